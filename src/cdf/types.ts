@@ -1,0 +1,63 @@
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export type NodeId = { space: string; externalId: string };
+export type ViewId = { space: string; externalId: string; version: string };
+
+/** A stored property's type, as a view describes it. */
+export interface PropertyType {
+  type:
+    | "text"
+    | "enum"
+    | "int32"
+    | "int64"
+    | "float32"
+    | "float64"
+    | "boolean"
+    | "date"
+    | "timestamp"
+    | "json"
+    | "direct"
+    | "timeseries"
+    | "file"
+    | "sequence";
+  list?: boolean;
+  maxListSize?: number;
+  /** In UTF-8 bytes. */
+  maxTextSize?: number;
+  values?: Record<string, { name?: string; description?: string }>;
+  unknownValue?: string;
+  unit?: { externalId: string; sourceUnit?: string };
+}
+
+export interface ViewProperty {
+  name?: string;
+  description?: string;
+  /** Absent on a connection, which holds no value. */
+  container?: NodeId;
+  containerPropertyIdentifier?: string;
+  connectionType?: string;
+  type: PropertyType;
+  nullable?: boolean;
+  immutable?: boolean;
+  autoIncrement?: boolean;
+  defaultValue?: Json;
+}
+
+export interface View extends ViewId {
+  name?: string;
+  description?: string;
+  writable: boolean;
+  usedFor: "node" | "edge" | "all";
+  properties: Record<string, ViewProperty>;
+}
+
+export interface Node extends NodeId {
+  version: number;
+  createdTime: number;
+  lastUpdatedTime: number;
+  deletedTime?: number;
+  /** By the view's space, then `View/version`, then property. */
+  properties?: Record<string, Record<string, Record<string, Json>>>;
+}
+
+export type Filter = { [operator: string]: Json };

@@ -1,0 +1,81 @@
+import type { Json, PropertyType } from "../cdf/types.js";
+
+/** One property as the model is asked about it. */
+export interface Field {
+  name: string;
+  /** The view's display name, where it says more than `name`. */
+  title?: string;
+  description?: string;
+  /** A link is asked for as text: the tag or code as the record has it. */
+  type: PropertyType;
+  /** From `allowedValues` or a small lookup catalogue. They narrow an enum's own values. */
+  choices?: Choice[];
+  /** The value is a tag or code to be copied from the text, and looked up afterwards. */
+  isTag?: boolean;
+}
+
+export interface Choice {
+  value: string | number;
+  meaning?: string;
+}
+
+/** One input of a record, already redacted and never blank. */
+export interface Input {
+  name: string;
+  text: string;
+}
+
+export interface Example {
+  /** A map gives the text of each input by name. */
+  text: string | Record<string, string>;
+  values: Record<string, Json>;
+}
+
+/** The config's say in how records are asked about and answers are read. */
+export interface Guidance {
+  customInstructions?: string;
+  template?: string;
+  examples: Example[];
+  evidence: "off" | "record" | "require";
+  /** Whether the config has several inputs, which the prompt then labels. */
+  labelInputs: boolean;
+  decimalSeparator?: "." | ",";
+  dateOrder?: "DMY" | "MDY";
+  /** IANA name of the zone of timestamps that state none. */
+  timeZone?: string;
+  /** The most record text in one prompt. */
+  maxPromptCharacters: number;
+}
+
+/** The words behind a value, or behind one item of a list. */
+export type Evidence = {
+  value: Json;
+  quote: string;
+  input: string;
+  /** UTF-16 offsets into that input's redacted text. */
+  start: number;
+  end: number;
+};
+
+export type FailureCause =
+  | "model_error"
+  | "model_timeout"
+  | "refusal"
+  | "content_filter"
+  | "truncated"
+  | "too_long"
+  | "bad_answer"
+  | "invalid_value"
+  | "no_evidence"
+  | "unresolved_link"
+  | "write_refused"
+  | "write_conflict";
+
+/** `message` may quote the record or the answer, so it goes to the failures table and never to a log or result. */
+export type Fault = { cause: FailureCause; message: string };
+
+/** A value that is valid for the field's type, null when the text states none, or the reason that there is neither. */
+export type FieldResult = { value: Json; evidence?: Evidence[] } | { fault: Fault };
+
+/** By field name; every field that was asked about is present. */
+export type RecordResult = Record<string, FieldResult>;

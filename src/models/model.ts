@@ -1,0 +1,79 @@
+import type { Json } from "../cdf/types.js";
+import type { Problem } from "../runtime/errors.js";
+
+export interface ChatMessage {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface ChatRequest {
+  /** All but the last are the same for every record, so that a provider can cache them. */
+  messages: ChatMessage[];
+  /** A strict JSON Schema of the answer, for providers that can enforce one. */
+  schema?: { [keyword: string]: Json };
+  /** How many records the last message holds. Their ids are `r1`, `r2` and so on. */
+  recordCount: number;
+  maxOutputTokens: number;
+}
+
+export interface ChatReply {
+  text: string | null;
+  refusal?: string;
+  finish: "stop" | "length" | "content_filter" | "other";
+  usage?: { inputTokens: number; outputTokens: number };
+  /** The response's headers, with names in lower case: they carry the provider's rate limits. */
+  headers?: Record<string, string>;
+}
+
+/** One provider. It sends a request once: retries, limits and time-outs are the gateway's. */
+export interface Model {
+  /** Stored with each answer, such as `openai/gpt-4o`. */
+  readonly name: string;
+  /** Set where the provider cannot serve as many requests at once as the config allows. */
+  readonly maxConcurrency?: number;
+  /** Set where the context window is known and small: the most record text that one prompt can hold. */
+  readonly maxPromptCharacters?: number;
+  /** Reports what cannot work, without calling the model. */
+  check?(signal: AbortSignal): Promise<Problem[]>;
+  /** Slow start-up work. It runs once, before the first request, and outside that request's time-out. */
+  prepare?(signal: AbortSignal): Promise<void>;
+  /** Rejects with a `ModelError`. */
+  complete(request: ChatRequest, signal: AbortSignal): Promise<ChatReply>;
+}
+
+export type ModelErrorKind =
+  /** Wait and send again. Never the record's fault. */
+  | "throttled"
+  /** A 5xx or a broken connection: worth another try. */
+  | "transient"
+  | "timeout"
+  /** Spent quota, refused credentials, an unknown model: no record can succeed. */
+  | "fatal"
+  | "too_long"
+  | "content_filter"
+  /** Any other refusal of this one request. */
+  | "rejected";
+
+/** `message` is safe to log. `detail` holds the provider's own words, which may quote the record. */
+export class ModelError extends Error {
+  readonly detail?: string;
+  readonly headers: Record<string, string>;
+
+  constructor(
+    readonly kind: ModelErrorKind,
+    message: string,
+    extra: { detail?: string; headers?: Record<string, string> } = {},
+  ) {
+    super(message);
+    this.detail = extra.detail;
+    this.headers = extra.headers ?? {};
+  }
+}
+
+export type Usage = {
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** True when the provider did not count some of the tokens. */
+  estimated: boolean;
+};
