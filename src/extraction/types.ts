@@ -77,5 +77,5 @@ export type Fault = { cause: FailureCause; message: string };
 /** A value that is valid for the field's type, null when the text states none, or the reason that there is neither. */
 export type FieldResult = { value: Json; evidence?: Evidence[] } | { fault: Fault };
 
-/** By field name; every field that was asked about is present. */
+/** By field name. A field is absent only if the call stopped before it was settled. */
 export type RecordResult = Record<string, FieldResult>;

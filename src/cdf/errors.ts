@@ -1,0 +1,27 @@
+import { ExtractorError } from "../runtime/errors.js";
+
+/** CDF refused a request, or never answered it (`status` 0). */
+export class CdfError extends ExtractorError {
+  readonly status: number;
+  /** CDF's own words. After a write they may quote a value, so they are then left out of `message`. */
+  readonly detail: string;
+  readonly headers: Record<string, string>;
+
+  constructor(
+    message: string,
+    reply: { status: number; detail: string; headers: Record<string, string>; retryable: boolean },
+  ) {
+    super(message, { retryable: reply.retryable });
+    this.status = reply.status;
+    this.detail = reply.detail;
+    this.headers = reply.headers;
+  }
+
+  get isAccessDenied(): boolean {
+    return this.status === 401 || this.status === 403;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is CdfError {
+  return error instanceof CdfError && statuses.includes(error.status);
+}

@@ -1,0 +1,60 @@
+import { CogniteClient } from "@cognite/sdk";
+import type { HttpResponse, Transport } from "../runtime/http.js";
+
+export interface SdkRequest {
+  method: "GET" | "POST";
+  /** Below the project's prefix, or from the root if it starts with `/api/`. */
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  headers?: Record<string, string>;
+}
+
+interface Exchange {
+  signal: AbortSignal;
+  response?: HttpResponse;
+}
+
+interface PreparedRequest {
+  method: string;
+  headers: Record<string, string>;
+  data?: unknown;
+  exchange: Exchange;
+}
+
+/**
+ * The SDK builds each request: address, headers, and the guard that keeps a token on its own origin. Its last
+ * step, the fetch, cannot be aborted and has no time limit, so ours takes that step's place. That step is not
+ * public API, which is why the SDK's version is pinned. Its retries and token handling are off: see `Cdf`.
+ */
+export class SdkClient extends CogniteClient {
+  constructor(baseUrl: string, project: string, transport: Transport) {
+    super({ appId: "ai-property-extractor", baseUrl, project, oidcTokenProvider: async () => "" });
+    Object.assign(this.httpClient, {
+      async executeRequest({ method, headers, data, exchange }: PreparedRequest, url: string): Promise<unknown> {
+        const sent = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+        sent.accept = "application/json";
+        if (data !== undefined) sent["content-type"] = "application/json";
+        const body = data === undefined ? undefined : JSON.stringify(data);
+        exchange.response = await transport({ method, url, headers: sent, body }, exchange.signal);
+        // The caller judges the real status; the SDK's own errors would embed record data.
+        return { status: 200, headers: {}, data: undefined };
+      },
+    });
+  }
+
+  async exchange(request: SdkRequest, token: string, signal: AbortSignal): Promise<HttpResponse> {
+    const exchange: Exchange = { signal };
+    const path = request.path.startsWith("/api/") ? request.path : `${this.projectUrl}${request.path}`;
+    const options = {
+      params: request.query,
+      data: request.body,
+      headers: { ...request.headers, Authorization: `Bearer ${token}` },
+      retryValidator: false as const,
+      exchange,
+    };
+    await (request.method === "GET" ? this.get(path, options) : this.post(path, options));
+    if (!exchange.response) throw new Error("This version of @cognite/sdk bypassed the transport.");
+    return exchange.response;
+  }
+}
