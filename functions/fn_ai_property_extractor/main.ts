@@ -1,0 +1,56 @@
+import { realpathSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { handle } from "../../src/run/handle.js";
+import { messageOf } from "../../src/runtime/errors.js";
+import { callFromBridge } from "./bridge.js";
+
+export { handle };
+
+const USAGE = `Usage: node extractor.mjs [PAYLOAD]
+
+Makes one call of the AI Property Extractor. PAYLOAD is a JSON object, such as '{"dryRun": true}'.
+CDF_URL or CDF_CLUSTER, CDF_PROJECT, and CDF_TOKEN or IDP_* come from the environment.
+The result goes to stdout and the log to stderr. The exit code is 0 only on success.
+`;
+
+function payloadFrom(args: string[]): unknown {
+  if (args.length > 1) throw new Error("Give one payload, in quotes.");
+  try {
+    return JSON.parse(args[0] ?? "{}");
+  } catch (error) {
+    throw new Error(`The payload is not JSON (${messageOf(error)}).`);
+  }
+}
+
+async function callFromShell(args: string[], signal: AbortSignal): Promise<number> {
+  if (args[0] === "--help" || args[0] === "-h") {
+    process.stdout.write(USAGE);
+    return 0;
+  }
+  const result = await handle(payloadFrom(args), { signal, startedAt: Math.round(performance.timeOrigin) });
+  process.stdout.write(`${JSON.stringify(result)}\n`);
+  return result.status === "success" ? 0 : 1;
+}
+
+async function main(args: string[]): Promise<void> {
+  const stop = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
+  const call = args[0] === "--bridge" ? callFromBridge(stop) : callFromShell(args, stop.signal);
+  const exitCode = await call.catch((error) => {
+    process.stderr.write(`${messageOf(error)}\n\n${USAGE}`);
+    return 2;
+  });
+  // A request that the call gave up on may still hold a socket open.
+  process.stdout.write("", () => process.exit(exitCode));
+}
+
+function isStartedDirectly(): boolean {
+  try {
+    const started = process.argv[1];
+    return started !== undefined && realpathSync(started) === realpathSync(fileURLToPath(import.meta.url));
+  } catch {
+    return false;
+  }
+}
+
+if (isStartedDirectly()) void main(process.argv.slice(2));
