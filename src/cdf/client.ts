@@ -22,6 +22,8 @@ export interface CdfRequest extends SdkRequest {
   isUnrepeatable?: boolean;
   /** The caller answers a 408 with a smaller page. */
   shrinksOnTimeout?: boolean;
+  /** Called before a request is sent again after an attempt that may have taken effect. */
+  onUnknownOutcome?: () => void;
 }
 
 /** When work must end. The signal aborts then, or earlier. */
@@ -98,6 +100,7 @@ export class Cdf {
             ? new Stopped("time_budget", "CDF asked for a wait that ends after the time budget")
             : error;
         }
+        if (!isThrottled) request.onUnknownOutcome?.();
         log.debug(`${error.message} Trying again in ${waitMs} ms.`);
         await sleep(clock, waitMs, signal);
       }

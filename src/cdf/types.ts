@@ -46,6 +46,7 @@ export interface ViewProperty {
 export interface View extends ViewId {
   name?: string;
   description?: string;
+  filter?: Filter;
   writable: boolean;
   usedFor: "node" | "edge" | "all";
   properties: Record<string, ViewProperty>;

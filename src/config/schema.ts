@@ -49,6 +49,7 @@ const property = section({
     section({
       view: viewId,
       matchOn: listOf(propertyName).describe("Text properties of that view, or externalId."),
+      offerChoices: withDefault(flag, true).describe("List the view's nodes in the prompt, if there are at most 100."),
     }),
   ).describe("For a direct relation: the view in which tags and codes are looked up."),
 });

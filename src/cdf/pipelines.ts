@@ -1,0 +1,40 @@
+import { ExtractorError } from "../runtime/errors.js";
+import type { Cdf } from "./client.js";
+import { hasStatus } from "./errors.js";
+
+const MAX_MESSAGE_LENGTH = 1000;
+
+export async function readPipelineConfig(cdf: Cdf, externalId: string): Promise<string> {
+  try {
+    const { config } = await cdf.call<{ config?: string }>({
+      method: "GET",
+      path: "/extpipes/config",
+      query: { externalId },
+      purpose: `read the config of the extraction pipeline ${externalId}`,
+      needs: "extractionConfigsAcl READ on the pipeline or its data set",
+    });
+    return config ?? "";
+  } catch (error) {
+    if (!hasStatus(error, 400, 404)) throw error;
+    throw new ExtractorError(
+      `${error.message} Deploy the pipeline and its config, or correct ExtractionPipelineExtId.`,
+    );
+  }
+}
+
+export async function postPipelineRun(
+  cdf: Cdf,
+  externalId: string,
+  status: "success" | "failure",
+  message: string,
+): Promise<void> {
+  const cut = `${message.slice(0, MAX_MESSAGE_LENGTH - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  await cdf.call({
+    method: "POST",
+    path: "/extpipes/runs",
+    body: { items: [{ externalId, status, message: message.length > MAX_MESSAGE_LENGTH ? cut : message }] },
+    purpose: `post a run to the extraction pipeline ${externalId}`,
+    needs: "extractionRunsAcl WRITE on the pipeline or its data set",
+    isUnrepeatable: true,
+  });
+}

@@ -1,0 +1,87 @@
+import type { Cdf } from "./client.js";
+import { hasStatus } from "./errors.js";
+import { viewName, viewReference } from "./ids.js";
+import type { Filter, Node, ViewId } from "./types.js";
+
+export interface Source {
+  view: ViewId;
+  properties: string[];
+}
+
+/** Which nodes, and what of them. Unlike on the list endpoint, a source here hides no node. */
+export interface Selection {
+  filter: Filter;
+  sources: Source[];
+}
+
+export interface Page {
+  nodes: Node[];
+  cursor?: string;
+  /** Shorter than asked for. */
+  isShort: boolean;
+}
+
+const SMALLEST_PAGE = 25;
+
+export function narrowed(selection: Selection, filter: Filter): Selection {
+  return { ...selection, filter: { and: [selection.filter, filter] } };
+}
+
+export function hasDataIn(view: ViewId): Filter {
+  return { hasData: [viewReference(view)] };
+}
+
+/** Pages through queries. After a 408 it keeps to a smaller page. */
+export class NodeReader {
+  constructor(
+    private readonly cdf: Cdf,
+    private pageSize = 1000,
+  ) {}
+
+  /** In CDF's internal order, which says nothing about time. */
+  async *pages(selection: Selection): AsyncGenerator<Page> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.page("query", selection, cursor);
+      cursor = page.nodes.length > 0 ? page.cursor : undefined;
+      yield { ...page, cursor };
+    } while (cursor);
+  }
+
+  async page(endpoint: "query" | "sync", selection: Selection, cursor: string | undefined): Promise<Page> {
+    for (;;) {
+      try {
+        return await this.request(endpoint, selection, cursor);
+      } catch (error) {
+        if (!hasStatus(error, 408) || this.pageSize <= SMALLEST_PAGE) throw error;
+        this.pageSize = Math.max(SMALLEST_PAGE, Math.floor(this.pageSize / 2));
+      }
+    }
+  }
+
+  private async request(
+    endpoint: "query" | "sync",
+    { filter, sources }: Selection,
+    cursor: string | undefined,
+  ): Promise<Page> {
+    const limit = this.pageSize;
+    const projected = sources.filter(({ properties }) => properties.length > 0);
+    const reply = await this.cdf.call<{ items: { nodes?: Node[] }; nextCursor?: { nodes?: string | null } }>({
+      method: "POST",
+      path: `/models/instances/${endpoint}`,
+      body: {
+        with: { nodes: { nodes: { filter }, limit, ...(endpoint === "sync" && { mode: "twoPhase" }) } },
+        select: {
+          nodes: { sources: projected.map(({ view, properties }) => ({ source: viewReference(view), properties })) },
+        },
+        ...(cursor && { cursors: { nodes: cursor } }),
+      },
+      purpose: `read the nodes of ${sources.map(({ view }) => viewName(view)).join(" and ")}`,
+      needs: "dataModelInstancesAcl READ on the nodes' spaces",
+      lane: "query",
+      shrinksOnTimeout: limit > SMALLEST_PAGE,
+    });
+    const nodes = reply.items.nodes ?? [];
+    return { nodes, cursor: reply.nextCursor?.nodes ?? undefined, isShort: nodes.length < limit };
+  }
+}

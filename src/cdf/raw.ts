@@ -1,0 +1,101 @@
+import { chunks, chunksBySize } from "../runtime/data.js";
+import type { Cdf, CdfRequest } from "./client.js";
+import { hasStatus } from "./errors.js";
+
+export interface RawRow<Columns> {
+  key: string;
+  columns: Columns;
+}
+
+const PAGE_ROWS = 10_000;
+const WRITE_ROWS = 1_000;
+const WRITE_CHARACTERS = 4_000_000;
+
+/** One RAW table. A missing database or table reads as empty, and is created by the first write. */
+export class RawTable<Columns extends object> {
+  readonly name: string;
+  private readonly path: string;
+
+  constructor(database: string, table: string) {
+    this.name = `${database}/${table}`;
+    this.path = `/raw/dbs/${encodeURIComponent(database)}/tables/${encodeURIComponent(table)}/rows`;
+  }
+
+  async get(cdf: Cdf, key: string): Promise<Columns | undefined> {
+    const request = {
+      ...this.describe("read"),
+      method: "GET" as const,
+      path: `${this.path}/${encodeURIComponent(key)}`,
+    };
+    return (await unlessMissing(cdf.call<RawRow<Columns>>(request)))?.columns;
+  }
+
+  async *pages(cdf: Cdf, options: { columns?: string[]; limit?: number } = {}): AsyncGenerator<RawRow<Columns>[]> {
+    let cursor: string | undefined;
+    do {
+      const query = { limit: options.limit ?? PAGE_ROWS, columns: options.columns?.join(","), cursor };
+      const request = { ...this.describe("read"), method: "GET" as const, path: this.path, query };
+      const page = await unlessMissing(cdf.call<{ items: RawRow<Columns>[]; nextCursor?: string }>(request));
+      if (page) yield page.items;
+      cursor = page?.nextCursor;
+    } while (cursor);
+  }
+
+  async all(cdf: Cdf, columns?: string[]): Promise<RawRow<Columns>[]> {
+    const rows: RawRow<Columns>[] = [];
+    for await (const page of this.pages(cdf, { columns })) rows.push(...page);
+    return rows;
+  }
+
+  /** Each row replaces all the columns of the one with its key. */
+  async put(cdf: Cdf, rows: RawRow<Columns>[]): Promise<void> {
+    for (const items of chunksBySize(rows, WRITE_ROWS, WRITE_CHARACTERS, (row) => JSON.stringify(row).length)) {
+      const request = { path: this.path, query: { ensureParent: true }, body: { items }, holdsRecordData: true };
+      await cdf.call({ ...this.describe("write"), method: "POST", ...request });
+    }
+  }
+
+  async delete(cdf: Cdf, keys: string[]): Promise<void> {
+    for (const part of chunks(keys, WRITE_ROWS)) {
+      const body = { items: part.map((key) => ({ key })) };
+      await unlessMissing(cdf.call({ ...this.describe("write"), method: "POST", path: `${this.path}/delete`, body }));
+    }
+  }
+
+  private describe(action: "read" | "write"): Pick<CdfRequest, "purpose" | "needs" | "lane"> {
+    return {
+      purpose: `${action} the RAW table ${this.name}`,
+      needs: `rawAcl ${action.toUpperCase()} on ${this.name}`,
+      lane: "raw",
+    };
+  }
+}
+
+export async function listTables(cdf: Cdf, database: string): Promise<string[]> {
+  const names: string[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await unlessMissing(
+      cdf.call<{ items: { name: string }[]; nextCursor?: string }>({
+        method: "GET",
+        path: `/raw/dbs/${encodeURIComponent(database)}/tables`,
+        query: { limit: 1000, cursor },
+        purpose: `list the tables of the RAW database ${database}`,
+        needs: `rawAcl LIST on ${database}`,
+      }),
+    );
+    names.push(...(page?.items.map(({ name }) => name) ?? []));
+    cursor = page?.nextCursor;
+  } while (cursor);
+  return names;
+}
+
+async function unlessMissing<T>(reply: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    // A 404 without CDF's error body is a proxy's, and must not pass for a first run.
+    if (hasStatus(error, 404) && error.detail) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import { parseDocument } from "yaml";
+import { ExtractorError, messageOf } from "../runtime/errors.js";
+
+const MAX_BYTES = 1_000_000;
+const MAX_ALIASES = 1_000;
+const MAX_DEPTH = 32;
+/** Counted after aliases are expanded. */
+const MAX_VALUES = 200_000;
+
+/** Reads one YAML document, within limits that keep a hostile or mistaken one from hanging a call. */
+export function parseYamlDocument(text: string): unknown {
+  if (Buffer.byteLength(text) > MAX_BYTES) {
+    throw new ExtractorError(
+      "The YAML is larger than 1 MB. Shorten it: a long list of codes belongs in a lookup view.",
+    );
+  }
+  const value = toValue(text);
+  checkShape(value);
+  return value;
+}
+
+function toValue(text: string): unknown {
+  // The parser's time grows steeply with nesting, so the plain cases are refused before it starts.
+  if (/(?:[[{]\s*){200}|(?:[-?] +){200}/.test(text)) throw tooDeep();
+  const document = parseDocument(text, { merge: true, logLevel: "silent" });
+  const [error] = document.errors;
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
+  if (error) {
+    const [cause] = error.message.split("\n");
+    const remedy =
+      error.code === "TAB_AS_INDENT"
+        ? "Indent with spaces."
+        : 'Check the indentation, and quote text that holds ": " or " #".';
+    throw new ExtractorError(`Not valid YAML: ${cause?.replace(/:$/, "")}. ${remedy}`);
+  }
+  try {
+    return document.toJS({ maxAliasCount: MAX_ALIASES });
+  } catch (error) {
+    if (error instanceof RangeError) throw tooDeep();
+    throw new ExtractorError(
+      `The YAML's aliases cannot be expanded (${messageOf(error)}). Use at most ${MAX_ALIASES}, or write the values out.`,
+    );
+  }
+}
+
+function checkShape(root: unknown): void {
+  let count = 0;
+  const visit = (value: unknown, depth: number): void => {
+    if (depth > MAX_DEPTH) throw tooDeep();
+    if (++count > MAX_VALUES)
+      throw new ExtractorError(`The YAML expands to over ${MAX_VALUES} values. Use fewer aliases or shorter lists.`);
+    if (typeof value === "object" && value !== null) for (const part of Object.values(value)) visit(part, depth + 1);
+  };
+  visit(root, 0);
+}
+
+function tooDeep(): ExtractorError {
+  return new ExtractorError(`The YAML is nested over ${MAX_DEPTH} levels deep, or an alias holds itself. Flatten it.`);
+}

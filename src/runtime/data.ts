@@ -1,0 +1,54 @@
+import { hash } from "node:crypto";
+
+/** `record[key]`, where users choose the key and "constructor" must not find Object's. */
+export function lookUp<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** JSON that does not depend on the order of keys. */
+export function stableJson(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) =>
+    isPlainObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
+}
+
+export function sha256(text: string): string {
+  return hash("sha256", text, "hex");
+}
+
+export function signatureOf(value: unknown): string {
+  return sha256(stableJson(value)).slice(0, 16);
+}
+
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
+/** Splits items into runs of at most `maxCount` items and, where one item allows, `maxSize` in all. */
+export function chunksBySize<T>(
+  items: readonly T[],
+  maxCount: number,
+  maxSize: number,
+  sizeOf: (item: T) => number,
+): T[][] {
+  const runs: T[][] = [];
+  let size = 0;
+  for (const item of items) {
+    const itemSize = sizeOf(item);
+    const run = runs.at(-1);
+    if (run && run.length < maxCount && size + itemSize <= maxSize) {
+      run.push(item);
+      size += itemSize;
+    } else {
+      runs.push([item]);
+      size = itemSize;
+    }
+  }
+  return runs;
+}
