@@ -1,0 +1,61 @@
+import { isUtf8 } from "node:buffer";
+import iconv from "iconv-lite";
+import { fileError } from "./errors.js";
+
+/** By their first bytes in hex. UTF-32's little-endian mark starts like UTF-16's, so it comes first. */
+const BYTE_ORDER_MARKS = { fffe0000: "utf-32le", "0000feff": "utf-32be", fffe: "utf-16le", feff: "utf-16be" };
+const NOT_TEXT = {
+  "504b0304": "This is an Excel workbook or a zip file. Unpack it, or save the sheet as CSV UTF-8.",
+  d0cf11e0: "This is an Excel workbook. Save the sheet as CSV UTF-8.",
+  "1f8b": "This file is compressed. Unpack it first.",
+  "50415231": "This is a Parquet file. Export it as CSV.",
+};
+const SAMPLE_BYTES = 4096;
+const CTRL_Z = "\x1a";
+
+/** Text as editors, Windows and spreadsheets save it, with "\n" for every line ending. */
+export function decode(bytes: Buffer, name: string): string {
+  const notText = byFirstBytes(bytes, NOT_TEXT);
+  if (notText) throw fileError(name, undefined, notText);
+  const encoding = byFirstBytes(bytes, BYTE_ORDER_MARKS) ?? unmarkedUtf16(bytes) ?? narrowEncoding(bytes, name);
+  const text = iconv
+    .decode(bytes, encoding)
+    .replace(/\r\r\n|\r\n?/g, "\n")
+    .replace(/^\uFEFF+/gm, "");
+  const nulAt = text.indexOf("\0");
+  if (nulAt >= 0) {
+    const line = text.slice(0, nulAt).split("\n").length;
+    throw fileError(name, line, "It holds a NUL byte, so it is not plain text. Save it again as UTF-8.");
+  }
+  return text.endsWith(CTRL_Z) ? text.slice(0, -1) : text;
+}
+
+function byFirstBytes(bytes: Buffer, table: Record<string, string>): string | undefined {
+  const start = bytes.subarray(0, 4).toString("hex");
+  return Object.entries(table).find(([signature]) => start.startsWith(signature))?.[1];
+}
+
+/** Delimiters, digits and line ends put a zero in every other byte, whatever the script. */
+function unmarkedUtf16(bytes: Buffer): string | undefined {
+  const sample = bytes.subarray(0, SAMPLE_BYTES);
+  const zerosAt = (parity: number): number => sample.filter((byte, index) => byte === 0 && index % 2 === parity).length;
+  const [even, odd] = [zerosAt(0), zerosAt(1)];
+  const isTelling = Math.max(even, odd) > Math.max(sample.length / 50, 4 * Math.min(even, odd), 1);
+  if (!isTelling) return undefined;
+  return odd > even ? "utf-16le" : "utf-16be";
+}
+
+/** A file that mixes the two is refused, as either reading would garble some of its lines. */
+function narrowEncoding(bytes: Buffer, name: string): string {
+  if (isUtf8(bytes)) return "utf-8";
+  const lines = bytes.toString("latin1").split(/\r\n?|\n/);
+  const isValid = (line: string): boolean => isUtf8(Buffer.from(line, "latin1"));
+  // These lead bytes start accents and punctuation in UTF-8, and are all but unknown before such a byte in 1252.
+  const utf8At = lines.findIndex((line) => /[\xc2\xc3][\x80-\xbf]|\xe2\x80|^\xef\xbb\xbf/.test(line));
+  if (utf8At < 0) return "windows-1252";
+  throw fileError(
+    name,
+    lines.findIndex((line) => !isValid(line)) + 1,
+    `This line is not UTF-8, though line ${utf8At + 1} holds UTF-8. Retype its accents and save the file as UTF-8.`,
+  );
+}

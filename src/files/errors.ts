@@ -1,0 +1,22 @@
+import { ExtractorError, messageOf } from "../runtime/errors.js";
+
+export function fileError(name: string, line: number | undefined, message: string): ExtractorError {
+  return new ExtractorError(`${name}${line === undefined ? "" : `, line ${line}`}: ${message}`);
+}
+
+const SYSTEM_CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file or folder. Check the path",
+  ENOTDIR: "a part of that path is not a folder. Check the path",
+  EEXIST: "a part of that path is not a folder. Check the path",
+  EISDIR: "it is a folder. Name a file",
+  EACCES: "permission was denied. Check the file's permissions",
+  EPERM: "permission was denied. If it is open in a spreadsheet, close it",
+  EBUSY: "another program holds it. If it is open in a spreadsheet, close it",
+  EROFS: "the disk is read-only. Choose another place",
+  ENOSPC: "the disk is full. Free some space",
+};
+
+export function accessError(action: "read" | "write", name: string, error: unknown): ExtractorError {
+  const cause = SYSTEM_CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+  return new ExtractorError(`Could not ${action} ${name}: ${cause}.`, { cause: error });
+}
