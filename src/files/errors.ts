@@ -20,3 +20,13 @@ export function accessError(action: "read" | "write", name: string, error: unkno
   const cause = SYSTEM_CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
   return new ExtractorError(`Could not ${action} ${name}: ${cause}.`, { cause: error });
 }
+
+/** Puts the file's name before the message of whatever `read` refuses. */
+export function namingFile<T>(name: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof ExtractorError) error.message = `${name}: ${error.message}`;
+    throw error;
+  }
+}

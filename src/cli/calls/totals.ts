@@ -1,0 +1,46 @@
+import type { Counts, Result } from "../../run/types.js";
+import { counted, formatDuration, formatNumber } from "../terminal/format.js";
+
+/** The last call's verdict, with the counts of all the calls. */
+export interface Totals extends Result {
+  calls: number;
+  runIds: string[];
+}
+
+const COUNTS = [
+  "processed",
+  "updated",
+  "skipped",
+  "failed",
+  "asked",
+  "empty",
+  "refilled",
+  "propertiesWritten",
+] as const satisfies (keyof Counts)[];
+
+export function addUp(before: Totals | undefined, last: Result): Totals {
+  if (!before) return { ...last, calls: 1, runIds: [last.runId] };
+  return {
+    ...last,
+    ...Object.fromEntries(COUNTS.map((name) => [name, before[name] + last[name]])),
+    usage: {
+      modelCalls: before.usage.modelCalls + last.usage.modelCalls,
+      inputTokens: before.usage.inputTokens + last.usage.inputTokens,
+      outputTokens: before.usage.outputTokens + last.usage.outputTokens,
+      estimated: before.usage.estimated || last.usage.estimated,
+    },
+    durationMs: before.durationMs + last.durationMs,
+    warnings: [...new Set([...before.warnings, ...last.warnings])],
+    calls: before.calls + 1,
+    runIds: [...before.runIds, last.runId],
+  };
+}
+
+export function describeTotals(totals: Totals): string {
+  const { calls, processed, updated, failed, asked, usage, durationMs } = totals;
+  return (
+    `In ${counted(calls, "call")} and ${formatDuration(durationMs)}: ${counted(processed, "record")} processed, ` +
+    `${formatNumber(updated)} updated, ${formatNumber(failed)} failed; ` +
+    `the model was asked about ${formatNumber(asked)}, in ${counted(usage.modelCalls, "request")}.`
+  );
+}

@@ -1,0 +1,73 @@
+import { Option } from "commander";
+import { parsePayload } from "../../config/payload.js";
+import type { Result } from "../../run/types.js";
+import { isPlainObject } from "../../runtime/data.js";
+import { ExtractorError, messageOf } from "../../runtime/errors.js";
+import { callHandler } from "../calls/call.js";
+import { drain } from "../calls/drain.js";
+import { describeTotals } from "../calls/totals.js";
+import type { CommandSpec, Outcome } from "../command.js";
+import { connect, type Target } from "../connect.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import type { Session } from "../session.js";
+
+interface Flags extends ProjectFlags {
+  payload?: string;
+  untilDone?: boolean;
+}
+
+export const run: CommandSpec<Flags> = {
+  name: "run",
+  summary: "make one call of the extractor, as the CDF function would",
+  examples: ["run --local", "run --config config.yaml --until-done", `run --payload '{"resetState": true}' --json`],
+  options: [
+    new Option("--payload <json>", "the function's payload, such as resetState or maxRuntimeSeconds"),
+    new Option("--until-done", "call again and again until the backlog is drained"),
+    ...projectOptions(),
+  ],
+  async run(session, flags) {
+    const given = readPayload(flags.payload);
+    const { payload, options } = await connect(session, flags);
+    const pipeline = flags.pipeline === undefined ? {} : { ExtractionPipelineExtId: flags.pipeline };
+    const level = flags.logLevel && { logLevel: flags.logLevel };
+    const target = { payload: { ...payload, ...given, ...pipeline, ...level }, options };
+    if (!flags.untilDone) return outcomeOf(await callHandler(session, target), []);
+    const totals = await drain(session, target, await expectedRecords(session, target));
+    return outcomeOf(totals, totals.calls > 1 ? [describeTotals(totals)] : []);
+  },
+};
+
+function readPayload(text = "{}"): object {
+  const remedy = `Give a JSON object in quotes, such as --payload '{"resetState": true}'.`;
+  let payload: unknown;
+  try {
+    payload = JSON.parse(text);
+  } catch (error) {
+    throw new ExtractorError(`--payload is not JSON (${messageOf(error)}). ${remedy}`);
+  }
+  if (!isPlainObject(payload)) throw new ExtractorError(`--payload is not an object. ${remedy}`);
+  return payload;
+}
+
+/** The count only scales the progress bar. Whatever keeps it from working, the call itself reports. */
+async function expectedRecords(session: Session, { payload, options }: Target): Promise<number | undefined> {
+  const { dryRun, selfTest } = parsePayload(payload).payload;
+  if (dryRun || selfTest) return undefined;
+  try {
+    const { countBacklog } = await import("../../operate/backlog.js");
+    return (await countBacklog(payload, { ...options, log: () => {} })).records;
+  } catch (error) {
+    session.log.debug(`Could not count the backlog: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+function outcomeOf(result: Result, more: string[]): Outcome {
+  const checks = (result.checks ?? []).map(({ name, ok, detail }) => `${ok ? "ok    " : "FAILED"} ${name}: ${detail}`);
+  const verdict = `Run ${result.runId}: ${result.status} (${result.stopReason})`;
+  return {
+    json: result,
+    text: [verdict, result.message, ...more, ...checks].join("\n"),
+    ok: result.status === "success",
+  };
+}

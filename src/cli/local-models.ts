@@ -1,0 +1,50 @@
+import type { LocalModel, LocalModelOptions } from "../models/local/index.js";
+import { createLocalModel } from "../models/local/index.js";
+import type { Model } from "../models/model.js";
+import type { Environment } from "../runtime/http.js";
+import { unlessAborted } from "../runtime/waiting.js";
+import type { Terminal } from "./terminal/terminal.js";
+
+const MEGABYTE = 1_000_000;
+
+/** The local models of one process. Each is loaded once, and its download outlives the call that began it. */
+export class LocalModels {
+  private readonly models = new Map<string | undefined, LocalModel>();
+  private preparing?: Promise<void>;
+  private hasDownloaded = false;
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get(name: string | undefined, env: Environment): Model {
+    const model = this.models.get(name) ?? createLocalModel(name, { env, onDownload: this.showDownload });
+    this.models.set(name, model);
+    return { ...model, prepare: (callSignal) => unlessAborted(this.prepare(model), callSignal) };
+  }
+
+  /** Waits for a download that is under way, and tells whether there has been one since this was last asked. */
+  async finishDownload(): Promise<boolean> {
+    if (!this.hasDownloaded) return false;
+    await this.preparing;
+    this.hasDownloaded = false;
+    return true;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.models.values()].map((model) => model.close()));
+  }
+
+  private async prepare(model: LocalModel): Promise<void> {
+    this.preparing = model.prepare?.(this.signal);
+    await this.preparing;
+    if (this.hasDownloaded) this.terminal.endProgress();
+  }
+
+  private readonly showDownload: LocalModelOptions["onDownload"] = ({ label, done, total }) => {
+    this.hasDownloaded = true;
+    if (total < MEGABYTE) this.terminal.progress(label, done, total, "steps");
+    else this.terminal.progress(label, Math.round(done / MEGABYTE), Math.round(total / MEGABYTE), "MB");
+  };
+}

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { runCli } from "./cli.js";
+
+const stop = new AbortController();
+const SIGNAL_EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
+/** npm passes on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
+const ECHO_MS = 100;
+let stoppedAtMs = 0;
+
+for (const [name, code] of Object.entries(SIGNAL_EXIT_CODES)) {
+  process.on(name, () => {
+    if (!stop.signal.aborted) {
+      stoppedAtMs = Date.now();
+      stop.abort();
+    } else if (Date.now() - stoppedAtMs > ECHO_MS) process.exit(code);
+  });
+}
+
+// A reader such as `head` may close its pipe early. The work still ends in good order.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+const { argv, env, stdin, stdout, stderr } = process;
+const code = await runCli(argv.slice(2), { env, cwd: process.cwd(), stdin, stdout, stderr, signal: stop.signal });
+// An abandoned request or the local model's threads would keep the process alive.
+await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
+process.exit(code);

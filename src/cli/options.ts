@@ -1,0 +1,76 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_PIPELINE } from "../config/payload.js";
+import { LOG_LEVELS, type LogLevel } from "../runtime/log.js";
+
+const DEFAULT_PROJECT_FILE = ".ai-extractor/project.db";
+
+export interface EnvironmentFlags {
+  envFile?: string;
+  logLevel?: LogLevel;
+}
+
+export interface ProjectFlags extends EnvironmentFlags {
+  local?: string | true;
+  config?: string;
+  pipeline?: string;
+}
+
+export function environmentOptions(): Option[] {
+  return [
+    new Option("--env-file <file>", "variables to use where the environment has none (default: .env, if present)"),
+    new Option("--log-level <level>", `${LOG_LEVELS.join(", ")}; DEBUG shows record text`).argParser(logLevel),
+  ];
+}
+
+export function localOption(purpose: string): Option {
+  return new Option("--local [file]", `${purpose} (default file: ${DEFAULT_PROJECT_FILE})`);
+}
+
+export function pipelineOption(): Option {
+  return new Option("--pipeline <id>", `the extraction pipeline's external id (default: ${DEFAULT_PIPELINE})`);
+}
+
+/** The options of every command that works on a pipeline. `connect` reads them. */
+export function projectOptions(): Option[] {
+  return [
+    localOption("use the local project in place of CDF"),
+    new Option("--config <file>", "a YAML config to use in place of the pipeline's"),
+    pipelineOption(),
+    ...environmentOptions(),
+  ];
+}
+
+export function projectFile({ local }: ProjectFlags): string {
+  return typeof local === "string" ? local : DEFAULT_PROJECT_FILE;
+}
+
+/** An option's parser, for `argParser`. */
+export function wholeNumberBetween(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+function logLevel(text: string): LogLevel {
+  const word = text.toUpperCase();
+  const level = LOG_LEVELS.find((known) => known === word || known === `${word}ING`);
+  if (!level) throw new InvalidArgumentError(`Use one of ${LOG_LEVELS.join(", ")}.`);
+  return level;
+}
+
+/** In `explain --local SPACE:ID`, the word after `--local` is the command's own argument, not the project's file. */
+export function settleLocalFlag(argv: string[], program: Command): string[] {
+  let command = program;
+  let depth = 0;
+  for (const word of argv) {
+    const subcommand = command.commands.find((candidate) => candidate.name() === word);
+    if (!subcommand) break;
+    command = subcommand;
+    depth++;
+  }
+  const flagAt = argv.indexOf("--local");
+  const awaitsArgument = command.registeredArguments.length > 0 && argv[depth]?.startsWith("-");
+  if (flagAt < 0 || !awaitsArgument || /\.(db|sqlite3?)$/i.test(argv[flagAt + 1] ?? "")) return argv;
+  return argv.with(flagAt, `--local=${DEFAULT_PROJECT_FILE}`);
+}

@@ -1,0 +1,84 @@
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { readTextFile, type TextFile, writeTextFile } from "../files/disk.js";
+import { parseEnv } from "../files/env.js";
+import { type Clock, systemClock } from "../runtime/clock.js";
+import type { Environment } from "../runtime/http.js";
+import { Log } from "../runtime/log.js";
+import type { Outcome } from "./command.js";
+import type { Io } from "./io.js";
+import { LocalModels } from "./local-models.js";
+import type { EnvironmentFlags } from "./options.js";
+import { plain } from "./terminal/plain.js";
+import { Terminal } from "./terminal/terminal.js";
+
+const WIDTH_WITHOUT_TERMINAL = 120;
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/;
+
+/** One run of one command: its files, its output, and what it must close. */
+export class Session {
+  readonly clock: Clock;
+  readonly terminal: Terminal;
+  readonly log: Log;
+  readonly localModels: LocalModels;
+  hasFailed = false;
+  private readonly cleanups: (() => unknown)[] = [];
+
+  constructor(
+    readonly io: Io,
+    readonly wantsJson: boolean,
+  ) {
+    this.clock = io.clock ?? systemClock;
+    this.terminal = new Terminal(io, this.clock);
+    this.log = new Log((level, message) => this.terminal.note(`[${level}] ${message}`));
+    this.localModels = new LocalModels(this.terminal, io.signal);
+    this.onClose(() => this.localModels.close());
+    const announce = (): void => this.terminal.note("Stopping in good order. Press Ctrl-C again to exit at once.");
+    io.signal.addEventListener("abort", announce);
+    this.onClose(() => io.signal.removeEventListener("abort", announce));
+  }
+
+  /** The columns that stdout has for a table. */
+  get width(): number {
+    return this.io.stdout.columns || Number(this.io.env.COLUMNS) || WIDTH_WITHOUT_TERMINAL;
+  }
+
+  path(name: string): string {
+    return resolve(this.io.cwd, name);
+  }
+
+  readFile(name: string): TextFile {
+    return readTextFile(this.path(name), name);
+  }
+
+  writeFile(name: string, text: string): void {
+    writeTextFile(this.path(name), { name, text });
+  }
+
+  /** Applies `--log-level`, and gives the real environment over that of the .env file. */
+  environment(flags: EnvironmentFlags): Environment {
+    this.log.level = flags.logLevel ?? this.log.level;
+    // A Python virtual environment is often a folder of this name.
+    const hasDefault = existsSync(this.path(".env")) && !statSync(this.path(".env")).isDirectory();
+    const file = flags.envFile ?? (hasDefault ? ".env" : undefined);
+    const real = Object.entries(this.io.env).filter(([, value]) => value !== undefined);
+    const env = { ...(file !== undefined && parseEnv(this.readFile(file))), ...Object.fromEntries(real) };
+    for (const [name, value] of Object.entries(env)) if (SECRET_NAME.test(name)) this.log.keepSecret(value);
+    return env;
+  }
+
+  report({ json, text, ok = true }: Outcome): void {
+    this.terminal.endProgress();
+    this.hasFailed ||= !ok;
+    this.io.stdout.write(`${this.wantsJson ? JSON.stringify(json, null, 2) : plain(text).trimEnd()}\n`);
+  }
+
+  onClose(cleanup: () => unknown): void {
+    this.cleanups.push(cleanup);
+  }
+
+  async close(): Promise<void> {
+    this.terminal.endProgress();
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+  }
+}

@@ -1,0 +1,25 @@
+import type { Json } from "../../cdf/types.js";
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString("en-US");
+}
+
+/** Such as "1 record" or "1,200 records". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
+}
+
+export function formatDuration(durationMs: number): string {
+  const seconds = Math.round(durationMs / 1000);
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 100) return `${seconds} s`;
+  if (minutes < 100) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ${minutes % 60} min` : `${Math.round(minutes / 1440)} days`;
+}
+
+/** A property's value for a table's cell. */
+export function formatValue(value: Json | undefined): string {
+  if (value === undefined || value === null || value === "") return "-";
+  if (Array.isArray(value)) return value.map(formatValue).join(", ") || "-";
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
