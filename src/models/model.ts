@@ -20,6 +20,8 @@ export interface ChatReply {
   text: string | null;
   refusal?: string;
   finish: "stop" | "length" | "content_filter" | "other";
+  /** The output limit went on reasoning, so a higher limit helps where fewer records would not. */
+  cutWhileReasoning?: boolean;
   usage?: { inputTokens: number; outputTokens: number };
   /** The response's headers, with names in lower case: they carry the provider's rate limits. */
   headers?: Record<string, string>;
@@ -67,6 +69,13 @@ export class ModelError extends Error {
     super(message);
     this.detail = extra.detail;
     this.headers = extra.headers ?? {};
+  }
+}
+
+/** Named a spent quota, yet asked for a brief wait. It counts as throttling until waiting proves useless. */
+export class DoubtfulQuota extends ModelError {
+  constructor(message: string, extra: { detail?: string; headers?: Record<string, string> }) {
+    super("throttled", message, extra);
   }
 }
 

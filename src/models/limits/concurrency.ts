@@ -1,0 +1,56 @@
+const FIRST_LIMIT = 8;
+/** Successes between raises, once a raise has been throttled. */
+const PATIENCE = { least: 8, most: 128 };
+/** A raise is judged by this many of the requests that follow it. */
+const TRIAL_REQUESTS = 8;
+
+/** Which raise a request puts to the test, or 0. */
+export type Trial = number;
+
+/**
+ * Finds how many requests the provider admits at once. The limit grows by one after a run of successes, and a 429
+ * drops it to the number still in flight. That run doubles when a raise is throttled and halves when one holds.
+ */
+export class ConcurrencyFinder {
+  limit: number;
+  private patience = 1;
+  private successes = 0;
+  private raises = 0;
+  private lastJudged = 0;
+  private trialRequestsLeft = 0;
+  /** The limit when a request last succeeded. */
+  private workingLimit: number;
+
+  constructor(private readonly most: number) {
+    this.limit = Math.min(FIRST_LIMIT, most);
+    this.workingLimit = this.limit;
+  }
+
+  sent(): Trial {
+    return this.trialRequestsLeft-- > 0 ? this.raises : 0;
+  }
+
+  succeeded(trial: Trial): void {
+    if (trial > this.lastJudged) {
+      this.lastJudged = trial;
+      this.patience = Math.ceil(this.patience / 2);
+    }
+    this.workingLimit = Math.max(this.limit, this.workingLimit - 1);
+    if (++this.successes < this.patience || this.limit >= this.most) return;
+    this.successes = 0;
+    this.limit += 1;
+    this.raises += 1;
+    this.trialRequestsLeft = TRIAL_REQUESTS;
+  }
+
+  throttled(trial: Trial, stillInFlight: number): void {
+    this.limit = Math.max(1, Math.min(this.limit, stillInFlight));
+    if (trial > this.lastJudged) {
+      this.lastJudged = this.raises;
+      this.successes = 0;
+      this.patience = Math.min(Math.max(this.patience * 2, PATIENCE.least), PATIENCE.most);
+    }
+    // Far fewer are admitted than just now: a passing burst, which says nothing about the lasting limit.
+    if (stillInFlight * 4 < this.workingLimit) this.patience = 1;
+  }
+}

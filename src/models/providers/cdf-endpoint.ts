@@ -1,0 +1,43 @@
+import type { Cdf, CdfRequest } from "../../cdf/client.js";
+import { CdfError } from "../../cdf/errors.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import { ModelError } from "../model.js";
+import { type Endpoint, type Exchange, MAX_REPLY_BYTES, replyTooLarge } from "./endpoint.js";
+
+export const CDF_QUOTA_REMEDY = "Ask Cognite to raise the project's monthly AI quota, or wait for the next month.";
+
+/** The platform's own chat-completions endpoint. */
+export function cdfEndpoint(cdf: Cdf): Endpoint {
+  const request = {
+    method: "POST",
+    path: "/ai/openai/chat/completions",
+    headers: { "cdf-version": "20230101-alpha" },
+    purpose: "ask the model",
+    needs: "access to Atlas AI",
+  } as const;
+  return {
+    flavour: "compatible",
+    remedies: {
+      access: "Check the CDF credentials, and that the identity has access to Atlas AI.",
+      address: "Check llm.model, and that the project has the chat-completions endpoint, which is in alpha.",
+      quota: CDF_QUOTA_REMEDY,
+    },
+    post: (body, signal) => askCdf(cdf, { ...request, body }, signal),
+  };
+}
+
+/** Sends a prompt to CDF, once. */
+export async function askCdf(cdf: Cdf, request: CdfRequest, signal: AbortSignal): Promise<Exchange> {
+  try {
+    const body = await cdf.attempt<object>({ ...request, holdsRecordData: true }, signal);
+    if (Buffer.byteLength(JSON.stringify(body)) > MAX_REPLY_BYTES) throw replyTooLarge();
+    return { status: 200, headers: {}, body };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof CdfError && error.status !== 0) {
+      return { status: error.status, headers: error.headers, body: { message: error.detail } };
+    }
+    if (!(error instanceof ExtractorError)) throw error;
+    throw new ModelError(error.retryable ? "transient" : "fatal", error.message);
+  }
+}

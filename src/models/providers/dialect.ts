@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import type { ChatMessage, ChatRequest } from "../model.js";
+import type { Endpoint } from "./endpoint.js";
+import type { Refusal } from "./refusals.js";
+import { fitsStrictLimits } from "./strict-schema.js";
+
+/** Each way in which a request can give in to a provider, and how a refusal names the need for it. */
+const CONCESSIONS = {
+  "no prompt-cache hints": /prompt_cache/i,
+  "the other name of the output limit": /max_(completion_)?tokens/i,
+  "no temperature": /temperature/i,
+  "no JSON schema": /response.?format|schema|structured.output|grammar|guided/i,
+  "no JSON mode": /response.?format|json.(object|mode)|structured.output|grammar|guided/i,
+};
+export type Concession = keyof typeof CONCESSIONS;
+
+export interface Dialect {
+  flavour: Endpoint["flavour"];
+  model: string;
+  concessions: ReadonlySet<Concession>;
+}
+
+interface Body {
+  model: string;
+  messages: object[];
+  temperature?: number;
+  response_format?: { type: string; json_schema?: object };
+  prompt_cache_key?: string;
+  prompt_cache_options?: object;
+}
+
+export function bodyFor(request: ChatRequest, { flavour, model, concessions }: Dialect): Body {
+  // Other servers may ignore the newer name without a word, which would leave the output unbounded.
+  const usesOldName = (flavour === "compatible") !== concessions.has("the other name of the output limit");
+  return {
+    model,
+    messages: request.messages,
+    [usesOldName ? "max_tokens" : "max_completion_tokens"]: request.maxOutputTokens,
+    temperature: concessions.has("no temperature") ? undefined : 0,
+    response_format: responseFormat(request, concessions),
+    ...(flavour === "openai" && !concessions.has("no prompt-cache hints") && cacheHints(request.messages, model)),
+  };
+}
+
+/** What to give up so that `sent` may pass, if the refusal names anything that it held. */
+export function concessionFor(refusal: Refusal, sent: Body, made: ReadonlySet<Concession>): Concession | undefined {
+  if (![400, 422, 500, 501].includes(refusal.status)) return undefined;
+  const isPossible: Record<Concession, boolean> = {
+    "no prompt-cache hints": sent.prompt_cache_key !== undefined,
+    "the other name of the output limit": true,
+    "no temperature": true,
+    "no JSON schema": sent.response_format?.type === "json_schema",
+    "no JSON mode": sent.response_format?.type === "json_object",
+  };
+  const open = (Object.keys(CONCESSIONS) as Concession[]).filter((name) => isPossible[name] && !made.has(name));
+  const namedIn = (text: string): Concession | undefined => open.find((name) => CONCESSIONS[name].test(text));
+  return namedIn(refusal.param) ?? namedIn(refusal.words);
+}
+
+function responseFormat({ schema, messages }: ChatRequest, made: ReadonlySet<Concession>): Body["response_format"] {
+  if (schema && !made.has("no JSON schema") && fitsStrictLimits(schema)) {
+    return { type: "json_schema", json_schema: { name: "answer", strict: true, schema } };
+  }
+  // JSON mode is refused unless the prompt has the word.
+  const mayUseJsonMode = !made.has("no JSON mode") && messages.some(({ content }) => /json/i.test(content));
+  return mayUseJsonMode ? { type: "json_object" } : undefined;
+}
+
+function cacheHints(messages: ChatMessage[], model: string): Partial<Body> {
+  const prefix = messages.slice(0, -1);
+  if (prefix.length === 0) return {};
+  const prompt_cache_key = createHash("sha256").update(JSON.stringify(prefix)).digest("hex").slice(0, 32);
+  if (!billsCacheWrites(model)) return { prompt_cache_key };
+  const marked = messages.map(({ role, content }, index) =>
+    index === prefix.length - 1
+      ? { role, content: [{ type: "text", text: content, prompt_cache_breakpoint: { mode: "explicit" } }] }
+      : { role, content },
+  );
+  return { prompt_cache_key, prompt_cache_options: { mode: "explicit" }, messages: marked };
+}
+
+/** From GPT-5.6, the automatic breakpoint would pay to cache each prompt's records, which never come again. */
+function billsCacheWrites(model: string): boolean {
+  const [, major, minor = "0"] = /^gpt-(\d)(?:\.(\d+))?/.exec(model) ?? [];
+  return Number(major) > 5 || (Number(major) === 5 && Number(minor) >= 6);
+}

@@ -1,0 +1,184 @@
+import type { Deadline } from "../cdf/client.js";
+import type { Config } from "../config/schema.js";
+import { backoffMs, retryAfterMs } from "../runtime/backoff.js";
+import type { Clock } from "../runtime/clock.js";
+import { ExtractorError, messageOf, Stopped } from "../runtime/errors.js";
+import type { Log } from "../runtime/log.js";
+import { sleep, Timeout, withTimeout } from "../runtime/waiting.js";
+import { ConcurrencyFinder } from "./limits/concurrency.js";
+import { Pacer, type Turn } from "./limits/pacer.js";
+import { Queue } from "./limits/queue.js";
+import type { Charge, Spending } from "./limits/spending.js";
+import { estimateInputTokens, estimateTokens } from "./limits/tokens.js";
+import { type ChatReply, type ChatRequest, type Model, ModelError } from "./model.js";
+
+export interface SenderParts {
+  model: Model;
+  config: Config;
+  clock: Clock;
+  log: Log;
+  deadline: Deadline;
+  spending: Spending;
+  maxConcurrency: number;
+  /** Aborts when nothing more may be sent. Only the deadline cuts what is in flight. */
+  closing: AbortController;
+}
+
+export interface Attempt {
+  /** Its place in the order of sending, from 1. */
+  serial: number;
+  outcome: ChatReply | ModelError;
+}
+
+/** A longer Retry-After speaks of the whole account, and holds back every request. */
+const LONGEST_PRIVATE_WAIT_MS = 2000;
+/** With one request at a time asking, a short back-off costs the provider little and ends a pause soon. */
+const MOST_THROTTLED_DOUBLINGS = 3;
+/** A reply may bring news that shortens a wait. */
+const RECHECK_MS = 500;
+
+/** Sends one attempt at a time for each caller, within the limits on concurrency, rate and spending. */
+export class Sender {
+  /** The serial of the newest attempt that was answered. */
+  newestAnswered = 0;
+  private readonly finder: ConcurrencyFinder;
+  private readonly pacer: Pacer;
+  private readonly slots: Queue;
+  private readonly turns: Queue;
+  private sent = 0;
+  private inFlight = 0;
+  private wasThrottled = false;
+  /** 429s in a row that came with nothing else in flight. */
+  private lonelyThrottles = 0;
+
+  constructor(private readonly parts: SenderParts) {
+    this.finder = new ConcurrencyFinder(parts.maxConcurrency);
+    this.pacer = new Pacer(parts.config.processing);
+    this.slots = new Queue(this.finder.limit, parts.closing.signal);
+    this.turns = new Queue(1, parts.closing.signal);
+  }
+
+  get waiting(): number {
+    return this.slots.limit.pendingCount;
+  }
+
+  get metOnlyThrottling(): boolean {
+    return this.wasThrottled && this.inFlight === 0 && this.parts.spending.usage.modelCalls === 0;
+  }
+
+  /** A throttled attempt keeps its slot while it waits, and returns when it may be repeated. */
+  send(request: ChatRequest): Promise<Attempt> {
+    return this.slots.run(async () => {
+      const attempt = await this.sendWithinCaps(request);
+      const { outcome } = attempt;
+      if (!(outcome instanceof ModelError)) return attempt;
+      this.parts.log.debug(`${outcome.message} ${outcome.detail ?? ""}`);
+      if (outcome.kind === "fatal") this.parts.closing.abort(new ExtractorError(outcome.message));
+      if (outcome.kind === "throttled") {
+        await this.waitAfter(outcome, 1 + Math.min(this.lonelyThrottles, MOST_THROTTLED_DOUBLINGS));
+      }
+      return attempt;
+    });
+  }
+
+  async waitAfter(error: ModelError, failures: number): Promise<void> {
+    const { clock, deadline, closing } = this.parts;
+    const waitMs = Math.max(retryAfterMs(error.headers, clock.now()) ?? 0, backoffMs(failures, clock));
+    closing.signal.throwIfAborted();
+    if (clock.now() + waitMs >= deadline.atMs) throw pastTheBudget(waitMs);
+    await sleep(clock, waitMs, closing.signal);
+  }
+
+  private async sendWithinCaps(request: ChatRequest): Promise<Attempt> {
+    const { closing, deadline, spending } = this.parts;
+    const inputTokens = estimateInputTokens(request);
+    const mostTokens = inputTokens + request.maxOutputTokens;
+    const settle = await spending.reserve(mostTokens, closing.signal);
+    let charge: Charge | undefined;
+    try {
+      const turn = await this.turns.run(() => this.awaitTurn(mostTokens));
+      closing.signal.throwIfAborted();
+      const serial = ++this.sent;
+      const outcome = await this.sendAndLearn(request, turn);
+      charge = chargeFor(outcome, inputTokens);
+      if (outcome instanceof ModelError) {
+        deadline.signal.throwIfAborted();
+      } else {
+        this.pacer.used(turn, (charge?.inputTokens ?? 0) + (charge?.outputTokens ?? 0));
+        this.newestAnswered = Math.max(this.newestAnswered, serial);
+      }
+      return { serial, outcome };
+    } finally {
+      settle(charge);
+    }
+  }
+
+  private async awaitTurn(mostTokens: number): Promise<Turn> {
+    const { clock, closing, deadline } = this.parts;
+    for (;;) {
+      const nowMs = clock.now();
+      const waitMs = Math.ceil(this.pacer.readyAtMs(mostTokens, nowMs) - nowMs);
+      if (waitMs <= 0) return this.pacer.take(mostTokens, nowMs);
+      if (this.inFlight === 0 && nowMs + waitMs >= deadline.atMs) throw pastTheBudget(waitMs);
+      await sleep(clock, Math.min(waitMs, RECHECK_MS), closing.signal);
+    }
+  }
+
+  private async sendAndLearn(request: ChatRequest, turn: Turn): Promise<ChatReply | ModelError> {
+    const { model, config, clock, deadline } = this.parts;
+    const limitMs = config.processing.modelTimeoutSeconds * 1000;
+    const trial = this.finder.sent();
+    this.inFlight += 1;
+    const outcome = await withTimeout(clock, limitMs, deadline.signal, (signal) =>
+      model.complete(request, signal),
+    ).catch((error) => asModelError(deadline.signal.aborted ? new Timeout(limitMs) : error));
+    this.inFlight -= 1;
+    const isThrottled = outcome instanceof ModelError && outcome.kind === "throttled";
+    if (outcome.headers) this.pacer.read(turn, outcome.headers, clock.now(), isThrottled);
+    if (isThrottled) {
+      this.finder.throttled(trial, this.inFlight);
+      this.noteThrottling(outcome);
+    } else if (!(outcome instanceof ModelError)) {
+      this.finder.succeeded(trial);
+      this.lonelyThrottles = 0;
+    }
+    if (this.slots.limit.concurrency !== this.finder.limit) this.slots.limit.concurrency = this.finder.limit;
+    return outcome;
+  }
+
+  private noteThrottling({ headers }: ModelError): void {
+    const nowMs = this.parts.clock.now();
+    const askedMs = retryAfterMs(headers, nowMs) ?? 0;
+    if (askedMs > LONGEST_PRIVATE_WAIT_MS) this.pacer.pauseUntil(nowMs + askedMs);
+    if (this.inFlight === 0) this.lonelyThrottles += 1;
+    this.wasThrottled = true;
+  }
+}
+
+function pastTheBudget(waitMs: number): Stopped {
+  const seconds = Math.ceil(waitMs / 1000);
+  return new Stopped("time_budget", `The next model request must wait ${seconds} s, which is past the time budget`);
+}
+
+function asModelError(error: unknown): ModelError {
+  if (error instanceof ModelError) return error;
+  if (error instanceof Timeout) {
+    return new ModelError(
+      "timeout",
+      `The model gave ${error.message}. If it is slow, raise processing.modelTimeoutSeconds.`,
+    );
+  }
+  if (error instanceof ExtractorError) return new ModelError(error.retryable ? "transient" : "fatal", error.message);
+  return new ModelError("rejected", "The model failed in an unexpected way.", { detail: messageOf(error) });
+}
+
+/** A request that was abandoned has most likely been read and billed; one that was refused has not. */
+function chargeFor(outcome: ChatReply | ModelError, inputTokens: number): Charge | undefined {
+  if (!(outcome instanceof ModelError)) {
+    if (outcome.usage) return { ...outcome.usage, estimated: false };
+    return { inputTokens, outputTokens: estimateTokens(outcome.text ?? ""), estimated: true };
+  }
+  if (outcome.kind === "throttled") return undefined;
+  const wasAbandoned = outcome.kind === "timeout";
+  return { inputTokens: wasAbandoned ? inputTokens : 0, outputTokens: 0, estimated: wasAbandoned };
+}
