@@ -1,0 +1,124 @@
+import { jsonrepair } from "jsonrepair";
+import type { Json } from "../../cdf/types.js";
+import type { Fault } from "../types.js";
+import { nestsDeeperThan } from "../values/reading.js";
+
+const LONGEST_REPLY = 1_000_000;
+/** Repair slows faster than its input grows. */
+const LONGEST_REPAIR = 100_000;
+const DEEPEST_REPLY = 40;
+const MOST_DOCUMENTS = 200;
+
+const CUT_OFF: Fault = { cause: "truncated", message: "The answer was cut off." };
+const TOO_DEEP = badAnswer(`The answer nests more than ${DEEPEST_REPLY} levels deep.`);
+
+/** A tag around reasoning, or a bracket that opens JSON rather than a remark in prose. */
+const LANDMARK =
+  /<(\/?)(think|thinking|thought|reasoning)>|\{(?=\s*(?:["'“‘}]|\/[/*]|[\p{L}\d_$]{1,255}\s*:|$))|\[(?=\s*(?:\{|$))/giu;
+const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": '”"', "‘": "’'" };
+/** What follows a quote that ends a string. Any other is part of the text, as in `"a 16" pipe"`. */
+const AFTER_STRING = /[ \t]*(?:[,:}\]\r\n]|\/[/*]|$)/y;
+/** Repair would guess here: at a decimal comma, an ellipsis or a missing value. */
+const UNSAFE_TO_REPAIR = /:\s*-?\d+(?:,\d|\s+\d)|\.\.\.|…|:\s*[,}]/;
+
+export function badAnswer(message: string): Fault {
+  return { cause: "bad_answer", message };
+}
+
+/** The JSON documents of a reply, outside its reasoning. One that does not close is never completed by guessing. */
+export function parseReply(text: string | null): { documents: Json[] } | { fault: Fault } {
+  if (!text?.trim()) return { fault: badAnswer("The answer was empty.") };
+  if (text.length > LONGEST_REPLY) return { fault: badAnswer(`The answer is over ${LONGEST_REPLY} characters long.`) };
+  const whole = parsed(text);
+  if (typeof whole === "object")
+    return nestsDeeperThan(whole, DEEPEST_REPLY) ? { fault: TOO_DEEP } : { documents: [whole] };
+  const found = findBlocks(text);
+  if ("fault" in found) return found;
+  const documents = found.blocks.map(readBlock).filter((document) => document !== undefined);
+  if (documents.some((document) => nestsDeeperThan(document, DEEPEST_REPLY))) return { fault: TOO_DEEP };
+  return documents.length > 0 ? { documents } : { fault: badAnswer("The answer is not valid JSON.") };
+}
+
+/** Text between matching brackets. `skeleton` is the same without its strings and comments. */
+interface Block {
+  text: string;
+  skeleton: string;
+}
+
+function findBlocks(text: string): { blocks: Block[] } | { fault: Fault } {
+  const landmarks = new RegExp(LANDMARK);
+  let blocks: Block[] = [];
+  for (let mark = landmarks.exec(text); mark && blocks.length < MOST_DOCUMENTS; mark = landmarks.exec(text)) {
+    const [, closes, tag] = mark;
+    const block = tag ? undefined : blockAt(text, mark.index);
+    if (block && "text" in block) {
+      blocks.push(block);
+      landmarks.lastIndex = mark.index + block.text.length;
+      continue;
+    }
+    // Some chat templates open the reasoning themselves, so a closing tag discards all that came before it.
+    const reasoningEnd = new RegExp(`</${tag ?? "think"}>`, "gi");
+    reasoningEnd.lastIndex = mark.index;
+    if (!reasoningEnd.test(text)) return { fault: block ?? CUT_OFF };
+    if (closes || block) blocks = [];
+    landmarks.lastIndex = reasoningEnd.lastIndex;
+  }
+  return { blocks };
+}
+
+function blockAt(text: string, start: number): Block | Fault {
+  let skeleton = "";
+  let previous = "";
+  let depth = 0;
+  for (let at = start; at < text.length; at++) {
+    const character = text.charAt(at);
+    const commentEnd = character === "/" && previous !== ":" ? endOfComment(text, at) : undefined;
+    if (commentEnd !== undefined) {
+      at = commentEnd;
+      continue;
+    }
+    const isApostrophe = /['‘]/.test(character) && !"{[,:".includes(previous);
+    const closers = isApostrophe ? undefined : CLOSING_QUOTES[character];
+    if (closers) at = endOfString(text, at, closers);
+    else if ("{[".includes(character) && ++depth > DEEPEST_REPLY) return TOO_DEEP;
+    else if ("}]".includes(character) && --depth === 0)
+      return { text: text.slice(start, at + 1), skeleton: skeleton + character };
+    skeleton += character;
+    if (character.trim()) previous = character;
+  }
+  return CUT_OFF;
+}
+
+function endOfString(text: string, start: number, closers: string): number {
+  for (let at = start + 1; at < text.length; at++) {
+    AFTER_STRING.lastIndex = at + 1;
+    if (text[at] === "\\") at++;
+    else if (closers.includes(text.charAt(at)) && AFTER_STRING.test(text)) return at;
+  }
+  return text.length;
+}
+
+function endOfComment(text: string, start: number): number | undefined {
+  const closer = { "/": "\n", "*": "*/" }[text.charAt(start + 1)];
+  if (!closer) return undefined;
+  const end = text.indexOf(closer, start + 2);
+  return end < 0 ? text.length : end + closer.length - 1;
+}
+
+function readBlock({ text, skeleton }: Block): Json | undefined {
+  const asItIs = parsed(text);
+  if (asItIs !== undefined || text.length > LONGEST_REPAIR || UNSAFE_TO_REPAIR.test(skeleton)) return asItIs;
+  try {
+    return parsed(jsonrepair(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function parsed(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
