@@ -97,6 +97,13 @@ export function listOf<T extends z.ZodType>(item: T) {
   );
 }
 
+/** As `listOf`, and a list inside it is spliced in: that is how a partition adds to a variable's list. */
+export function joinedListOf<T extends z.ZodType>(item: T) {
+  const join = (value: unknown, context: z.RefinementCtx): unknown =>
+    Array.isArray(value) ? value.flatMap((part) => (isBlank(part) ? [] : parseJsonText(part, context))) : value;
+  return z.preprocess(join, listOf(item));
+}
+
 export function orJsonText<T extends z.ZodType>(schema: T) {
   return z.preprocess(parseJsonText, schema);
 }

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { isPlainObject } from "../runtime/data.js";
 import {
   amount,
   flag,
+  joinedListOf,
   listOf,
   mapOf,
   name,
@@ -24,6 +26,12 @@ const viewId = section({
   externalId: name("the view's external id"),
   version: withDefault(name("the view's version"), "v1"),
 });
+
+/** The Toolkit module always writes the block, with empty variables where there is no such view. */
+const viewIdUnlessBlank = z.preprocess(
+  (value) => (isPlainObject(value) && value.space === "" && value.externalId === "" ? undefined : value),
+  optional(viewId),
+);
 
 const filter = section({
   type: withDefault(oneOf(["equals", "in", "prefix", "exists", "not_exists"]), "equals"),
@@ -85,7 +93,7 @@ const extraction = section({
 const processing = section({
   batchSize: withDefault(wholeNumber(1, 100), 10).describe("Records between two cursor positions."),
   llmBatchSize: withDefault(wholeNumber(1, 50), 1).describe("Records in one prompt."),
-  filters: withDefault(listOf(filter), []).describe("Only nodes that match all of these are read."),
+  filters: withDefault(joinedListOf(filter), []).describe("Only nodes that match all of these are read."),
   concurrency: withDefault(wholeNumber(1, 512), 32).describe("The most model requests at once."),
   changeFeed: withDefault(oneOf(["watermark", "sync"]), "watermark").describe("How changed nodes are found."),
   lagSeconds: withDefault(wholeNumber(0, 86_400), 120).describe("How late a write may become visible in CDF."),
@@ -152,7 +160,7 @@ export const configSchema = section({
   agent: optional(section({ externalId: optional(name("the agent's external id")) })).describe("An Atlas AI agent."),
   llm: optional(llm).describe("A model, in place of the agent. Its address and key come from the environment."),
   view: viewId.describe("The view that holds the text."),
-  targetView: optional(viewId).describe("The view that is written to. Default: the same view."),
+  targetView: viewIdUnlessBlank.describe("The view that is written to. Default: the same view."),
   extraction,
   processing: withDefault(processing, {}),
   spending: withDefault(spending, {}).describe("Caps for one call, and for a calendar month in UTC."),
