@@ -33,7 +33,7 @@ const viewIdUnlessBlank = z.preprocess(
   optional(viewId),
 );
 
-const filter = section({
+export const filter = section({
   type: withDefault(oneOf(["equals", "in", "prefix", "exists", "not_exists"]), "equals"),
   property: listOf(propertyName).describe("A property of the view, or a full path such as [node, space]."),
   value: z.json().optional(),
@@ -45,11 +45,15 @@ const allowedValues = orJsonText(
   }),
 );
 
+const CSV_TYPES = ["text", "integer", "number", "boolean", "date", "timestamp", "json"] as const;
+const csvType = oneOf([...CSV_TYPES, ...CSV_TYPES.map((type) => `${type}[]` as const)]);
+
 const property = section({
   property: propertyName.describe("The property that the model is asked for."),
   targetProperty: optional(propertyName).describe("Where the value is written. Default: the same property."),
   writeMode: withDefault(oneOf(WRITE_MODES), "add_new_only").describe("What happens when the target has a value."),
   description: optional(prose).describe("Replaces the view's description in the prompt."),
+  type: optional(csvType).describe("Only for commands that read a CSV, which has no view to say it. Default: text."),
   allowedValues: optional(allowedValues).describe("A list of values, or a map from each value to its meaning."),
   protectManualEdits: withDefault(flag, false).describe("Leave what someone else set, changed or cleared."),
   refreshOwnValues: withDefault(flag, false).describe("A changed text replaces or withdraws what the extractor wrote."),
