@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { ApiError, refuse } from "./errors.js";
+import { type Call, identifier, itemsOf, PendingChat, type Route } from "./route.js";
+
+const AGENTS = "agents";
+
+const externalId = identifier(128);
+const agentDefinition = z.looseObject({
+  externalId,
+  name: z.string().min(1).max(255),
+  instructions: z.string().max(32_000).nullish(),
+  tools: z.array(z.looseObject({})).default([]),
+});
+const agentsToApply = itemsOf(agentDefinition, 100);
+const agentIds = itemsOf(z.object({ externalId }), 100).extend({ ignoreUnknownIds: z.boolean().default(false) });
+
+const textPart = z.strictObject({ type: z.literal("text"), text: z.string() });
+const notStreamed = z.literal(false, "the local project does not stream").optional();
+const agentChat = z.strictObject({
+  agentExternalId: externalId,
+  messages: z.array(z.strictObject({ role: z.literal("user"), content: textPart })).min(1),
+  cursor: z.null("the local project keeps no conversations").optional(),
+  actions: z.array(z.unknown()).optional(),
+  retentionPolicy: z.unknown().optional(),
+  stream: notStreamed,
+});
+const chatCompletion = z.looseObject({
+  model: z.string().min(1),
+  messages: z
+    .array(
+      z.object({
+        role: z.enum(["system", "developer", "user", "assistant"]),
+        content: z.union([z.string(), z.array(textPart).transform((parts) => parts.map(({ text }) => text).join(""))]),
+      }),
+    )
+    .min(1),
+  temperature: z.number().min(0).max(2).nullish(),
+  stream: notStreamed,
+});
+
+type Agent = z.infer<typeof agentDefinition> & { createdTime: number };
+
+export const AI_ROUTES: Route[] = [
+  { method: "POST", path: "/ai/agents", handle: applyAgents },
+  { method: "POST", path: "/ai/agents/byids", handle: retrieveAgents },
+  { method: "POST", path: "/ai/agents/chat", handle: chatWithAgent },
+  { method: "POST", path: "/ai/openai/chat/completions", handle: completeChat },
+];
+
+/** The alpha API includes the beta one. */
+function requireVersion({ headers, url }: Call, stage: "alpha" | "beta"): void {
+  const given = /^(?:\d{8}-)?(alpha|beta)$/.exec(headers["cdf-version"] ?? "")?.[1];
+  if (given === stage || given === "alpha") return;
+  throw new ApiError(404, `${url.pathname} needs the header cdf-version: ${stage}, or 20230101-${stage}.`);
+}
+
+function openAgents(call: Call, action: string): void {
+  requireVersion(call, "beta");
+  call.rights.require("agentsAcl", action);
+}
+
+function missingAgent(externalId: string): never {
+  return refuse(`Agent not found: ${externalId}`, { missing: [{ externalId }] });
+}
+
+function applyAgents(call: Call): object {
+  openAgents(call, "WRITE");
+  const items = call.body(agentsToApply).items.map((agent) => {
+    const createdTime = call.resources.get<Agent>(AGENTS, agent.externalId)?.createdTime ?? call.now;
+    const stored = { runtimeVersion: "1.0.0", ...agent, ownerId: "local", createdTime, lastUpdatedTime: call.now };
+    return call.resources.put(AGENTS, agent.externalId, stored);
+  });
+  return { items };
+}
+
+function retrieveAgents(call: Call): object {
+  openAgents(call, "READ");
+  const { items, ignoreUnknownIds } = call.body(agentIds);
+  return {
+    items: items.flatMap(
+      ({ externalId }) =>
+        call.resources.get<Agent>(AGENTS, externalId) ?? (ignoreUnknownIds ? [] : missingAgent(externalId)),
+    ),
+  };
+}
+
+function chatWithAgent(call: Call): PendingChat {
+  openAgents(call, "RUN");
+  const { agentExternalId, messages } = call.body(agentChat);
+  const { instructions } = call.resources.get<Agent>(AGENTS, agentExternalId) ?? missingAgent(agentExternalId);
+  const conversation = [
+    ...(instructions ? [{ role: "system", content: instructions }] : []),
+    ...messages.map(({ role, content }) => ({ role, content: content.text })),
+  ];
+  return new PendingChat(conversation, (text) => ({
+    agentExternalId,
+    response: {
+      type: "result",
+      cursor: `conversation-${call.serial}`,
+      messages: [{ role: "agent", content: { type: "text", text } }],
+    },
+  }));
+}
+
+/** Which capability CDF asks for here is not known, so any valid token will do. */
+function completeChat(call: Call): PendingChat {
+  requireVersion(call, "alpha");
+  const { model, messages } = call.body(chatCompletion);
+  return new PendingChat(messages, (content) => ({
+    id: `completion-${call.serial}`,
+    object: "chat.completion",
+    created: Math.floor(call.now / 1000),
+    model,
+    choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
+  }));
+}

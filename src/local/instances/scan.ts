@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { BLOCK_BITS, type SqlValue } from "../database.js";
+import { refuse } from "../errors.js";
+import type { Catalog } from "../modeling/catalog.js";
+import { defaultOrderSql } from "../quirks.js";
+import type { Call } from "../route.js";
+import { FilterCompiler } from "./filter.js";
+import { operandFor } from "./properties.js";
+import { NODE_JSON, parseNode, type StoredNode } from "./store.js";
+
+export const sortSchema = z
+  .array(
+    z.strictObject({
+      property: z.array(z.string()).min(1).max(3),
+      direction: z.enum(["ascending", "descending"]).default("ascending"),
+      nullsFirst: z.boolean().default(false),
+    }),
+  )
+  .max(5)
+  .default([]);
+
+export type Sort = z.infer<typeof sortSchema>;
+
+/** A node's values for each sort key. */
+export type Position = SqlValue[];
+
+interface Page {
+  nodes: StoredNode[];
+  /** Of the last node, if the page is full. */
+  next?: Position;
+}
+
+interface SortKey {
+  sql: string;
+  isDescending?: boolean;
+  /** Absent where the key is never null. */
+  nulls?: "FIRST" | "LAST";
+}
+
+type Row = [json: string, ...position: Position];
+
+/** One read of the nodes that match some filters and that the caller may see. */
+export class Scan {
+  private readonly compiler: FilterCompiler;
+  private readonly conditions: string[];
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly call: Call,
+    filters: unknown[],
+  ) {
+    const spaces = call.rights.spaces("dataModelInstancesAcl", "READ");
+    this.compiler = new FilterCompiler(catalog, call);
+    this.conditions = filters
+      .filter((filter) => (filter ?? null) !== null)
+      .map((filter) => this.compiler.compile(filter));
+    if (spaces) this.conditions.push(`n.space IN ${this.compiler.bindAll(spaces)}`);
+  }
+
+  /** Nodes that are not deleted, in the given order and then the default one. */
+  live(sort: Sort, after: Position | undefined, limit: number): Page {
+    const keys = [...sort.map((key) => this.sortKey(key)), { sql: defaultOrderSql(this.call.quirks, "n.id") }];
+    const { window, isByKey } = this.compiler;
+    this.conditions.push("n.deleted IS NULL");
+    if (window && !isByKey && keys[0]?.sql === "n.id") {
+      return toPage(this.inWindow(window, Number(after?.[0] ?? 0), limit), limit);
+    }
+    if (after) this.conditions.push(this.beyond(keys, after));
+    return toPage(this.rows(keys, limit), limit);
+  }
+
+  /** Nodes in the order of their last change. Deletes count only after the change `deletesAfter`. */
+  changed(after: number, deletesAfter: number, limit: number): Page {
+    this.conditions.push(`n.change > ${this.compiler.bind(after)}`);
+    this.conditions.push(`(n.deleted IS NULL OR n.change > ${this.compiler.bind(deletesAfter)})`);
+    return toPage(this.rows([{ sql: "n.change" }], limit), limit);
+  }
+
+  private rows(keys: SortKey[], limit: number): Row[] {
+    const sql = this.select(keys, this.compiler.bind(limit));
+    return this.call.database.all<Row>(sql, this.compiler.parameters);
+  }
+
+  /** Block by block, so that the cost follows the page, be the window empty or the whole project. */
+  private inWindow({ from, to }: { from: number; to: number }, afterId: number, limit: number): Row[] {
+    const { database } = this.call;
+    const { parameters } = this.compiler;
+    const parameter = (offset: number): string => `?${parameters.length + offset}`;
+    this.conditions.unshift(`n.id IN (SELECT id FROM nodes INDEXED BY nodes_by_block_and_time
+      WHERE id >> ${BLOCK_BITS} = ${parameter(1)} AND updated BETWEEN ${parameter(2)} AND ${parameter(3)}
+      AND id > ${parameter(4)})`);
+    const sql = this.select([{ sql: "n.id" }], parameter(5));
+    const lastBlock = database.number("SELECT max(id) FROM nodes") >> BLOCK_BITS;
+    const rows: Row[] = [];
+    for (let block = afterId >> BLOCK_BITS; block <= lastBlock && rows.length < limit; block++) {
+      rows.push(...database.all<Row>(sql, [...parameters, block, from, to, afterId, limit - rows.length]));
+    }
+    return rows;
+  }
+
+  private select(keys: SortKey[], limit: string): string {
+    const order = keys.map(({ sql, isDescending, nulls }) =>
+      [sql, isDescending && "DESC", nulls && `NULLS ${nulls}`].filter(Boolean).join(" "),
+    );
+    return `SELECT ${NODE_JSON}, ${keys.map(({ sql }) => sql).join(", ")} FROM nodes n
+      WHERE ${this.conditions.join(" AND ")} ORDER BY ${order.join(", ")} LIMIT ${limit}`;
+  }
+
+  private sortKey({ property, direction, nullsFirst }: Sort[number]): SortKey {
+    const isId = property[0] === "node" && ["space", "externalId"].includes(property[1] ?? "");
+    const operand = (isId || property.length === 3) && operandFor(this.catalog, this.call, property, "n");
+    if (!operand || operand.type.list || operand.type.type === "json") {
+      refuse(`Invalid sort property '[${property.join(", ")}]'`);
+    }
+    const nulls = nullsFirst ? "FIRST" : "LAST";
+    return { sql: operand.sql, isDescending: direction === "descending", nulls: isId ? undefined : nulls };
+  }
+
+  /** SQL for "sorts later than `position`". */
+  private beyond([key, ...laterKeys]: SortKey[], [value = null, ...laterValues]: Position): string {
+    if (!key) return "FALSE";
+    const { sql, isDescending, nulls } = key;
+    const wins = laterKeys.length > 0 && this.beyond(laterKeys, laterValues);
+    if (value === null) return `(${sql} IS NULL AND ${wins} OR ${nulls === "FIRST" ? `${sql} NOT NULL` : "FALSE"})`;
+    const [sign, bound] = [isDescending ? "<" : ">", this.compiler.bind(value)];
+    if (!wins) return `${sql} ${sign} ${bound}`;
+    const later = `${sql} ${sign}= ${bound} AND (${sql} ${sign} ${bound} OR ${wins})`;
+    return nulls === "LAST" ? `(${later} OR ${sql} IS NULL)` : `(${later})`;
+  }
+}
+
+function toPage(rows: Row[], limit: number): Page {
+  return { nodes: rows.map(([json]) => parseNode(json)), next: rows[limit - 1]?.slice(1) };
+}

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { readCursor, writeCursor } from "../cursors.js";
+import { refuse } from "../errors.js";
+import type { Call } from "../route.js";
+import { operandFor } from "./properties.js";
+import { nodeSet, readSets, setsRequest } from "./read.js";
+import { type Position, Scan, sortSchema } from "./scan.js";
+import { lastChange, type StoredNode } from "./store.js";
+
+const CURSOR_LIFETIME_MS = 3 * 24 * 3_600_000;
+const CURSOR_LENGTH = 832;
+
+const syncSet = nodeSet.extend({
+  limit: z.int().min(1).max(2000).default(100),
+  mode: z.enum(["onePhase", "twoPhase", "noBackfill"]).default("onePhase"),
+  backfillSort: sortSchema,
+  skipAlreadyDeleted: z.boolean().default(true),
+});
+
+const syncRequest = setsRequest.extend({
+  with: z.record(z.string(), syncSet),
+  allowExpiredCursorsAndAcceptMissedDeletes: z.boolean().default(false),
+});
+
+type SyncSet = z.infer<typeof syncSet>;
+
+interface Progress {
+  /** The last change before the first request. */
+  startedAt: number;
+  /** The last change delivered or passed over. */
+  change: number;
+  /** Present while the first of two phases lasts. */
+  backfill?: { after?: Position };
+}
+
+export function syncNodes(call: Call): object {
+  const request = call.body(syncRequest);
+  return readSets(call, request, (set, cursor) => {
+    checkBackfillSort(call, set);
+    const query = ["sync", set.nodes.filter, set.backfillSort];
+    const anyQuery = call.quirks.syncCursorWithChangedFilter === "continues";
+    const given = cursor && readCursor<{ progress: Progress; issuedAt: number }>(cursor, query, { anyQuery });
+    if (given && call.now - given.issuedAt > CURSOR_LIFETIME_MS && !request.allowExpiredCursorsAndAcceptMissedDeletes) {
+      refuse("Cursor has expired. Sync again without it, or set allowExpiredCursorsAndAcceptMissedDeletes.");
+    }
+    const { nodes, progress } = advance(call, set, given ? given.progress : begin(call, set));
+    return { nodes, cursor: writeCursor(query, { progress, issuedAt: call.now, serial: call.serial }, CURSOR_LENGTH) };
+  });
+}
+
+function begin({ database }: Call, { mode }: SyncSet): Progress {
+  const startedAt = lastChange(database);
+  return { startedAt, change: mode === "onePhase" ? 0 : startedAt, backfill: mode === "twoPhase" ? {} : undefined };
+}
+
+function advance(call: Call, set: SyncSet, progress: Progress): { nodes: StoredNode[]; progress: Progress } {
+  const scan = new Scan(call.catalog(), call, [set.nodes.filter]);
+  if (progress.backfill) {
+    const { nodes, next } = scan.live(set.backfillSort, progress.backfill.after, set.limit);
+    return { nodes, progress: { ...progress, backfill: next && { after: next } } };
+  }
+  const { nodes, next } = scan.changed(progress.change, set.skipAlreadyDeleted ? progress.startedAt : 0, set.limit);
+  return { nodes, progress: { ...progress, change: next ? Number(next[0]) : lastChange(call.database) } };
+}
+
+function checkBackfillSort(call: Call, { mode, backfillSort }: SyncSet): void {
+  if (backfillSort.length > 0 && mode !== "twoPhase") refuse("backfillSort needs the mode twoPhase.");
+  for (const { property } of backfillSort) {
+    const { field, label } = operandFor(call.catalog(), call, property, "n");
+    if (!field) continue;
+    const isIndexed = Object.values(field.container.indexes).some(
+      ({ cursorable, properties }) => cursorable && properties.includes(field.identifier),
+    );
+    if (!isIndexed) refuse(`backfillSort needs a cursorable index on '${label}'.`);
+  }
+}

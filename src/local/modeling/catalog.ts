@@ -1,0 +1,143 @@
+import type { NodeId, ViewId } from "../../cdf/types.js";
+import { refuse } from "../errors.js";
+import { own } from "../json.js";
+import { CORE_CONTAINERS, CORE_SPACES, CORE_VIEWS } from "./core.js";
+import {
+  type ContainerDefinition,
+  type ContainerProperty,
+  keyOf,
+  type SourceReference,
+  type SpaceDefinition,
+  type Stamped,
+  type ViewDefinition,
+  viewKey,
+} from "./definitions.js";
+
+/** Where a property's value is stored. */
+export interface Field {
+  container: ContainerDefinition;
+  containerKey: string;
+  identifier: string;
+  property: ContainerProperty;
+}
+
+/** A view or a container, as something that nodes are read or written through. */
+export interface Source {
+  key: string;
+  fields: Map<string, Field>;
+  containers: ContainerDefinition[];
+  filter?: unknown;
+  writable: boolean;
+  /** The spaces in which a reader needs dataModelsAcl:READ. */
+  spaces: string[];
+}
+
+export interface Definitions {
+  spaces: Stamped<SpaceDefinition>[];
+  containers: Stamped<ContainerDefinition>[];
+  views: Stamped<ViewDefinition>[];
+}
+
+/** The data model at one moment, the core model included. */
+export class Catalog {
+  readonly spaces: Map<string, Stamped<SpaceDefinition>>;
+  readonly containers: Map<string, Stamped<ContainerDefinition>>;
+  readonly views: Map<string, Stamped<ViewDefinition>>;
+  private readonly sources = new Map<string, Source>();
+
+  /** Of two definitions with one id, the later counts. */
+  constructor({ spaces, containers, views }: Definitions) {
+    this.spaces = new Map([...CORE_SPACES, ...spaces].map((space) => [space.space, space]));
+    this.containers = new Map([...CORE_CONTAINERS, ...containers].map((container) => [keyOf(container), container]));
+    this.views = new Map([...CORE_VIEWS, ...views].map((view) => [viewKey(view), view]));
+  }
+
+  requireSpace(space: string): void {
+    if (!this.spaces.has(space)) refuse(`One or more spaces do not exist: '${space}'.`);
+  }
+
+  container(id: NodeId): Stamped<ContainerDefinition> {
+    return this.containers.get(keyOf(id)) ?? refuse(`One or more containers do not exist: '${keyOf(id)}'.`);
+  }
+
+  view(id: ViewId): Stamped<ViewDefinition> {
+    return this.views.get(viewKey(id)) ?? refuse(`One or more views do not exist: '${viewKey(id)}'.`);
+  }
+
+  field(containerId: NodeId, identifier: string): Field {
+    const container = this.container(containerId);
+    const containerKey = keyOf(container);
+    const property =
+      own(container.properties, identifier) ??
+      refuse(`Property '${identifier}' does not exist in container '${containerKey}'.`);
+    return { container, containerKey, identifier, property };
+  }
+
+  source(reference: SourceReference): Source {
+    const key = reference.type === "view" ? viewKey(reference) : keyOf(reference);
+    const source = this.sources.get(key) ?? this.resolve(key, reference);
+    this.sources.set(key, source);
+    return source;
+  }
+
+  /** Inherited ones included. A later parent overrides an earlier one, and the view overrides both. */
+  propertiesOf(id: ViewId, descendants: string[] = []): ViewDefinition["properties"] {
+    const lineage = [...descendants, viewKey(id)];
+    if (descendants.includes(viewKey(id))) refuse(`Views implement each other in a cycle: ${lineage.join(" -> ")}.`);
+    const view = this.view(id);
+    return Object.assign({}, ...view.implements.map((parent) => this.propertiesOf(parent, lineage)), view.properties);
+  }
+
+  /** A view as the API returns it. */
+  describe(id: ViewId, withInherited: boolean): object {
+    const view = this.view(id);
+    const { fields, containers, writable } = this.source({ ...id, type: "view" });
+    const properties = Object.entries(withInherited ? this.propertiesOf(id) : view.properties).map(([name, given]) => {
+      const stored = fields.get(name)?.property;
+      if (!stored) return [name, given];
+      const { source, ...mapping } = given;
+      return [name, { ...stored, ...mapping, type: { ...stored.type, source }, constraintState: {} }];
+    });
+    return {
+      ...view,
+      filter: view.filter ?? undefined,
+      properties: Object.fromEntries(properties),
+      writable,
+      queryable: true,
+      usedFor: containers.find(({ usedFor }) => usedFor !== "all")?.usedFor ?? "all",
+      mappedContainers: containers.map(({ space, externalId }) => ({ type: "container", space, externalId })),
+    };
+  }
+
+  private resolve(key: string, reference: SourceReference): Source {
+    const fields = new Map(this.fieldsOf(reference));
+    const mapped = [...fields.values()];
+    const containers =
+      reference.type === "view" ? [...new Set(mapped.map(({ container }) => container))] : [this.container(reference)];
+    const writable = containers.every((container) =>
+      Object.values(container.properties)
+        .filter(isRequired)
+        .every((required) => mapped.some(({ property }) => property === required)),
+    );
+    const spaces = [...new Set([reference, ...containers].map(({ space }) => space))];
+    const filter = reference.type === "view" ? (this.view(reference).filter ?? undefined) : undefined;
+    return { key, fields, containers, filter, writable, spaces };
+  }
+
+  private fieldsOf(reference: SourceReference): [string, Field][] {
+    if (reference.type === "container") {
+      return Object.keys(this.container(reference).properties).map((name) => [name, this.field(reference, name)]);
+    }
+    return Object.entries(this.propertiesOf(reference)).flatMap(([name, property]): [string, Field][] =>
+      property.connectionType ? [] : [[name, this.field(property.container, property.containerPropertyIdentifier)]],
+    );
+  }
+}
+
+export function isRequired({ nullable, defaultValue, autoIncrement }: ContainerProperty): boolean {
+  return !nullable && !autoIncrement && (defaultValue ?? null) === null;
+}
+
+export function requiredContainers({ constraints }: ContainerDefinition): NodeId[] {
+  return Object.values(constraints).flatMap((rule) => (rule.constraintType === "requires" ? [rule.require] : []));
+}

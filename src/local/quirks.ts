@@ -1,0 +1,45 @@
+/** What CDF does here is not known, so the local project can do it either way. The first choice is the default. */
+export const QUIRK_CHOICES = {
+  /** The status of a version conflict. */
+  conflictStatus: [409, 400],
+  /** The status of a change to an immutable property. */
+  immutableStatus: [400, 409],
+  /** How `skipOnVersionConflict` reports a stale item. */
+  skippedItems: ["absent", "unmodified"],
+  /** Whether a write with an old `existingVersion` fails on a deleted node, or brings it back. */
+  existingVersionPreventsRevival: [true, false],
+  /** Whether a write through a view gives the node data in all the view's containers, or only in those it names. */
+  viewWriteFills: ["allContainers", "namedContainers"],
+  /** Whether `exists` matches `""` and `[]`. */
+  existsMatchesEmpty: [true, false],
+  /** ISO strings as bounds on `createdTime` and `lastUpdatedTime`. */
+  isoRangeBounds: ["refused", "accepted"],
+  /** `range` on `space` and `externalId`. */
+  rangeOnIds: ["accepted", "refused"],
+  /** What `properties` holds for a selected view in which the node has no value. */
+  emptyView: ["missingKey", "emptyObject"],
+  /** The order of unsorted nodes and of RAW rows. `scrambled` uses no index. */
+  defaultOrder: ["insertion", "scrambled"],
+  /** A sync cursor that comes back with another filter. */
+  syncCursorWithChangedFilter: ["refused", "continues"],
+  /** `%2F` in the key of a RAW row that is read by key. */
+  encodedSlashInRawKey: ["decoded", "notFound", "refused"],
+  /** Whether RAW pages come shorter than `limit`, some of them empty, while more rows follow. */
+  shortRawPages: [false, true],
+  /** The status of creating a RAW database or table that exists. */
+  alreadyCreatedStatus: [400, 409],
+  /** Whether a 429 carries `Retry-After`. */
+  sendsRetryAfter: [false, true],
+} as const;
+
+export type Quirks = { [Name in keyof typeof QUIRK_CHOICES]: (typeof QUIRK_CHOICES)[Name][number] };
+
+export function withDefaults(chosen: Partial<Quirks> = {}): Quirks {
+  const entries = Object.entries(QUIRK_CHOICES).map(([name, [usual]]) => [name, chosen[name as keyof Quirks] ?? usual]);
+  return Object.fromEntries(entries);
+}
+
+/** SQL for a row's place in the default order. The multiplier is odd, so no two ids share a place. */
+export function defaultOrderSql(quirks: Quirks, id: string): string {
+  return quirks.defaultOrder === "scrambled" ? `(${id} * 2654435761 % 4294967296)` : id;
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import type { Rights } from "./access.js";
+import type { Database } from "./database.js";
+import { refuse } from "./errors.js";
+import { isStorableText } from "./json.js";
+import type { Catalog } from "./modeling/catalog.js";
+import type { Quirks } from "./quirks.js";
+import type { Resources } from "./resources.js";
+
+/** One request, inside its transaction. */
+export interface Call {
+  url: URL;
+  headers: Record<string, string>;
+  /** The decoded path segment that the route writes as `{name}`. */
+  param(name: string): string;
+  /** The JSON body, checked. A mismatch is a 400. */
+  body<T>(schema: z.ZodType<T>): T;
+  /** The query string, checked. */
+  query<T>(schema: z.ZodType<T>): T;
+  /** The body as it was sent, less any gzip. */
+  bytes(): Buffer;
+  /** The time that this request's writes carry. */
+  now: number;
+  /** Counts the requests since the project was opened. */
+  serial: number;
+  project: string;
+  rights: Rights;
+  quirks: Quirks;
+  database: Database;
+  resources: Resources;
+  catalog(): Catalog;
+}
+
+export interface Route {
+  /** A GET, or a POST to `…/byids`, `/list`, `/query` or `/sync`, must not write. */
+  method: "GET" | "POST" | "PUT" | "DELETE";
+  /** Below the project's prefix, with `{name}` for a parameter. */
+  path: string;
+  /** The path starts at the server's root instead. */
+  fromRoot?: boolean;
+  /** It needs no token, as an upload address does. */
+  isPublic?: boolean;
+  /** 200 unless given. */
+  status?: number;
+  /** Returns the response's body. Throwing an `ApiError` undoes its writes. */
+  handle(call: Call): unknown;
+}
+
+export interface ChatMessage {
+  role: string;
+  content: string;
+}
+
+/** A route's result when a language model has yet to supply the text. */
+export class PendingChat {
+  constructor(
+    readonly messages: ChatMessage[],
+    readonly bodyFor: (answer: string) => unknown,
+  ) {}
+}
+
+export function checked<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const violations = result.error.issues.slice(0, 5).map((issue) => {
+    const { message } = (issue.code === "invalid_key" && issue.issues[0]) || issue;
+    return [z.core.toDotPath(issue.path), message].filter(Boolean).join(": ");
+  });
+  return refuse(`Request had constraint violations. ${violations.join("; ")}`);
+}
+
+export function identifier(maxLength: number): z.ZodString {
+  return z.string().min(1).max(maxLength).refine(isStorableText, "must be valid Unicode without NUL");
+}
+
+export function itemsOf<T>(item: z.ZodType<T>, most: number): z.ZodObject<{ items: z.ZodArray<z.ZodType<T>> }> {
+  return z.object({ items: z.array(item).min(1).max(most) });
+}
+
+export function queryFlag(byDefault: boolean): z.ZodType<boolean> {
+  return z.stringbool({ truthy: ["true"], falsy: ["false"] }).default(byDefault);
+}
+
+export function queryLimit(byDefault: number, most: number): z.ZodType<number> {
+  return z.coerce.number().int().min(1).max(most).default(byDefault);
+}

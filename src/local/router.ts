@@ -1,0 +1,60 @@
+import { AI_ROUTES } from "./ai.js";
+import { ApiError, refuse } from "./errors.js";
+import { INSTANCE_ROUTES } from "./instances/routes.js";
+import { MODELING_ROUTES } from "./modeling/routes.js";
+import { PIPELINE_ROUTES } from "./pipelines.js";
+import { RAW_ROW_ROUTES } from "./raw/rows.js";
+import { RAW_TABLE_ROUTES } from "./raw/tables.js";
+import type { Route } from "./route.js";
+
+const PROJECT_ROUTES: Route[] = [
+  { method: "GET", path: "", handle: ({ project }) => ({ name: project, urlName: project }) },
+  {
+    method: "GET",
+    path: "/api/v1/token/inspect",
+    fromRoot: true,
+    handle: ({ project, rights }) => ({
+      subject: "local",
+      projects: [{ projectUrlName: project, groups: [1] }],
+      capabilities: rights.capabilities.map((capability) => ({ ...capability, projectScope: { projects: [project] } })),
+    }),
+  },
+];
+
+/** The first match wins. */
+const ROUTES: Route[] = [
+  ...INSTANCE_ROUTES,
+  ...RAW_ROW_ROUTES,
+  ...RAW_TABLE_ROUTES,
+  ...MODELING_ROUTES,
+  ...PIPELINE_ROUTES,
+  ...AI_ROUTES,
+  ...PROJECT_ROUTES,
+];
+
+const MATCHERS = ROUTES.map((route) => {
+  const path = (route.fromRoot ? "" : "/api/v1/projects/{project}") + route.path;
+  return { route, pattern: new RegExp(`^${path.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`) };
+});
+
+export function findRoute(method: string, path: string): { route: Route; params: Record<string, string> } {
+  for (const { route, pattern } of MATCHERS) {
+    const match = route.method === method && pattern.exec(path);
+    if (!match) continue;
+    const params = Object.entries(match.groups ?? {}).map(([name, segment]) => [name, decodeSegment(segment)]);
+    return { route, params: Object.fromEntries(params) };
+  }
+  throw new ApiError(404, `The local project has no endpoint ${method} ${path}.`);
+}
+
+export function onlyReads({ method, path }: Route): boolean {
+  return method === "GET" || /\/(byids|list|query|sync|chat|completions)$/.test(path);
+}
+
+function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return refuse("The path holds a malformed percent-encoding.");
+  }
+}

@@ -1,0 +1,154 @@
+import { isScalar, parseAllDocuments, visit } from "yaml";
+import { ExtractorError, messageOf } from "../runtime/errors.js";
+import { isObject } from "./json.js";
+import type { LocalProject } from "./project.js";
+
+const KINDS = ["space", "container", "view"] as const;
+type Kind = (typeof KINDS)[number];
+type Fields = Record<string, unknown>;
+
+interface Definition {
+  path: string;
+  kind: Kind;
+  id: string;
+  fields: Fields;
+}
+
+/** Keys whose values are text, however they look: `version: 1.10` is not 1.1. */
+const TEXT_KEYS = ["version", "name", "description", "containerPropertyIdentifier", "unknownValue"];
+
+/** Applies the Space, Container and View files among `documents`, and returns how many of each they defined. */
+export function loadDataModel(
+  project: LocalProject,
+  documents: { path: string; text: string }[],
+): Record<Kind, number> {
+  const definitions = documents.flatMap(({ path, text }) => readDefinitions(path, text));
+  const counts = { space: 0, container: 0, view: 0 };
+  for (const kind of KINDS) {
+    for (const { path, id, fields } of inDependencyOrder(definitions.filter((item) => item.kind === kind))) {
+      try {
+        project.api("POST", `/models/${kind}s`, { items: [fields] });
+      } catch (cause) {
+        const reason = messageOf(cause).replace("Request had constraint violations. ", "").replaceAll("items[0].", "");
+        throw new ExtractorError(`${path}: the ${kind} ${id} was refused. ${reason}`, { cause });
+      }
+      counts[kind]++;
+    }
+  }
+  return counts;
+}
+
+function readDefinitions(path: string, text: string): Definition[] {
+  const kind = KINDS.find((name) => new RegExp(`${name}\\.ya?ml$`, "i").test(path));
+  if (!kind) return [];
+  return parseYaml(path, text).map((item) => {
+    if (!isObject(item)) throw new ExtractorError(`${path}: expected a ${kind} or a list of them, as keys and values.`);
+    const fields = withoutNulls(item) as Fields;
+    if (kind === "container") completeContainer(fields);
+    if (kind === "view") completeView(fields);
+    return { path, kind, id: idOf(fields), fields };
+  });
+}
+
+function parseYaml(path: string, text: string): unknown[] {
+  const variable = /^(?!\s*#).*?(\{\{\s*[\w.-]+\s*\}\})/m.exec(text)?.[1];
+  if (variable) {
+    throw new ExtractorError(`${path}: ${variable} has no value. Replace it, or load the files that cdf build writes.`);
+  }
+  try {
+    return parseAllDocuments(text, { merge: true }).flatMap((document) => {
+      if (document.errors[0]) throw document.errors[0];
+      visit(document, {
+        Pair(_index, { key, value }) {
+          if (!isScalar(key) || !isScalar(value) || value.value === null) return;
+          if (TEXT_KEYS.includes(String(key.value)) && typeof value.value !== "string") value.value = value.source;
+        },
+      });
+      // Through JSON, so that what aliases share becomes separate copies.
+      return JSON.parse(JSON.stringify(document.toJS() ?? []));
+    });
+  } catch (cause) {
+    throw new ExtractorError(`${path}: not valid YAML. ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** An empty key means that the setting is left out, except among an enum's values, where it is a bare value. */
+function withoutNulls(value: unknown, parentKey?: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item));
+  if (!isObject(value) || parentKey === "defaultValue") return value;
+  const entries = Object.entries(value).filter(([, item]) => item !== null || parentKey === "values");
+  return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item ?? {}, key)]));
+}
+
+function objectsIn(collection: unknown): Fields[] {
+  return typeof collection === "object" && collection !== null ? Object.values(collection).filter(isObject) : [];
+}
+
+/** A reference may leave out its `type`, since only a view has a version. */
+function tag(reference: unknown): void {
+  if (isObject(reference)) reference.type ??= "version" in reference ? "view" : "container";
+}
+
+function completeContainer(container: Fields): void {
+  for (const property of objectsIn(container.properties)) {
+    if (typeof property.type === "string") property.type = { type: property.type };
+    if (isObject(property.type)) tag(property.type.container);
+  }
+  for (const constraint of objectsIn(container.constraints)) {
+    constraint.constraintType ??= constraint.require ? "requires" : "uniqueness";
+    tag(constraint.require);
+  }
+}
+
+function completeView(view: Fields): void {
+  objectsIn(view.implements).forEach(tag);
+  completeFilter(view.filter);
+  for (const property of objectsIn(view.properties)) {
+    const { container, source, edgeSource, through } = property;
+    [container, source, edgeSource, isObject(through) && through.source].forEach(tag);
+    if (through) property.connectionType ??= "multi_reverse_direct_relation";
+    else if (!container && property.type) property.connectionType ??= "multi_edge_connection";
+  }
+}
+
+function completeFilter(filter: unknown): void {
+  if (isObject(filter)) objectsIn(filter.hasData).forEach(tag);
+  if (typeof filter === "object" && filter !== null) Object.values(filter).forEach(completeFilter);
+}
+
+function idOf({ space, externalId, version }: Fields): string {
+  return [[space, externalId].filter(Boolean).join(":"), version].filter(Boolean).join("/");
+}
+
+/** The ids that a definition names. A relation's `source` and `through` need not exist yet, and often form cycles. */
+function dependenciesIn(value: unknown): string[] {
+  if (Array.isArray(value)) {
+    const isPropertyPath = value.length === 3 && value.every((part) => typeof part === "string");
+    return isPropertyPath ? [`${value[0]}:${value[1]}`] : value.flatMap(dependenciesIn);
+  }
+  if (!isObject(value) || value.connectionType) return [];
+  if (value.type === "view" || value.type === "container") return [idOf(value)];
+  return dependenciesIn(
+    Object.values("containerPropertyIdentifier" in value ? [value.container] : value).map((item) => [item]),
+  );
+}
+
+function inDependencyOrder(definitions: Definition[]): Definition[] {
+  const byId = new Map<string, Definition>();
+  for (const definition of definitions) {
+    const { path, kind, id } = definition;
+    const earlier = byId.get(id);
+    if (earlier) throw new ExtractorError(`${path}: the ${kind} ${id} is also defined in ${earlier.path}. Keep one.`);
+    byId.set(id, definition);
+  }
+  const ordered: Definition[] = [];
+  const add = (id: string): void => {
+    const definition = byId.get(id);
+    if (!definition) return;
+    byId.delete(id);
+    dependenciesIn(definition.fields).forEach(add);
+    ordered.push(definition);
+  };
+  for (const { id } of definitions) add(id);
+  return ordered;
+}
