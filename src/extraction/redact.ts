@@ -1,5 +1,6 @@
+import { createContext, Script } from "node:vm";
 import { RE2JS } from "re2js";
-import { messageOf } from "../runtime/errors.js";
+import { ExtractorError, messageOf } from "../runtime/errors.js";
 
 type Range = [start: number, end: number];
 
@@ -8,8 +9,12 @@ interface Rule {
   find: (text: string) => Range[];
 }
 
-/** Matching time grows with the size of the compiled pattern. */
-const LARGEST_PROGRAM = 2000;
+/**
+ * RE2 finds one match in linear time, but all the matches of a pattern such as `a.*z|a` take quadratic time.
+ * A search whose worst case is more steps than this runs under a time limit.
+ */
+const MOST_UNGUARDED_STEPS = 2_000_000;
+const LONGEST_SEARCH_MS = 5000;
 
 const EMAIL = /[\p{L}\d][\p{L}\d._%+'-]{0,63}@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
 
@@ -45,7 +50,9 @@ const READY_MADE = new Map<string, Rule>([
 
 /** `patterns` must be free of `redactionProblems`. All of them see the original text, so their order does not matter. */
 export function createRedactor(patterns: string[]): (text: string) => string {
-  const rules = patterns.map((pattern) => READY_MADE.get(pattern.trim().toLowerCase()) ?? customRule(pattern));
+  const rules = patterns.map(
+    (pattern, index) => READY_MADE.get(pattern.trim().toLowerCase()) ?? customRule(pattern, index),
+  );
   return rules.length === 0 ? (text) => text : (text) => redact(text, rules);
 }
 
@@ -59,8 +66,8 @@ export function redactionProblems(patterns: string[]): { index: number; message:
 function patternProblem(pattern: string): string | undefined {
   if (pattern.trim() === "") return "The pattern is empty. Give email, phone or a regular expression.";
   try {
-    if (RE2JS.compile(pattern).programSize() <= LARGEST_PROGRAM) return undefined;
-    return "The pattern is too large to run quickly. Lower its repeat counts, or divide it into several.";
+    RE2JS.compile(pattern);
+    return undefined;
   } catch (error) {
     return `${messageOf(error)}. Give email, phone or a regular expression in RE2 syntax, which has no lookaround or backreferences.`;
   }
@@ -81,15 +88,41 @@ function rangesOf(pattern: RegExp, text: string): Range[] {
   return [...text.matchAll(pattern)].map((match) => [match.index, match.index + match[0].length]);
 }
 
-function customRule(pattern: string): Rule {
+function customRule(pattern: string, index: number): Rule {
   const compiled = RE2JS.compile(pattern);
+  const guarded = timeLimited((text) => allMatches(compiled, text));
   const find = (text: string): Range[] => {
-    const ranges: Range[] = [];
-    const matcher = compiled.matcher(text);
-    while (matcher.find()) {
-      if (matcher.end() > matcher.start()) ranges.push([matcher.start(), matcher.end()]);
-    }
-    return ranges;
+    const isQuick = text.length ** 2 * compiled.programSize() <= MOST_UNGUARDED_STEPS;
+    const ranges = isQuick ? allMatches(compiled, text) : guarded(text);
+    if (ranges) return ranges;
+    throw new ExtractorError(
+      `extraction.redact[${index}] took over ${LONGEST_SEARCH_MS / 1000} s on a text of ${text.length} characters, ` +
+        "which was not sent. Simplify the pattern: replace .* with a narrower class, and lower large repeat counts.",
+    );
   };
   return { mask: "[redacted]", find };
+}
+
+function allMatches(compiled: RE2JS, text: string): Range[] {
+  const ranges: Range[] = [];
+  const matcher = compiled.matcher(text);
+  while (matcher.find()) {
+    if (matcher.end() > matcher.start()) ranges.push([matcher.start(), matcher.end()]);
+  }
+  return ranges;
+}
+
+/** A script's time-out is the only way to interrupt synchronous work. The result is undefined when it strikes. */
+function timeLimited(search: (text: string) => Range[]): (text: string) => Range[] | undefined {
+  const context = createContext({ search, text: "" });
+  const script = new Script("search(text)");
+  return (text) => {
+    context.text = text;
+    try {
+      return script.runInContext(context, { timeout: LONGEST_SEARCH_MS });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+      throw error;
+    }
+  };
 }

@@ -7,7 +7,7 @@ const LONGEST_REPLY = 1_000_000;
 /** Repair slows faster than its input grows. */
 const LONGEST_REPAIR = 100_000;
 const DEEPEST_REPLY = 40;
-const MOST_DOCUMENTS = 200;
+const MOST_LANDMARKS = 100;
 
 const CUT_OFF: Fault = { cause: "truncated", message: "The answer was cut off." };
 const TOO_DEEP = badAnswer(`The answer nests more than ${DEEPEST_REPLY} levels deep.`);
@@ -34,7 +34,10 @@ export function parseReply(text: string | null): { documents: Json[] } | { fault
     return nestsDeeperThan(whole, DEEPEST_REPLY) ? { fault: TOO_DEEP } : { documents: [whole] };
   const found = findBlocks(text);
   if ("fault" in found) return found;
-  const documents = found.blocks.map(readBlock).filter((document) => document !== undefined);
+  const isRepairable = found.blocks.reduce((sum, block) => sum + block.text.length, 0) <= LONGEST_REPAIR;
+  const documents = found.blocks
+    .map((block) => parsed(block.text) ?? (isRepairable ? repaired(block) : undefined))
+    .filter((document) => document !== undefined);
   if (documents.some((document) => nestsDeeperThan(document, DEEPEST_REPLY))) return { fault: TOO_DEEP };
   return documents.length > 0 ? { documents } : { fault: badAnswer("The answer is not valid JSON.") };
 }
@@ -48,7 +51,10 @@ interface Block {
 function findBlocks(text: string): { blocks: Block[] } | { fault: Fault } {
   const landmarks = new RegExp(LANDMARK);
   let blocks: Block[] = [];
-  for (let mark = landmarks.exec(text); mark && blocks.length < MOST_DOCUMENTS; mark = landmarks.exec(text)) {
+  let seen = 0;
+  let reasoningHasEnded = false;
+  for (let mark = landmarks.exec(text); mark; mark = landmarks.exec(text)) {
+    if (++seen > MOST_LANDMARKS) return { fault: badAnswer("The answer is in too many pieces.") };
     const [, closes, tag] = mark;
     const block = tag ? undefined : blockAt(text, mark.index);
     if (block && "text" in block) {
@@ -59,7 +65,8 @@ function findBlocks(text: string): { blocks: Block[] } | { fault: Fault } {
     // Some chat templates open the reasoning themselves, so a closing tag discards all that came before it.
     const reasoningEnd = new RegExp(`</${tag ?? "think"}>`, "gi");
     reasoningEnd.lastIndex = mark.index;
-    if (!reasoningEnd.test(text)) return { fault: block ?? CUT_OFF };
+    if ((block && reasoningHasEnded) || !reasoningEnd.test(text)) return { fault: block ?? CUT_OFF };
+    reasoningHasEnded = true;
     if (closes || block) blocks = [];
     landmarks.lastIndex = reasoningEnd.lastIndex;
   }
@@ -105,9 +112,8 @@ function endOfComment(text: string, start: number): number | undefined {
   return end < 0 ? text.length : end + closer.length - 1;
 }
 
-function readBlock({ text, skeleton }: Block): Json | undefined {
-  const asItIs = parsed(text);
-  if (asItIs !== undefined || text.length > LONGEST_REPAIR || UNSAFE_TO_REPAIR.test(skeleton)) return asItIs;
+function repaired({ text, skeleton }: Block): Json | undefined {
+  if (UNSAFE_TO_REPAIR.test(skeleton)) return undefined;
   try {
     return parsed(jsonrepair(text));
   } catch {
