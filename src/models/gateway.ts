@@ -61,6 +61,11 @@ export class ModelGateway {
     return this.spending.usage;
   }
 
+  /** Why requests are refused, once they are. */
+  get stopCause(): unknown {
+    return this.closing.signal.reason;
+  }
+
   /** Requests queued for a slot. */
   get waiting(): number {
     return this.admitted.limit.pendingCount + this.sender.waiting;

@@ -37,7 +37,7 @@ const MOST_THROTTLED_DOUBLINGS = 3;
 /** A reply may bring news that shortens a wait. */
 const RECHECK_MS = 500;
 
-/** Sends one attempt at a time for each caller, within the limits on concurrency, rate and spending. */
+/** Sends single attempts, within the limits on concurrency, rate and spending. */
 export class Sender {
   /** The serial of the newest attempt that was answered. */
   newestAnswered = 0;
@@ -85,8 +85,10 @@ export class Sender {
     const { clock, deadline, closing } = this.parts;
     const waitMs = Math.max(retryAfterMs(error.headers, clock.now()) ?? 0, backoffMs(failures, clock));
     closing.signal.throwIfAborted();
-    if (clock.now() + waitMs >= deadline.atMs) throw pastTheBudget(waitMs);
-    await sleep(clock, waitMs, closing.signal);
+    if (clock.now() + waitMs < deadline.atMs) return sleep(clock, waitMs, closing.signal);
+    // Otherwise each queued request would take the freed slot in turn, with no wait at all.
+    this.pacer.pauseUntil(clock.now() + waitMs);
+    throw pastTheBudget(waitMs);
   }
 
   private async sendWithinCaps(request: ChatRequest): Promise<Attempt> {
@@ -127,8 +129,8 @@ export class Sender {
   private async sendAndLearn(request: ChatRequest, turn: Turn): Promise<ChatReply | ModelError> {
     const { model, config, clock, deadline } = this.parts;
     const limitMs = config.processing.modelTimeoutSeconds * 1000;
-    const trial = this.finder.sent();
     this.inFlight += 1;
+    const trial = this.finder.sent(this.inFlight);
     const outcome = await withTimeout(clock, limitMs, deadline.signal, (signal) =>
       model.complete(request, signal),
     ).catch((error) => asModelError(deadline.signal.aborted ? new Timeout(limitMs) : error));
@@ -138,7 +140,9 @@ export class Sender {
     if (isThrottled) {
       this.finder.throttled(trial, this.inFlight);
       this.noteThrottling(outcome);
-    } else if (!(outcome instanceof ModelError)) {
+    } else if (outcome instanceof ModelError) {
+      this.finder.failed(trial);
+    } else {
       this.finder.succeeded(trial);
       this.lonelyThrottles = 0;
     }

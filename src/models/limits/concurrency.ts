@@ -1,8 +1,8 @@
 const FIRST_LIMIT = 8;
 /** Successes between raises, once a raise has been throttled. */
 const PATIENCE = { least: 8, most: 128 };
-/** A raise is judged by this many of the requests that follow it. */
-const TRIAL_REQUESTS = 8;
+/** A raise is judged by this many requests. More would let a stray 429 condemn it. */
+const TRIAL_REQUESTS = 3;
 
 /** Which raise a request puts to the test, or 0. */
 export type Trial = number;
@@ -26,8 +26,9 @@ export class ConcurrencyFinder {
     this.workingLimit = this.limit;
   }
 
-  sent(): Trial {
-    return this.trialRequestsLeft-- > 0 ? this.raises : 0;
+  /** `inFlight` includes this request. Only one that fills the limit can show whether a raise holds. */
+  sent(inFlight: number): Trial {
+    return inFlight >= this.limit && this.trialRequestsLeft-- > 0 ? this.raises : 0;
   }
 
   succeeded(trial: Trial): void {
@@ -36,11 +37,17 @@ export class ConcurrencyFinder {
       this.patience = Math.ceil(this.patience / 2);
     }
     this.workingLimit = Math.max(this.limit, this.workingLimit - 1);
-    if (++this.successes < this.patience || this.limit >= this.most) return;
+    const awaitsVerdict = this.patience > 1 && this.raises > this.lastJudged;
+    if (++this.successes < this.patience || awaitsVerdict || this.limit >= this.most) return;
     this.successes = 0;
     this.limit += 1;
     this.raises += 1;
     this.trialRequestsLeft = TRIAL_REQUESTS;
+  }
+
+  /** Any other failure shows nothing, so another request takes its place in the trial. */
+  failed(trial: Trial): void {
+    if (trial > this.lastJudged) this.trialRequestsLeft = Math.max(this.trialRequestsLeft, 1);
   }
 
   throttled(trial: Trial, stillInFlight: number): void {
