@@ -52,7 +52,13 @@ export const ALL_CAPABILITIES: Capability[] = Object.entries(ALL_ACTIONS).map(([
 
 /** What one token may do. */
 export class Rights {
-  constructor(readonly capabilities: Capability[]) {}
+  private readonly grants = new Map<string, Capability[string][]>();
+
+  constructor(readonly capabilities: Capability[]) {
+    for (const [acl, grant] of capabilities.flatMap((capability) => Object.entries(capability))) {
+      this.grants.set(acl, [...(this.grants.get(acl) ?? []), grant]);
+    }
+  }
 
   allows(acl: Acl, action: string, target: Target = {}): boolean {
     return this.scopes(acl, action).some((scope) => covers(scope, target));
@@ -79,7 +85,7 @@ export class Rights {
   }
 
   private scopes(acl: Acl, action: string): Scope[] {
-    return this.capabilities.flatMap(({ [acl]: grant }) => (grant?.actions.includes(action) ? [grant.scope] : []));
+    return (this.grants.get(acl) ?? []).filter(({ actions }) => actions.includes(action)).map(({ scope }) => scope);
   }
 }
 

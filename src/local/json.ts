@@ -17,8 +17,14 @@ export function parseJson<T>(text: string): T {
   );
 }
 
+/** A whole response that is JSON already. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
 /** Like `JSON.stringify`, but a bigint becomes a bare number. */
 export function toJson(value: unknown): string {
+  if (value instanceof JsonText) return value.text;
   try {
     return JSON.stringify(value);
   } catch {

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { ExtractorError, messageOf } from "../runtime/errors.js";
 import type { HttpRequest, HttpResponse } from "../runtime/http.js";
+import { unlessAborted } from "../runtime/waiting.js";
 import { ApiError } from "./errors.js";
 import type { LocalProject } from "./project.js";
 import { MOST_BODY_BYTES } from "./wire.js";
@@ -54,7 +55,7 @@ export async function serve(
   };
 }
 
-/** A request counts as running for as long as `intercept` holds it. */
+/** A request counts as running for as long as `intercept` holds it and its client waits. */
 function limited(
   project: LocalProject,
   intercept: NonNullable<ServeOptions["intercept"]>,
@@ -68,7 +69,8 @@ function limited(
     }
     if (lane) lane.running++;
     try {
-      return await intercept(request, (changed = request) => project.transport(changed, signal));
+      const next: Next = (changed = request) => project.transport(changed, signal);
+      return await unlessAborted(Promise.resolve(intercept(request, next)), signal);
     } finally {
       if (lane) lane.running--;
     }

@@ -14,7 +14,7 @@ interface Definition {
   fields: Fields;
 }
 
-/** Keys whose values are text, however they look: `version: 1.10` is not 1.1. */
+/** Every key is text, and so are the values of these, however they look: `version: 1.10` is not 1.1. */
 const TEXT_KEYS = ["version", "name", "description", "containerPropertyIdentifier", "unknownValue"];
 
 /** Applies the Space, Container and View files among `documents`, and returns how many of each they defined. */
@@ -39,7 +39,7 @@ export function loadDataModel(
 }
 
 function readDefinitions(path: string, text: string): Definition[] {
-  const kind = KINDS.find((name) => new RegExp(`${name}\\.ya?ml$`, "i").test(path));
+  const kind = KINDS.find((name) => new RegExp(`(^|[^a-z])${name}\\.ya?ml$`, "i").test(path));
   if (!kind) return [];
   return parseYaml(path, text).map((item) => {
     if (!isObject(item)) throw new ExtractorError(`${path}: expected a ${kind} or a list of them, as keys and values.`);
@@ -60,8 +60,8 @@ function parseYaml(path: string, text: string): unknown[] {
       if (document.errors[0]) throw document.errors[0];
       visit(document, {
         Pair(_index, { key, value }) {
-          if (!isScalar(key) || !isScalar(value) || value.value === null) return;
-          if (TEXT_KEYS.includes(String(key.value)) && typeof value.value !== "string") value.value = value.source;
+          keepAsWritten(key);
+          if (isScalar(key) && TEXT_KEYS.includes(String(key.value))) keepAsWritten(value);
         },
       });
       // Through JSON, so that what aliases share becomes separate copies.
@@ -72,12 +72,16 @@ function parseYaml(path: string, text: string): unknown[] {
   }
 }
 
+function keepAsWritten(node: unknown): void {
+  if (isScalar(node) && ["number", "boolean"].includes(typeof node.value)) node.value = node.source;
+}
+
 /** An empty key means that the setting is left out, except among an enum's values, where it is a bare value. */
-function withoutNulls(value: unknown, parentKey?: string): unknown {
+function withoutNulls(value: unknown, isEnumValues = false): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item));
-  if (!isObject(value) || parentKey === "defaultValue") return value;
-  const entries = Object.entries(value).filter(([, item]) => item !== null || parentKey === "values");
-  return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item ?? {}, key)]));
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).filter(([, item]) => item !== null || isEnumValues);
+  return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item ?? {}, value.type === "enum")]));
 }
 
 function objectsIn(collection: unknown): Fields[] {
@@ -120,7 +124,7 @@ function idOf({ space, externalId, version }: Fields): string {
   return [[space, externalId].filter(Boolean).join(":"), version].filter(Boolean).join("/");
 }
 
-/** The ids that a definition names. A relation's `source` and `through` need not exist yet, and often form cycles. */
+/** The ids that a definition needs. A view property's `source` need not exist yet, and often forms a cycle. */
 function dependenciesIn(value: unknown): string[] {
   if (Array.isArray(value)) {
     const isPropertyPath = value.length === 3 && value.every((part) => typeof part === "string");
@@ -128,9 +132,7 @@ function dependenciesIn(value: unknown): string[] {
   }
   if (!isObject(value) || value.connectionType) return [];
   if (value.type === "view" || value.type === "container") return [idOf(value)];
-  return dependenciesIn(
-    Object.values("containerPropertyIdentifier" in value ? [value.container] : value).map((item) => [item]),
-  );
+  return "containerPropertyIdentifier" in value ? [] : Object.values(value).flatMap(dependenciesIn);
 }
 
 function inDependencyOrder(definitions: Definition[]): Definition[] {

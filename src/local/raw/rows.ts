@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { readCursor, writeCursor } from "../cursors.js";
 import { ApiError, refuse } from "../errors.js";
-import { isObject, parseJson, toJson } from "../json.js";
+import { isObject, JsonText, parseJson, toJson } from "../json.js";
 import { defaultOrderSql } from "../quirks.js";
 import { type Call, identifier, itemsOf, queryLimit, type Route } from "../route.js";
+import { columnPicker } from "./columns.js";
 import { openTable, parentQuery } from "./tables.js";
 
 const TABLE = "/raw/dbs/{db}/tables/{table}";
@@ -91,26 +92,22 @@ function listRows(call: Call): object {
   const slice = query.cursor ? readCursor<Slice>(query.cursor, ["rows", table]) : wholeTable(query);
   const limit = call.quirks.shortRawPages ? shortened(query.limit, slice.page) : query.limit;
   const place = defaultOrderSql(call.quirks, "id");
-  const rows = call.database.all<[place: number, key: string, updated: number, columns: string]>(
-    `SELECT ${place}, key, updated, columns FROM raw_rows INDEXED BY raw_rows_by_table
+  const { sql, paths, toColumns } = columnPicker(query.columns);
+  const rows = call.database.all<[place: number, head: string, ...picked: (string | null)[]]>(
+    `SELECT ${place}, '"key":' || json_quote(key) || ',"lastUpdatedTime":' || updated ${sql}
+      FROM raw_rows INDEXED BY raw_rows_by_table
       WHERE table_id = ? AND ${place} > ? AND ${place} <= ? AND updated > ? AND updated <= ? ORDER BY 1 LIMIT ?`,
-    [table, slice.after, slice.until, slice.afterTime, slice.untilTime, limit + 1],
+    [...paths, table, slice.after, slice.until, slice.afterTime, slice.untilTime, limit + 1],
   );
-  const names = query.columns ? new Set(query.columns.split(",")) : undefined;
-  const items = rows
-    .slice(0, limit)
-    .map(([, key, lastUpdatedTime, json]) => ({ key, columns: picked(parseJson(json), names), lastUpdatedTime }));
+  const items = rows.slice(0, limit).map(([, head, ...picked]) => `{${head},"columns":${toColumns(picked)}}`);
   const rest = { ...slice, after: rows[limit - 1]?.[0] ?? slice.after, page: slice.page + 1 };
-  return { items, nextCursor: rows.length > limit ? writeCursor(["rows", table], rest) : undefined };
+  const nextCursor = rows.length > limit ? `,"nextCursor":"${writeCursor(["rows", table], rest)}"` : "";
+  return new JsonText(`{"items":[${items.join(",")}]${nextCursor}}`);
 }
 
 /** Half of what was asked for, and nothing on every third page. */
 function shortened(limit: number, page: number): number {
   return page % 3 === 1 ? 0 : Math.ceil(limit / 2);
-}
-
-function picked(columns: Columns, names: Set<string> | undefined): Columns {
-  return names ? Object.fromEntries(Object.entries(columns).filter(([name]) => names.has(name))) : columns;
 }
 
 /** Cursors over disjoint slices that together cover the table. */
