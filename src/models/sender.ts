@@ -169,7 +169,7 @@ function asModelError(error: unknown): ModelError {
   if (error instanceof Timeout) {
     return new ModelError(
       "timeout",
-      `The model gave ${error.message}. If it is slow, raise processing.modelTimeoutSeconds.`,
+      `The model gave no reply within ${error.limitMs / 1000} s. If it is slow, raise processing.modelTimeoutSeconds.`,
     );
   }
   if (error instanceof ExtractorError) return new ModelError(error.retryable ? "transient" : "fatal", error.message);

@@ -135,6 +135,7 @@ describe("addresses and keys", () => {
   it.each([
     [AZURE, "/openai/v1/chat/completions"],
     [{ ...AZURE, OPENAI_API_VERSION: "2024-10-21" }, dated],
+    [{ ...AZURE, AZURE_OPENAI_API_VERSION: "2024-10-21" }, dated],
     [{ ...AZURE, AZURE_OPENAI_ENDPOINT: `https://azure.test${dated.replace("prod", "other")}` }, dated],
     [{ OPENAI_BASE_URL: "https://azure.test/openai/v1/", OPENAI_API_KEY: KEY }, "/openai/v1/chat/completions"],
   ])("reaches an Azure deployment from %j", async (env, path) => {

@@ -55,7 +55,8 @@ export function azureServer(env: Environment, model: string | undefined): Server
   }
   const url = parseAddress(read(env, variables.address) ?? "");
   if (!url || !model || problems.length > 0) return problems;
-  const route = azureRoute(url, model, read(env, "OPENAI_API_VERSION") ?? url.searchParams.get("api-version"));
+  const version = read(env, "OPENAI_API_VERSION") ?? read(env, "AZURE_OPENAI_API_VERSION");
+  const route = azureRoute(url, model, version ?? url.searchParams.get("api-version"));
   return { flavour: "azure", model, ...route, key: read(env, variables.key), variables };
 }
 
