@@ -58,6 +58,7 @@ function register(parent: Command, spec: CommandSpec | CommandGroup, session: Se
   command.option("--json", "print the result, or the error, as JSON");
   command.addHelpText("after", examplesHelp(spec.examples));
   command.action(async () => {
+    session.log.level = command.opts().logLevel ?? session.log.level;
     const outcome = await spec.run(session, command.opts() as never, command.args);
     if (outcome) session.report(outcome);
   });
@@ -72,7 +73,7 @@ function reportError(session: Session, error: unknown): void {
   if (error instanceof Error && error.stack) session.log.debug(error.stack);
   if (session.wantsJson) {
     const problems = error instanceof ConfigError ? error.problems : undefined;
-    session.report({ json: { status: "failure", message, problems }, text: "" });
+    session.report({ json: { status: "failure", stopReason: "error", message, problems }, text: "" });
   } else if (!(error instanceof CommanderError)) session.terminal.note(`Error: ${message}`);
 }
 

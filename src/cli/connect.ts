@@ -5,7 +5,7 @@ import type { HandleOptions } from "../run/types.js";
 import { ExtractorError } from "../runtime/errors.js";
 import type { Environment } from "../runtime/http.js";
 import type { LogLevel } from "../runtime/log.js";
-import type { LocalAccess } from "./local/open.js";
+import { type LocalAccess, openExistingProject } from "./local/open.js";
 import { type ProjectFlags, projectFile } from "./options.js";
 import type { Session } from "./session.js";
 
@@ -23,14 +23,13 @@ export async function connect(session: Session, flags: ProjectFlags): Promise<Ta
     requireCredentials(env);
     return targetOf(session, flags, { env, config, transport: session.io.transport });
   }
-  const { openExistingProject } = await import("./local/open.js");
   return localTarget(session, flags, await openExistingProject(session, projectFile(flags)), config);
 }
 
 export function localTarget(session: Session, flags: ProjectFlags, local: LocalAccess, config?: string): Target {
   // Real credentials must not reach, or decide anything about, the local project.
   const kept = Object.entries(session.environment(flags)).filter(([name]) => !/^(CDF_|IDP_|LOGIN_FLOW$)/.test(name));
-  const env = { ...Object.fromEntries(kept), ...local.env };
+  const env = { ...Object.fromEntries(kept), ...local.project.env };
   return targetOf(session, flags, { env, config, transport: local.transport });
 }
 

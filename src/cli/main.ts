@@ -24,7 +24,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const { argv, env, stdin, stdout, stderr } = process;
-const code = await runCli(argv.slice(2), { env, cwd: process.cwd(), stdin, stdout, stderr, signal: stop.signal });
-// An abandoned request or the local model's threads would keep the process alive.
+process.exitCode = await runCli(argv.slice(2), { env, cwd: process.cwd(), stdin, stdout, stderr, signal: stop.signal });
 await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
-process.exit(code);
+// A natural end lets SQLite tidy its files, but an abandoned request may keep the process alive.
+setTimeout(() => process.exit(), 500).unref();

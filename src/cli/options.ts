@@ -18,8 +18,12 @@ export interface ProjectFlags extends EnvironmentFlags {
 export function environmentOptions(): Option[] {
   return [
     new Option("--env-file <file>", "variables to use where the environment has none (default: .env, if present)"),
-    new Option("--log-level <level>", `${LOG_LEVELS.join(", ")}; DEBUG shows record text`).argParser(logLevel),
+    logLevelOption(),
   ];
+}
+
+export function logLevelOption(): Option {
+  return new Option("--log-level <level>", `${LOG_LEVELS.join(", ")}; DEBUG shows record text`).argParser(logLevel);
 }
 
 export function localOption(purpose: string): Option {

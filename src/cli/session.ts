@@ -55,9 +55,8 @@ export class Session {
     writeTextFile(this.path(name), { name, text });
   }
 
-  /** Applies `--log-level`, and gives the real environment over that of the .env file. */
+  /** The real environment over that of the .env file. */
   environment(flags: EnvironmentFlags): Environment {
-    this.log.level = flags.logLevel ?? this.log.level;
     // A Python virtual environment is often a folder of this name.
     const hasDefault = existsSync(this.path(".env")) && !statSync(this.path(".env")).isDirectory();
     const file = flags.envFile ?? (hasDefault ? ".env" : undefined);

@@ -1,5 +1,4 @@
 import { Option } from "commander";
-import { parsePayload } from "../../config/payload.js";
 import type { Result } from "../../run/types.js";
 import { isPlainObject } from "../../runtime/data.js";
 import { ExtractorError, messageOf } from "../../runtime/errors.js";
@@ -7,9 +6,8 @@ import { callHandler } from "../calls/call.js";
 import { drain } from "../calls/drain.js";
 import { describeTotals } from "../calls/totals.js";
 import type { CommandSpec, Outcome } from "../command.js";
-import { connect, type Target } from "../connect.js";
+import { connect } from "../connect.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
-import type { Session } from "../session.js";
 
 interface Flags extends ProjectFlags {
   payload?: string;
@@ -32,7 +30,7 @@ export const run: CommandSpec<Flags> = {
     const level = flags.logLevel && { logLevel: flags.logLevel };
     const target = { payload: { ...payload, ...given, ...pipeline, ...level }, options };
     if (!flags.untilDone) return outcomeOf(await callHandler(session, target), []);
-    const totals = await drain(session, target, await expectedRecords(session, target));
+    const totals = await drain(session, target);
     return outcomeOf(totals, totals.calls > 1 ? [describeTotals(totals)] : []);
   },
 };
@@ -47,19 +45,6 @@ function readPayload(text = "{}"): object {
   }
   if (!isPlainObject(payload)) throw new ExtractorError(`--payload is not an object. ${remedy}`);
   return payload;
-}
-
-/** The count only scales the progress bar. Whatever keeps it from working, the call itself reports. */
-async function expectedRecords(session: Session, { payload, options }: Target): Promise<number | undefined> {
-  const { dryRun, selfTest } = parsePayload(payload).payload;
-  if (dryRun || selfTest) return undefined;
-  try {
-    const { countBacklog } = await import("../../operate/backlog.js");
-    return (await countBacklog(payload, { ...options, log: () => {} })).records;
-  } catch (error) {
-    session.log.debug(`Could not count the backlog: ${messageOf(error)}`);
-    return undefined;
-  }
 }
 
 function outcomeOf(result: Result, more: string[]): Outcome {

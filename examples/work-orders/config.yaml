@@ -1,0 +1,34 @@
+# The extraction pipeline's config for the synthetic work orders in this folder.
+
+llm:
+  # A model inside the process. The demo switches to your endpoint when OPENAI_API_KEY or OPENAI_BASE_URL is set.
+  provider: local
+
+view:
+  space: sample
+  externalId: WorkOrder
+  version: v1
+
+extraction:
+  textProperty: description
+  # Types and descriptions come from the view and its container.
+  # With refreshOwnValues, an edited text replaces or withdraws the values that were extracted from the old one.
+  properties:
+    - property: equipmentTag
+      writeMode: add_new_only # Fills an empty target, and keeps anyone else's value.
+      refreshOwnValues: true
+    - property: problem
+      writeMode: overwrite # Replaces whatever is there.
+      refreshOwnValues: true
+    - property: partsReplaced
+      writeMode: append # Adds new items to the list.
+      refreshOwnValues: true
+    - property: downtimeHours
+      writeMode: add_new_only
+      refreshOwnValues: true
+
+processing:
+  # CDF can show a write late, so the default is 120. The local project never does.
+  lagSeconds: 0
+  # A model on a busy laptop can need longer than the default 90.
+  modelTimeoutSeconds: 300

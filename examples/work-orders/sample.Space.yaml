@@ -1,0 +1,2 @@
+space: sample
+name: Synthetic work orders

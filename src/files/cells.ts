@@ -1,0 +1,79 @@
+import { jsonrepair } from "jsonrepair";
+import { parseNodeName } from "../cdf/ids.js";
+import type { Json, PropertyType } from "../cdf/types.js";
+import { coerce, isTextual } from "../extraction/values/coerce.js";
+import { limitBreach } from "../extraction/values/limits.js";
+import { type Conventions, isObject, type Reading, shown } from "../extraction/values/reading.js";
+
+export interface CellFormat extends Conventions {
+  /** The space of a direct relation whose cell names none. */
+  space?: string;
+}
+
+/** What databases and spreadsheets write for no value. In a text column these are text. */
+const NO_VALUE = /^(null|nan|nat|none|#?n\/a|\\n|[-–—])$/i;
+const BOOLEANS: [RegExp, boolean][] = [
+  [/^(t|x|on|wahr|vrai|sann|sant|waar|verdadero|vero)$/i, true],
+  [/^(f|off|falsch|faux|usann|falskt|onwaar|falso|nein)$/i, false],
+];
+
+/** The value that a cell stands for. A blank cell is null, and text is kept as it is. */
+export function readCell(cell: string, type: PropertyType, format: CellFormat): Reading {
+  if (cell.trim() === "") return { value: null };
+  const items = type.list ? itemsIn(cell.trim(), type) : [cell];
+  const values: Json[] = [];
+  for (const item of items) {
+    const reading = readItem(item, { ...type, list: false }, format);
+    if ("problem" in reading) return reading;
+    if (reading.value !== null) values.push(reading.value);
+  }
+  const value = type.list && values.length > 0 ? values : (values[0] ?? null);
+  const breach = limitBreach(value, type);
+  return breach ? { problem: `The value ${breach}.` } : { value };
+}
+
+/** Lists and objects are JSON. */
+export function writeCell(value: Json, decimalSeparator: "." | ","): string {
+  if (value === null) return "";
+  if (typeof value === "number") return String(value).replace(".", decimalSeparator);
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+function itemsIn(cell: string, type: PropertyType): unknown[] {
+  const listed = /^\[.*]$/s.test(cell) ? leniently(cell) : undefined;
+  if (Array.isArray(listed)) return listed;
+  if (type.type === "json") return [cell];
+  const comma = type.type.startsWith("float") ? /, / : /,/;
+  return cell.split(/[;|\n]/.test(cell) ? /[;|\n]/ : comma).map((item) => item.trim());
+}
+
+/** JSON, or Python's spelling of it. */
+function leniently(text: string): unknown {
+  try {
+    return JSON.parse(jsonrepair(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function readItem(item: unknown, type: PropertyType, format: CellFormat): Reading {
+  const text = typeof item === "string" ? item.trim() : undefined;
+  if (text === "" || item === null) return { value: null };
+  if (type.type === "direct") return readRelation(item, format.space);
+  const field = { name: "cell", type };
+  if (typeof item === "string" && isTextual(field) && type.type !== "enum") return { value: item };
+  const word = type.type === "boolean" ? BOOLEANS.find(([words]) => words.test(text ?? "")) : undefined;
+  const result = coerce(word?.[1] ?? item, field, format);
+  if ("value" in result) return result;
+  return NO_VALUE.test(text ?? "") ? { value: null } : { problem: result.fault.message };
+}
+
+function readRelation(item: unknown, space: string | undefined): Reading {
+  const given = typeof item === "string" && item.trim().startsWith("{") ? leniently(item) : item;
+  if (isObject(given) && typeof given.space === "string" && typeof given.externalId === "string") {
+    return { value: { space: given.space, externalId: given.externalId } };
+  }
+  const name = typeof given === "object" ? "" : String(given).trim();
+  const id = parseNodeName(name) ?? (name && space ? { space, externalId: name } : undefined);
+  return id ? { value: id } : { problem: `${shown(item)} is not a node, such as my_space:P-101.` };
+}
