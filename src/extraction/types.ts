@@ -12,6 +12,8 @@ export interface Field {
   choices?: Choice[];
   /** The value is a tag or code to be copied from the text, and looked up afterwards. */
   isTag?: boolean;
+  /** The choices are a lookup view's, so any other text is passed on, to be looked up or recorded as unknown. */
+  isCatalogue?: boolean;
 }
 
 export interface Choice {

@@ -58,6 +58,7 @@ function readItem(raw: unknown, field: Field, conventions: Conventions): Reading
 function readChosen(raw: unknown, choices: Choice[], field: Field, conventions: Conventions): Reading {
   if (typeof raw === "object") return notAChoice(choices);
   const chosen = readChoice(String(raw), choices, field);
+  if (field.isCatalogue && "problem" in chosen) return readText(raw);
   if (isTextual(field)) return "value" in chosen ? { value: String(chosen.value) } : chosen;
   if ("value" in chosen) return readTyped(chosen.value, field, { ...conventions, decimalSeparator: "." });
   const typed = readTyped(raw, field, conventions);

@@ -1,0 +1,134 @@
+import type { Json } from "../../cdf/types.js";
+import type { Evidence } from "../types.js";
+import { coerce } from "../values/coerce.js";
+import { isEmpty, isSame, targetValue } from "./compare.js";
+import { answerOf, type Claim, isWritable } from "./merge.js";
+import { recogniseWrite } from "./settle.js";
+import type { Author, Currency, Entry, Rule, Snapshot } from "./types.js";
+
+/** Why a property needs nothing. */
+export type Reason = "answered" | "no_text" | "has_value" | "protected" | "undone";
+
+/** What one property of one node needs. `entry` is the stored one, brought up to date. */
+export type Need =
+  | { kind: "nothing"; reason: Reason; entry?: Entry }
+  | { kind: "ask"; claim: Claim; entry?: Entry }
+  /** The text is now blank, so our values go without a question. */
+  | { kind: "withdraw"; claim: Claim; entry?: Entry }
+  /** A stored answer is to be written: `entry` is pending. */
+  | { kind: "write" | "refill"; entry: Entry }
+  | { kind: "relink"; entry: Entry };
+
+export function needOf(
+  rule: Rule,
+  snapshot: Snapshot,
+  stored: Entry | undefined,
+  currency: Currency,
+  author: Author,
+): Need {
+  const current = targetValue(snapshot, rule.target);
+  const entry = stored && updated(rule, snapshot, stored, currency, author);
+  if (entry && isAnswer(rule, snapshot, entry, currency)) return needWithAnswer(rule, current, entry);
+
+  const own = entry?.own ?? [];
+  const textChanged =
+    entry?.generation === currency.generation &&
+    (entry.status === "dropped" ? entry.is_refresh === true : entry.text_hash !== snapshot.textHash);
+  const isRefresh =
+    rule.refreshOwnValues && (textChanged || own.some(({ text_hash }) => text_hash !== snapshot.textHash));
+  const claim = { own, textHash: snapshot.textHash, isRefresh };
+  if (!isWritable(rule, current, claim)) {
+    const mayWriteUnprotected = isWritable({ ...rule, protectManualEdits: false }, current, claim);
+    return { kind: "nothing", reason: mayWriteUnprotected ? "protected" : "has_value", entry };
+  }
+  if (snapshot.inputs.length > 0) return { kind: "ask", claim, entry };
+  const hasOwnValues = isRefresh && own.length > 0 && !isEmpty(current);
+  return hasOwnValues ? { kind: "withdraw", claim, entry } : { kind: "nothing", reason: "no_text", entry };
+}
+
+/** Follows a moved target, and finds out what became of a write that an earlier call left pending. */
+function updated(rule: Rule, snapshot: Snapshot, stored: Entry, currency: Currency, author: Author): Entry {
+  const current = targetValue(snapshot, rule.target);
+  const entry = stored.target_id === rule.targetId ? stored : retargeted(rule, stored, current);
+  if (entry.status !== "pending") return entry;
+  const landed = recogniseWrite(rule, entry, current, author);
+  if (landed) return landed;
+  const isStillRight = isAnswer(rule, snapshot, entry, currency) && isForText(entry, snapshot, currency);
+  return isStillRight ? entry : { ...entry, status: "dropped" };
+}
+
+/** An answer that was never written must be for the present text, whatever `trackTextChanges` says. */
+export function isForText(entry: Entry, snapshot: Snapshot, currency: Currency): boolean {
+  const wasWrittenBefore = entry.refills !== undefined || entry.late_items !== undefined;
+  return entry.text_hash === snapshot.textHash || (wasWrittenBefore && !currency.trackTextChanges);
+}
+
+function retargeted(rule: Rule, stored: Entry, current: Json): Entry {
+  const { own, last_write, is_refresh, late_items, refills, ...answer } = stored;
+  const isUsable = (stored.status === "success" || stored.status === "pending") && fitsTarget(rule, stored);
+  const status = isUsable ? "pending" : "dropped";
+  return { ...answer, status, target_property: rule.target, target_id: rule.targetId, previous_value: current };
+}
+
+/** The target, or its type, may have changed since the answer was given. */
+function fitsTarget(rule: Rule, { last_value, links }: Entry): boolean {
+  if (isEmpty(last_value)) return true;
+  if (Boolean(links) !== Boolean(rule.lookup) || Array.isArray(last_value) !== Boolean(rule.type.list)) return false;
+  if (links) return true;
+  const result = coerce(last_value, rule.field, {});
+  return "value" in result && isSame(result.value, last_value, rule.type);
+}
+
+function isAnswer(rule: Rule, snapshot: Snapshot, entry: Entry, currency: Currency): boolean {
+  return (
+    entry.status !== "dropped" &&
+    entry.generation === currency.generation &&
+    (!currency.trackTextChanges || entry.text_hash === snapshot.textHash) &&
+    (!currency.reextractOnDefinitionChange || entry.definition === rule.definition || entry.status === "undone")
+  );
+}
+
+function needWithAnswer(rule: Rule, current: Json, entry: Entry): Need {
+  if (entry.status === "pending") return { kind: "write", entry };
+  if (entry.status === "undone") return { kind: "nothing", reason: "undone", entry };
+  const wasEmptied = isEmpty(current) && !isEmpty(answerOf(entry, rule));
+  if (wasEmptied && rule.protectManualEdits) return { kind: "nothing", reason: "protected", entry };
+  if (wasEmptied && fitsTarget(rule, entry)) {
+    const refills = (entry.refills ?? 0) + 1;
+    return { kind: "refill", entry: { ...entry, status: "pending", previous_value: current, refills } };
+  }
+  return entry.unresolved && rule.lookup ? { kind: "relink", entry } : { kind: "nothing", reason: "answered", entry };
+}
+
+export interface Answer extends Author {
+  value: Json;
+  evidence?: Evidence[];
+  model: string;
+  generation: string;
+}
+
+/** A new answer, pending. What we wrote earlier carries over. */
+export function answered(
+  rule: Rule,
+  snapshot: Snapshot,
+  need: { claim?: Claim; entry?: Entry },
+  answer: Answer,
+): Entry {
+  return {
+    target_property: rule.target,
+    target_id: rule.targetId,
+    status: "pending",
+    last_value: answer.value,
+    previous_value: targetValue(snapshot, rule.target),
+    text_hash: snapshot.textHash,
+    generation: answer.generation,
+    definition: rule.definition,
+    run_id: answer.runId,
+    model: answer.model,
+    time: answer.time,
+    evidence: answer.evidence?.length ? answer.evidence : undefined,
+    is_refresh: need.claim?.isRefresh || undefined,
+    own: need.entry?.own,
+    last_write: need.entry?.last_write,
+  };
+}
