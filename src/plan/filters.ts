@@ -1,0 +1,46 @@
+import { propertyPath } from "../cdf/ids.js";
+import type { Filter, View } from "../cdf/types.js";
+import type { FilterConfig } from "../config/schema.js";
+import type { Findings } from "./findings.js";
+
+const MOST_VALUES = 1000;
+
+export function hasAnyInput(source: View, inputs: string[]): Filter {
+  const present = inputs.map((name) => ({ exists: { property: propertyPath(source, name) } }));
+  return present.length === 1 && present[0] ? present[0] : { or: present };
+}
+
+export function userFilters(filters: FilterConfig[], source: View, findings: Findings): Filter[] {
+  return filters
+    .map((filter, index) => toFilter(`processing.filters[${index}]`, filter, source, findings))
+    .filter((filter) => filter !== undefined);
+}
+
+function toFilter(
+  key: string,
+  { type, property: path, value }: FilterConfig,
+  source: View,
+  findings: Findings,
+): Filter | undefined {
+  const [name] = path;
+  if (name === undefined || path.length > 3) {
+    return findings.refuse(`${key}.property`, "Give a property of the view, or a path such as [node, space].");
+  }
+  if (path.length === 1) findings.storedProperty(`${key}.property`, source, name);
+  const property = path.length === 1 ? propertyPath(source, name) : path;
+  if (type === "exists") return { exists: { property } };
+  if (type === "not_exists") return { not: { exists: { property } } };
+  if (value === undefined || value === null) {
+    return findings.refuse(
+      `${key}.value`,
+      `Missing. A filter of type ${type} needs a value; to find empty properties use not_exists.`,
+    );
+  }
+  if (type === "equals") return { equals: { property, value } };
+  if (type === "prefix") return { prefix: { property, value: typeof value === "number" ? String(value) : value } };
+  const values = Array.isArray(value) ? value : [value];
+  if (values.length === 0 || values.length > MOST_VALUES) {
+    return findings.refuse(`${key}.value`, `The list has ${values.length} values. Give 1 to ${MOST_VALUES}.`);
+  }
+  return { in: { property, values } };
+}

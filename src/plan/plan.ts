@@ -1,0 +1,111 @@
+import { viewName } from "../cdf/ids.js";
+import { hasDataIn, type Selection, type Source } from "../cdf/queries.js";
+import type { View, ViewId } from "../cdf/types.js";
+import type { Config } from "../config/schema.js";
+import { createRedactor } from "../extraction/redact.js";
+import type { Guidance } from "../extraction/types.js";
+import type { Targets } from "../extraction/writes/patch.js";
+import type { Rule } from "../extraction/writes/types.js";
+import { signatureOf } from "../runtime/data.js";
+import { ConfigError, type Problem } from "../runtime/errors.js";
+import { hasAnyInput, userFilters } from "./filters.js";
+import { Findings } from "./findings.js";
+import { guidanceOf } from "./guidance.js";
+import { resolveRules } from "./rules.js";
+import { Writability } from "./writability.js";
+
+/** A config, checked against the views and ready to run. */
+export interface Plan extends Targets {
+  view: ViewId;
+  targetView: ViewId;
+  inputs: string[];
+  redact: (text: string) => string;
+  guidance: Guidance;
+  selection: Selection;
+  /** A signature of everything that decides which nodes and properties are in play. */
+  scope: string;
+}
+
+export function viewsNamedIn(config: Config): ViewId[] {
+  const lookups = config.extraction.properties?.flatMap(({ lookup }) => (lookup ? [lookup.view] : [])) ?? [];
+  return [config.view, config.targetView ?? config.view, ...lookups];
+}
+
+/** Throws a `ConfigError` with every problem, those already known about the model included. */
+export function buildPlan(
+  config: Config,
+  views: Map<string, View>,
+  model: { name: string; problems: Problem[] },
+): { plan: Plan; warnings: string[] } {
+  const findings = new Findings(views, model.problems);
+  const guidance = guidanceOf(config, findings);
+  const source = findings.view("view", config.view);
+  const target = config.targetView ? findings.view("targetView", config.targetView) : source;
+  const inputs = [...new Set(config.extraction.textProperty)];
+  if (source) checkInputs(inputs, source, findings);
+  const filters = source ? userFilters(config.processing.filters, source, findings) : [];
+  if (!source || !target) throw new ConfigError(findings.problems);
+
+  const writability = new Writability(source, target, inputs, config.targetView ? "targetView" : "view", findings);
+  const { aiTimestampProperty, provenanceProperty } = config.extraction;
+  const stamps = config.extraction.properties?.some(({ writeMode }) => writeMode !== "add_new_only");
+  const timestampProperty = stamps ? aiTimestampProperty : undefined;
+  writability.claimBookkeeping("extraction.aiTimestampProperty", timestampProperty, ["timestamp", "text"]);
+  writability.claimBookkeeping("extraction.provenanceProperty", provenanceProperty, ["json"]);
+  const rules = resolveRules({ config, source, target, guidance, modelName: model.name, writability, findings });
+  if (findings.problems.length > 0) throw new ConfigError(findings.problems);
+
+  // A text that was cleared must still come by, where it withdraws our values.
+  const needsText = !rules.some(({ refreshOwnValues }) => refreshOwnValues);
+  const written = [...rules.map((rule) => rule.target), timestampProperty, provenanceProperty].filter(
+    (name) => name !== undefined,
+  );
+  const selection = {
+    filter: { and: [hasDataIn(source), ...(needsText ? [hasAnyInput(source, inputs)] : []), ...filters] },
+    sources: sourcesOf(
+      { view: config.view, properties: inputs },
+      { view: config.targetView ?? config.view, properties: written },
+    ),
+  };
+  const plan = {
+    view: config.view,
+    targetView: config.targetView ?? config.view,
+    inputs,
+    rules,
+    timestampProperty,
+    provenanceProperty,
+    redact: createRedactor(config.extraction.redact),
+    guidance,
+    selection,
+    scope: signatureOf([selection, source.filter, config.extraction.redact, decisionSignature(config, rules)]),
+  };
+  return { plan, warnings: findings.warnings };
+}
+
+/** Covers what, besides a node and its row, decides whether the node needs work. */
+export function decisionSignature({ stateStore }: Config, rules: Rule[], withDefinitions = false): string {
+  const decisive = rules.map((rule) => [
+    rule.name,
+    rule.targetId,
+    rule.mode,
+    rule.protectManualEdits,
+    rule.refreshOwnValues,
+    withDefinitions ? rule.definition : null,
+  ]);
+  return signatureOf([decisive, stateStore.trackTextChanges, stateStore.onDefinitionChange]);
+}
+
+function sourcesOf(text: Source, targets: Source): Source[] {
+  if (viewName(text.view) !== viewName(targets.view)) return [text, targets];
+  return [{ view: text.view, properties: [...text.properties, ...targets.properties] }];
+}
+
+function checkInputs(inputs: string[], source: View, findings: Findings): void {
+  const key = "extraction.textProperty";
+  const types = inputs.map((name) => findings.storedProperty(key, source, name)?.type.type);
+  if (types.includes(undefined) || types.includes("text")) return;
+  findings.refuse(
+    key,
+    `${inputs.length > 0 ? "None of these holds text" : "The list is empty"}. Name a text property of ${viewName(source)}.`,
+  );
+}
