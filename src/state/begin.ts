@@ -1,0 +1,115 @@
+import type { Config } from "../config/schema.js";
+import { isoTime } from "../runtime/clock.js";
+import { lookUp } from "../runtime/data.js";
+import {
+  emptyMetadata,
+  FORMAT_VERSION,
+  isResetPending,
+  type Metadata,
+  type ResetRequest,
+  withPosition,
+} from "./metadata.js";
+
+export interface Beginning {
+  pipeline: string;
+  store: Config["stateStore"];
+  scope: string;
+  /** By property name. */
+  definitions: Record<string, string>;
+  /** The id to use if a new generation starts. */
+  newGeneration: string;
+  nowMs: number;
+}
+
+export interface Begun {
+  metadata: Metadata;
+  notes: string[];
+  warnings: string[];
+}
+
+/** Decides what a call starts from: the stored cursor, a rescan, or a new generation. */
+export function begin(stored: Metadata | undefined, reset: ResetRequest | undefined, call: Beginning): Begun {
+  const known = stored ?? emptyMetadata();
+  const changed = Object.keys(call.definitions).filter(
+    (name) => ![undefined, call.definitions[name]].includes(lookUp(known.definition_signatures, name)),
+  );
+  const begun = startingPoint(known, reset, changed, call);
+  const metadata = {
+    ...begun.metadata,
+    format_version: FORMAT_VERSION,
+    pipeline: call.pipeline,
+    config_version: call.store.configVersion ?? known.config_version,
+    scope_signature: call.scope,
+    definition_signatures: call.definitions,
+  };
+  return { notes: [], warnings: [], ...begun, metadata };
+}
+
+function startingPoint(
+  known: Metadata,
+  reset: ResetRequest | undefined,
+  changed: string[],
+  call: Beginning,
+): Partial<Begun> & { metadata: Metadata } {
+  const reason = resetReason(known, reset, call.store);
+  if (reason) {
+    const metadata = {
+      ...newGeneration(known, reset, call),
+      epoch_start: null,
+      reset_time: isoTime(call.nowMs),
+      reset_reason: reason,
+    };
+    return { metadata, notes: [`Starting over (${reason}).`] };
+  }
+  if (known.format_version === null || known.generation === null) {
+    // The Python module's cursor is a note of the time, and says nothing about what is finished.
+    const notes = known.epoch_start ? ["Taking over the Python module's state: the whole view is read once."] : [];
+    return { metadata: newGeneration(known, undefined, call), notes };
+  }
+  const what = `The prompt, model, description or type of ${changed.join(", ")} changed`;
+  if (changed.length > 0 && call.store.onDefinitionChange === "reextract") {
+    return { metadata: rescanning(known, call.nowMs), notes: [`${what}: asking again.`] };
+  }
+  const advice = "Existing answers stay. To ask again, set stateStore.onDefinitionChange to reextract, or reset.";
+  const warnings = changed.length > 0 ? [`${what}. ${advice}`] : [];
+  if (known.scope_signature === call.scope) return { metadata: known, warnings };
+  return {
+    metadata: rescanning(known, call.nowMs),
+    warnings,
+    notes: ["The config's scope changed: reading the view again for what has no answer."],
+  };
+}
+
+function resetReason(
+  known: Metadata,
+  reset: ResetRequest | undefined,
+  store: Config["stateStore"],
+): string | undefined {
+  if (isResetPending(known, reset)) return "force_reset";
+  const [was, is] = [known.config_version, store.configVersion];
+  if (store.resetOnVersionChange && was && is && was !== is) return `config_version_change:${was}->${is}`;
+  return store.forceRerun && known.last_full_run_complete ? "force_rerun" : undefined;
+}
+
+export function rescanning(metadata: Metadata, nowMs: number): Metadata {
+  return { ...withPosition(metadata, {}), last_full_run_start: isoTime(nowMs), last_full_run_complete: null };
+}
+
+function newGeneration(known: Metadata, reset: ResetRequest | undefined, call: Beginning): Metadata {
+  // Strictly after the last generation, whatever the hosts' clocks say, as rows are told apart by this time.
+  const earliestMs = known.generation_start ? Date.parse(known.generation_start) + 1 : 0;
+  const clear = reset?.clear?.id === known.consumed_clear_id ? undefined : reset?.clear;
+  const clearedMs = clear ? Math.max(earliestMs, Date.parse(clear.time)) : 0;
+  return {
+    ...rescanning(known, call.nowMs),
+    generation: call.newGeneration,
+    generation_start: isoTime(Math.max(call.nowMs, earliestMs, clearedMs)),
+    consumed_reset_id: reset?.id ?? known.consumed_reset_id,
+    ...(clear && {
+      consumed_clear_id: clear.id,
+      history_cleared_at: isoTime(clearedMs),
+      has_rows_to_purge: true,
+      row_estimate: 0,
+    }),
+  };
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import type { Position } from "../changes/feed.js";
+import { isoTime } from "../runtime/clock.js";
+import { ExtractorError } from "../runtime/errors.js";
+
+export const METADATA_KEY = "_metadata";
+export const RESET_KEY = "_reset";
+export const FORMAT_VERSION = 1;
+
+// People edit this row in CDF's RAW explorer, so a column that cannot be read falls back to its empty value.
+const text = z
+  .union([z.string().min(1), z.number().transform(String)])
+  .nullable()
+  .catch(null);
+const time = z
+  .string()
+  .refine((value) => !Number.isNaN(Date.parse(value)))
+  .nullable()
+  .catch(null);
+const count = z.coerce.number().nonnegative().catch(0);
+
+const metadataSchema = z.looseObject({
+  /** Null in the Python module's row. */
+  format_version: z.coerce.number().positive().nullable().catch(null),
+  pipeline: text,
+  last_processed_cursor: time,
+  sync_cursor: z.object({ cursor: z.string(), isBackfilled: z.boolean() }).nullable().catch(null),
+  config_version: text,
+  run_count: count,
+  total_processed: count,
+  total_properties_extracted: count,
+  last_run_time: time,
+  last_full_run_start: time,
+  last_full_run_complete: time,
+  reset_time: time,
+  reset_reason: text,
+  generation: text,
+  generation_start: time,
+  scope_signature: text,
+  definition_signatures: z.record(z.string(), z.string()).catch({}),
+  lease: z.object({ run_id: z.string(), until: z.string() }).nullable().catch(null),
+  consumed_reset_id: text,
+  consumed_clear_id: text,
+  /** Instance rows of generations that began before this count as absent. */
+  history_cleared_at: time,
+  has_rows_to_purge: z.boolean().catch(false),
+  /** About how many instance rows there are. */
+  row_estimate: count,
+  /** The Python module's epoch, until the next reset. */
+  epoch_start: time,
+  month_usage: z.object({ month: z.string(), model_calls: count, tokens: count }).nullable().catch(null),
+});
+
+export type Metadata = z.output<typeof metadataSchema>;
+
+/** The `_reset` row. It is never removed: `_metadata` records which request it has consumed. */
+export type ResetRequest = {
+  id: string;
+  time: string;
+  /** The latest request to clear the history, which a later plain reset must not cancel. */
+  clear?: { id: string; time: string };
+};
+
+export function parseMetadata(columns: object, table: string): Metadata {
+  const metadata = metadataSchema.parse(columns);
+  if ((metadata.format_version ?? 0) > FORMAT_VERSION) {
+    throw new ExtractorError(
+      `The state in ${table} has format ${metadata.format_version}, and this release reads up to ${FORMAT_VERSION}. ` +
+        "Upgrade the extractor, or name another stateStore.rawTable.",
+    );
+  }
+  return metadata;
+}
+
+export function emptyMetadata(): Metadata {
+  return metadataSchema.parse({});
+}
+
+export function positionIn(metadata: Metadata): Position {
+  const cursor = metadata.last_processed_cursor;
+  return { timeMs: cursor ? Date.parse(cursor) : undefined, sync: metadata.sync_cursor ?? undefined };
+}
+
+export function withPosition(metadata: Metadata, { timeMs, sync }: Position): Metadata {
+  return { ...metadata, last_processed_cursor: timeMs ? isoTime(timeMs) : null, sync_cursor: sync ?? null };
+}
+
+export function isResetPending(metadata: Metadata | undefined, reset: ResetRequest | undefined): reset is ResetRequest {
+  return reset !== undefined && reset.id !== metadata?.consumed_reset_id;
+}
+
+export function spentInMonth(
+  metadata: Metadata,
+  nowMs: number,
+): { month: string; model_calls: number; tokens: number } {
+  const month = isoTime(nowMs).slice(0, 7);
+  return metadata.month_usage?.month === month ? metadata.month_usage : { month, model_calls: 0, tokens: 0 };
+}

@@ -1,0 +1,138 @@
+import type { Cdf } from "../cdf/client.js";
+import type { RawTable } from "../cdf/raw.js";
+import type { NodeId } from "../cdf/types.js";
+import type { Entries } from "../extraction/writes/types.js";
+import { DigestIndex } from "./digest-index.js";
+import { METADATA_KEY, type Metadata, RESET_KEY } from "./metadata.js";
+import { rowKey, type StateTables } from "./tables.js";
+
+/** What is stored for one node. */
+export type InstanceRow = {
+  instance_space: string;
+  instance_external_id: string;
+  source_text_hash: string;
+  last_extraction_time: string;
+  extraction_count: number;
+  properties: Entries;
+  /** The node as the row last saw it, to tell an out-of-date read from an edit. */
+  node_version?: number;
+  node_created_time?: number;
+  /** `<generation's start>.<digest>`, both in base 36. */
+  digest?: string;
+};
+
+/** The digest of a row that has work left. No node matches it. */
+export const UNSETTLED = 0;
+
+/** Listing this many digests costs about as much as reading one row by its key. */
+const DIGESTS_PER_READ = 1000;
+const FREE_READS = 4;
+
+export function idOf(row: Pick<InstanceRow, "instance_space" | "instance_external_id">): NodeId {
+  return { space: row.instance_space, externalId: row.instance_external_id };
+}
+
+/**
+ * The instance rows. Each has a digest of the node as it was when nothing was left to do, so a node that matches
+ * it is passed over without its row being read.
+ */
+export class InstanceRows {
+  private readonly table: RawTable<InstanceRow>;
+  private readonly index = new DigestIndex();
+  private readonly generationStartMs: number;
+  private readonly clearedMs: number;
+  private isIndexComplete = false;
+  private expectedCount = 0;
+  /** About how many rows there are. */
+  estimate: number;
+
+  constructor(
+    private readonly tables: StateTables,
+    metadata: Metadata,
+  ) {
+    this.table = tables.table();
+    this.generationStartMs = Date.parse(metadata.generation_start ?? "") || 0;
+    this.clearedMs = Date.parse(metadata.history_cleared_at ?? "") || 0;
+    this.estimate = metadata.row_estimate;
+  }
+
+  /** Announces nodes to come. Once single reads would cost more, all digests are listed instead. */
+  async expect(cdf: Cdf, count: number): Promise<void> {
+    this.expectedCount += count;
+    if (this.isIndexComplete || this.expectedCount <= FREE_READS + this.estimate / DIGESTS_PER_READ) return;
+    await this.tables.needed(async () => {
+      let rowCount = 0;
+      for await (const page of this.table.pages(cdf, { columns: ["digest"] })) {
+        const rows = page.filter(({ key, columns }) => this.counts(key, columns));
+        rowCount += rows.length;
+        // What this call has written since the listing began is newer.
+        for (const { key, columns } of rows)
+          if (this.index.get(key) === undefined) this.index.set(key, digestIn(columns));
+      }
+      this.estimate = rowCount;
+      this.isIndexComplete = true;
+    });
+  }
+
+  isKnownSettled(key: string, digest: number): boolean {
+    return this.index.get(key) === digest;
+  }
+
+  async read(cdf: Cdf, key: string): Promise<InstanceRow | undefined> {
+    if (this.isIndexComplete && this.index.get(key) === undefined) return undefined;
+    const row = await this.tables.needed(() => this.table.get(cdf, key));
+    return row?.properties && this.counts(key, row) ? row : undefined;
+  }
+
+  async *all(cdf: Cdf): AsyncGenerator<InstanceRow[]> {
+    if (!this.tables.isOn) return;
+    for await (const page of this.table.pages(cdf, { limit: 2000 })) {
+      yield page
+        .filter(({ key, columns }) => columns.properties && this.counts(key, columns))
+        .map(({ columns }) => columns);
+    }
+  }
+
+  async write(cdf: Cdf, rows: { row: InstanceRow; digest: number }[]): Promise<void> {
+    const items = rows.map(({ row, digest }) => {
+      const key = rowKey(idOf(row));
+      // Should the write's fate stay unknown, the row must be read, not assumed.
+      this.index.set(key, UNSETTLED);
+      return {
+        key,
+        digest,
+        columns: { ...row, digest: `${this.generationStartMs.toString(36)}.${digest.toString(36)}` },
+      };
+    });
+    await this.tables.needed(() =>
+      this.table.put(
+        cdf,
+        items.map(({ key, columns }) => ({ key, columns })),
+      ),
+    );
+    for (const { key, digest } of items) this.index.set(key, digest);
+  }
+
+  /** Deletes the rows that `clearHistory` has already made void. */
+  async purge(cdf: Cdf): Promise<void> {
+    for await (const page of this.table.pages(cdf, { columns: ["digest"] })) {
+      const cleared = page.filter(({ key, columns }) => isInstanceKey(key) && !this.counts(key, columns));
+      await this.table.delete(
+        cdf,
+        cleared.map(({ key }) => key),
+      );
+    }
+  }
+
+  private counts(key: string, row: Pick<InstanceRow, "digest">): boolean {
+    return isInstanceKey(key) && (Number.parseInt(String(row.digest ?? ""), 36) || 0) >= this.clearedMs;
+  }
+}
+
+function isInstanceKey(key: string): boolean {
+  return key !== METADATA_KEY && key !== RESET_KEY;
+}
+
+export function digestIn(row: Pick<InstanceRow, "digest">): number {
+  return Number.parseInt(String(row.digest).split(".")[1] ?? "", 36) || UNSETTLED;
+}
