@@ -1,0 +1,48 @@
+import { lookUp } from "../runtime/data.js";
+import type { Cdf } from "./client.js";
+
+interface Scope {
+  all?: object;
+  spaceIdScope?: { spaceIds: string[] };
+  tableScope?: { dbsToTables: Record<string, { tables?: string[] } | string[]> };
+}
+
+type Acl = { actions?: string[]; scope?: Scope };
+type Capability = { projectScope?: { projects?: string[]; allProjects?: object } } & Record<string, Acl>;
+
+export interface Requirement {
+  acl: string;
+  /** Any one of these will do. */
+  actions: string[];
+  space?: string;
+  table?: { database: string; name: string };
+}
+
+/** What the token may do in this project. */
+export async function readCapabilities(cdf: Cdf): Promise<Capability[]> {
+  const { capabilities = [] } = await cdf.call<{ capabilities?: Capability[] }>({
+    method: "GET",
+    path: "/api/v1/token/inspect",
+    purpose: "inspect the token",
+    needs: "to be a member of a group in the project",
+  });
+  return capabilities.filter(({ projectScope }) => projectScope?.projects?.includes(cdf.project) ?? true);
+}
+
+/** A scope by data set or id cannot be judged from here, and gets the benefit of the doubt. */
+export function isGranted(capabilities: Capability[], { acl, actions, space, table }: Requirement): boolean {
+  return capabilities.some((capability) => {
+    const { actions: granted = [], scope = {} } = lookUp<Acl>(capability, acl) ?? {};
+    if (!actions.some((action) => granted.includes(action))) return false;
+    if (space && scope.spaceIdScope) return scope.spaceIdScope.spaceIds.includes(space);
+    if (!table || !scope.tableScope) return true;
+    const inDatabase = lookUp(scope.tableScope.dbsToTables, table.database);
+    const names = Array.isArray(inDatabase) ? inDatabase : (inDatabase?.tables ?? []);
+    return inDatabase !== undefined && (names.length === 0 || names.includes(table.name));
+  });
+}
+
+export function describeRequirement({ acl, actions, space, table }: Requirement): string {
+  const scope = (space && ` on the space ${space}`) ?? (table && ` on ${table.database}/${table.name}`) ?? "";
+  return `${acl} ${actions[0]}${scope}`;
+}

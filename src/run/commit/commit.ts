@@ -1,0 +1,103 @@
+import { LONG_RUN } from "../../asking/outage.js";
+import type { Cdf } from "../../cdf/client.js";
+import type { Entries, Snapshot } from "../../extraction/writes/types.js";
+import type { Plan } from "../../plan/plan.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import { type FailureRow, failedAgain } from "../../state/failures.js";
+import { digestIn, type InstanceRow, UNSETTLED } from "../../state/rows.js";
+import type { Work } from "../answerer.js";
+import type { Examiner } from "../examiner.js";
+import type { Store } from "../store.js";
+import { NodeWrite, writeValues } from "./write-values.js";
+
+/** The first three steps of a commit. A kill between any two of them loses nothing; the fourth is `Checkpoints`. */
+export class Commit {
+  private refusalsInARow = 0;
+
+  constructor(
+    private readonly cdf: Cdf,
+    private readonly plan: Plan,
+    private readonly store: Store,
+    private readonly examiner: Examiner,
+    private readonly onOutage: (error: ExtractorError) => void,
+  ) {}
+
+  async run(works: Work[]): Promise<NodeWrite[]> {
+    const writes = works.map((work) => new NodeWrite(work));
+    await this.storeAnswers(works.filter(({ pending }) => pending.length > 0));
+    await writeValues(this.cdf, this.plan, writes, this.examiner);
+    const isOutage = this.isLongRunOfRefusals(writes);
+    await this.storeOutcomes(writes);
+    await this.storeFailures(writes, isOutage);
+    if (isOutage) {
+      const advice =
+        "The failures table has its reason (ai-extractor failures). The answers are stored, and the next call writes them.";
+      this.onOutage(new ExtractorError(`CDF refused the values of ${LONG_RUN} records in a row. ${advice}`));
+    }
+    return writes;
+  }
+
+  private async storeAnswers(works: Work[]): Promise<void> {
+    const rows = works.map((work) => ({ row: this.rowOf(work, work.entries, work.snapshot), digest: UNSETTLED }));
+    await this.store.rows.write(this.cdf, rows);
+    this.store.rows.estimate += works.filter(({ row }) => !row).length;
+  }
+
+  private async storeOutcomes(writes: NodeWrite[]): Promise<void> {
+    const rows = writes.flatMap(({ work, entries, snapshot }) => {
+      const digest = this.examiner.digestFor(work.key, snapshot, entries);
+      const isAsStored = work.row
+        ? work.pending.length === 0 &&
+          digestIn(work.row) === digest &&
+          JSON.stringify(entries) === JSON.stringify(work.row.properties)
+        : Object.keys(entries).length === 0;
+      return isAsStored ? [] : [{ row: this.rowOf(work, entries, snapshot ?? work.snapshot), digest }];
+    });
+    await this.store.rows.write(this.cdf, rows);
+  }
+
+  private async storeFailures(writes: NodeWrite[], isOutage: boolean): Promise<void> {
+    const failed: FailureRow[] = [];
+    const mended: string[] = [];
+    for (const { work, faults: writeFaults, snapshot } of writes) {
+      const faults = { ...work.faults, ...writeFaults };
+      const waitingCount = Object.keys(work.waiting).length;
+      const isObsolete = snapshot?.textHash !== work.snapshot.textHash;
+      if (Object.keys(faults).length > 0 && !isObsolete) {
+        const counts = !work.isExcused && !isOutage && waitingCount === 0;
+        failed.push(
+          failedAgain(work.failure, work.snapshot, { ...work.waiting, ...faults }, counts, this.examiner.attempt()),
+        );
+      } else if (isObsolete || (waitingCount === 0 && work.isComplete)) {
+        mended.push(work.key);
+      } else if (work.failure && waitingCount > 0 && waitingCount < Object.keys(work.failure.properties).length) {
+        failed.push({ ...work.failure, properties: work.waiting });
+      }
+    }
+    await this.store.failures.save(this.cdf, failed);
+    await this.store.failures.remove(this.cdf, mended);
+  }
+
+  private isLongRunOfRefusals(writes: NodeWrite[]): boolean {
+    for (const { work, changes, faults } of writes) {
+      const isRefused = Object.values(faults).some(({ cause }) => cause === "write_refused");
+      if (changes.length > 0) this.refusalsInARow = 0;
+      else if (isRefused && !work.failure) this.refusalsInARow++;
+    }
+    return this.refusalsInARow >= LONG_RUN;
+  }
+
+  private rowOf({ row, hasNewAnswer, snapshot: asked }: Work, properties: Entries, seen: Snapshot): InstanceRow {
+    return {
+      ...row,
+      instance_space: asked.id.space,
+      instance_external_id: asked.id.externalId,
+      source_text_hash: row && !hasNewAnswer ? row.source_text_hash : asked.textHash,
+      last_extraction_time: row && !hasNewAnswer ? row.last_extraction_time : this.examiner.author().time,
+      extraction_count: (row?.extraction_count ?? 0) + Number(hasNewAnswer),
+      properties,
+      node_version: seen.version,
+      node_created_time: seen.createdTime,
+    };
+  }
+}

@@ -1,0 +1,140 @@
+import type { Cdf } from "../../cdf/client.js";
+import { type CdfError, hasStatus } from "../../cdf/errors.js";
+import { nodeName } from "../../cdf/ids.js";
+import { type PatchOutcome, patchNodes } from "../../cdf/nodes.js";
+import type { Fault } from "../../extraction/types.js";
+import { type Change, type Draft, draftPatch } from "../../extraction/writes/patch.js";
+import type { Entries, Snapshot } from "../../extraction/writes/types.js";
+import type { Plan } from "../../plan/plan.js";
+import { lookUp } from "../../runtime/data.js";
+import type { Work } from "../answerer.js";
+import type { Examiner } from "../examiner.js";
+import { readSnapshots } from "./fresh.js";
+
+const MAX_CONFLICTS = 6;
+
+/** One node's way from pending answers to written values. */
+export class NodeWrite {
+  entries: Entries;
+  /** The node as we left it. Undefined when it is gone. */
+  snapshot: Snapshot | undefined;
+  readonly changes: Change[] = [];
+  readonly faults: Record<string, Fault> = {};
+  private open: string[];
+  private conflicts = 0;
+  private mayHaveLanded = false;
+  /** CDF refused the node's patch without saying which value it minds. */
+  private goesOneByOne = false;
+
+  constructor(readonly work: Work) {
+    this.entries = work.entries;
+    this.snapshot = work.snapshot;
+    this.open = work.pending;
+  }
+
+  get isDone(): boolean {
+    return this.open.length === 0;
+  }
+
+  draft(plan: Plan, snapshot: Snapshot | undefined, examiner: Examiner): Draft {
+    this.snapshot = snapshot;
+    const names = this.goesOneByOne ? this.open.slice(0, 1) : this.open;
+    const request = { entries: this.entries, names, snapshot, mayHaveLanded: this.mayHaveLanded };
+    const draft = draftPatch(plan, request, examiner.currency, examiner.author());
+    // What an earlier attempt wrote is written, whatever becomes of this one.
+    for (const change of draft.landed) this.close(change.property, draft);
+    this.changes.push(...draft.landed);
+    for (const [name, fault] of Object.entries(draft.faults)) this.fail([name], fault);
+    return draft;
+  }
+
+  /** `outcome` is undefined where the draft had nothing to send. */
+  conclude(draft: Draft, outcome: PatchOutcome | undefined): void {
+    const drafted = Object.keys(draft.entries).filter((name) => this.open.includes(name));
+    if (!outcome || outcome.kind === "written") {
+      for (const name of drafted) this.close(name, draft);
+      this.changes.push(...draft.changes);
+      if (outcome && this.snapshot) {
+        this.snapshot = {
+          ...this.snapshot,
+          version: outcome.version,
+          targets: { ...this.snapshot.targets, ...draft.values },
+        };
+      }
+    } else if (outcome.kind === "stale") {
+      this.noteConflict(draft, outcome.mayHaveLanded);
+    } else if (drafted.length > 1) {
+      this.goesOneByOne = true;
+    } else {
+      this.fail(drafted, { cause: "write_refused", message: `CDF refused the value: ${outcome.detail}` });
+    }
+  }
+
+  private noteConflict(draft: Draft, mayHaveLanded: boolean): void {
+    this.mayHaveLanded = mayHaveLanded;
+    for (const { property, before } of draft.changes) {
+      const entry = lookUp(this.entries, property);
+      if (entry) this.entries = { ...this.entries, [property]: { ...entry, previous_value: before } };
+    }
+    if (++this.conflicts < MAX_CONFLICTS) return;
+    this.fail(this.open, {
+      cause: "write_conflict",
+      message: `Something else changed the node during each of ${MAX_CONFLICTS} writes.`,
+    });
+  }
+
+  private close(name: string, draft: Draft): void {
+    const entry = lookUp(draft.entries, name);
+    if (entry) this.entries = { ...this.entries, [name]: entry };
+    this.open = this.open.filter((other) => other !== name);
+  }
+
+  /** The entries stay pending, so that a retry costs no model call. */
+  private fail(names: string[], fault: Fault): void {
+    for (const name of names) this.faults[name] = fault;
+    this.open = this.open.filter((name) => !names.includes(name));
+  }
+}
+
+/**
+ * Reads, merges and writes until every node is done. A node may have been read minutes ago, so each round starts
+ * with a fresh read: it makes conflicts rare, and keeps a deleted node from being written to.
+ */
+export async function writeValues(cdf: Cdf, plan: Plan, writes: NodeWrite[], examiner: Examiner): Promise<void> {
+  let denial: CdfError | undefined;
+  for (
+    let open = writes.filter((write) => !write.isDone);
+    open.length > 0;
+    open = open.filter((write) => !write.isDone)
+  ) {
+    const snapshots = await readSnapshots(
+      cdf,
+      plan,
+      open.map(({ work }) => work.snapshot.id),
+    );
+    // Under WRITE_PROPERTIES a node that was just deleted gives a 403 as well. If none is gone, access is the cause.
+    if (denial && snapshots.size === open.length) throw denial;
+    denial = undefined;
+    const drafts = open.map((write) => ({
+      write,
+      draft: write.draft(plan, snapshots.get(nodeName(write.work.snapshot.id)), examiner),
+    }));
+    const sending = drafts.flatMap(({ write, draft }) => {
+      const { snapshot } = write;
+      if (snapshot && Object.keys(draft.values).length > 0) {
+        return [{ write, draft, id: snapshot.id, existingVersion: snapshot.version, values: draft.values }];
+      }
+      write.conclude(draft, undefined);
+      return [];
+    });
+    let outcomes: PatchOutcome[];
+    try {
+      outcomes = await patchNodes(cdf, plan.targetView, sending);
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      denial = error;
+      outcomes = sending.map(() => ({ kind: "stale", mayHaveLanded: true }));
+    }
+    for (const [index, { write, draft }] of sending.entries()) write.conclude(draft, outcomes[index]);
+  }
+}

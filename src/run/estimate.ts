@@ -1,0 +1,96 @@
+import { charactersIn } from "../asking/packer.js";
+import type { Config } from "../config/schema.js";
+import { buildRequest } from "../extraction/prompt/build.js";
+import type { Field, Guidance, Input } from "../extraction/types.js";
+import type { Usage } from "../models/model.js";
+import { fingerprint } from "../state/digest-index.js";
+
+export interface Estimate {
+  /** Records that need work. */
+  records: number;
+  /** Those that the model would be asked about: each distinct text once. */
+  recordsToAsk: number;
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** If the provider admits the configured concurrency. Null when no model call was timed. */
+  seconds: number | null;
+  /** False when time ran out before the whole backlog was read, so that every figure is a floor. */
+  isComplete: boolean;
+}
+
+/** Used until a sample has measured them. */
+const CHARACTERS_PER_TOKEN = 4;
+const OUTPUT_TOKENS_PER_VALUE = 12;
+const CHARACTERS_AROUND_A_RECORD = 22;
+
+/** Adds up what some records would cost at the model. */
+export class Workload {
+  records = 0;
+  private readonly seen = new Set<number>();
+  private readonly groups = new Map<string, { fields: Field[]; records: number; characters: number }>();
+
+  constructor(
+    private readonly guidance: Guidance,
+    private readonly recordsPerPrompt: number,
+  ) {}
+
+  add(inputs: Input[], fields: Field[]): void {
+    this.records++;
+    const names = fields.map(({ name }) => name).join();
+    const print = fingerprint(names + JSON.stringify(inputs));
+    if (fields.length === 0 || this.seen.has(print)) return;
+    this.seen.add(print);
+    const group = this.groups.get(names) ?? { fields, records: 0, characters: 0 };
+    group.records++;
+    group.characters += charactersIn(inputs);
+    this.groups.set(names, group);
+  }
+
+  totals(): { asked: number; calls: number; characters: number; values: number } {
+    const totals = { asked: this.seen.size, calls: 0, characters: 0, values: 0 };
+    for (const { fields, records, characters } of this.groups.values()) {
+      const calls = Math.ceil(
+        Math.max(records / this.recordsPerPrompt, characters / this.guidance.maxPromptCharacters),
+      );
+      const { messages } = buildRequest([[{ name: "text", text: "." }]], fields, this.guidance);
+      const fixed = messages.reduce((sum, { content }) => sum + content.length, 0);
+      totals.calls += calls;
+      totals.characters += calls * fixed + characters + (records - calls) * CHARACTERS_AROUND_A_RECORD;
+      totals.values += records * fields.length;
+    }
+    return totals;
+  }
+}
+
+export interface Sample {
+  workload: Workload;
+  usage: Usage;
+  /** The time that the model took, added up over its calls. */
+  modelMs: number;
+  concurrency: number;
+}
+
+/** Scales what a sample cost up to the whole backlog. */
+export function estimateOf(
+  backlog: Workload,
+  sample: Sample,
+  processing: Config["processing"],
+  isComplete: boolean,
+): Estimate {
+  const [all, some] = [backlog.totals(), sample.workload.totals()];
+  const isMeasured = sample.usage.modelCalls > 0 && some.values > 0;
+  const tokensPerCharacter = isMeasured ? sample.usage.inputTokens / some.characters : 1 / CHARACTERS_PER_TOKEN;
+  const tokensPerValue = isMeasured ? sample.usage.outputTokens / some.values : OUTPUT_TOKENS_PER_VALUE;
+  const modelCalls = Math.round(all.calls * (isMeasured ? sample.usage.modelCalls / some.calls : 1));
+  const inputTokens = Math.round(all.characters * tokensPerCharacter);
+  const outputTokens = Math.round(all.values * tokensPerValue);
+  const secondsPerCall = sample.modelMs / 1000 / sample.usage.modelCalls;
+  const seconds = Math.max(
+    Math.ceil(modelCalls / sample.concurrency) * secondsPerCall,
+    (60 * modelCalls) / (processing.maxRequestsPerMinute ?? Number.POSITIVE_INFINITY),
+    (60 * (inputTokens + outputTokens)) / (processing.maxTokensPerMinute ?? Number.POSITIVE_INFINITY),
+  );
+  const counts = { records: backlog.records, recordsToAsk: all.asked, modelCalls, inputTokens, outputTokens };
+  return { ...counts, seconds: isMeasured ? Math.ceil(seconds) : null, isComplete };
+}

@@ -1,0 +1,56 @@
+import { hasStatus } from "../cdf/errors.js";
+import { postPipelineRun } from "../cdf/pipelines.js";
+import { ExtractorError, Stopped } from "../runtime/errors.js";
+import { Call } from "./call.js";
+import { LeasedRun } from "./leased-run.js";
+import { loadConfig, loadPipeline } from "./pipeline.js";
+import { forResult, preview } from "./preview.js";
+import { explain, type Outcome, resultOf } from "./result.js";
+import { selfTest } from "./self-test.js";
+import { leaseStore } from "./store.js";
+import type { HandleOptions, Result } from "./types.js";
+
+/** One call of the function. It never rejects, and returns within `maxRuntimeSeconds`. */
+export async function handle(payload?: unknown, options: HandleOptions = {}): Promise<Result> {
+  const call = new Call(payload, options);
+  try {
+    const outcome = await perform(call).catch((error) => ({ stopCause: beforeAnyWork(call, error) }));
+    const { status, message } = resultOf(call, outcome);
+    if (status === "failure") call.log.error(message);
+    else call.log.info(message);
+    if (!call.payload.dryRun && !call.payload.selfTest && call.isConnected) await report(call, status, message);
+    return resultOf(call, outcome);
+  } finally {
+    call.budget.dispose();
+  }
+}
+
+async function perform(call: Call): Promise<Outcome> {
+  if (call.payload.selfTest && !call.payloadError) return selfTest(call);
+  call.cdf();
+  if (call.payloadError) throw call.payloadError;
+  const pipeline = await loadPipeline(call, await loadConfig(call));
+  if (call.payload.dryRun) {
+    const outcome = await preview(call, pipeline);
+    return { ...outcome, preview: forResult(outcome.preview) };
+  }
+  call.log.info(`Run ${call.runId} of ${call.pipelineId}, with ${pipeline.model.name}.`);
+  return new LeasedRun(call, pipeline, await leaseStore(call, pipeline)).run();
+}
+
+/** A call whose time ran out before it could begin has achieved nothing, and must not look like a success. */
+function beforeAnyWork(call: Call, error: unknown): unknown {
+  if (!(error instanceof Stopped) || error.reason !== "time_budget" || call.budget.wasInterrupted) return error;
+  const message = `The call could not read its config and state: ${error.message}. Check that CDF answers, or raise maxRuntimeSeconds.`;
+  return new ExtractorError(message, { retryable: true });
+}
+
+async function report(call: Call, status: Result["status"], message: string): Promise<void> {
+  try {
+    const warnings = [...call.log.warnings].map((warning) => ` Warning: ${warning}`).join("");
+    await postPipelineRun(call.cdf("closing"), call.pipelineId, status, message + warnings);
+  } catch (error) {
+    const needsNoPipeline = call.options.config !== undefined && hasStatus(error, 400, 404);
+    if (!needsNoPipeline) call.log.warn(`The pipeline run was not posted. ${explain(call, error)}`);
+  }
+}

@@ -1,0 +1,26 @@
+import type { Cdf } from "../cdf/client.js";
+import { MAX_NODES_A_REQUEST } from "../cdf/nodes.js";
+import { NodeReader, narrowed, type Selection } from "../cdf/queries.js";
+import type { Node } from "../cdf/types.js";
+import { chunks } from "../runtime/data.js";
+import { type Attempt, type Failures, isDue } from "../state/failures.js";
+import { idOf } from "../state/rows.js";
+import { rowKey } from "../state/tables.js";
+
+/** The nodes whose next attempt has come, and the keys of failures whose node is gone or no longer matches. */
+export async function* dueFailures(
+  cdf: Cdf,
+  selection: Selection,
+  failures: Failures,
+  attempt: Attempt,
+): AsyncGenerator<{ nodes: Node[]; goneKeys: string[] }> {
+  const reader = new NodeReader(cdf);
+  const due = failures.list().filter((failure) => isDue(failure, attempt));
+  due.sort((a, b) => (a.last_failure_time < b.last_failure_time ? -1 : 1));
+  for (const ids of chunks(due.map(idOf), MAX_NODES_A_REQUEST)) {
+    const nodes: Node[] = [];
+    for await (const page of reader.pages(narrowed(selection, { instanceReferences: ids }))) nodes.push(...page.nodes);
+    const found = new Set(nodes.map(rowKey));
+    yield { nodes, goneKeys: ids.map(rowKey).filter((key) => !found.has(key)) };
+  }
+}

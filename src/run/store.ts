@@ -1,0 +1,61 @@
+import { randomToken } from "../runtime/clock.js";
+import { type Begun, begin } from "../state/begin.js";
+import { Failures } from "../state/failures.js";
+import { Ledger, resetRequest, type Stored } from "../state/ledger.js";
+import type { Metadata } from "../state/metadata.js";
+import { InstanceRows } from "../state/rows.js";
+import { StateTables } from "../state/tables.js";
+import type { Call } from "./call.js";
+import type { Pipeline } from "./pipeline.js";
+
+/** A pipeline's state, as a call starts from it. */
+export interface Store {
+  tables: StateTables;
+  ledger: Ledger;
+  metadata: Metadata;
+  rows: InstanceRows;
+  failures: Failures;
+}
+
+/** Stores a requested reset, takes the lease and stores the generation. Throws `Stopped` if the lease is held. */
+export async function leaseStore(call: Call, pipeline: Pipeline): Promise<Store> {
+  const cdf = call.cdf();
+  const { tables, ledger } = ledgerFor(call, pipeline);
+  let stored = await ledger.read(cdf);
+  if (call.payload.resetState) stored = await ledger.requestReset(cdf, stored, call.payload.clearHistory);
+  ledger.checkLease(cdf, stored.metadata);
+
+  const { metadata, notes, warnings } = beginFrom(stored, call, pipeline);
+  // Once the lease may be stored, only the end of the call stops us from learning whether it is ours to release.
+  await ledger.acquire(call.cdf("committing"), metadata, call.budget.endMs - call.clock.now());
+  for (const note of notes) call.log.info(note);
+  for (const warning of warnings) call.log.warn(warning);
+  return { tables, ledger, metadata, rows: new InstanceRows(tables, metadata), failures: new Failures(tables) };
+}
+
+/** The state that the next call would start from. Nothing is written. */
+export async function viewStore(call: Call, pipeline: Pipeline): Promise<Store & { stored: Stored }> {
+  const cdf = call.cdf();
+  const { tables, ledger } = ledgerFor(call, pipeline);
+  const [stored, failures] = await Promise.all([ledger.read(cdf), new Failures(tables).load(cdf)]);
+  const { resetState, clearHistory } = call.payload;
+  const reset = resetState ? resetRequest(stored, clearHistory, call.runId, cdf.serverNow()) : stored.reset;
+  const { metadata } = beginFrom({ ...stored, reset }, call, pipeline);
+  return { tables, ledger, stored, metadata, rows: new InstanceRows(tables, metadata), failures };
+}
+
+export function ledgerFor(call: Call, { config }: Pick<Pipeline, "config">): { tables: StateTables; ledger: Ledger } {
+  const tables = new StateTables(config.stateStore, call.log);
+  return { tables, ledger: new Ledger(tables, call.pipelineId, call.runId) };
+}
+
+function beginFrom({ metadata, reset }: Stored, call: Call, { config, plan }: Pipeline): Begun {
+  return begin(metadata, reset, {
+    pipeline: call.pipelineId,
+    store: config.stateStore,
+    scope: plan.scope,
+    definitions: Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition])),
+    newGeneration: randomToken(call.clock),
+    nowMs: call.cdf().serverNow(),
+  });
+}

@@ -1,0 +1,75 @@
+import type { Model, Usage } from "../models/model.js";
+import type { Clock } from "../runtime/clock.js";
+import type { StopReason } from "../runtime/errors.js";
+import type { Environment, Transport } from "../runtime/http.js";
+import type { LogSink } from "../runtime/log.js";
+import type { Preview } from "./preview.js";
+
+/** The outside world of one call. Every part has a default that suits a Node host. */
+export interface HandleOptions {
+  /** CDF's and the model's address and credentials. Default: `process.env`. */
+  env?: Environment;
+  /** Supplies CDF tokens, in place of the credentials in `env`. `renew` is true after CDF refused the last one. */
+  token?: (renew: boolean) => Promise<string>;
+  /** YAML to use in place of the pipeline's config. */
+  config?: string;
+  /** Epoch milliseconds from which the budget counts, where the host spent some of it on start-up. */
+  startedAt?: number;
+  /** Ends the call early: finished answers are committed and the lease is released. */
+  signal?: AbortSignal;
+  log?: LogSink;
+  onProgress?: (progress: Progress) => void;
+  /** Used in place of the config's model. */
+  model?: Model;
+  /** Serves `llm.provider: local`, which the function's bundle leaves out. The argument is `llm.model`. */
+  localModel?: (model: string | undefined) => Model;
+  transport?: Transport;
+  clock?: Clock;
+}
+
+export type Counts = {
+  /** Records that needed work, and got it or failed. */
+  processed: number;
+  /** Of those, the ones in which a value changed. */
+  updated: number;
+  /** Records that were read and needed nothing. */
+  skipped: number;
+  /** Processed records with at least one failed property. */
+  failed: number;
+  /** Records that were put to the model, not counting those that shared another's answer. */
+  asked: number;
+  /** Records that got an answer with no value at all. */
+  empty: number;
+  /** Records whose emptied targets were filled from stored answers. */
+  refilled: number;
+  propertiesWritten: number;
+};
+
+export interface Progress extends Counts {
+  /** Records read so far. It grows as the feed is read. */
+  found: number;
+}
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
+
+export interface Result extends Counts {
+  status: "success" | "failure";
+  message: string;
+  runId: string;
+  stopReason: StopReason;
+  /** On a failure: whether the same call could succeed a little later. */
+  retryable: boolean;
+  usage: Usage;
+  /** Everything older than this time is settled. */
+  cursor: string | null;
+  durationMs: number;
+  warnings: string[];
+  /** With `selfTest`. */
+  checks?: Check[];
+  /** With `dryRun`. */
+  preview?: Preview;
+}
