@@ -20,7 +20,7 @@ interface Call {
 }
 
 type TokenReply = { id: number; token: string } | { id: number; error: string };
-type Message = { log: string } | { tokenRequest: number; renew: boolean } | { result: Result };
+type Message = { log: string } | { tokenRequest: number } | { result: Result };
 
 function send(message: Message): void {
   process.stdout.write(`${JSON.stringify(message)}\n`);
@@ -30,9 +30,9 @@ class HostTokens {
   private readonly waiting = new Map<number, (reply: TokenReply) => void>();
   private lastId = 0;
 
-  async request(renew: boolean): Promise<string> {
+  async request(): Promise<string> {
     const id = ++this.lastId;
-    send({ tokenRequest: id, renew });
+    send({ tokenRequest: id });
     const reply = await new Promise<TokenReply>((resolve) => this.waiting.set(id, resolve));
     if ("error" in reply) throw new Error(`the function's client gave no token (${reply.error})`);
     return reply.token;
@@ -64,7 +64,7 @@ export async function callFromBridge(stop: AbortController): Promise<number> {
   for (const warning of warnings) send({ log: `[WARNING] ${warning}` });
   const result = await handle(call.payload, {
     env: { ...process.env, ...env, CDF_URL: call.baseUrl, CDF_PROJECT: call.project },
-    token: (renew) => tokens.request(renew),
+    token: () => tokens.request(),
     startedAt: call.startedAt - call.reserveMs,
     signal: stop.signal,
     log: (level, message) => send({ log: `[${level}] ${message}` }),

@@ -6,7 +6,7 @@ const VARIABLE_OF_SECRET = new Map([
   ["openai-base-url", "OPENAI_BASE_URL"],
   ["azure-api-key", "AZURE_OPENAI_API_KEY"],
   ["azure-endpoint", "AZURE_OPENAI_ENDPOINT"],
-  ["azure-version", "AZURE_OPENAI_API_VERSION"],
+  ["azure-version", "OPENAI_API_VERSION"],
 ]);
 
 export function environmentFrom(secrets: Record<string, string>): { env: Record<string, string>; warnings: string[] } {

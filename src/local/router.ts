@@ -6,6 +6,7 @@ import { PIPELINE_ROUTES } from "./pipelines.js";
 import { RAW_ROW_ROUTES } from "./raw/rows.js";
 import { RAW_TABLE_ROUTES } from "./raw/tables.js";
 import type { Route } from "./route.js";
+import { TOOLKIT_ROUTES } from "./toolkit/routes.js";
 
 const PROJECT_ROUTES: Route[] = [
   { method: "GET", path: "", handle: ({ project }) => ({ name: project, urlName: project }) },
@@ -29,6 +30,7 @@ const ROUTES: Route[] = [
   ...MODELING_ROUTES,
   ...PIPELINE_ROUTES,
   ...AI_ROUTES,
+  ...TOOLKIT_ROUTES,
   ...PROJECT_ROUTES,
 ];
 

@@ -1,0 +1,65 @@
+# The module's variables. The Toolkit does not read this file: it reads config.<env>.yaml, where they belong under
+# variables.modules.cdf_ai_extractor. Write a map, or a list of maps, as JSON in single quotes, and nothing as "".
+
+# The view that holds the text, and the property or list of properties that the text is in.
+viewSpace: cdf_cdm
+viewExternalId: CogniteAsset
+viewVersion: v1
+textProperty: description
+
+# The view that is written to. Empty: the same view.
+targetViewSpace: ""
+targetViewExternalId: ""
+targetViewVersion: v1
+
+# What to extract, with a write mode and a target for each, such as
+# '[{"property": "tags", "targetProperty": "aiTags", "writeMode": "append"}]'. It overrides the next two.
+extractionProperties: ""
+# The short form, always add_new_only. Empty: every property that can be filled.
+propertiesToExtract: [tags]
+aiPropertyMapping: "{}"
+# Optional. With append or overwrite, a timestamp property that gets the time of each answer.
+aiTimestampProperty: ""
+# Only nodes that match all of these are read, such as '[{"property": "status", "value": "open"}]'.
+processingFilters: []
+customPromptInstructions: ""
+
+# The model: the Atlas AI agent, unless llmProvider is openai, azure or cdf.
+agentExternalId: ai_property_extractor_agent
+extractorAgentModel: azure/gpt-4o
+llmProvider: ""
+llmModel: ""
+# More keys for the function's definition, such as the model's key:
+# '{"secrets": {"openai-api-key": "${OPENAI_API_KEY}"}}'
+extractorFunctionSettings: "{}"
+
+# Records between two cursor positions, records in one prompt, and the most model requests at once.
+batchSize: 10
+llmBatchSize: 1
+llmConcurrency: 32
+# Optional caps for a calendar month, for each pipeline.
+maxModelCallsPerMonth: ""
+maxTokensPerMonth: ""
+
+stateStoreEnabled: true
+stateStoreDatabase: ai_extractor_state
+stateStoreTable: extraction_state
+# Changing this asks the model about everything again.
+stateStoreConfigVersion: v1
+
+extractionPipelineExternalId: ep_ai_property_extractor
+workflow: wf_ai_property_extractor
+# A call works for up to 9 minutes, so this drains a backlog with hardly a pause.
+scheduleExpression: "*/10 * * * *"
+# The identity that scheduled calls run as. The Toolkit fills these from the environment when it deploys.
+workflowClientId: ${IDP_CLIENT_ID}
+workflowClientSecret: ${IDP_CLIENT_SECRET}
+
+# The group for that identity: its id at your identity provider, and the instances that it may read and change.
+# To name spaces, write '{"spaceIdScope": {"spaceIds": ["plant_a", "plant_b"]}}'.
+extractorGroupSourceId: ""
+extractorReadScope: '{"all": {}}'
+extractorWriteScope: '{"all": {}}'
+
+# With `stage --data-modeling-only`: the space that holds the function's code.
+functionSpace: springfield_instances

@@ -1,0 +1,3 @@
+externalId: ds_ai_extractor
+name: AI Property Extractor
+description: The extractor's pipelines, workflow and function code.

@@ -1,0 +1,1 @@
+dbName: "{{ stateStoreDatabase }}"

@@ -1,0 +1,6 @@
+- dbName: "{{ stateStoreDatabase }}"
+  tableName: "{{ stateStoreTable }}"
+- dbName: "{{ stateStoreDatabase }}"
+  tableName: "{{ stateStoreTable }}_failures"
+- dbName: "{{ stateStoreDatabase }}"
+  tableName: "{{ stateStoreTable }}_runs"

@@ -1,0 +1,115 @@
+import { relative, sep } from "node:path";
+import { Argument, InvalidArgumentError, Option } from "commander";
+import { parseYamlDocument } from "../../config/yaml.js";
+import { namingFile } from "../../files/errors.js";
+import { applyChanges } from "../../staging/changes.js";
+import type { ModuleOptions } from "../../staging/options.js";
+import { type Partition, parsePartitions } from "../../staging/partitions.js";
+import { type Plan, planStaging } from "../../staging/plan.js";
+import { findProject, type Project } from "../../staging/project.js";
+import type { CommandSpec } from "../command.js";
+import { packageRoot } from "../package.js";
+import type { Session } from "../session.js";
+import { counted } from "../terminal/format.js";
+
+interface Flags extends Partial<Omit<ModuleOptions, "partitions" | "pipelineConfig">> {
+  env?: string;
+  spaces?: string[];
+  partitions?: string | false;
+  pipelineConfig?: string | false;
+  addVariables?: boolean;
+  replace?: boolean;
+  check?: boolean;
+}
+
+export const stage: CommandSpec<Flags> = {
+  name: "stage",
+  summary: "put the Cognite Toolkit module into a new or existing Toolkit project; options are remembered",
+  examples: ["stage my-project --example", "stage my-project --replace", "stage my-project --spaces plant_a,plant_b"],
+  arguments: [new Argument("<folder>", "the Toolkit project's folder")],
+  options: [
+    new Option("--env <name>", "make config.<name>.yaml if it is missing (default: dev, in a new project)").argParser(
+      envName,
+    ),
+    new Option("--add-variables", "add the module's missing variables to your config files"),
+    new Option("--replace", "move the Python module's files aside, and take its place"),
+    new Option("--check", "write nothing, and fail if the staged module is out of date"),
+    new Option("--spaces <ids>", "a pipeline for each of these spaces, run side by side")
+      .argParser((text, earlier: string[] = []) => [...earlier, ...text.split(/[\s,;]+/).filter(Boolean)])
+      .conflicts("partitions"),
+    ...switchable("partitions <file>", "a pipeline for each space or filter in this YAML list", "one pipeline"),
+    ...switchable(
+      "pipeline-config <file>",
+      "deploy this config in place of the one made from variables",
+      "use variables",
+    ),
+    new Option("--scheduler <kind>", "what calls the function (default: workflow)").choices(["workflow", "function"]),
+    ...switchable("example", "add an example data model with three work orders", "leave it out (default)"),
+    ...switchable(
+      "data-modeling-only",
+      "keep the function's code in functionSpace",
+      "keep it in the data set (default)",
+    ),
+    ...switchable("agent", "include the Atlas AI agent (default)", "leave it out"),
+    ...switchable("group", "include the access group (default)", "leave it out"),
+  ],
+  async run(session, flags, [folder = "."]) {
+    const project = findProject(session.path(folder));
+    const plan = planStaging(project, {
+      packageRoot: packageRoot(),
+      options: {
+        ...flags,
+        partitions: partitionsFrom(session, flags),
+        pipelineConfig: configFrom(session, flags, project),
+      },
+      env: flags.env,
+      addVariables: flags.addVariables ?? false,
+      replace: flags.replace ?? false,
+    });
+    if (!flags.check) applyChanges(project.root, plan.changes);
+    const ok = plan.conflicts.length === 0 && !(flags.check && plan.changes.length > 0);
+    const changes = plan.changes.map(({ action, path }) => ({ action, path }));
+    const json = { status: ok ? "success" : "failure", folder: project.root, module: project.module, ...plan, changes };
+    return { json, ok, text: describe(project, plan, flags).join("\n") };
+  },
+};
+
+/** An option and the one that undoes it. */
+function switchable(flag: string, on: string, off: string): Option[] {
+  return [new Option(`--${flag}`, on), new Option(`--no-${flag.split(" ")[0]}`, off)];
+}
+
+function envName(text: string): string {
+  if (/^[\w-]+$/.test(text)) return text;
+  throw new InvalidArgumentError("Use letters, digits, dashes or underscores, such as dev or prod.");
+}
+
+function partitionsFrom(session: Session, { spaces, partitions }: Flags): Partition[] | undefined {
+  if (spaces) return namingFile("--spaces", () => parsePartitions(spaces));
+  if (typeof partitions !== "string") return partitions === false ? [] : undefined;
+  const { name, text } = session.readFile(partitions);
+  return namingFile(name, () => parsePartitions(parseYamlDocument(text)));
+}
+
+function configFrom(session: Session, { pipelineConfig }: Flags, { root }: Project): string | null | undefined {
+  if (typeof pipelineConfig !== "string") return pipelineConfig === false ? null : undefined;
+  return relative(root, session.path(pipelineConfig)).replaceAll(sep, "/");
+}
+
+function describe({ root, module }: Project, plan: Plan, { check, env }: Flags): string[] {
+  const { changes, kept, conflicts, configs, notes, options } = plan;
+  const partitions = options.partitions.length > 0 ? `, with ${counted(options.partitions.length, "partition")}` : "";
+  const state = changes.length === 0 ? "is up to date" : check ? "is out of date" : "is staged";
+  const config = configs.find((name) => name === `config.${env}.yaml`) ?? configs[0];
+  const isReady = config && !check && conflicts.length === 0;
+  return [
+    `${module} in ${root} ${state}${partitions}.`,
+    ...changes.map(({ action, path }) => `  ${action.padEnd(6)} ${path}`),
+    ...kept.map((path) => `  keep   ${path} (you edited it)`),
+    ...conflicts.map((path) => `\nConflict: merge ${path}.new into the file that you edited, then delete it.`),
+    ...notes.map((note) => `\nNote: ${note}`),
+    ...(isReady
+      ? [`\nCheck the variables in ${config}. Then, in that folder:`, `  cdf build -c ${config}`, "  cdf deploy"]
+      : []),
+  ];
+}

@@ -1,0 +1,72 @@
+import { parseConfig } from "../config/load.js";
+import { messageOf } from "../runtime/errors.js";
+import { didYouMean } from "../runtime/suggest.js";
+import type { Environment } from "./environments.js";
+import { fill, type Value, type Values, variablesIn } from "./template.js";
+import type { Fixed } from "./variables.js";
+
+const PYTHON_SCHEDULE = "0 4 * * *";
+const KEY_SECRETS: Record<string, string> = { openai: "openai-api-key", azure: "azure-api-key" };
+
+const ON_FIXED: Record<Fixed["why"], (names: string) => string> = {
+  missing: (names) =>
+    `Not in your config, so the module holds their defaults: ${names}. Stage again after you add one, or stage ` +
+    "with --add-variables to add them all.",
+  placeholder: (names) =>
+    `${names} are the Python module's unused defaults, so there is no target view. Stage again after you change them.`,
+  unsubstitutable: (names) =>
+    `The Toolkit cannot substitute a value of several lines, or one that ends in a colon, so the module holds a ` +
+    `copy of: ${names}. Stage again after you change it.`,
+};
+
+export function adviceOnFixed(fixed: Map<string, Fixed>): string[] {
+  return Object.entries(ON_FIXED).flatMap(([reason, sentence]) => {
+    const names = [...fixed].flatMap(([name, { why }]) => (why === reason ? [name] : []));
+    return names.length > 0 ? [sentence(names.join(", "))] : [];
+  });
+}
+
+export function adviceOnSetUp(environments: Environment[], module: string): string[] {
+  const selecting = environments.filter(({ isSelected }) => isSelected);
+  if (selecting.length === 0) return [`No config selects the module. Add ${module} to environment.selected.`];
+  return selecting
+    .filter(({ isConfigured }) => !isConfigured)
+    .map(
+      ({ file }) =>
+        `${file} has no variables for the module, and will not build it yet. Stage again with --add-variables, or ` +
+        `copy ${module}/default.config.yaml to variables.${module.replaceAll("/", ".")}.`,
+    );
+}
+
+/** What would otherwise come to light only after a deploy. `configs` are the staged pipeline configs. */
+export function adviceOnValues({ file, own, variables }: Environment, known: string[], configs: string[]): string[] {
+  const values: Values = new Map([...variables].map(([name, value]) => [name, value as Value]));
+  const unknown = own.filter((name) => !known.includes(name) && didYouMean(name, known));
+  const settings = String(values.get("extractorFunctionSettings") ?? "");
+  const advice = [
+    ...unknown.map((name) => `The module has no variable ${name}.${didYouMean(name, known)}`),
+    ...configs.flatMap((config) => adviceOnConfig(fill(config, values), settings)),
+  ];
+  if (values.get("scheduleExpression") === PYTHON_SCHEDULE) {
+    advice.push('scheduleExpression allows one call of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.');
+  }
+  return advice.map((sentence) => `${file}: ${sentence}`);
+}
+
+function adviceOnConfig(text: string, functionSettings: string): string[] {
+  const unset = variablesIn(text);
+  if (unset.length > 0) return [`The pipeline's config uses variables that are not set: ${unset.join(", ")}.`];
+  try {
+    const { config, warnings } = parseConfig(text);
+    const provider = config.llm?.provider ?? "agent";
+    if (provider === "local") return ["A CDF function cannot run the local model. Choose another provider."];
+    const secret = KEY_SECRETS[provider];
+    if (!secret || functionSettings.includes(secret)) return warnings;
+    return [
+      ...warnings,
+      `The provider ${provider} needs a key. Add the secret ${secret} to extractorFunctionSettings.`,
+    ];
+  } catch (error) {
+    return [`The function would refuse this config. ${messageOf(error)}`];
+  }
+}

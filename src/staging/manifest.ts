@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { readTextFile } from "../files/disk.js";
+import { sha256 } from "../runtime/data.js";
+import { ExtractorError } from "../runtime/errors.js";
+import { optionsSchema } from "./options.js";
+import type { Project } from "./project.js";
+
+export const MANIFEST = "staged.json";
+
+const insideModule = z.string().refine((path) => path.split("/").every((part) => /^[\w-][\w.-]*$/.test(part)));
+const manifestSchema = z.object({ options: optionsSchema, files: z.record(insideModule, z.string()) });
+
+/** What staging last wrote. A file that differs from it has been edited, and is the user's. */
+export type Manifest = z.output<typeof manifestSchema>;
+
+/** Git and editors change line endings, which is no edit. */
+export function digestOf(text: string): string {
+  return sha256(text.replace(/\r\n?/g, "\n").trimEnd()).slice(0, 16);
+}
+
+export function readManifest({ root, module }: Project): Manifest | undefined {
+  const name = `${module}/${MANIFEST}`;
+  if (!existsSync(join(root, name))) return undefined;
+  const { text } = readTextFile(join(root, name), name);
+  try {
+    return manifestSchema.parse(JSON.parse(text));
+  } catch (cause) {
+    const remedy = "Restore it from version control, or delete it and stage with the options that you used before.";
+    throw new ExtractorError(`${name} is damaged. ${remedy}`, { cause });
+  }
+}
+
+export function printManifest(manifest: Manifest): string {
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}

@@ -1,0 +1,93 @@
+import { parseConfig } from "../config/load.js";
+import type { TextFile } from "../files/disk.js";
+import { namingFile } from "../files/errors.js";
+import { adviceOnFixed, adviceOnSetUp, adviceOnValues } from "./advice.js";
+import type { Change } from "./changes.js";
+import { type Environment, emptyConfigFile, readEnvironments, withVariables } from "./environments.js";
+import type { ModuleOptions } from "./options.js";
+import { type Pipeline, parsePipeline, partitionPipeline } from "./pipeline.js";
+import type { Project } from "./project.js";
+import { configPath, type Files, PIPELINE_CONFIG, renderResources } from "./resources.js";
+import type { Shipped } from "./shipped.js";
+import { fill, type Value, variablesIn } from "./template.js";
+import { fixedVariables } from "./variables.js";
+
+export interface ModuleRequest {
+  options: ModuleOptions;
+  /** In place of the shipped pipeline config. */
+  pipelineConfig?: TextFile;
+  /** The environment whose config file is made, if it is missing. */
+  env?: string;
+  addVariables: boolean;
+}
+
+export interface Rendered {
+  files: Files;
+  /** To config.<env>.yaml files. */
+  changes: Change[];
+  /** The config files that build the module. */
+  configs: string[];
+  notes: string[];
+}
+
+/** The module as it should be, and what the project's config files need for it. */
+export function renderModule(project: Project, shipped: Shipped, request: ModuleRequest): Rendered {
+  const { module } = project;
+  const pipelines = pipelinesOf(shipped, request);
+  const resources = renderResources(shipped.templates, pipelines, request.options);
+  const used = new Set([...resources.values()].flatMap(variablesIn));
+  const defaults = new Map(Object.entries<Value>(shipped.defaults.toJS()));
+  const existing = project.configFiles.map((file) => (request.addVariables ? completed(file, module, shipped) : file));
+  const inUse = existing.flatMap((file) => readEnvironments(file, module)).filter(isInUse);
+  const fixed = fixedVariables(inUse, { used, defaults, hasShippedConfig: !request.pipelineConfig });
+  // A fixed variable is left out of a new file, where it would have no effect.
+  const created = newConfigFiles(project, request.env).map((file) => ({
+    ...file,
+    text: withVariables(file, module, shipped.defaults, (name) => fixed.get(name)?.why !== "missing"),
+  }));
+  const values = new Map([...fixed].map(([name, { value }]) => [name, value]));
+  const files = new Map([...resources].map(([path, text]) => [path, fill(text, values)]));
+  const environments = [...existing, ...created].flatMap((file) => readEnvironments(file, module));
+  const pipelineConfigs = pipelines.map((pipeline) => files.get(configPath(pipeline)) ?? "");
+  const known = [...defaults.keys(), ...used];
+  const notes = [
+    ...adviceOnSetUp(environments, module),
+    ...environments.filter(isInUse).flatMap((environment) => adviceOnValues(environment, known, pipelineConfigs)),
+    ...adviceOnFixed(fixed),
+  ];
+  const changed = [...existing, ...created].filter((file) => !project.configFiles.includes(file));
+  return {
+    files: new Map([...files, ...shipped.verbatim]),
+    changes: changed.map(({ name, text }) => ({ action: "write", path: name, text })),
+    configs: [...new Set(environments.filter(isInUse).map(({ file }) => file))],
+    notes: [...new Set(notes)],
+  };
+}
+
+function isInUse({ isSelected, isConfigured }: Environment): boolean {
+  return isSelected && isConfigured;
+}
+
+function pipelinesOf({ templates }: Shipped, { options, pipelineConfig }: ModuleRequest): Pipeline[] {
+  const { name, text } = pipelineConfig ?? { name: PIPELINE_CONFIG, text: templates.get(PIPELINE_CONFIG) ?? "" };
+  return namingFile(name, () => {
+    if (variablesIn(text).length === 0) parseConfig(text);
+    const whole = parsePipeline(text);
+    return options.partitions.length > 0 ? options.partitions.map((part) => partitionPipeline(whole, part)) : [whole];
+  });
+}
+
+function completed(file: TextFile, module: string, { defaults }: Shipped): TextFile {
+  const environments = readEnvironments(file, module).filter(({ isSelected }) => isSelected);
+  // A name that is set further up may be meant for another module, unless this one is set up to inherit it.
+  const isMissing = (name: string): boolean =>
+    environments.some(({ isConfigured, variables }) => !(isConfigured && variables.has(name)));
+  if (!Object.keys(defaults.toJS()).some(isMissing)) return file;
+  return { ...file, text: withVariables(file, module, defaults, isMissing) };
+}
+
+function newConfigFiles({ configFiles, module }: Project, env: string | undefined): TextFile[] {
+  if (env === undefined && configFiles.length > 0) return [];
+  const file = emptyConfigFile(env ?? "dev", module);
+  return configFiles.some(({ name }) => name.toLowerCase() === file.name.toLowerCase()) ? [] : [file];
+}

@@ -1,0 +1,72 @@
+import { isPlainObject, stableJson } from "../runtime/data.js";
+import { ConfigError, type Problem } from "../runtime/errors.js";
+import type { Environment } from "./environments.js";
+import { LINE_BREAK, type Value, type Values } from "./template.js";
+
+/** The Python module's defaults, which it never used. */
+const PLACEHOLDER_TARGET = { targetViewSpace: "my_space", targetViewExternalId: "MyTargetView" };
+
+/** A value that staging writes into the module, where the Toolkit would get it wrong or not at all. */
+export interface Fixed {
+  value: Value;
+  why: "missing" | "placeholder" | "unsubstitutable";
+}
+
+export interface Needs {
+  /** The variables that the module's files use. */
+  used: Set<string>;
+  defaults: Values;
+  /** False for a config of the user's own, which names a target view only on purpose. */
+  hasShippedConfig: boolean;
+}
+
+/** The module is one for all environments, so a value can be fixed only if they agree on it. */
+export function fixedVariables(environments: Environment[], needs: Needs): Map<string, Fixed> {
+  const fixed = new Map<string, Fixed>();
+  const problems: Problem[] = [];
+  for (const name of needs.used) {
+    const wishes = environments.map((environment) => ({ environment, ...wishOf(name, environment, needs) }));
+    problems.push(...environments.flatMap((environment) => unusableValue(name, environment)));
+    const needy = wishes.find(({ why }) => why);
+    if (!needy?.why || needy.value === undefined) continue;
+    const other = wishes.find(({ value }) => stableJson(value) !== stableJson(needy.value));
+    if (other) problems.push({ key: name, message: disagreement(needy.why, needy.environment, other.environment) });
+    else fixed.set(name, { value: needy.value, why: needy.why });
+  }
+  if (problems.length > 0) throw new ConfigError(problems);
+  return fixed;
+}
+
+function wishOf(name: string, { variables }: Environment, { defaults, hasShippedConfig }: Needs): Partial<Fixed> {
+  if (!variables.has(name)) return { value: defaults.get(name), why: "missing" };
+  const hasPlaceholders = Object.entries(PLACEHOLDER_TARGET).every(([key, value]) => variables.get(key) === value);
+  if (hasShippedConfig && hasPlaceholders && name in PLACEHOLDER_TARGET) return { value: "", why: "placeholder" };
+  const value = variables.get(name) as Value;
+  return { value, why: typeof value === "string" && isMangled(name, value) ? "unsubstitutable" : undefined };
+}
+
+/** The Toolkit leaves a value's later lines unindented, and puts quotes around digits and around a final colon. */
+function isMangled(name: string, value: string): boolean {
+  return LINE_BREAK.test(value.replace(/\n+$/, "")) || (name === "customPromptInstructions" && /:$|^\d+$/.test(value));
+}
+
+function unusableValue(name: string, { file, variables }: Environment): Problem[] {
+  const value = variables.get(name);
+  const key = `${file}: ${name}`;
+  if (value === null) return [{ key, message: 'The Toolkit takes no empty value. Write "".' }];
+  if (![value].flat().some((part) => isPlainObject(part) && !(part instanceof Date))) return [];
+  const json = JSON.stringify(value).replaceAll("'", "''");
+  const example = name === "extractorFunctionSettings" || /secret/i.test(name) ? "" : `: '${json}'`;
+  return [{ key, message: `The Toolkit takes no map as a value. Write it as JSON in single quotes${example}` }];
+}
+
+function disagreement(why: Fixed["why"], { file }: Environment, other: Environment): string {
+  if (why === "missing") return `It is in ${other.file} but not in ${file}. Add it there, or use --add-variables.`;
+  if (why === "placeholder") {
+    return `${file} has the Python module's unused default, and ${other.file} has not. In ${file}, write "".`;
+  }
+  return (
+    `The Toolkit cannot substitute the value in ${file}, and ${other.file} has another. Write it as one line that ` +
+    "does not end in a colon (>- joins lines), or give both files the same value."
+  );
+}
