@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Deadline } from "../cdf/client.js";
 import type { Config } from "../config/schema.js";
 import type { Clock } from "../runtime/clock.js";
-import { ExtractorError, messageOf } from "../runtime/errors.js";
+import { ExtractorError, messageOf, Stopped } from "../runtime/errors.js";
 import type { Log } from "../runtime/log.js";
 import { unlessAborted } from "../runtime/waiting.js";
 import { Queue } from "./limits/queue.js";
@@ -102,6 +102,7 @@ export class ModelGateway {
         return work();
       });
     } catch (error) {
+      if (error instanceof Stopped) this.close(error);
       if (this.sender.metOnlyThrottling) {
         this.parts.log.warn(
           "The model's provider throttled every request of this call. Check its rate limits and quota.",

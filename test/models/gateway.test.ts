@@ -208,6 +208,7 @@ describe("spending", () => {
       expect(end).toMatchObject({ reason: "spend_budget", message: expect.stringContaining(`spending.${key}`) });
     }
     expect(sent).toHaveLength(calls);
+    expect(gateway.stopCause).toMatchObject({ reason: "spend_budget" });
     expect(gateway.usage).toEqual({
       modelCalls: calls,
       inputTokens: calls * 80,

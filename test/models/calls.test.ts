@@ -1,0 +1,198 @@
+import { HttpResponse, http } from "msw";
+import { setupServer } from "msw/node";
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { answerText, recordsIn } from "../support/scripted-model.js";
+import { errorReply, World } from "../support/world.js";
+
+const KEY = "sk-synthetic-0123456789";
+const server = setupServer();
+beforeAll(() => server.listen({ onUnhandledRequest: "error" }));
+afterEach(() => {
+  server.resetHandlers();
+  vi.unstubAllGlobals();
+});
+afterAll(() => server.close());
+
+const refusal = (status, error, headers = {}) => HttpResponse.json({ error }, { status, headers });
+const completionOf = (messages) => ({
+  choices: [{ message: { content: answerText(recordsIn(messages)) }, finish_reason: "stop" }],
+  usage: { prompt_tokens: 90, completion_tokens: 10 },
+});
+const filled = (world, count) =>
+  Array.from({ length: count }, (_, index) => world.get(`wo-${index}`).component).filter(Boolean).length;
+
+/** Work orders, and an OpenAI-compatible server that answers well unless `fault(body, count)` returns a response. */
+function served(count, config = {}) {
+  const world = new World({ config: { agent: undefined, llm: { provider: "openai", model: "small" }, ...config } });
+  world.putMany(count);
+  const provider = { fault: () => undefined, bodies: [], answered: 0 };
+  server.use(
+    http.post("https://llm.test/v1/chat/completions", async ({ request }) => {
+      const body = await request.json();
+      const response = provider.fault(body, provider.bodies.push(body));
+      if (response) return response;
+      provider.answered += 1;
+      return HttpResponse.json(completionOf(body.messages));
+    }),
+  );
+  const mocked = globalThis.fetch;
+  vi.stubGlobal("fetch", (...request) => world.clock.hold(mocked(...request)));
+  const env = { ...world.project.env, OPENAI_BASE_URL: "https://llm.test/v1", OPENAI_API_KEY: KEY };
+  return { world, provider, call: (payload = {}) => world.call(payload, { model: undefined, env }) };
+}
+
+describe("a call to an OpenAI-compatible server", () => {
+  it("fills the view, and reports the provider's own count of tokens", async () => {
+    const { world, call } = served(5);
+    expect(await call()).toMatchObject({
+      status: "success",
+      updated: 5,
+      usage: { modelCalls: 5, inputTokens: 450, outputTokens: 50, estimated: false },
+    });
+    expect(world.get("wo-3").component).toBe("part3");
+  });
+
+  it("names a missing key before it asks anything", async () => {
+    const { world, provider } = served(1, { llm: { provider: "azure", model: "prod" } });
+    const env = { ...world.project.env, AZURE_OPENAI_ENDPOINT: "https://llm.test" };
+    const result = await world.call({}, { model: undefined, env });
+    expect(result).toMatchObject({ status: "failure", message: expect.stringContaining("AZURE_OPENAI_API_KEY") });
+    expect(provider.bodies).toEqual([]);
+  });
+
+  it("learns what the server refuses, and fails no record over it", async () => {
+    const { provider, call } = served(40);
+    provider.fault = (body) => {
+      const param = ["max_tokens", "temperature", "response_format"].find((name) => name in body);
+      return param && refusal(400, { code: "unsupported_parameter", param });
+    };
+    expect(await call()).toMatchObject({ status: "success", updated: 40, failed: 0, usage: { modelCalls: 40 } });
+    expect(provider.bodies.length).toBeLessThanOrEqual(40 + 4 * 8);
+  });
+
+  it("gives a reasoning model room to answer", async () => {
+    const { provider, call } = served(3);
+    provider.fault = ({ max_tokens }) =>
+      max_tokens < 4000 && HttpResponse.json({ choices: [{ message: { content: "" }, finish_reason: "length" }] });
+    const result = await call();
+    expect(provider.bodies[0].max_tokens).toBeLessThan(4000);
+    expect(result).toMatchObject({ updated: 3, failed: 0, usage: { modelCalls: provider.bodies.length } });
+  });
+
+  it("writes nothing from prose that came in place of the schema", async () => {
+    const { world, provider, call } = served(1);
+    provider.fault = () => HttpResponse.json({ choices: [{ message: { content: "A seal." }, finish_reason: "stop" }] });
+    expect(await call()).toMatchObject({ updated: 0, failed: 1 });
+    expect(world.applies).toEqual([]);
+  });
+
+  it("loses only the record whose reply stalls", async () => {
+    const { world, provider, call } = served(5, { processing: { modelTimeoutSeconds: 20 } });
+    const start = (stream) => stream.enqueue(new TextEncoder().encode('{"choices":'));
+    provider.fault = ({ messages }) =>
+      messages.at(-1).content.includes("order 2 ") && new HttpResponse(new ReadableStream({ start }));
+    const result = await call();
+    expect(result).toMatchObject({ stopReason: "caught_up", updated: 4, failed: 1 });
+    expect(result.durationMs).toBeLessThan(30_000);
+    expect(JSON.stringify(world.failure("wo-2"))).toContain("modelTimeoutSeconds");
+  });
+
+  it.each(["90", "86400"])("saves its progress and stops on a Retry-After of %s s with 60 left", async (wait) => {
+    const { world, provider, call } = served(30);
+    provider.fault = (_, count) => count > 12 && refusal(429, { code: "429" }, { "retry-after": wait });
+    const result = await call({ maxRuntimeSeconds: 60 });
+    expect(result).toMatchObject({ status: "success", stopReason: "time_budget", updated: 12, failed: 0 });
+    expect(result.durationMs).toBeLessThan(10_000);
+    provider.fault = () => undefined;
+    world.later();
+    expect(await call()).toMatchObject({ stopReason: "caught_up", updated: 18, usage: { modelCalls: 18 } });
+  });
+
+  it("stops when the quota runs out midway, and neither skips nor blames a record", async () => {
+    const { world, provider, call } = served(60);
+    provider.fault = (_, count) => count > 20 && refusal(429, { type: "insufficient_quota" });
+    expect(await call()).toMatchObject({
+      status: "failure",
+      message: expect.stringContaining("quota is spent"),
+      retryable: false,
+      updated: 20,
+      failed: 0,
+    });
+    expect(world.table("_failures")).toEqual({});
+    provider.fault = () => undefined;
+    world.later();
+    await call();
+    expect([filled(world, 60), provider.answered]).toEqual([60, 60]);
+  });
+
+  it("blames no record when the server is down", async () => {
+    const { world, provider, call } = served(20);
+    provider.fault = () => refusal(503, { code: "server_is_overloaded" });
+    expect(await call()).toMatchObject({ status: "failure", retryable: true, failed: 0 });
+    expect(world.table("_failures")).toEqual({});
+  });
+
+  it.each([
+    ["every request", 401, () => true],
+    ["the probe too", 400, () => true],
+    ["one record", 400, ({ messages }) => messages.at(-1).content.includes("order 1 ")],
+  ])("keeps a key that is echoed for %s out of everything", async (_, status, isRefused) => {
+    const { world, provider, call } = served(3);
+    provider.fault = (body) => isRefused(body) && refusal(status, { message: `Incorrect API key: ${KEY}` });
+    const result = await call({ logLevel: "DEBUG" });
+    const stored = ["", "_failures", "_runs"].map((suffix) => world.table(suffix));
+    const everything = JSON.stringify([result, world.logs, world.pipelineRuns(), stored]);
+    expect(everything).toContain("Incorrect API key: [secret]");
+    expect(everything).not.toContain(KEY);
+  });
+
+  it("keeps a record that an error quotes out of the result, the pipeline run and the log", async () => {
+    const { world, provider, call } = served(3);
+    provider.fault = ({ messages }) =>
+      messages.at(-1).content.includes("order 1 ") && refusal(400, { message: messages.at(-1).content });
+    const result = await call();
+    expect(result).toMatchObject({ updated: 2, failed: 1 });
+    expect(JSON.stringify([result, world.logs, world.pipelineRuns()])).not.toContain("part1");
+  });
+
+  it("counts a monthly cap across calls", async () => {
+    const { world, provider, call } = served(30, { spending: { maxModelCallsPerRun: 10, maxModelCallsPerMonth: 15 } });
+    const stoppedBy = (key) => ({ stopReason: "spend_budget", message: expect.stringContaining(key), failed: 0 });
+    expect(await call()).toMatchObject({ ...stoppedBy("maxModelCallsPerRun"), updated: 10 });
+    world.later();
+    expect(await call()).toMatchObject({ ...stoppedBy("maxModelCallsPerMonth"), updated: 5 });
+    expect(provider.bodies).toHaveLength(15);
+  });
+});
+
+describe("a call to a model in CDF", () => {
+  const replying = (body) => ({ status: 200, headers: {}, body: JSON.stringify(body) });
+
+  it("fills the view through the agent, past its throttling, and marks usage as an estimate", async () => {
+    const world = new World();
+    world.putMany(5);
+    let chats = 0;
+    world.intercept = ({ path, body }, send) => {
+      if (path === "/ai/agents/byids") return replying({ items: body.items });
+      if (path !== "/ai/agents/chat") return send();
+      if (++chats <= 3) return errorReply(429);
+      const text = answerText(recordsIn([{ content: body.messages[0].content.text }]));
+      return replying({ response: { messages: [{ role: "agent", content: { type: "text", text } }] } });
+    };
+    const result = await world.call({}, { model: undefined });
+    expect(result).toMatchObject({ status: "success", updated: 5, usage: { modelCalls: 5, estimated: true } });
+  });
+
+  it("names an agent that does not exist", async () => {
+    const result = await new World().call({}, { model: undefined });
+    expect(result).toMatchObject({ status: "failure", message: expect.stringContaining('no agent "extractor_agent"') });
+  });
+
+  it("fills the view through the platform's chat completions", async () => {
+    const world = new World({ config: { llm: { provider: "cdf", model: "azure/gpt-4o" } } });
+    world.putMany(5);
+    world.intercept = ({ path, body }, send) =>
+      path === "/ai/openai/chat/completions" ? replying(completionOf(body.messages)) : send();
+    expect(await world.call({}, { model: undefined })).toMatchObject({ updated: 5, usage: { inputTokens: 450 } });
+  });
+});
