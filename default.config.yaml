@@ -17,7 +17,7 @@ targetViewVersion: v1
 extractionProperties: ""
 # The short form, always add_new_only. Empty: every property that can be filled.
 propertiesToExtract: [tags]
-aiPropertyMapping: "{}"
+aiPropertyMapping: '{}'
 # Optional. With append or overwrite, a timestamp property that gets the time of each answer.
 aiTimestampProperty: ""
 # Only nodes that match all of these are read, such as '[{"property": "status", "value": "open"}]'.
@@ -31,7 +31,7 @@ llmProvider: ""
 llmModel: ""
 # More keys for the function's definition, such as the model's key:
 # '{"secrets": {"openai-api-key": "${OPENAI_API_KEY}"}}'
-extractorFunctionSettings: "{}"
+extractorFunctionSettings: '{}'
 
 # Records between two cursor positions, records in one prompt, and the most model requests at once.
 batchSize: 10

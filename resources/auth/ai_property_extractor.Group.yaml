@@ -8,11 +8,11 @@ capabilities:
         all: {}
   - dataModelInstancesAcl:
       actions: [READ]
-      scope: { { extractorReadScope } }
+      scope: {{ extractorReadScope }}
   # Unlike WRITE, this can neither create nor delete a node.
   - dataModelInstancesAcl:
       actions: [WRITE_PROPERTIES]
-      scope: { { extractorWriteScope } }
+      scope: {{ extractorWriteScope }}
   - rawAcl:
       actions: [READ, WRITE]
       scope:

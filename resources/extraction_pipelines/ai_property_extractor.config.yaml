@@ -14,25 +14,25 @@ config:
     externalId: "{{ targetViewExternalId }}"
     version: "{{ targetViewVersion }}"
   extraction:
-    textProperty: { { textProperty } }
+    textProperty: {{ textProperty }}
     aiTimestampProperty: "{{ aiTimestampProperty }}"
-    properties: { { extractionProperties } }
-    propertiesToExtract: { { propertiesToExtract } }
-    aiPropertyMapping: { { aiPropertyMapping } }
+    properties: {{ extractionProperties }}
+    propertiesToExtract: {{ propertiesToExtract }}
+    aiPropertyMapping: {{ aiPropertyMapping }}
   processing:
-    batchSize: { { batchSize } }
-    llmBatchSize: { { llmBatchSize } }
-    concurrency: { { llmConcurrency } }
-    filters: { { processingFilters } }
+    batchSize: {{ batchSize }}
+    llmBatchSize: {{ llmBatchSize }}
+    concurrency: {{ llmConcurrency }}
+    filters: {{ processingFilters }}
   spending:
-    maxModelCallsPerMonth: { { maxModelCallsPerMonth } }
-    maxTokensPerMonth: { { maxTokensPerMonth } }
+    maxModelCallsPerMonth: {{ maxModelCallsPerMonth }}
+    maxTokensPerMonth: {{ maxTokensPerMonth }}
   prompt:
     # The Toolkit pastes a value in as it is. In a block, its quotes, colons and hashes are plain text.
     customInstructions: |-
       {{ customPromptInstructions }}
   stateStore:
-    enabled: { { stateStoreEnabled } }
+    enabled: {{ stateStoreEnabled }}
     rawDatabase: "{{ stateStoreDatabase }}"
     rawTable: "{{ stateStoreTable }}"
     configVersion: "{{ stateStoreConfigVersion }}"

@@ -4,4 +4,4 @@ description: Turns free text in a view into typed properties with a language mod
 runtime: py311
 functionPath: handler.py
 dataSetExternalId: ds_ai_extractor
-<<: { { extractorFunctionSettings } }
+<<: {{ extractorFunctionSettings }}
