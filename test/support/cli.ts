@@ -32,6 +32,23 @@ function capture(properties, onText) {
   return Object.assign(stream, { text: "" }, properties);
 }
 
+/** Between calls a command may wait for a real import, with no virtual timer set. */
+async function drive(clock, running) {
+  for (;;) {
+    try {
+      return await clock.run(running);
+    } catch (error) {
+      if (!error.message.startsWith("Deadlock")) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 2));
+    }
+  }
+}
+
+/** The `io` that points a command at a `World`, as if it were CDF. */
+export function ioOf({ project, clock, model, transport }, more = {}) {
+  return { env: project.env, clock, model, transport, ...more };
+}
+
 /**
  * Runs a command line in this process. `io` may hold cwd, env, model, clock, transport and signal, as well as
  * `answer` (typed at a terminal), `columns` (makes the output a terminal) and `onStdout`.
@@ -43,7 +60,7 @@ export async function cli(argv, { answer, columns, onStdout, ...io } = {}) {
   stdin.end(`${answer ?? ""}\n`);
   const defaults = { env: {}, cwd: io.cwd ?? scratch().cwd, signal: new AbortController().signal };
   const running = runCli(argv, { ...defaults, ...io, stdin, stdout, stderr });
-  const code = await (io.clock?.run ? io.clock.run(running) : running);
+  const code = await (io.clock?.run ? drive(io.clock, running) : running);
   return {
     code,
     stdout: stdout.text,

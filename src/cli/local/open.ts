@@ -2,9 +2,13 @@ import { existsSync } from "node:fs";
 import { Cdf } from "../../cdf/client.js";
 import { accessFrom } from "../../cdf/credentials.js";
 import type { LocalProject } from "../../local/project.js";
+import type { Clock } from "../../runtime/clock.js";
 import { ExtractorError } from "../../runtime/errors.js";
 import type { Transport } from "../../runtime/http.js";
+import { sleep } from "../../runtime/waiting.js";
 import type { Session } from "../session.js";
+
+const LONGEST_TURN_MS = 100;
 
 export interface LocalAccess {
   project: LocalProject;
@@ -19,7 +23,7 @@ export async function openProject(session: Session, file: string): Promise<Local
   const { clock, log } = session;
   const project = LocalProject.open(file === ":memory:" ? file : session.path(file), { clock });
   session.onClose(() => project.close());
-  const host = { env: project.env, transport: yielding(project.transport), clock, log };
+  const host = { env: project.env, transport: yielding(project.transport, clock), clock, log };
   const unhurried = { atMs: Number.POSITIVE_INFINITY, signal: new AbortController().signal };
   return { project, transport: host.transport, cdf: Cdf.connect(accessFrom(host), host, unhurried) };
 }
@@ -32,12 +36,12 @@ export async function openExistingProject(session: Session, file: string): Promi
 }
 
 /** SQLite answers at once, so a long run of requests would keep signals and timers from ever being heard. */
-function yielding(transport: Transport): Transport {
-  let lastTurnMs = performance.now();
+function yielding(transport: Transport, clock: Clock): Transport {
+  let lastTurnMs = clock.now();
   return async (request, signal) => {
-    if (performance.now() - lastTurnMs > 50) {
-      await new Promise(setImmediate);
-      lastTurnMs = performance.now();
+    if (clock.now() - lastTurnMs > LONGEST_TURN_MS) {
+      await sleep(clock, 0, signal);
+      lastTurnMs = clock.now();
     }
     return transport(request, signal);
   };

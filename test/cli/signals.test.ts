@@ -1,0 +1,73 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { packageRoot } from "../../src/cli/package.js";
+import { LocalProject } from "../../src/local/project.js";
+import { scratch } from "../support/cli.js";
+import { answerText, recordsIn } from "../support/scripted-model.js";
+
+const TEXTS = Array.from({ length: 8 }, (_, index) => `part=p${index}`);
+const ANSWERED_FIRST = 4;
+const CONFIG = {
+  llm: { provider: "openai", model: "test" },
+  extraction: { textProperty: "text", properties: ["part"] },
+  processing: { concurrency: 1, batchSize: 2 },
+};
+
+/** A model on loopback that leaves one request unanswered, so that the process is caught in mid-call. */
+async function stallingModel() {
+  const asked = [];
+  const server = createServer(async (request, response) => {
+    const records = recordsIn((await json(request)).messages);
+    if (asked.push(records[0].text) === ANSWERED_FIRST + 1) return;
+    const choices = [{ message: { role: "assistant", content: answerText(records) }, finish_reason: "stop" }];
+    response.setHeader("content-type", "application/json").end(JSON.stringify({ choices }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return { asked, url: `http://127.0.0.1:${server.address().port}/v1` };
+}
+
+function start({ cwd }, url) {
+  const files = [join(cwd, "in.csv"), "--config", join(cwd, "c.yaml"), "--env-file", join(cwd, ".env")];
+  const argv = ["--import", "tsx", "--", "src/cli/main.ts", "extract", ...files];
+  const child = spawn(process.execPath, argv, { cwd: packageRoot(), env: { OPENAI_BASE_URL: url }, stdio: "ignore" });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return { child, exit: once(child, "exit") };
+}
+
+function stateRows({ cwd }) {
+  const project = LocalProject.open(join(cwd, "in.extracted.csv.db"));
+  const { items } = project.api("GET", "/raw/dbs/ai_extractor_state/tables/extraction_state/rows");
+  project.close();
+  return Object.fromEntries(items.map(({ key, columns }) => [key, columns]));
+}
+
+describe("a real process", () => {
+  it.each([
+    { signal: "SIGKILL", exit: [null, "SIGKILL"], holdsLease: true },
+    { signal: "SIGTERM", exit: [1, null], holdsLease: false },
+  ])("resumes after $signal, and pays again only for the request under way", async ({ signal, exit, holdsLease }) => {
+    const folder = scratch({ "in.csv": ["text", ...TEXTS].join("\n"), "c.yaml": JSON.stringify(CONFIG), ".env": "" });
+    const { asked, url } = await stallingModel();
+    const first = start(folder, url);
+    await vi.waitFor(
+      () => {
+        expect(asked).toHaveLength(ANSWERED_FIRST + 1);
+        expect(Object.values(stateRows(folder)).filter((row) => row.properties)).toHaveLength(ANSWERED_FIRST);
+      },
+      { timeout: 50_000 },
+    );
+    first.child.kill(signal);
+    expect(await first.exit).toEqual(exit);
+    expect(stateRows(folder)._metadata.lease !== null).toBe(holdsLease);
+
+    expect(await start(folder, url).exit).toEqual([0, null]);
+    expect(asked.toSorted()).toEqual([...TEXTS, asked[ANSWERED_FIRST]].toSorted());
+    const lines = TEXTS.map((text, index) => `${text},p${index}\r\n`);
+    expect(folder.read("in.extracted.csv")).toBe(`\uFEFFtext,part\r\n${lines.join("")}`);
+  });
+});

@@ -1,0 +1,95 @@
+import fc from "fast-check";
+import iconv from "iconv-lite";
+import { describe, expect, it } from "vitest";
+import { readCell } from "../../src/files/cells.js";
+import { findColumn } from "../../src/files/columns.js";
+import { decode } from "../../src/files/decode.js";
+import { formatTable } from "../../src/files/spreadsheet.js";
+import { parseTable } from "../../src/files/table.js";
+
+const read = (content, expected = ["id", "longText"]) =>
+  parseTable({ name: "f.csv", text: decode(Buffer.from(content), "f.csv") }, expected);
+
+const CLEAN = 'id,longText\n1,"Öl – 90 °C, 6"" pipe;\nleak"\n2,ok\n';
+const delimited = (mark) => CLEAN.replace(/^(id|1|2),/gm, `$1${mark}`);
+
+describe("a table", () => {
+  it.each(
+    Object.entries({
+      "a byte-order mark": `\uFEFF${CLEAN}`,
+      "Windows-1252": iconv.encode(CLEAN, "windows-1252"),
+      "UTF-16 with a mark": iconv.encode(delimited("\t"), "utf-16le", { addBOM: true }),
+      "UTF-16 without one": iconv.encode(CLEAN, "utf-16le"),
+      "big-endian UTF-16": iconv.encode(CLEAN, "utf-16be"),
+      CRLF: CLEAN.replaceAll("\n", "\r\n"),
+      CR: CLEAN.replaceAll("\n", "\r"),
+      semicolons: delimited(";"),
+      "a sep= line": `sep=~\n${delimited("~")}`,
+      "blank rows": `\n,\n${CLEAN.replace("2,ok", " , \n\n2,ok")},\n`,
+      "a title": `Orders, all of them, for March\nId:,7\n\n${delimited(";")}`,
+      "headers in another case": CLEAN.replace("id,longText", " ID ,Long Text"),
+      "a space before a quote": CLEAN.replace('1,"', '1, "'),
+      "trailing delimiters": CLEAN.replace("Text\n", "Text,,\n").replace("ok", "ok,,,"),
+      "a repeated header": CLEAN.replace("2,ok", "id,longText\n2,ok"),
+    }),
+  )("reads the same with %s", (_name, content) => {
+    const table = read(content);
+    expect([findColumn(table, "id"), findColumn(table, "longText")]).toEqual([0, 1]);
+    expect(table.rows.map(({ cells }) => cells)).toEqual([
+      ["1", 'Öl – 90 °C, 6" pipe;\nleak'],
+      ["2", "ok"],
+    ]);
+  });
+
+  it("keeps stray quotes, and the bare commas of a single column", () => {
+    const { rows } = read('longText\n6" pipe, bent\n"A" frame\n');
+    expect(rows.map(({ cells }) => cells)).toEqual([['6" pipe, bent'], ['"A" frame']]);
+  });
+
+  it.each([
+    ['id,longText\n1,"a\nb"\n\n2,x,y\n', /line 5: This row has 3 cells/],
+    ['id,longText\n1,a\n2,"open\n3,b\n', /line 3: A cell opens a quote/],
+    ['id,longText\n1,"open\n2,"b"\n3,c\n', /line 2: A cell opens a quote/],
+    [Buffer.concat([Buffer.from("id,longText\n1,Öl\n"), Buffer.from("2,Öl\n", "latin1")]), /line 3: .*not UTF-8/],
+    ["PK\x03\x04rest", /Excel workbook/],
+    ["\n \n", /empty/],
+  ])("refuses %j with the line and the cause", (content, message) => {
+    expect(() => read(content)).toThrow(message);
+  });
+
+  it("refuses to choose between two columns of one name", () => {
+    expect(() => findColumn(read("id,Long Text,long_text\n1,a,b"), "longText")).toThrow("Columns 2 and 3");
+  });
+
+  it("reads back what it writes", () => {
+    const cell = fc.string({ unit: fc.constantFrom(..."a1 ,;\t\n\"'=+-@Ö") });
+    const property = fc.property(fc.array(cell), fc.constantFrom(",", ";", "\t"), (cells, delimiter) => {
+      const rows = cells.map((text, index) => [String(index), text]);
+      const table = read(formatTable([["id", "longText"], ...rows], delimiter));
+      expect(table.rows.map((row) => row.cells)).toEqual(rows);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  it.each([
+    ...["=1+1", "+47 555", "-2+3", "@x", " =A1", "- loose bolt"].map((cell) => [cell, `'${cell}`]),
+    ...["-5", "-1.5e3", "a=b"].map((cell) => [cell, cell]),
+  ])("writes %j as %j", (cell, written) => {
+    expect(formatTable([[cell]], ",")).toBe(`\uFEFF${written}\r\n`);
+  });
+});
+
+describe("a cell", () => {
+  it.each([
+    ["N/A", { type: "text" }, "N/A"],
+    ["N/A", { type: "float64" }, null],
+    ["1 250,5", { type: "float64" }, 1250.5],
+    ["WAHR", { type: "boolean" }, true],
+    ["['a, b', 'c']", { type: "text", list: true }, ["a, b", "c"]],
+    ["1,5; 2", { type: "float64", list: true }, [1.5, 2]],
+    ["Leak", { type: "enum", values: { leak: {} } }, "leak"],
+    ["plant:P-1", { type: "direct" }, { space: "plant", externalId: "P-1" }],
+  ])("%j as %j is %j", (cell, type, value) => {
+    expect(readCell(cell, type, {})).toEqual({ value });
+  });
+});
