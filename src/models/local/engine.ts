@@ -18,11 +18,15 @@ const CONTEXT_TOKENS = 8192;
 const SPARE_TOKENS = 4;
 const SHORTEST_ANSWER_TOKENS = 16;
 
+/** Starting llama.cpp takes seconds, as it first tries its binary in a child process. */
+let sharedLlama: Llama | undefined;
+
 export async function loadEngine(modelPath: string, threads: number | undefined, setup: Setup): Promise<Engine> {
   const { getLlama, LlamaGrammarEvaluationState, LlamaLogLevel } = await importRuntime(setup);
-  const llama = await getLlama({ build: "never", logLevel: LlamaLogLevel.disabled, maxThreads: threads ?? 0 });
+  sharedLlama ??= await getLlama({ build: "never", logLevel: LlamaLogLevel.disabled, maxThreads: 0 });
+  const llama = sharedLlama;
+  const model = await llama.loadModel({ modelPath, loadSignal: setup.signal });
   try {
-    const model = await llama.loadModel({ modelPath, loadSignal: setup.signal });
     const tokenise = chatTokeniser(model);
     const context = await model.createContext({
       contextSize: { max: CONTEXT_TOKENS },
@@ -37,10 +41,10 @@ export async function loadEngine(modelPath: string, threads: number | undefined,
     return {
       complete: (request, signal) =>
         complete(request, { sequence, grammarState, prompt: tokenise(request.messages), signal }),
-      close: () => llama.dispose(),
+      close: () => model.dispose(),
     };
   } catch (error) {
-    await llama.dispose();
+    await model.dispose();
     throw error;
   }
 }
