@@ -14,7 +14,7 @@ export interface LocalModelOptions {
 
 export type LocalModel = Model & { close(): Promise<void> };
 
-const DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
+const DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0";
 /** Far less than the context holds: a CPU has to read the prompt inside one request's time-out. */
 const MAX_PROMPT_CHARACTERS = 2000;
 const ALTERNATIVES =
