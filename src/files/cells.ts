@@ -17,7 +17,7 @@ const BOOLEANS: [RegExp, boolean][] = [
   [/^(f|off|falsch|faux|usann|falskt|onwaar|falso|nein)$/i, false],
 ];
 
-/** The value that a cell stands for. A blank cell is null, and text is kept as it is. */
+/** The value that a cell stands for. A blank cell is null. */
 export function readCell(cell: string, type: PropertyType, format: CellFormat): Reading {
   if (cell.trim() === "") return { value: null };
   const items = type.list ? itemsIn(cell.trim(), type) : [cell];
@@ -61,11 +61,18 @@ function readItem(item: unknown, type: PropertyType, format: CellFormat): Readin
   if (text === "" || item === null) return { value: null };
   if (type.type === "direct") return readRelation(item, format.space);
   const field = { name: "cell", type };
-  if (typeof item === "string" && isTextual(field) && type.type !== "enum") return { value: item };
-  const word = type.type === "boolean" ? BOOLEANS.find(([words]) => words.test(text ?? "")) : undefined;
-  const result = coerce(word?.[1] ?? item, field, format);
+  if (text !== undefined && isTextual(field) && type.type !== "enum") return { value: text };
+  const result = coerce(text === undefined ? item : respelled(text, type), field, format);
   if ("value" in result) return result;
   return NO_VALUE.test(text ?? "") ? { value: null } : { problem: result.fault.message };
+}
+
+/** Spellings that exports have and models do not, such as SAP's "12.5-" and the accountant's "(12.5)". */
+function respelled(text: string, { type }: PropertyType): Json {
+  if (type === "boolean") return BOOLEANS.find(([words]) => words.test(text))?.[1] ?? text;
+  if (!/^(int|float)/.test(type)) return text;
+  const narrow = text.replace(/[\uFF01-\uFF5E]+/g, (wide) => wide.normalize("NFKC"));
+  return narrow.replace(/^\(([\d.,\s]+)\)$|^([\d.,\s]+)-$/, "-$1$2");
 }
 
 function readRelation(item: unknown, space: string | undefined): Reading {

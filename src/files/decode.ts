@@ -27,7 +27,13 @@ export function decode(bytes: Buffer, name: string): string {
     const line = text.slice(0, nulAt).split("\n").length;
     throw fileError(name, line, "It holds a NUL byte, so it is not plain text. Save it again as UTF-8.");
   }
-  return text.endsWith(CTRL_Z) ? text.slice(0, -1) : text;
+  return withoutFence(text.endsWith(CTRL_Z) ? text.slice(0, -1) : text);
+}
+
+/** A file pasted from a chat or a wiki may still be in its code fence. Line numbers stay as they are. */
+function withoutFence(text: string): string {
+  const isFenced = /^```\w*\n/.test(text) && text.trimEnd().endsWith("\n```");
+  return isFenced ? text.slice(text.indexOf("\n"), text.lastIndexOf("```")) : text;
 }
 
 function byFirstBytes(bytes: Buffer, table: Record<string, string>): string | undefined {

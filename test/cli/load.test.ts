@@ -49,11 +49,11 @@ function stored({ cwd }) {
 describe("load", () => {
   it("converts cells by the view's types, in the column's own conventions", async () => {
     const csv =
-      "External ID;COST;Started;urgent;tags;asset;note\n007;1.250,5;31.01.2024;Yes;a|b;P-1;x\n8;1.500;01.02.2024;0;;;\n";
+      "External ID;COST;Started;urgent;tags;asset;note\n007;1.250,5;31.01.2024;Yes;a|b;P-1;x\n8;1.500;01.02.2024;0;;;\nTotal;2.750,5\n";
     const user = desk({ ...FILES, "orders.csv": csv });
     const { json, stderr } = await user.run(LOAD);
     expect(json.records).toMatchObject([{ created: 2 }]);
-    expect(stderr).toContain("no property for note");
+    expect(stderr).toMatch(/no property for note[\s\S]*line 4: left out/);
     const asset = { space: "plant", externalId: "P-1" };
     expect(stored(user)).toEqual({
       "007": { cost: 1250.5, started: "2024-01-31", urgent: true, tags: ["a", "b"], asset },

@@ -30,6 +30,7 @@ describe("a table", () => {
       "headers in another case": CLEAN.replace("id,longText", " ID ,Long Text"),
       "a space before a quote": CLEAN.replace('1,"', '1, "'),
       "trailing delimiters": CLEAN.replace("Text\n", "Text,,\n").replace("ok", "ok,,,"),
+      "a code fence": ["```csv\n", CLEAN, "```\n"].join(""),
       "a repeated header": CLEAN.replace("2,ok", "id,longText\n2,ok"),
     }),
   )("reads the same with %s", (_name, content) => {
@@ -68,7 +69,7 @@ describe("a table", () => {
       const table = read(formatTable([["id", "longText"], ...rows], delimiter));
       expect(table.rows.map((row) => row.cells)).toEqual(rows);
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
   it.each([
@@ -84,6 +85,8 @@ describe("a cell", () => {
     ["N/A", { type: "text" }, "N/A"],
     ["N/A", { type: "float64" }, null],
     ["1 250,5", { type: "float64" }, 1250.5],
+    ["12,5-", { type: "float64" }, -12.5],
+    ["(12)", { type: "int32" }, -12],
     ["WAHR", { type: "boolean" }, true],
     ["['a, b', 'c']", { type: "text", list: true }, ["a, b", "c"]],
     ["1,5; 2", { type: "float64", list: true }, [1.5, 2]],

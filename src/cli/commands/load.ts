@@ -8,7 +8,6 @@ import type { TextFile } from "../../files/disk.js";
 import { namingFile } from "../../files/errors.js";
 import { loadDataModel } from "../../local/toolkit-yaml.js";
 import { ExtractorError } from "../../runtime/errors.js";
-import { listNames } from "../../runtime/suggest.js";
 import type { CommandSpec } from "../command.js";
 import { isDataModelPath, readDataModel, requireView } from "../local/data-model.js";
 import { type LocalAccess, openProject } from "../local/open.js";
@@ -98,9 +97,8 @@ async function loadTables(
     ...readRecords(file, view, { decimalSeparator, dateOrder, timeZone, ...flags }),
   }));
   const loaded: Loaded[] = [];
-  for (const { file, records, ignoredColumns } of read) {
-    if (ignoredColumns.length > 0)
-      session.log.warn(`${file}: the view has no property for ${listNames(ignoredColumns)}.`);
+  for (const { file, records, warnings } of read) {
+    for (const warning of warnings) session.log.warn(warning);
     loaded.push({ file, view: viewName(view), ...(await loadRecords(cdf, view, records)) });
   }
   return loaded;

@@ -17,6 +17,7 @@ export interface RowOptions extends Conventions {
 }
 
 const ID_COLUMN = "externalId";
+const TOTAL = /^((grand )?totals?|sum|summe|totalt):?$/i;
 const MAX_ID_LENGTH = 256;
 
 /** A CSV's rows as records of a view. Every cell is checked before any record is given. */
@@ -24,7 +25,7 @@ export function readRecords(
   file: TextFile,
   view: View,
   options: RowOptions,
-): { records: FileRecord[]; ignoredColumns: string[] } {
+): { records: FileRecord[]; warnings: string[] } {
   const stored = Object.entries(view.properties).filter(([, { container }]) => container);
   const names = stored.map(([name]) => name);
   const table = parseTable(file, [options.idColumn ?? ID_COLUMN, "space", ...names]);
@@ -36,13 +37,19 @@ export function readRecords(
     throw fileError(file.name, table.headerLine, message);
   }
   const lines = new Map<string, number>();
-  const records = table.rows.map((row) => {
+  const footer = table.rows.slice(-1).find(({ cells }) => TOTAL.test(cells[idColumn]?.trim() ?? ""));
+  const records = table.rows.slice(0, footer && -1).map((row) => {
     const space = row.cells[spaceColumn ?? -1]?.trim() || (options.space ?? view.space);
     const id = checkedId(table, row, { space, externalId: row.cells[idColumn]?.trim() ?? "" }, lines);
     return { id, values: Object.fromEntries(readers.map(({ name, read }) => [name, read(row, space)])) };
   });
   const used = [idColumn, spaceColumn, ...readers.map(({ column }) => column)];
-  return { records, ignoredColumns: table.columns.filter((name, column) => name && !used.includes(column)) };
+  const ignored = table.columns.filter((name, column) => name && !used.includes(column));
+  const warnings = [
+    ignored.length > 0 && `${file.name}: the view has no property for ${listNames(ignored)}.`,
+    footer && `${file.name}, line ${footer.line}: left out, as it is a total and no record.`,
+  ];
+  return { records, warnings: warnings.filter((warning) => typeof warning === "string") };
 }
 
 function findIdColumn(table: Table, given: string | undefined): number {
