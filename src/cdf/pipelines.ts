@@ -34,7 +34,7 @@ export async function postPipelineRun(
     path: "/extpipes/runs",
     body: { items: [{ externalId, status, message: message.length > MAX_MESSAGE_LENGTH ? cut : message }] },
     purpose: `post a run to the extraction pipeline ${externalId}`,
-    needs: "extractionRunsAcl WRITE on the pipeline or its data set",
+    needs: "extractionRunsAcl WRITE on the pipeline or its data set, and datasetsAcl READ on that data set",
     isUnrepeatable: true,
   });
 }

@@ -8,10 +8,12 @@ export interface SdkRequest {
   query?: Record<string, string | number | boolean | undefined>;
   body?: unknown;
   headers?: Record<string, string>;
+  maxResponseBytes?: number;
 }
 
 interface Exchange {
   signal: AbortSignal;
+  maxResponseBytes?: number;
   response?: HttpResponse;
 }
 
@@ -36,7 +38,8 @@ export class SdkClient extends CogniteClient {
         sent.accept = "application/json";
         if (data !== undefined) sent["content-type"] = "application/json";
         const body = data === undefined ? undefined : JSON.stringify(data);
-        exchange.response = await transport({ method, url, headers: sent, body }, exchange.signal);
+        const { maxResponseBytes, signal } = exchange;
+        exchange.response = await transport({ method, url, headers: sent, body, maxResponseBytes }, signal);
         // The caller judges the real status; the SDK's own errors would embed record data.
         return { status: 200, headers: {}, data: undefined };
       },
@@ -44,7 +47,7 @@ export class SdkClient extends CogniteClient {
   }
 
   async exchange(request: SdkRequest, token: string, signal: AbortSignal): Promise<HttpResponse> {
-    const exchange: Exchange = { signal };
+    const exchange: Exchange = { signal, maxResponseBytes: request.maxResponseBytes };
     const path = request.path.startsWith("/api/") ? request.path : `${this.projectUrl}${request.path}`;
     const options = {
       params: request.query,

@@ -1,6 +1,7 @@
 import type { Cdf, CdfRequest } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
 import { ExtractorError } from "../../runtime/errors.js";
+import { ResponseTooLarge } from "../../runtime/http.js";
 import { ModelError } from "../model.js";
 import { type Endpoint, type Exchange, MAX_REPLY_BYTES, replyTooLarge } from "./endpoint.js";
 
@@ -29,11 +30,14 @@ export function cdfEndpoint(cdf: Cdf): Endpoint {
 /** Sends a prompt to CDF, once. */
 export async function askCdf(cdf: Cdf, request: CdfRequest, signal: AbortSignal): Promise<Exchange> {
   try {
-    const body = await cdf.attempt<object>({ ...request, holdsRecordData: true }, signal);
-    if (Buffer.byteLength(JSON.stringify(body)) > MAX_REPLY_BYTES) throw replyTooLarge();
+    const body = await cdf.attempt<object>(
+      { ...request, holdsRecordData: true, maxResponseBytes: MAX_REPLY_BYTES },
+      signal,
+    );
     return { status: 200, headers: {}, body };
   } catch (error) {
     signal.throwIfAborted();
+    if (error instanceof ResponseTooLarge) throw replyTooLarge();
     if (error instanceof CdfError && error.status !== 0) {
       return { status: error.status, headers: error.headers, body: { message: error.detail } };
     }

@@ -1,4 +1,5 @@
 import { APIError, OpenAI } from "openai";
+import { ResponseTooLarge, readAtMost } from "../../runtime/http.js";
 import { unlessAborted } from "../../runtime/waiting.js";
 import { ModelError } from "../model.js";
 import { type Endpoint, type Exchange, MAX_REPLY_BYTES, replyTooLarge } from "./endpoint.js";
@@ -70,26 +71,15 @@ async function fetchWhole(url: string | URL | Request, init?: RequestInit): Prom
   return init?.signal ? unlessAborted(work, init.signal) : work;
 }
 
-async function buffered({ body, status, headers }: Response): Promise<Response> {
-  if (!body) return new Response(null, { status, headers });
-  const reader = body.getReader();
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for (let next = await reader.read(); !next.done; next = await reader.read()) {
-    bytes += next.value.length;
-    if (bytes > MAX_REPLY_BYTES) {
-      reader.cancel().catch(() => {});
-      throw replyTooLarge();
-    }
-    chunks.push(next.value);
-  }
-  return new Response(Buffer.concat(chunks), { status, headers });
+async function buffered(response: Response): Promise<Response> {
+  const { body, status, headers } = response;
+  return new Response(body && (await readAtMost(response, MAX_REPLY_BYTES)), { status, headers });
 }
 
 function unanswered(error: unknown, addressVariable: string): ModelError {
   let root = error;
   while (root instanceof Error && root.cause) root = root.cause;
-  if (root instanceof ModelError) return root;
+  if (root instanceof ResponseTooLarge) return replyTooLarge();
   const code = root instanceof Error && "code" in root ? ` (${root.code})` : "";
   const message = `The connection to the model failed${code}. If it lasts, check ${addressVariable} and the network.`;
   return new ModelError("transient", message);
