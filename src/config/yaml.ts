@@ -1,9 +1,10 @@
-import { parseDocument } from "yaml";
+import { CST, Lexer, parseDocument } from "yaml";
 import { ExtractorError, messageOf } from "../runtime/errors.js";
 
 const MAX_BYTES = 1_000_000;
 const MAX_ALIASES = 1_000;
 const MAX_DEPTH = 32;
+const MAX_SCALARS = 20_000;
 /** Counted after aliases are expanded. */
 const MAX_VALUES = 200_000;
 
@@ -20,8 +21,7 @@ export function parseYamlDocument(text: string): unknown {
 }
 
 function toValue(text: string): unknown {
-  // The parser's time grows steeply with nesting, so the plain cases are refused before it starts.
-  if (/(?:[[{]\s*){200}|(?:[-?] +){200}/.test(text)) throw tooDeep();
+  checkTokens(text);
   const document = parseDocument(text, { merge: true, logLevel: "silent" });
   const [error] = document.errors;
   if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
@@ -40,6 +40,21 @@ function toValue(text: string): unknown {
     throw new ExtractorError(
       `The YAML's aliases cannot be expanded (${messageOf(error)}). Use at most ${MAX_ALIASES}, or write the values out.`,
     );
+  }
+}
+
+/** The parser's time grows steeply with nesting and with a map's keys, so a quick pass bounds both before it starts. */
+function checkTokens(text: string): void {
+  let [brackets, indicators, scalars] = [0, 0, 0];
+  for (const token of new Lexer().lex(text)) {
+    if (token === "[" || token === "{") brackets++;
+    else if (token === "]" || token === "}") brackets--;
+    else if (token === "-" || token === "?") indicators++;
+    else if (token.endsWith("\n")) indicators = 0;
+    else if (token === CST.SCALAR || /^["']/.test(token)) scalars++;
+    if (Math.max(brackets, indicators) > MAX_DEPTH) throw tooDeep();
+    if (scalars > MAX_SCALARS)
+      throw new ExtractorError(`The YAML holds over ${MAX_SCALARS} keys and values. Shorten its lists.`);
   }
 }
 
