@@ -6,6 +6,7 @@ import { Frontier } from "../changes/frontier.js";
 import { openFeed } from "../changes/open.js";
 import type { ModelGateway } from "../models/gateway.js";
 import { ExtractorError, Stopped } from "../runtime/errors.js";
+import { isDue } from "../state/failures.js";
 import { positionIn, spentInMonth } from "../state/metadata.js";
 import { rowKey } from "../state/tables.js";
 import { Answerer } from "./answerer.js";
@@ -34,6 +35,9 @@ export class Extraction {
   stopCause?: unknown;
   /** Every change up to the start of the call has been read. */
   isFeedRead = false;
+  /** CDF has answered the scan at least once. */
+  hasReadAny = false;
+  private isRetrying = false;
   private found = 0;
   private readonly asker: Asker;
   private readonly examiner: Examiner;
@@ -101,6 +105,7 @@ export class Extraction {
       call.log,
     )) {
       const count = batches.reduce((sum, { nodes }) => sum + nodes.length, 0);
+      this.hasReadAny = true;
       this.found += count;
       await store.rows.expect(cdf, count);
       for (const batch of batches) {
@@ -114,6 +119,7 @@ export class Extraction {
   private async retryFailures(): Promise<void> {
     const cdf = this.call.cdf();
     const { failures } = this.store;
+    this.isRetrying = true;
     for await (const { nodes, goneKeys } of dueFailures(
       cdf,
       this.pipeline.plan.selection,
@@ -147,13 +153,14 @@ export class Extraction {
     return true;
   }
 
-  /** True when the cursor may pass the node. */
+  /** True when the cursor may pass the node. A stored failure that is due is left to `retryFailures`. */
   private async settle(node: Node): Promise<boolean> {
     const examined = await this.examiner.examine(node);
     if (!examined) {
       this.tally.counts.skipped++;
       return true;
     }
+    if (!this.isRetrying && examined.failure && isDue(examined.failure, this.examiner.attempt())) return true;
     const work = await this.answerer.answer(examined);
     this.tally.add(await this.commits.add(work).catch(explainCutCommit));
     // A second question was refused, and the gateway knows why.

@@ -38,8 +38,11 @@ async function perform(call: Call): Promise<Outcome> {
   return new LeasedRun(call, pipeline, await leaseStore(call, pipeline)).run();
 }
 
-/** A call whose time ran out before it could begin has achieved nothing, and must not look like a success. */
+/** Says why a call never began. One whose time ran out by then has achieved nothing, and must not look like a success. */
 function beforeAnyWork(call: Call, error: unknown): unknown {
+  if (error instanceof Stopped && error.reason === "busy" && call.payload.resetState) {
+    return new Stopped("busy", `${error.message}. The reset is stored, and the next call carries it out`);
+  }
   if (!(error instanceof Stopped) || error.reason !== "time_budget" || call.budget.wasInterrupted) return error;
   const message = `The call could not read its config and state: ${error.message}. Check that CDF answers, or raise maxRuntimeSeconds.`;
   return new ExtractorError(message, { retryable: true });

@@ -10,6 +10,9 @@ import type { Pipeline } from "./pipeline.js";
 import { type Outcome, resultOf, runRowOf, summarise } from "./result.js";
 import type { Store } from "./store.js";
 
+const NOTHING_READ =
+  "CDF returned no nodes within the time budget. Raise maxRuntimeSeconds, or set processing.changeFeed to sync.";
+
 /** Everything between taking the lease and giving it back: the extraction, and the records kept of it. */
 export class LeasedRun {
   private readonly extraction: Extraction;
@@ -102,17 +105,23 @@ export class LeasedRun {
     const { timeMs } = frontier.position;
     const nowMs = this.call.cdf().serverNow();
     const oldestMs = this.hasCaughtUp() ? nowMs : (frontier.oldestUnsettledMs ?? timeMs ?? nowMs);
+    const { asking, wasInterrupted } = this.call.budget;
+    const readNothing =
+      !this.extraction.hasReadAny && stopCause === asking.signal.reason && asking.signal.aborted && !wasInterrupted;
     return {
       stopCause,
       counts,
       usage: gateway.usage,
       cursor: timeMs ? isoTime(timeMs) : null,
       summary: summarise(counts, tally.failuresByCause),
-      alerts: alertsOf(this.pipeline.config.alerts, {
-        ...counts,
-        answered: tally.answered,
-        backlogAgeMs: nowMs - oldestMs,
-      }),
+      alerts: [
+        ...(readNothing ? [NOTHING_READ] : []),
+        ...alertsOf(this.pipeline.config.alerts, {
+          ...counts,
+          answered: tally.answered,
+          backlogAgeMs: nowMs - oldestMs,
+        }),
+      ],
     };
   }
 }
