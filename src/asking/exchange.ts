@@ -1,5 +1,6 @@
 import { type Answer, readReply } from "../extraction/answer/reply.js";
-import type { FailureCause, Field } from "../extraction/types.js";
+import { wasShortened } from "../extraction/answer/shortening.js";
+import type { FailureCause, Fault, Field, Guidance } from "../extraction/types.js";
 import { type ChatReply, type ChatRequest, ModelError, type ModelErrorKind } from "../models/model.js";
 
 /** Sends one request. It has already retried, and ruled out an outage, when it rejects with a `ModelError`. */
@@ -16,20 +17,35 @@ const CAUSES: Partial<Record<ModelErrorKind, FailureCause>> = {
   content_filter: "content_filter",
 };
 
+/** The token count at which the provider last cut a prompt. A guidance lasts for one call, and so does this. */
+const knownWindows = new WeakMap<Guidance, number>();
+
 /** Turns replies and errors alike into plain results. Once the work has ended, it sends nothing more. */
-export function createExchange(complete: Complete): Exchange {
+export function createExchange(complete: Complete, guidance: Guidance): Exchange {
   let end: { ended: unknown } | undefined;
   return async (request, fields) => {
     if (end) return end;
     try {
-      return readReply(await complete(request), request, fields);
+      const reply = await complete(request);
+      const fault = shorteningFault(reply, request, guidance);
+      return fault ? { fault } : readReply(reply, request, fields, guidance);
     } catch (error) {
-      const cause = error instanceof ModelError ? CAUSES[error.kind] : undefined;
-      if (cause && error instanceof ModelError) {
-        return { fault: { cause, message: error.detail ? `${error.message} (${error.detail})` : error.message } };
-      }
+      const fault = error instanceof ModelError ? faultOf(error) : undefined;
+      if (fault) return { fault };
       end ??= { ended: error };
       return end;
     }
   };
+}
+
+function shorteningFault({ usage }: ChatReply, request: ChatRequest, guidance: Guidance): Fault | undefined {
+  if (!usage || !wasShortened(request, usage.inputTokens, knownWindows.get(guidance))) return undefined;
+  knownWindows.set(guidance, usage.inputTokens);
+  const remedy = "Enlarge the model's context window, or shorten the descriptions and examples.";
+  return { cause: "too_long", message: `The provider read only ${usage.inputTokens} tokens of the prompt. ${remedy}` };
+}
+
+function faultOf({ kind, message, detail }: ModelError): Fault | undefined {
+  const cause = CAUSES[kind];
+  return cause && { cause, message: detail ? `${message} (${detail})` : message };
 }

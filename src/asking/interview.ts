@@ -16,7 +16,7 @@ export function interview(
   guidance: Guidance,
   complete: Complete,
 ): Promise<RecordResult>[] {
-  const exchange = createExchange(complete);
+  const exchange = createExchange(complete, guidance);
   const groups = fieldGroups(fields, guidance).map((group) => askPack(records, { fields: group, guidance, exchange }));
   return records.map((_, index) => {
     const result = Promise.all(groups.flatMap((outcomes) => outcomes[index] ?? [])).then(resultOf);

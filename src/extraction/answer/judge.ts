@@ -42,7 +42,9 @@ function groundingFault(
   inputs: Input[],
   guidance: Guidance,
 ): Fault | undefined {
-  const isChoice = field.choices !== undefined || field.type.type === "enum";
+  const isChoice = field.isCatalogue
+    ? field.choices?.some(({ value }) => value === item)
+    : field.choices !== undefined || field.type.type === "enum";
   if (field.isTag && !isChoice && !hasTag(String(item), inputs)) {
     return { cause: "invalid_value", message: `${shown(item)} is not in the text.` };
   }

@@ -42,7 +42,7 @@ export function matchEntries(documents: Json[], count: number, fields: Field[]):
 export function claimOn(field: Field, { values, evidence }: Entry, fields: Field[]): Claim | undefined {
   const key = keyOf(field, values, fields);
   if (key === undefined) {
-    const strays = Object.keys(values).filter((name) => name.length < 300 && !isNameOf(fields, name));
+    const strays = Object.keys(values).filter((name) => name !== "id" && name.length < 300 && !isNameOf(fields, name));
     return didYouMean(field.name, strays) ? undefined : { raw: null, quotes: undefined };
   }
   const raw = values[key] ?? null;
@@ -64,7 +64,7 @@ function entriesIn(document: Json, fields: Field[]): [id: string, entry: Entry][
   const isEntry = members.some(
     ([key, value]) => (key === "values" || isNameOf(fields, key)) && !isEnvelope(key, value),
   );
-  if (isEntry || members.length === 0) return entryOf(document, fields);
+  if (isEntry) return entryOf(document, fields);
   const entries = members.flatMap(([key, value]) => {
     if (/^r\d+$/i.test(key) && isObject(value)) return entryOf({ id: key, ...nested(value) }, fields);
     return isEnvelope(key, value) || (key === "records" && isObject(value)) ? entriesIn(value, fields) : [];
@@ -77,9 +77,8 @@ const nested = (object: JsonObject): JsonObject => (isObject(object.values) ? ob
 function entryOf(object: JsonObject, fields: Field[]): [id: string, entry: Entry][] {
   const isFlat = !isObject(object.values) || (isNameOf(fields, "values") && !("id" in object));
   const values = isFlat ? object : (object.values as JsonObject);
-  const isOnTopic =
-    Object.keys(values).length === 0 || fields.some((field) => keyOf(field, values, fields) !== undefined);
-  if (!isOnTopic) return [];
+  const saysNothing = !isFlat && Object.keys(values).length === 0;
+  if (!saysNothing && fields.every((field) => keyOf(field, values, fields) === undefined)) return [];
   const id = isFlat && isNameOf(fields, "id") ? "" : (object.id ?? "");
   const evidence = object[FLAT_EVIDENCE_KEY] ?? object.evidence ?? object.quotes ?? values.evidence;
   return typeof id === "object" ? [] : [[String(id).trim().toLowerCase(), { values, evidence }]];

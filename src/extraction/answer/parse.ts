@@ -15,6 +15,8 @@ const TOO_DEEP = badAnswer(`The answer nests more than ${DEEPEST_REPLY} levels d
 /** A tag around reasoning, or a bracket that opens JSON rather than a remark in prose. */
 const LANDMARK =
   /<(\/?)(think|thinking|thought|reasoning)>|\{(?=\s*(?:["'“‘}]|\/[/*]|[\p{L}\d_$]{1,255}\s*:|$))|\[(?=\s*(?:\{|$))/giu;
+/** A JSON string holds no raw line break, so this tag is not one that a cut-off answer copied from a record. */
+const REASONING_END_OUTSIDE_STRINGS = /\n<\/think>|<\/think>\r?\n/;
 const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": '”"', "‘": "’'" };
 /** What follows a quote that ends a string. Any other is part of the text, as in `"a 16" pipe"`. */
 const AFTER_STRING = /[ \t]*(?:[,:}\]\r\n]|\/[/*]|$)/y;
@@ -50,27 +52,30 @@ interface Block {
 
 function findBlocks(text: string): { blocks: Block[] } | { fault: Fault } {
   const landmarks = new RegExp(LANDMARK);
+  // A broken draft inside the reasoning could hide its end from the scan.
+  landmarks.lastIndex = Math.max(text.search(REASONING_END_OUTSIDE_STRINGS), 0);
   let blocks: Block[] = [];
-  let seen = 0;
-  let reasoningHasEnded = false;
-  for (let mark = landmarks.exec(text); mark; mark = landmarks.exec(text)) {
-    if (++seen > MOST_LANDMARKS) return { fault: badAnswer("The answer is in too many pieces.") };
+  for (let seen = 0; seen < MOST_LANDMARKS; seen++) {
+    const mark = landmarks.exec(text);
+    if (!mark) return { blocks };
     const [, closes, tag] = mark;
-    const block = tag ? undefined : blockAt(text, mark.index);
-    if (block && "text" in block) {
-      blocks.push(block);
-      landmarks.lastIndex = mark.index + block.text.length;
+    // Some chat templates open the reasoning themselves, so a closing tag discards all that came before it.
+    if (closes) {
+      blocks = [];
       continue;
     }
-    // Some chat templates open the reasoning themselves, so a closing tag discards all that came before it.
-    const reasoningEnd = new RegExp(`</${tag ?? "think"}>`, "gi");
-    reasoningEnd.lastIndex = mark.index;
-    if ((block && reasoningHasEnded) || !reasoningEnd.test(text)) return { fault: block ?? CUT_OFF };
-    reasoningHasEnded = true;
-    if (closes || block) blocks = [];
-    landmarks.lastIndex = reasoningEnd.lastIndex;
+    const passage = tag ? reasoningAt(text, mark.index, tag) : blockAt(text, mark.index);
+    if ("cause" in passage) return { fault: passage };
+    if ("skeleton" in passage) blocks.push(passage as Block);
+    landmarks.lastIndex = mark.index + passage.text.length;
   }
-  return { blocks };
+  return { fault: badAnswer("The answer is in too many pieces.") };
+}
+
+function reasoningAt(text: string, start: number, tag: string): { text: string } | Fault {
+  const closer = new RegExp(`</${tag}>`, "gi");
+  closer.lastIndex = start;
+  return closer.test(text) ? { text: text.slice(start, closer.lastIndex) } : CUT_OFF;
 }
 
 function blockAt(text: string, start: number): Block | Fault {
