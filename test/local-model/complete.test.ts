@@ -38,7 +38,7 @@ test("even a model of noise answers for exactly the records asked, within the sc
 });
 
 test("a token may span the end of the forced text", async () => {
-  const model = modelOf({ weight: favouring(['Ġ"', '"', "Ġ", "n"]) });
+  const model = modelOf({ weight: favouring(['":"', "n"]) });
   const reply = await model.complete(ask("x", { schema: object({ tag: { enum: [null, "a"] } }) }), signal);
   expect(JSON.parse(reply.text)).toEqual({ tag: "a" });
 });
@@ -105,8 +105,8 @@ test.each([
   [{ type: "integer" }, ["-12", "0"], ["1.5", "01", "null"]],
   [{ type: ["number", "null"] }, ["1.5", "null"], ["1.", '"1"']],
   [{ type: "string" }, ['"a\\"\\u00e9 😀"'], ['"a\nb"', '"\\x"']],
-  [{ type: "array", items: { type: "integer" } }, ["[]", "[1, 2, 3]"], ["[1, 2, 3, 4]", "[1, ]"]],
-  [{ type: "object" }, ['{"a": [1, null]}'], ["[]"]],
+  [{ type: "array", items: { type: "integer" } }, ["[]", "[1,2,3]"], ["[1,2,3,4]", "[1,]"]],
+  [{ type: "object" }, ['{"a":[1,null]}'], ["[]"]],
 ])("%j allows %j and not %j", (schema, allowed, refused) => {
   const fits = (text) => isComplete(after(startOf(answerPattern(schema, 1, 3)), text));
   expect([...allowed, ...refused].filter(fits)).toEqual(allowed);

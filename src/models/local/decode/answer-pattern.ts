@@ -11,11 +11,6 @@ export interface Schema {
   maxItems?: number;
 }
 
-// A model has mostly seen JSON with these spaces. Without them it still picks the token `":`, meaning to go on with
-// ` "`, and is then left with little but null.
-const COLON = ": ";
-const COMMA = ", ";
-
 const FREE_JSON_DEPTH = 3;
 
 const sequence = (...parts: Pattern[]): Pattern => ({ sequence: parts });
@@ -38,7 +33,7 @@ const SCALARS: Record<string, Pattern> = {
   null: "null",
 };
 
-/** The answers that fit `schema`. A list of records is pinned to `r1` to `rN`, each once and in order. */
+/** The compact answers that fit `schema`. A list of records is pinned to `r1` to `rN`, each once and in order. */
 export function answerPattern(schema: Schema, recordCount: number, mostItems: number): Pattern {
   const record = schema.properties?.records?.items?.properties;
   if (!record?.id || !record.values) return valuePattern(schema, mostItems);
@@ -75,19 +70,19 @@ function freeJson(depth: number, mostItems: number): Pattern {
 }
 
 function freeObject(value: Pattern, mostItems: number): Pattern {
-  return list("{", sequence(STRING, COLON, value), mostItems, "}");
+  return list("{", sequence(STRING, ":", value), mostItems, "}");
 }
 
 function object(members: Record<string, Pattern>): Pattern {
-  const pairs = Object.entries(members).map(([key, value]) => sequence(JSON.stringify(key) + COLON, value));
+  const pairs = Object.entries(members).map(([key, value]) => sequence(JSON.stringify(key) + ":", value));
   return sequence("{", joined(pairs), "}");
 }
 
 function list(open: string, item: Pattern, atMost: number, close: string): Pattern {
   if (atMost === 0) return open + close;
-  return sequence(open, upTo(1, sequence(item, upTo(atMost - 1, sequence(COMMA, item)))), close);
+  return sequence(open, upTo(1, sequence(item, upTo(atMost - 1, sequence(",", item)))), close);
 }
 
 function joined(parts: Pattern[]): Pattern {
-  return sequence(...parts.flatMap((part, index) => (index === 0 ? [part] : [COMMA, part])));
+  return sequence(...parts.flatMap((part, index) => (index === 0 ? [part] : [",", part])));
 }

@@ -61,7 +61,7 @@ export async function generateJson(
 
 /**
  * The model's likeliest next characters. The last forced token is taken back and left to the model, because the token
- * that it wants may span both sides of the boundary, as ` "` or ` null` do.
+ * that it wants may span both sides of the boundary, as `":"` does. Otherwise it would be pushed towards null.
  */
 async function chooseNext(generation: Generation, answer: Token[], forced: string, rest: Rest): Promise<string> {
   const { sequence, prompt, signal } = generation;
