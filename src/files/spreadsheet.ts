@@ -1,9 +1,10 @@
 import { stringify } from "csv-stringify/sync";
 
 const FORMULA_START = /^'*(\s*[=+\-@＝＋－＠]|\t)/;
-const NEGATIVE_NUMBER = /^\s*-[.,]?\d[\d.,\s]*(e[-+]?\d+)?%?$/i;
+/** A negative number, or a dash by itself. */
+const HARMLESS = /^\s*-([.,]?\d[\d.,\s]*(e[-+]?\d+)?%?)?$/i;
 
-const needsGuard = (cell: string): boolean => FORMULA_START.test(cell) && !NEGATIVE_NUMBER.test(cell);
+const needsGuard = (cell: string): boolean => FORMULA_START.test(cell) && !HARMLESS.test(cell);
 
 /** Takes off the apostrophe that `formatTable` puts on, so that an output can be read again. */
 export function unguard(cell: string): string {

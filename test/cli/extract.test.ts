@@ -85,7 +85,7 @@ describe("extract", () => {
     const user = csvDesk("text,n\nn=4,many\n", [{ property: "n", type: "integer" }]);
     await user.run(EXTRACT);
     expect([user.model.asked, user.column("n")]).toEqual([[], ["many"]]);
-    user.write("in.csv", "text,n\nn=4,\n");
+    user.write("in.csv", "text,n\nn=4,NULL\n");
     await user.run(EXTRACT);
     expect(user.column("n")).toEqual(["4"]);
   });

@@ -74,7 +74,7 @@ describe("a table", () => {
 
   it.each([
     ...["=1+1", "+47 555", "-2+3", "@x", " =A1", "- loose bolt"].map((cell) => [cell, `'${cell}`]),
-    ...["-5", "-1.5e3", "a=b"].map((cell) => [cell, cell]),
+    ...["-5", "-1.5e3", "-", "a=b"].map((cell) => [cell, cell]),
   ])("writes %j as %j", (cell, written) => {
     expect(formatTable([[cell]], ",")).toBe(`\uFEFF${written}\r\n`);
   });

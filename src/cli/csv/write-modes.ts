@@ -16,7 +16,8 @@ const appends = ({ config, type }: OutputColumn): boolean => config.writeMode ==
 
 /** Whether the cell stays as it is whatever the model would say, so that the model need not be asked. */
 export function isKept(cell: string, output: OutputColumn): boolean {
-  const isBlank = cell.trim() === "" || (output.type.list === true && /^\s*\[\s*]\s*$/.test(cell));
+  const present = readCell(cell, output.type, {});
+  const isBlank = "value" in present && present.value === null;
   if (isBlank || appends(output)) return false;
   return output.config.writeMode !== "overwrite" || output.config.protectManualEdits;
 }
