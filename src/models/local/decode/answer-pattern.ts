@@ -74,7 +74,7 @@ function freeObject(value: Pattern, mostItems: number): Pattern {
 }
 
 function object(members: Record<string, Pattern>): Pattern {
-  const pairs = Object.entries(members).map(([key, value]) => sequence(JSON.stringify(key) + ":", value));
+  const pairs = Object.entries(members).map(([key, value]) => sequence(`${JSON.stringify(key)}:`, value));
   return sequence("{", joined(pairs), "}");
 }
 
