@@ -2,7 +2,7 @@ import type { Cdf } from "../cdf/client.js";
 import type { Node } from "../cdf/types.js";
 import type { Fault } from "../extraction/types.js";
 import { isEmpty, targetValue, valueKey } from "../extraction/writes/compare.js";
-import { answered, type Need, needOf } from "../extraction/writes/decide.js";
+import { answered, forNewNode, type Need, needOf } from "../extraction/writes/decide.js";
 import type { Author, Currency, Entries, Rule, Snapshot } from "../extraction/writes/types.js";
 import { decisionSignature, type Plan } from "../plan/plan.js";
 import { snapshotOf } from "../plan/snapshot.js";
@@ -86,7 +86,7 @@ export class Examiner {
     const stored = this.store.failures.get(key);
     const failure = stored && stillApplies(stored, snapshot, this.currency.generation) ? stored : undefined;
     const notDue = failure && !isDue(failure, this.attempt()) ? failure.properties : undefined;
-    const entries = { ...(row?.properties ?? this.adopted(snapshot)) };
+    const entries = row ? entriesIn(row, snapshot) : this.adopted(snapshot);
     const examined: Case = { key, snapshot, row, entries, needs: [], failure, waiting: {} };
     const author = this.author();
     for (const rule of this.plan.rules) {
@@ -111,7 +111,7 @@ export class Examiner {
 
   private digestOf(key: string, snapshot: Snapshot): number {
     const targets = this.plan.rules.map(({ target, type }) => valueKey(targetValue(snapshot, target), type));
-    return fingerprint([this.digestSalt, key, snapshot.textHash, ...targets].join("\n"));
+    return fingerprint([this.digestSalt, key, snapshot.createdTime, snapshot.textHash, ...targets].join("\n"));
   }
 
   /** Entries for a node that the Python module has evidently finished. It stamps its failures too, hence the filled target. */
@@ -137,7 +137,11 @@ export class Examiner {
   }
 }
 
+function entriesIn({ properties, node_created_time }: InstanceRow, { createdTime }: Snapshot): Entries {
+  return (node_created_time ?? createdTime) === createdTime ? { ...properties } : forNewNode(properties);
+}
+
 /** A query can lag behind a write. The newer state comes by itself, or has been dealt with. */
 function isOlderThanRow(snapshot: Snapshot, row: InstanceRow): boolean {
-  return snapshot.createdTime === row.node_created_time && snapshot.version < (row.node_version ?? 0);
+  return snapshot.createdTime <= (row.node_created_time ?? 0) && snapshot.version < (row.node_version ?? 0);
 }

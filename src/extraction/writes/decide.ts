@@ -4,7 +4,7 @@ import { coerce } from "../values/coerce.js";
 import { isEmpty, isSame, targetValue } from "./compare.js";
 import { answerOf, type Claim, isWritable } from "./merge.js";
 import { recogniseWrite } from "./settle.js";
-import type { Author, Currency, Entry, Rule, Snapshot } from "./types.js";
+import type { Author, Currency, Entries, Entry, Rule, Snapshot } from "./types.js";
 
 /** Why a property needs nothing. */
 export type Reason = "answered" | "no_text" | "has_value" | "protected" | "undone";
@@ -68,6 +68,16 @@ function retargeted(rule: Rule, stored: Entry, current: Json): Entry {
   const isUsable = (stored.status === "success" || stored.status === "pending") && fitsTarget(rule, stored);
   const status = isUsable ? "pending" : "dropped";
   return { ...answer, status, target_property: rule.target, target_id: rule.targetId, previous_value: current };
+}
+
+/** The entries for a node that was deleted and created again. The answers hold, but none of them has been written. */
+export function forNewNode(entries: Entries): Entries {
+  const unwritten = ({ own, last_write, is_refresh, late_items, refills, ...answer }: Entry): Entry => ({
+    ...answer,
+    status: answer.status === "success" ? "pending" : answer.status,
+    previous_value: null,
+  });
+  return Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, unwritten(entry)]));
 }
 
 /** The target, or its type, may have changed since the answer was given. */

@@ -3,6 +3,7 @@ import { type CdfError, hasStatus } from "../../cdf/errors.js";
 import { nodeName } from "../../cdf/ids.js";
 import { type PatchOutcome, patchNodes } from "../../cdf/nodes.js";
 import type { Fault } from "../../extraction/types.js";
+import { forNewNode } from "../../extraction/writes/decide.js";
 import { type Change, type Draft, draftPatch } from "../../extraction/writes/patch.js";
 import type { Entries, Snapshot } from "../../extraction/writes/types.js";
 import type { Plan } from "../../plan/plan.js";
@@ -37,6 +38,9 @@ export class NodeWrite {
   }
 
   draft(plan: Plan, snapshot: Snapshot | undefined, examiner: Examiner): Draft {
+    if (snapshot && this.snapshot && snapshot.createdTime !== this.snapshot.createdTime) {
+      this.entries = forNewNode(this.entries);
+    }
     this.snapshot = snapshot;
     const names = this.goesOneByOne ? this.open.slice(0, 1) : this.open;
     const request = { entries: this.entries, names, snapshot, mayHaveLanded: this.mayHaveLanded };

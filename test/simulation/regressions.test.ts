@@ -1,0 +1,44 @@
+import { describe, expect, test } from "vitest";
+import { World } from "../support/world.js";
+
+const extracting = (...properties) => ({ config: { extraction: { properties } } });
+const isApply = ({ path }) => path === "/models/instances";
+
+/** Runs `change` once, just before the first write of values arrives. */
+function beforeFirstWrite(world, change) {
+  let isDone = false;
+  world.intercept = (request, send) => {
+    if (isApply(request) && !isDone) {
+      isDone = true;
+      change();
+    }
+    return send();
+  };
+}
+
+describe("a node that is deleted and created again", () => {
+  const recreate = (world, text) => {
+    world.remove("wo");
+    world.put({ wo: text });
+  };
+
+  test("gets its stored answer, as nobody has cleared its protected target", async () => {
+    const world = new World(extracting({ property: "component", protectManualEdits: true }));
+    world.put({ wo: "component=seal" });
+    await world.call();
+    recreate(world.later(), "component=seal");
+    await world.call();
+    expect(world.get("wo").component).toBe("seal");
+    expect(world.model.asked).toEqual([]);
+  });
+
+  test("gets the answer even if that happens during a write", async () => {
+    const world = new World(extracting({ property: "component", writeMode: "overwrite", protectManualEdits: true }));
+    world.put({ wo: "component=seal" });
+    await world.call();
+    world.later().put({ wo: "component=valve" });
+    beforeFirstWrite(world, () => recreate(world, "component=valve"));
+    await world.call();
+    expect(world.get("wo").component).toBe("valve");
+  });
+});
