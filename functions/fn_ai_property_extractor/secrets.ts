@@ -1,5 +1,3 @@
-import { didYouMean } from "../../src/runtime/suggest.js";
-
 /** CDF limits a secret's key to 15 lowercase letters, digits and dashes. */
 const VARIABLE_OF_SECRET = new Map([
   ["openai-api-key", "OPENAI_API_KEY"],
@@ -8,6 +6,7 @@ const VARIABLE_OF_SECRET = new Map([
   ["azure-endpoint", "AZURE_OPENAI_ENDPOINT"],
   ["azure-version", "OPENAI_API_VERSION"],
 ]);
+const KNOWN = [...VARIABLE_OF_SECRET.keys()].join(", ");
 
 export function environmentFrom(secrets: Record<string, string>): { env: Record<string, string>; warnings: string[] } {
   const env: Record<string, string> = {};
@@ -15,7 +14,7 @@ export function environmentFrom(secrets: Record<string, string>): { env: Record<
   for (const [key, value] of Object.entries(secrets)) {
     const variable = VARIABLE_OF_SECRET.get(key);
     if (variable) env[variable] = value;
-    else warnings.push(`The function's secret "${key}" is not used.${didYouMean(key, [...VARIABLE_OF_SECRET.keys()])}`);
+    else warnings.push(`The function's secret "${key}" is not used. The known ones are ${KNOWN}.`);
   }
   return { env, warnings };
 }
