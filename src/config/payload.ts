@@ -7,6 +7,7 @@ import { problemsOf } from "./load.js";
 import { unknownKeys } from "./unknown-keys.js";
 
 export const DEFAULT_PIPELINE = "ep_ai_property_extractor";
+export const MAX_PREVIEW_RECORDS = 10_000;
 
 const payloadSchema = section({
   ExtractionPipelineExtId: withDefault(name("the extraction pipeline's external id"), DEFAULT_PIPELINE),
@@ -15,7 +16,7 @@ const payloadSchema = section({
   clearHistory: withDefault(flag, false),
   maxRuntimeSeconds: withDefault(amount(0.1, 86_400), 540),
   dryRun: withDefault(flag, false),
-  previewLimit: withDefault(wholeNumber(0, 10_000), 10),
+  previewLimit: withDefault(wholeNumber(0, MAX_PREVIEW_RECORDS), 10),
   retryFailed: withDefault(flag, false),
   selfTest: withDefault(flag, false),
 });

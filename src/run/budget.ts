@@ -11,14 +11,22 @@ class Phase implements Deadline {
   private readonly controller = new AbortController();
   readonly signal = this.controller.signal;
   atMs = Number.POSITIVE_INFINITY;
+  private reason?: Stopped;
   private cancelTimer = (): void => {};
 
   constructor(private readonly clock: Clock) {
     setMaxListeners(0, this.signal);
   }
 
+  /** Looks at the clock too, as no timer fires during a stretch of computing. */
+  throwIfOver(): void {
+    if (this.clock.now() >= this.atMs) this.controller.abort(this.reason);
+    this.signal.throwIfAborted();
+  }
+
   endBy(atMs: number, reason: Stopped): void {
     if (atMs >= this.atMs) return;
+    this.reason = reason;
     this.atMs = atMs;
     this.cancelTimer();
     const leftMs = atMs - this.clock.now();

@@ -138,7 +138,7 @@ export class Extraction {
     if (unsettled === 0) onAllSettled();
     for (const node of nodes) {
       await this.inFlight.room();
-      this.call.budget.asking.signal.throwIfAborted();
+      this.call.budget.asking.throwIfOver();
       if (this.stopCause !== undefined) return false;
       this.inFlight.start(rowKey(node), this.charactersOf(node), async () => {
         try {
