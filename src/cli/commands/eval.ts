@@ -1,0 +1,87 @@
+import { Argument } from "commander";
+import type { Draw } from "../../evaluation/types.js";
+import { parseTable } from "../../files/table.js";
+import { type Entrant, type Evaluation, evaluate } from "../../operate/evaluate.js";
+import { sampleView } from "../../operate/evaluate-view.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import type { CommandSpec } from "../command.js";
+import { connect, readConfigFile } from "../connect.js";
+import { type CsvConfig, columnNames, parseCsvConfig } from "../csv/config.js";
+import { type Layout, layoutOf } from "../csv/layout.js";
+import { CsvProject } from "../csv/project.js";
+import { sampleFile } from "../eval/csv-sample.js";
+import { drawOf, type EvalFlags, evalOptions } from "../eval/flags.js";
+import { describeReport } from "../eval/print.js";
+import type { Session } from "../session.js";
+
+type Source = Pick<Evaluation, "entrants" | "draw">;
+
+export const evaluateCommand: CommandSpec<EvalFlags> = {
+  name: "eval",
+  summary: "score a config against labels in a CSV or in the view, and write nothing",
+  examples: [
+    "eval labelled.csv --config config.yaml",
+    "eval labelled.csv --config config.yaml --compare new.yaml --sample 100 --seed 7",
+    "eval --label aiDiscipline=discipline --sample 200",
+  ],
+  arguments: [new Argument("[file]", "a CSV with texts and their right values (default: sample the pipeline's view)")],
+  options: evalOptions(),
+  async run(session, flags, [file]) {
+    const draw = drawOf(flags);
+    const source =
+      file === undefined ? await fromView(session, flags, draw) : await fromFile(session, flags, draw, file);
+    const report = await evaluate({
+      ...source,
+      matching: draw.matching,
+      misses: flags.misses,
+      onProgress: (name, done, total) => session.terminal.progress(`Asking with ${name}`, done, total),
+    });
+    const ok = report.stopped === undefined;
+    const json = { status: ok ? "success" : "failure", seed: draw.seed, ...report };
+    return { json, text: describeReport(report, draw.seed, session.width), ok };
+  },
+};
+
+async function fromView(session: Session, flags: EvalFlags, draw: Draw): Promise<Source> {
+  const { compare, model, perPrompt: recordsPerPrompt } = flags;
+  const { payload, options } = await connect(session, flags);
+  const first = { name: flags.config ?? payload.ExtractionPipelineExtId, payload, options, model, recordsPerPrompt };
+  const entrants: Entrant[] = [first];
+  if (compare !== undefined) {
+    entrants.push({ ...first, name: compare, options: { ...options, config: readConfigFile(session, compare) } });
+  }
+  return { entrants, draw: (contenders) => sampleView(contenders, draw) };
+}
+
+async function fromFile(session: Session, flags: EvalFlags, draw: Draw, file: string): Promise<Source> {
+  if (flags.config === undefined) throw new ExtractorError(`Add --config FILE, to say what to extract from ${file}.`);
+  if (flags.local !== undefined || flags.pipeline !== undefined) {
+    throw new ExtractorError(`${file} is scored without a project. Leave out the file, or --local and --pipeline.`);
+  }
+  const names = [flags.config, flags.compare].filter((name) => name !== undefined);
+  const configs = names.map((name) => parseCsvConfig(session.readFile(name)));
+  const table = parseTable(session.readFile(file), [
+    ...configs.flatMap(columnNames),
+    ...draw.labelling.sources.values(),
+  ]);
+  const entrants: Entrant[] = [];
+  for (const [index, config] of configs.entries()) {
+    // The project holds only the view. The rows, and so the labels, never enter it.
+    const job = { table: { ...table, rows: [] }, config: withoutFilters(config), projectFile: ":memory:", flags };
+    const { target, layout } = await CsvProject.open(session, job);
+    entrants.push({ name: names[index] ?? "", ...target, recordsPerPrompt: flags.perPrompt, namesOf: namesIn(layout) });
+  }
+  const labelled = { table, config: configs[0] as CsvConfig, layouts: configs.map((each) => layoutOf(table, each)) };
+  return { entrants, draw: (contenders) => sampleFile(labelled, contenders, draw) };
+}
+
+function withoutFilters({ config, ...rest }: CsvConfig): CsvConfig {
+  return { ...rest, config: { ...config, processing: { ...config.processing, filters: [] } } };
+}
+
+function namesIn({ outputs }: Layout): Entrant["namesOf"] {
+  return (rule) => {
+    const output = outputs.find(({ identifier }) => identifier === rule.name);
+    return { name: output?.config.property ?? rule.name, target: output?.header ?? rule.target };
+  };
+}

@@ -1,0 +1,77 @@
+import { InvalidArgumentError, Option } from "commander";
+import { type Draw, type Labelling, type Matching, TEXT_MATCHES } from "../../evaluation/types.js";
+import { type ProjectFlags, projectOptions, wholeNumberBetween } from "../options.js";
+
+export interface EvalFlags extends ProjectFlags {
+  compare?: string;
+  model?: string;
+  perPrompt?: number;
+  sample?: number;
+  seed: number;
+  label?: [property: string, source: string][];
+  blankIsNone?: string[];
+  none?: string[];
+  listedIn?: Labelling["listings"];
+  textMatch: Matching["text"];
+  tolerance?: number;
+  misses: number;
+}
+
+export function evalOptions(): Option[] {
+  const whole = (flags: string, help: string, min: number, max: number): Option =>
+    new Option(flags, help).argParser(wholeNumberBetween(min, max));
+  const repeatable = <T>(flags: string, help: string, parse: (text: string) => T[]): Option =>
+    new Option(flags, `${help} (repeatable)`).argParser((text, earlier: T[] = []) => [...earlier, ...parse(text)]);
+  return [
+    new Option("--compare <file>", "a second config, scored on the same records"),
+    new Option("--model <name>", "the model, in place of the config's"),
+    whole("--per-prompt <n>", "records in one prompt, in place of processing.llmBatchSize", 1, 50),
+    whole("--sample <n>", "how many records to score (default: all of a CSV, 200 of a view)", 1, 1_000_000),
+    whole("--seed <n>", "the same seed gives the same sample", 0, 2 ** 32).default(1),
+    repeatable("--label <property=name>", "the column or property that holds a property's labels", labelSource),
+    repeatable("--blank-is-none <properties>", 'a blank label means no value, not "unlabelled"; or all', namesIn),
+    repeatable("--none <word>", "a label or answer that means no value, such as NotStated", (word) => [word]),
+    repeatable("--listed-in <name[=properties]>", "score a property only where this column lists it", listing),
+    new Option("--text-match <rule>", "when free text counts as right").choices(TEXT_MATCHES).default("words"),
+    new Option("--tolerance <percent>", "how far a number may be from its label (default: 0)").argParser(percentage),
+    whole("--misses <n>", "how many of the worst misses to show, with their text", 0, 10_000).default(10),
+    ...projectOptions(),
+  ];
+}
+
+export function drawOf(flags: EvalFlags): Draw {
+  const { label = [], blankIsNone = [], listedIn = [], none = [], tolerance = 0 } = flags;
+  return {
+    size: flags.sample,
+    seed: flags.seed,
+    labelling: {
+      sources: new Map(label),
+      blankIsNone: blankIsNone.includes("all") ? "all" : blankIsNone,
+      listings: listedIn,
+    },
+    matching: { text: flags.textMatch, tolerance, noValue: none },
+  };
+}
+
+function namesIn(text: string): string[] {
+  return text.split(",").map((name) => name.trim());
+}
+
+function labelSource(text: string): [string, string][] {
+  const [, property, source] = /^(.+?)=(.+)$/s.exec(text) ?? [];
+  if (property && source) return [[property.trim(), source.trim()]];
+  throw new InvalidArgumentError("Give PROPERTY=NAME, such as aiDiscipline=discipline.");
+}
+
+function listing(text: string): Labelling["listings"] {
+  const [, source, properties] = /^([^=]+)(?:=(.+))?$/s.exec(text) ?? [];
+  if (source)
+    return [{ source: source.trim(), properties: properties === undefined ? undefined : namesIn(properties) }];
+  throw new InvalidArgumentError("Give NAME, or NAME=PROPERTY,PROPERTY to limit only those.");
+}
+
+function percentage(text: string): number {
+  const percent = /^\d+(\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
+  if (percent <= 100) return percent / 100;
+  throw new InvalidArgumentError("Give a percentage from 0 to 100, such as 0.5.");
+}

@@ -1,0 +1,73 @@
+import type { Judgement } from "./types.js";
+
+export interface Counts {
+  found: number;
+  missed: number;
+  wrong: number;
+}
+
+/** A share is null where there is nothing to take it of. */
+export interface Measures extends Counts {
+  precision: number | null;
+  recall: number | null;
+  f1: number | null;
+}
+
+export type Interval = [low: number, high: number];
+
+const RESAMPLES = 1000;
+/** With fewer records, resampling says more about those few than about the rest. */
+const FEWEST_FOR_INTERVAL = 10;
+
+export function countsOf({ found, missed, wrong }: Judgement): Counts {
+  return { found: found.length, missed: missed.length, wrong: wrong.length };
+}
+
+export function share(part: number, whole: number): number | null {
+  return whole === 0 ? null : part / whole;
+}
+
+export function measuresOf(records: Counts[]): Measures {
+  let [found, missed, wrong] = [0, 0, 0];
+  for (const record of records) {
+    found += record.found;
+    missed += record.missed;
+    wrong += record.wrong;
+  }
+  return {
+    precision: share(found, found + wrong),
+    recall: share(found, found + missed),
+    f1: share(2 * found, 2 * found + missed + wrong),
+    ...{ found, missed, wrong },
+  };
+}
+
+/** How far one set of answers is ahead of another in F1, on the same records. */
+export interface Lead {
+  f1: number;
+  /** 95%, from resampling the records in pairs. */
+  interval: Interval | null;
+}
+
+export function leadOf(ours: Counts[], theirs: Counts[]): Lead {
+  const f1At = (records: Counts[], picks: number[]): number =>
+    measuresOf(picks.map((pick) => records[pick] as Counts)).f1 ?? 0;
+  const leadAt = (picks: number[]): number => f1At(ours, picks) - f1At(theirs, picks);
+  const f1 = leadAt([...ours.keys()]);
+  if (ours.length < FEWEST_FOR_INTERVAL) return { f1, interval: null };
+  const random = fixedRandom();
+  const leads = Float64Array.from({ length: RESAMPLES }, () =>
+    leadAt(ours.map(() => Math.floor(random() * ours.length))),
+  ).sort();
+  const tail = RESAMPLES * 0.025;
+  return { f1, interval: [leads[tail] as number, leads[RESAMPLES - 1 - tail] as number] };
+}
+
+/** Lehmer's generator, so that the same answers always get the same interval. */
+function fixedRandom(): () => number {
+  let state = 20_240_229;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}

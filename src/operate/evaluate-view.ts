@@ -1,0 +1,127 @@
+import { nodeName, propertyPath, valuesIn, viewName } from "../cdf/ids.js";
+import { readNodes } from "../cdf/nodes.js";
+import { hasDataIn, NodeReader } from "../cdf/queries.js";
+import type { Filter, Node, NodeId, View, ViewId } from "../cdf/types.js";
+import { IGNORED_FILTERS, isBlankNone, labelsOf, textOf } from "../evaluation/labels.js";
+import { shuffled } from "../evaluation/sample.js";
+import type { Draw, Labelled } from "../evaluation/types.js";
+import type { Input } from "../extraction/types.js";
+import { hasAnyInput, userFilters } from "../plan/filters.js";
+import { Findings } from "../plan/findings.js";
+import { snapshotOf } from "../plan/snapshot.js";
+import { chunks } from "../runtime/data.js";
+import { ExtractorError } from "../runtime/errors.js";
+import type { Sample } from "./evaluate.js";
+import type { Contender } from "./evaluate-asking.js";
+import { ViewLabels } from "./evaluate-labels.js";
+import { ownTestFor } from "./evaluate-own.js";
+
+type Contenders = [Contender, ...Contender[]];
+type Found = Labelled & { inputs: Input[][] };
+
+const DEFAULT_SIZE = 200;
+const NODES_AT_ONCE = 100;
+/** Each costs a read of RAW, and in a view that the extractor has filled nearly all are passed over. */
+const MOST_PASSED_OVER = 10_000;
+
+/** A sample of the view's records that hold a label which the extractor did not write. */
+export async function sampleView(contenders: Contenders, draw: Draw): Promise<Sample> {
+  const [first] = contenders;
+  const { size = DEFAULT_SIZE } = draw;
+  const labels = await ViewLabels.open(contenders, draw);
+  const candidates = shuffled(await listIds(first, candidateFilter(contenders, labels, draw)), draw.seed, nodeName);
+  const found: Found[] = [];
+  for (const ids of chunks(candidates.slice(0, size + MOST_PASSED_OVER), Math.min(size, NODES_AT_ONCE))) {
+    if (found.length < size) found.push(...(await readLabelled(contenders, ids, labels, draw)));
+  }
+  const notes = passedOverNotes(labels, found.length < size && candidates.length > size + MOST_PASSED_OVER);
+  if (found.length === 0) throw nothingToScore(first, labels, notes);
+  for (const note of notes) first.call.log.warn(note);
+  const sample = found.slice(0, size);
+  return {
+    subjects: labels.subjects,
+    records: sample.map(({ inputs, ...record }) => record),
+    inputs: contenders.map((_, index) => sample.map(({ inputs }) => inputs[index] ?? [])),
+  };
+}
+
+function candidateFilter(contenders: Contenders, { subjects, places, views }: ViewLabels, draw: Draw): Filter {
+  const [{ call, pipeline }] = contenders;
+  const source = views[0] as View;
+  const targets = contenders.flatMap(({ rules }) => rules.map(({ target }) => target));
+  const decisive = [...targets, ...subjects.map(({ label }) => label), pipeline.config.extraction.aiTimestampProperty];
+  const { filters } = pipeline.config.processing;
+  const kept = filters.filter(({ property }) => !decisive.includes(property.at(-1)));
+  if (kept.length < filters.length) call.log.warn(IGNORED_FILTERS);
+  const isLabelled = subjects.map(({ label }) => ({
+    exists: { property: propertyPath(places.get(label)?.view ?? source, label) },
+  }));
+  const needsLabel = !subjects.some((subject) => isBlankNone(subject, draw.labelling));
+  return {
+    and: [
+      hasDataIn(source),
+      hasAnyInput(source, pipeline.plan.inputs),
+      ...userFilters(kept, source, new Findings(new Map(), [])),
+      ...(needsLabel ? [{ or: isLabelled }] : []),
+    ],
+  };
+}
+
+/** CDF cannot sample, and its own order is far from random, so every id is listed. */
+async function listIds({ call }: Contender, filter: Filter): Promise<NodeId[]> {
+  const ids: NodeId[] = [];
+  for await (const { nodes } of new NodeReader(call.cdf()).pages({ filter, sources: [] })) {
+    ids.push(...nodes.map(({ space, externalId }) => ({ space, externalId })));
+  }
+  return ids;
+}
+
+async function readLabelled(contenders: Contenders, ids: NodeId[], labels: ViewLabels, draw: Draw): Promise<Found[]> {
+  const nodeIn = await readThroughViews(contenders, ids);
+  const read = async (id: NodeId): Promise<Found[]> => {
+    const inputs = contenders.map(({ pipeline: { plan } }) => {
+      const node = nodeIn(plan.view, id);
+      return node ? snapshotOf(plan, node).inputs : [];
+    });
+    const text = textOf(inputs[0] ?? []);
+    if (text === "") return [];
+    const tests = await Promise.all(
+      contenders.map((contender) => {
+        const { targetView } = contender.pipeline.plan;
+        return ownTestFor(contender, id, valuesIn(nodeIn(targetView, id), targetView));
+      }),
+    );
+    const reader = labels.reader(
+      (view) => nodeIn(view, id),
+      (property, value) => tests.some((isOwn) => isOwn(property, value)),
+    );
+    const own = labelsOf(labels.subjects, draw.labelling, reader);
+    return Object.keys(own).length > 0 ? [{ id: nodeName(id), text, labels: own, inputs }] : [];
+  };
+  return (await Promise.all(ids.map(read))).flat();
+}
+
+async function readThroughViews(
+  contenders: Contenders,
+  ids: NodeId[],
+): Promise<(view: ViewId, id: NodeId) => Node | undefined> {
+  const nodes = new Map<string, Map<string, Node>>();
+  for (const view of contenders.flatMap(({ pipeline: { plan } }) => [plan.view, plan.targetView])) {
+    if (!nodes.has(viewName(view))) nodes.set(viewName(view), await readNodes(contenders[0].call.cdf(), view, ids));
+  }
+  return (view, id) => nodes.get(viewName(view))?.get(nodeName(id));
+}
+
+function passedOverNotes({ passedOver: { own, unreadable } }: ViewLabels, gaveUp: boolean): string[] {
+  return [
+    own > 0 && `Values that the extractor wrote are not labels: ${own} passed over.`,
+    unreadable > 0 && `Labels that do not fit their property's type are not scored: ${unreadable} passed over.`,
+    gaveUp && `The search ended after ${MOST_PASSED_OVER} records with no usable label. Narrow processing.filters.`,
+  ].filter((note) => note !== false);
+}
+
+function nothingToScore({ pipeline }: Contender, { subjects }: ViewLabels, notes: string[]): ExtractorError {
+  const names = subjects.map(({ label }) => label).join(" or ");
+  const cause = `No record of ${viewName(pipeline.plan.view)} has both a text and a label in ${names}.`;
+  return new ExtractorError([cause, ...notes, "Name another property with --label, or give a labelled CSV."].join(" "));
+}
