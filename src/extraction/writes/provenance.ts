@@ -31,7 +31,12 @@ const LEVELS: ((own: OwnValue[]) => Json[])[] = [
 ];
 
 /** For each target, our values that it holds now. Keys that are not our targets belong to others, and stay. */
-export function provenanceOf(rules: Rule[], entries: Entries, targets: Record<string, Json>, existing: Json): Json {
+export function provenanceOf(
+  rules: Pick<Rule, "name" | "target" | "type">[],
+  entries: Entries,
+  targets: Record<string, Json>,
+  existing: Json,
+): Json {
   const isOurs = (key: string): boolean => rules.some(({ target }) => target === key);
   const foreign = isPlainObject(existing) ? Object.entries(existing).filter(([key]) => !isOurs(key)) : [];
   const present = rules.flatMap(({ name, target, type }) => {
