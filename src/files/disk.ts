@@ -16,7 +16,13 @@ export function readTextFile(path: string, name: string = path): TextFile {
   } catch (error) {
     throw accessError("read", name, error);
   }
-  return { name, text: decode(bytes, name) };
+  const text = decode(bytes, name);
+  return { name, text: /\.ya?ml$/i.test(path) ? withPlainSpaces(text) : text };
+}
+
+/** YAML copied from a web page has no-break spaces in its indentation and after its keys, where nobody sees them. */
+function withPlainSpaces(yaml: string): string {
+  return yaml.replace(/^[- \u00A0]*([\w.]+:\u00A0+)?/gm, (start) => start.replaceAll("\u00A0", " "));
 }
 
 /** Writes the whole file or none of it, and makes its folder. */

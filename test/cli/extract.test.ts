@@ -157,6 +157,16 @@ describe("extract", () => {
     );
   });
 
+  it("takes a config pasted from a web page", async () => {
+    const user = csvDesk("text\npart=a\n");
+    user.write(
+      "c.yaml",
+      "```yaml\nextraction:\n  textProperty: text\n  properties:\n  - part\n```\n".replaceAll(" ", "\u00A0"),
+    );
+    await user.run(EXTRACT);
+    expect(user.column("part")).toEqual(["a"]);
+  });
+
   it("replaces the input only when told to", async () => {
     const user = csvDesk("text\npart=a\n");
     symlinkSync("in.csv", join(user.cwd, "link.csv"));

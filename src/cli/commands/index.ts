@@ -1,11 +1,35 @@
 import type { CommandGroup, CommandSpec } from "../command.js";
+import { check } from "./check.js";
 import { demo } from "./demo.js";
 import { evaluateCommand } from "./eval.js";
+import { explain } from "./explain.js";
 import { extract } from "./extract.js";
+import { failures } from "./failures.js";
+import { init } from "./init.js";
 import { load } from "./load.js";
 import { run } from "./run.js";
+import { runs } from "./runs.js";
 import { serve } from "./serve.js";
 import { stage } from "./stage.js";
+import { state } from "./state.js";
+import { status } from "./status.js";
+import { undo } from "./undo.js";
 
 /** In the order of the help. */
-export const commands: (CommandSpec | CommandGroup)[] = [demo, extract, evaluateCommand, run, stage, load, serve];
+export const commands: (CommandSpec | CommandGroup)[] = [
+  demo,
+  extract,
+  init,
+  check,
+  evaluateCommand,
+  run,
+  status,
+  runs,
+  failures,
+  explain,
+  undo,
+  state,
+  stage,
+  load,
+  serve,
+];
