@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { World } from "../support/world.js";
+import { never, World } from "../support/world.js";
 
 const extracting = (...properties) => ({ config: { extraction: { properties } } });
 const isApply = ({ path }) => path === "/models/instances";
@@ -41,4 +41,16 @@ describe("a node that is deleted and created again", () => {
     await world.call();
     expect(world.get("wo").component).toBe("valve");
   });
+});
+
+test("answers that arrive while a write of values hangs are stored, and not paid for again", async () => {
+  const world = new World({ config: { processing: { concurrency: 1 } } });
+  world.putMany(8);
+  world.intercept = (request, send) => (isApply(request) ? never() : send());
+  const stalled = await world.call({ maxRuntimeSeconds: 15 });
+  expect(stalled).toMatchObject({ status: "failure", asked: 8 });
+
+  world.later().intercept = (_request, send) => send();
+  expect(await world.call()).toMatchObject({ status: "success", updated: 8 });
+  expect(world.model.asked).toEqual([]);
 });

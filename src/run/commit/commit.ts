@@ -13,6 +13,9 @@ import { NodeWrite, writeValues } from "./write-values.js";
 /** The first three steps of a commit. A kill between any two of them loses nothing; the fourth is `Checkpoints`. */
 export class Commit {
   private refusalsInARow = 0;
+  /** The stored answers that wait for the write under way to end. */
+  private next?: { writes: NodeWrite[]; done: Promise<void> };
+  private lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly cdf: Cdf,
@@ -22,9 +25,31 @@ export class Commit {
     private readonly onOutage: (error: ExtractorError) => void,
   ) {}
 
-  async run(works: Work[]): Promise<NodeWrite[]> {
-    const writes = works.map((work) => new NodeWrite(work));
+  /**
+   * Resolves as soon as the answers are stored, to the rest of each one's commit: a write that hangs must not keep
+   * later answers out of RAW.
+   */
+  async run(works: Work[]): Promise<Promise<NodeWrite>[]> {
     await this.storeAnswers(works.filter(({ pending }) => pending.length > 0));
+    return works.map((work) => this.writeInTurn(new NodeWrite(work)));
+  }
+
+  private async writeInTurn(write: NodeWrite): Promise<NodeWrite> {
+    if (!this.next) {
+      const writes: NodeWrite[] = [];
+      const done = this.lastWrite.then(() => {
+        this.next = undefined;
+        return this.write(writes);
+      });
+      this.next = { writes, done };
+      this.lastWrite = done.catch(() => {});
+    }
+    this.next.writes.push(write);
+    await this.next.done;
+    return write;
+  }
+
+  private async write(writes: NodeWrite[]): Promise<void> {
     await writeValues(this.cdf, this.plan, writes, this.examiner);
     const isOutage = this.isLongRunOfRefusals(writes);
     await this.storeOutcomes(writes);
@@ -34,7 +59,6 @@ export class Commit {
         "The failures table has its reason (ai-extractor failures). The answers are stored, and the next call writes them.";
       this.onOutage(new ExtractorError(`CDF refused the values of ${LONG_RUN} records in a row. ${advice}`));
     }
-    return writes;
   }
 
   private async storeAnswers(works: Work[]): Promise<void> {

@@ -8,11 +8,11 @@ const LINGER_MS = 1000;
 
 interface Waiter {
   work: Work;
-  resolve: (write: NodeWrite) => void;
+  resolve: (write: Promise<NodeWrite>) => void;
   reject: (error: unknown) => void;
 }
 
-/** Runs one commit at a time, for all the answers that are ready together. */
+/** Starts one commit at a time, for all the answers that are ready together. */
 export class CommitQueue {
   private readonly ready: Waiter[] = [];
   private isCommitting = false;
@@ -20,7 +20,7 @@ export class CommitQueue {
   private cancelTimer?: () => void;
 
   constructor(
-    private readonly commit: (works: Work[]) => Promise<NodeWrite[]>,
+    private readonly commit: (works: Work[]) => Promise<Promise<NodeWrite>[]>,
     private readonly batchSize: number,
     private readonly clock: Clock,
     /** Whether to wait for more than this many answers. */
