@@ -9,7 +9,7 @@ const INTERRUPT_GRACE_MS = 25_000;
 
 class Phase implements Deadline {
   private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
   atMs = Number.POSITIVE_INFINITY;
   private reason?: Stopped;
   private cancelTimer = (): void => {};
