@@ -1,6 +1,8 @@
 """Runs extractor.mjs on Node, since Cognite Functions run only Python. bridge.ts describes the messages."""
 
+import itertools
 import json
+import os
 import re
 import shutil
 import sys
@@ -23,8 +25,7 @@ BUNDLE = Path(__file__).with_name("extractor.mjs")
 DEFAULT_BUDGET_SECONDS = 540.0
 LAST_WORDS = re.compile(r"^(FATAL ERROR|\w*Error)\b|not found|error while loading")
 
-# Python's own start-up, which is mostly the processor time of importing the SDK. The first call pays for it.
-unpaid_start_up = [time.time() - time.process_time()]
+call_numbers = itertools.count()
 
 
 class NodeError(Exception):
@@ -34,8 +35,8 @@ class NodeError(Exception):
 def handle(client: CogniteClient, data: Json | None = None, secrets: dict[str, str] | None = None) -> Json:
     payload = data if isinstance(data, dict) else {}
     budget = budget_of(payload)
-    # The cap is for a worker that was started ahead of time, and has been idle since.
-    started = max(unpaid_start_up.pop() if unpaid_start_up else time.time(), time.time() - min(15, budget / 3))
+    # The first call pays for Python's start-up. The cap is for a worker that was started ahead of time.
+    started = time.time() - (0 if next(call_numbers) else min(process_age_seconds(), 15, budget / 2))
     end, reserve = started + budget, min(5, budget / 8)
     call = {
         "payload": {} if data is None else data,
@@ -151,6 +152,14 @@ def budget_of(payload: Json) -> float:
         if 1 <= (seconds := float(payload["maxRuntimeSeconds"])) <= threading.TIMEOUT_MAX:
             return seconds
     return DEFAULT_BUDGET_SECONDS
+
+
+def process_age_seconds() -> float:
+    if sys.platform == "linux":
+        with suppress(OSError, ValueError, IndexError):
+            start_ticks = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])
+            return max(0, time.clock_gettime(time.CLOCK_BOOTTIME) - start_ticks / os.sysconf("SC_CLK_TCK"))
+    return time.process_time()
 
 
 def any_set(payload: Json, *keys: str) -> bool:

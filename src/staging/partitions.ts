@@ -12,7 +12,7 @@ const MOST_PARTITIONS = 50;
 const LONGEST_NAME = 32;
 const TABLE_SUFFIX = /(^|_)(failures|runs)$/;
 const SPACE_RULE = "Not a space's id. Use a letter, then at most 42 letters, digits, dashes or underscores.";
-const NAME_RULE = `Use at most ${LONGEST_NAME} letters, digits, dashes or underscores.`;
+const NAME_RULE = `Use at most ${LONGEST_NAME} characters: a-z, A-Z, digits, dashes or underscores.`;
 
 const partitionName = z
   .string()

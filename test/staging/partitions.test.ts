@@ -88,7 +88,7 @@ it.each([
   ["[{name: x, space: a, filter: []}]", 'Did you mean "filters"?'],
   ["[{name: x, filters: [{property: status}]}]", "has no value"],
   ["[{filters: [{property: status, value: open}]}]", "Add a name"],
-  ["[{name: ../up, space: a}]", "letters, digits"],
+  ["[{name: ../up, space: a}]", "a-z, A-Z, digits"],
   ["[a b]", "Not a space's id"],
   ["a\nb", "Expected a list"],
   [JSON.stringify(Array.from({ length: 51 }, (_, index) => `s${index}`)), "at most 50"],

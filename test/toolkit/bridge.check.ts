@@ -124,7 +124,7 @@ describe("the bridge", () => {
     ["only chatters", 'setInterval(() => console.log("busy"), 1);', "Node hung"],
   ])("reports a Node that %s, to the caller and to the pipeline", async (_, code, reason) => {
     // The payload is larger than a pipe holds, and none of these reads it.
-    const data = { maxRuntimeSeconds: 8, padding: "x".repeat(200_000) };
+    const data = { maxRuntimeSeconds: reason === "Node hung" ? 6 : 120, padding: "x".repeat(200_000) };
     const { result } = await callFunction(withBundle(code), cdf, { data });
     expect(result).toMatchObject({ status: "failure", stopReason: "error", message: expect.stringContaining(reason) });
     expect(cdf.runs()).toMatchObject([{ status: "failure", message: result.message }]);
