@@ -1,0 +1,93 @@
+/** CDF's Date header drops milliseconds, so a lease can end a little before its call's deadline. */
+const LEASE_SLACK_MS = 2000;
+
+/** Follows `_metadata`: who holds the lease, and whether generations start when they should and only then. */
+export class Leases {
+  generation;
+  /** Two calls have won the lease together at some time. */
+  hasBeenShared = false;
+  /** The reset that no generation has answered yet. */
+  owedReset;
+  #holders = new Set();
+  #generations = new Set();
+  #generationsAllowed = 1;
+  #clearedAt = null;
+  #step = 0;
+  #lastTakenAt = 0;
+  #lastDeletedAt = 0;
+
+  constructor(simulation) {
+    Object.assign(this, simulation);
+  }
+
+  /** Whether another call holds the lease too, or has taken it from this one. */
+  hasRival({ seen }) {
+    return this.#holders.size > 1 || seen.tookLeaseAt < this.#lastTakenAt;
+  }
+
+  read({ seen }, metadata) {
+    seen.metadataReadAt = ++this.#step;
+    seen.leaseRead = metadata?.lease?.run_id;
+  }
+
+  resetRequested({ seen }, { clear }) {
+    if (seen.hasRequestedReset) return;
+    seen.hasRequestedReset = true;
+    this.journal.note(clear ? "reset-with-clear" : "reset");
+    this.#generationsAllowed++;
+    this.owedReset = "resetState";
+  }
+
+  deleted() {
+    this.#generationsAllowed++;
+    this.#lastDeletedAt = ++this.#step;
+    this.owedReset ??= "deletion";
+  }
+
+  written(call, metadata) {
+    const { seen } = call;
+    if (!seen.generation) this.#taken(call, metadata);
+    if (!metadata.lease) this.#holders.delete(call);
+    if (seen.metadataReadAt < this.#lastDeletedAt && this.owedReset === "deletion") {
+      this.journal.note("limit:deletion-overwritten");
+      this.owedReset = undefined;
+    }
+    if (seen.metadataReadAt < this.#lastTakenAt && seen.tookLeaseAt < this.#lastTakenAt) this.#shared();
+    this.generation = metadata.generation;
+  }
+
+  ended(call) {
+    this.#holders.delete(call);
+  }
+
+  #taken(call, { generation, lease, history_cleared_at }) {
+    const { seen } = call;
+    const holder = [...this.#holders].find((other) => other.seen.runId === seen.leaseRead);
+    const isFree = !holder || holder.deadlineMs - this.world.clock.now() < LEASE_SLACK_MS;
+    this.journal.check("one-call-at-a-time", isFree, () => `${call.name} took the lease of ${holder.name}`);
+    if (this.#holders.size > 0 || seen.metadataReadAt < this.#lastTakenAt) this.#shared();
+    this.#lastTakenAt = ++this.#step;
+    Object.assign(seen, { generation, runId: lease.run_id, tookLeaseAt: this.#lastTakenAt });
+    this.#holders.add(call);
+    if (this.#generations.has(generation)) return;
+    this.#generations.add(generation);
+    const isCalledFor = this.#generations.size <= this.#generationsAllowed;
+    this.journal.check("never-paid-twice", isCalledFor, () => `${call.name} started over with no reset`);
+    this.owedReset = undefined;
+    if (history_cleared_at !== this.#clearedAt) this.#historyCleared();
+    this.#clearedAt = history_cleared_at;
+  }
+
+  /** RAW has no conditional write, so one call's `_metadata` can replace another's, generation and all. */
+  #shared() {
+    this.journal.note("limit:shared-lease");
+    this.hasBeenShared = true;
+    this.#generationsAllowed++;
+  }
+
+  #historyCleared() {
+    for (const { slots } of this.plant.orders.values()) {
+      for (const slot of Object.values(slots)) if (slot.written.size > 0) slot.blurredBy ??= "cleared history";
+    }
+  }
+}
