@@ -7,6 +7,8 @@ import { extract } from "./extract.js";
 import { failures } from "./failures.js";
 import { init } from "./init.js";
 import { load } from "./load.js";
+import { preview } from "./preview.js";
+import { report } from "./report.js";
 import { run } from "./run.js";
 import { runs } from "./runs.js";
 import { serve } from "./serve.js";
@@ -21,12 +23,14 @@ export const commands: (CommandSpec | CommandGroup)[] = [
   extract,
   init,
   check,
+  preview,
   evaluateCommand,
   run,
   status,
   runs,
   failures,
   explain,
+  report,
   undo,
   state,
   stage,

@@ -1,0 +1,31 @@
+import { callHandler } from "../calls/call.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { counted } from "../terminal/format.js";
+import { facts } from "../terminal/table.js";
+
+export const check: CommandSpec<ProjectFlags> = {
+  name: "check",
+  summary: "verify the config, access, views and model, and write nothing",
+  examples: ["check", "check --config config.yaml --local"],
+  options: projectOptions(),
+  async run(session, flags) {
+    const { payload, options } = await connect(session, flags);
+    // The log would only repeat the checks and the warnings.
+    const log = flags.logLevel ? options.log : (): void => {};
+    const target = { payload: { ...payload, selfTest: true }, options: { ...options, log } };
+    const { status, message, checks = [], warnings } = await callHandler(session, target);
+    const rows = [
+      ...checks.map(({ name, ok, detail }): [string, string] => [`${ok ? "ok    " : "FAILED"}  ${name}`, detail]),
+      ...warnings.map((warning): [string, string] => ["warning", warning]),
+    ];
+    const failed = checks.filter(({ ok }) => !ok).length;
+    const verdict = failed > 0 ? `${counted(failed, "check")} failed.` : message;
+    return {
+      json: { status, message, checks, warnings },
+      text: `${facts(rows, session.width)}\n\n${verdict}`.trimStart(),
+      ok: status === "success",
+    };
+  },
+};

@@ -1,0 +1,98 @@
+import { Argument } from "commander";
+import { nodeName } from "../../cdf/ids.js";
+import type { Explanation, PropertyExplanation, PropertyState, StoredAnswer } from "../../operate/explain.js";
+import { STORE_IS_OFF } from "../../operate/store-off.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { nodeId } from "../operator-options.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { formatValue } from "../terminal/format.js";
+import { describeRetry, formatTime } from "../terminal/state.js";
+import { facts } from "../terminal/table.js";
+
+const STATES: Record<PropertyState, string> = {
+  answered: "answered",
+  no_text: "not asked: the text is blank",
+  has_value: "not asked: the target has a value, which the write mode keeps",
+  protected: "protected: someone else set, changed or cleared the value (protectManualEdits)",
+  undone: "undone, until the text changes or a reset",
+  due: "failed; the next call tries again",
+  waiting: "failed; waiting for its next attempt",
+  parked: 'parked, until the text changes, a reset or "failures --retry"',
+  not_reached: "not reached yet: a coming call will ask about it",
+  to_write: "a coming call will write it, with no question to the model",
+  not_in_config: "no longer in the config",
+  not_selected: "from when calls still read this node",
+};
+
+type Fact = [label: string, value: string];
+
+export const explain: CommandSpec<ProjectFlags> = {
+  name: "explain",
+  summary: "show what was extracted from one node, or why it was passed over",
+  examples: ["explain plant:WO-1001"],
+  arguments: [new Argument("<space:id>", "the node").argParser(nodeId)],
+  options: projectOptions(),
+  async run(session, flags, [name = ""]) {
+    const { payload, options } = await connect(session, flags);
+    const { explainNode } = await import("../../operate/explain.js");
+    const found = await explainNode(payload, options, nodeId(name));
+    const texts = found.text.map(({ name, text }): Fact => [`  ${name}`, text]);
+    const parts = [
+      headlineOf(found),
+      !found.isStoreOn && STORE_IS_OFF,
+      texts.length > 0 && `Text now\n${facts(texts, session.width)}`,
+      ...found.properties.map((property) => describeProperty(property, session.width)),
+    ];
+    return { json: found, text: parts.filter(Boolean).join("\n\n") };
+  },
+};
+
+function headlineOf({ node, view, passedOver, failedFilters }: Explanation): string {
+  const filters = failedFilters.map(
+    ({ index, property, type, value }) =>
+      `processing.filters[${index}] (${[property.join("."), type, JSON.stringify(value)].join(" ").trim()})`,
+  );
+  const reasons = {
+    no_such_node: "there is no such node, or this identity may not read its space",
+    not_in_view: `it exists, but is not in the view ${view}`,
+    fails_filter: `it fails ${filters.join(" and ")}`,
+    blank_text: "its text is blank",
+  };
+  return passedOver ? `${node} is passed over: ${reasons[passedOver]}.` : `${node} in ${view}`;
+}
+
+function describeProperty(explained: PropertyExplanation, width: number): string {
+  const { property, target, state, value, answer, lastWrite: write, failure } = explained;
+  const rows: Fact[] = [["Value now", formatValue(value)], ...(answer ? answerFacts(answer) : [])];
+  if (write) {
+    const change = `from ${formatValue(write.before)} to ${formatValue(write.after)}`;
+    rows.push(["Last write", `${change}, in run ${write.runId} at ${formatTime(write.time)}`]);
+  }
+  if (failure) rows.push(["Failure", `${failure.cause}: ${failure.message}`], ["Next attempt", describeRetry(failure)]);
+  const heading = `${property}${target === property ? "" : ` (written to ${target})`}: ${STATES[state]}`;
+  return `${heading}\n${facts(
+    rows.map(([label, text]) => [`  ${label}`, text]),
+    width,
+  )}`;
+}
+
+function answerFacts(answer: StoredAnswer): Fact[] {
+  const { value, model, runId, time, hasTextChanged, evidence, links, unresolvedLinks } = answer;
+  const source = hasTextChanged ? "an earlier text: it has changed since" : "the text above";
+  return [
+    ["Answer", formatValue(value) === "-" ? "no value" : formatValue(value)],
+    ["By", `${model}, in run ${runId} at ${formatTime(time)}`],
+    ...(hasTextChanged === null ? [] : [["From", source] as Fact]),
+    ...evidence.map(
+      ({ quote, input, value }): Fact => ["Evidence", `"${quote}" in ${input}, for ${formatValue(value)}`],
+    ),
+    ...links.map(({ mention, node }): Fact => ["Link", `"${mention}" is ${nodeName(node)}`]),
+    ...unresolvedLinks.map(
+      ({ mention, candidates }): Fact => [
+        "Unresolved",
+        `"${mention}" matches ${candidates.length > 0 ? `several nodes: ${candidates.join(", ")}` : "no node"}`,
+      ],
+    ),
+  ];
+}

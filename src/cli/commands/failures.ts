@@ -1,0 +1,54 @@
+import { Option } from "commander";
+import type { FailureList } from "../../operate/failures.js";
+import { STORE_IS_OFF } from "../../operate/store-off.js";
+import { callHandler } from "../calls/call.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { limitOption } from "../operator-options.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { counted, formatNumber } from "../terminal/format.js";
+import { describeRetry, moreThanShown } from "../terminal/state.js";
+import { table } from "../terminal/table.js";
+
+interface Flags extends ProjectFlags {
+  retry?: boolean;
+  limit: number;
+}
+
+export const failures: CommandSpec<Flags> = {
+  name: "failures",
+  summary: "list the records that failed, by cause",
+  examples: ["failures", "failures --retry"],
+  options: [
+    new Option("--retry", "make them all due, parked ones too, and make a call, which also works on the backlog"),
+    limitOption("how many to print of each cause", 10),
+    ...projectOptions(),
+  ],
+  async run(session, flags) {
+    const { payload, options } = await connect(session, flags);
+    const { listFailures } = await import("../../operate/failures.js");
+    const before = await listFailures(payload, options);
+    if (!flags.retry || before.records === 0) return { json: before, text: describe(before, flags, session.width) };
+
+    const retry = await callHandler(session, { payload: { ...payload, retryFailed: true }, options });
+    const after = session.io.signal.aborted ? undefined : await listFailures(payload, options);
+    const isBusy = retry.stopReason === "busy";
+    const verdict = `Run ${retry.runId}: ${retry.message}${isBusy ? " Run this again when that call has ended." : ""}`;
+    return {
+      json: { ...after, retry },
+      text: `${verdict}\n\n${after ? describe(after, flags, session.width) : ""}`,
+      ok: retry.status === "success" && !isBusy,
+    };
+  },
+};
+
+function describe({ isStoreOn, records, causes }: FailureList, { limit, retry }: Flags, width: number): string {
+  if (records === 0) return isStoreOn ? "There are no failures." : STORE_IS_OFF;
+  const sections = causes.map(({ cause, failures: all }) => {
+    const rows = all.slice(0, limit).map((one) => [one.node, one.property, describeRetry(one), one.message]);
+    const listed = table(["Node", "Property", "Next attempt", "Message"], rows, width);
+    return [`${cause}: ${formatNumber(all.length)}`, listed, ...moreThanShown(all.length, limit)].join("\n");
+  });
+  const advice = retry ? "" : ' "ai-extractor failures --retry" tries again now.';
+  return [...sections, `${counted(records, "record has", "records have")} a failure.${advice}`].join("\n\n");
+}

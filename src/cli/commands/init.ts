@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { InvalidArgumentError, Option } from "commander";
+import type { ViewId } from "../../cdf/types.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { defaultLlm, describeLlm } from "../default-model.js";
+import { collecting, yesOption } from "../operator-options.js";
+import { environmentOptions, localOption, type ProjectFlags } from "../options.js";
+import { packageRoot } from "../package.js";
+import type { Session } from "../session.js";
+import { facts } from "../terminal/table.js";
+
+interface Flags extends ProjectFlags {
+  view: ViewId;
+  targetView?: ViewId;
+  text?: string[];
+  agent?: string;
+  model?: string;
+  output: string;
+  yes?: boolean;
+}
+
+export const init: CommandSpec<Flags> = {
+  name: "init",
+  summary: "write a commented config from a view",
+  examples: ["init --view plant:WorkOrder/v1", "init --view plant:WorkOrder/v1 --text longText --agent my_agent"],
+  options: [
+    new Option("--view <space:id/version>", "the view that holds the text").argParser(viewId).makeOptionMandatory(),
+    new Option("--target-view <space:id/version>", "the view to write to (default: the same)").argParser(viewId),
+    new Option("--text <property>", "a property to read; repeatable (default: a guess)").argParser(collecting(String)),
+    new Option("--agent <id>", "an Atlas AI agent to ask").conflicts("model"),
+    new Option("--model <name>", "the model, at the endpoint that OPENAI_* names or else run locally"),
+    new Option("--output <file>", "the file to write").default("config.yaml"),
+    yesOption("replace the file if it exists"),
+    localOption("use the local project in place of CDF"),
+    ...environmentOptions(),
+  ],
+  async run(session, flags) {
+    const { view, targetView, text: inputs = [], output } = flags;
+    const { payload, options } = await connect(session, flags);
+    const { starterConfig } = await import("../../operate/init/starter.js");
+    const llm = flags.agent === undefined ? defaultLlm(session.environment(flags), flags.model) : undefined;
+    const wishes = { view, targetView, inputs, llm, agent: { externalId: flags.agent } };
+    const schemaAddress = schemaAddressFor(session, output);
+    const { yaml, ...starter } = await starterConfig(payload, options, { ...wishes, schemaAddress });
+    if (existsSync(session.path(output))) await session.terminal.confirm(`${output} exists. Replace it?`, flags.yes);
+    session.writeFile(output, yaml);
+    const summary = facts(
+      [
+        ["Text", starter.textProperty.join(", ") + (inputs.length > 0 ? "" : " (a guess)")],
+        ["To fill", starter.properties.join(", ")],
+        ["Commented out", starter.commentedOut.join(", ") || "-"],
+        ["Model", llm ? describeLlm(llm) : `the agent ${flags.agent}`],
+      ],
+      session.width,
+    );
+    const local = flags.local === undefined ? "" : ` --local${flags.local === true ? "" : ` ${flags.local}`}`;
+    const next = `Edit it, then run: ai-extractor check --config ${output}${local}`;
+    return { json: { file: output, ...starter }, text: `Wrote ${output}.\n\n${summary}\n\n${next}` };
+  },
+};
+
+function viewId(text: string): ViewId {
+  const [, space, externalId, version] = /^([^:/\s]+):([^:/\s]+)\/(\S+)$/.exec(text.trim()) ?? [];
+  if (space && externalId && version) return { space, externalId, version };
+  throw new InvalidArgumentError("Give SPACE:ID/VERSION, such as plant:WorkOrder/v1.");
+}
+
+/** Relative where the package is installed in the project, so that it holds in a colleague's checkout too. */
+function schemaAddressFor(session: Session, output: string): string {
+  const schema = join(packageRoot(), "config.schema.json");
+  const path = relative(dirname(session.path(output)), schema)
+    .split(sep)
+    .join("/");
+  const isInProject = schema.startsWith(session.path(".") + sep) && !/\s/.test(path);
+  if (!isInProject) return pathToFileURL(schema).href;
+  return path.startsWith("../") ? path : `./${path}`;
+}

@@ -1,0 +1,46 @@
+import { STORE_IS_OFF } from "../../operate/store-off.js";
+import type { RunRow } from "../../state/history.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { limitOption } from "../operator-options.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { formatDuration, formatNumber } from "../terminal/format.js";
+import { facts, table } from "../terminal/table.js";
+
+const HEADER = ["Run (UTC date-time)", "Result", "Took", "Processed", "Updated", "Failed", "Requests", "Tokens"];
+
+export const runs: CommandSpec<ProjectFlags & { limit: number }> = {
+  name: "runs",
+  summary: "list the latest calls, newest first",
+  examples: ["runs", "runs --limit 100 --json"],
+  options: [limitOption("how many to list", 20), ...projectOptions()],
+  async run(session, flags) {
+    const { payload, options } = await connect(session, flags);
+    const { listRuns } = await import("../../operate/runs.js");
+    const { isStoreOn, runs: all } = await listRuns(payload, options);
+    const shown = all.slice(0, flags.limit);
+    const json = { isStoreOn, total: all.length, runs: shown };
+    if (shown.length === 0) return { json, text: isStoreOn ? "No call has been recorded yet." : STORE_IS_OFF };
+    const failed = shown.filter(({ status }) => status === "failure");
+    const parts = [
+      table(HEADER, shown.map(cellsOf), session.width),
+      failed.length > 0 &&
+        facts(
+          failed.map(({ run_id, message }) => [run_id, message]),
+          session.width,
+        ),
+      all.length > shown.length && `The history holds ${formatNumber(all.length)}. Raise --limit for more.`,
+    ];
+    return { json, text: parts.filter(Boolean).join("\n\n") };
+  },
+};
+
+function cellsOf(run: RunRow): string[] {
+  return [
+    run.run_id,
+    run.status === "failure" ? "failure" : run.stop_reason,
+    formatDuration(run.duration_ms),
+    ...[run.processed, run.updated, run.failed, run.model_calls].map(formatNumber),
+    (run.tokens_estimated ? "~" : "") + formatNumber(run.input_tokens + run.output_tokens),
+  ];
+}

@@ -1,0 +1,101 @@
+import { Option } from "commander";
+import type { NarrowedReset } from "../../operate/amend/reset.js";
+import type { Place, StateTable } from "../../operate/states.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import type { CommandSpec, Outcome } from "../command.js";
+import { connect } from "../connect.js";
+import { amendRequest, type NarrowingFlags, narrowingOptions, placeOptions, yesOption } from "../operator-options.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import type { Session } from "../session.js";
+import { counted } from "../terminal/format.js";
+import { describeComingReset } from "../terminal/state.js";
+
+interface Flags extends ProjectFlags, NarrowingFlags, Place {
+  clearHistory?: boolean;
+  yes?: boolean;
+}
+
+export const reset: CommandSpec<Flags> = {
+  name: "reset",
+  summary: "have the next call ask again, about everything or about some nodes and properties",
+  examples: [
+    "state reset --property discipline --where discipline=Other",
+    "state reset --node plant:WO-1001",
+    "state reset --clear-history",
+  ],
+  options: [
+    ...narrowingOptions(),
+    new Option("--clear-history", "also delete the stored answers, after which nothing can be undone").conflicts([
+      "node",
+      "property",
+      "where",
+    ]),
+    yesOption("clear the history"),
+    ...placeOptions(),
+    ...projectOptions(),
+  ],
+  run: (session, flags) => ((flags.node ?? flags.property ?? flags.where) ? resetSome : resetAll)(session, flags),
+};
+
+async function resetAll(session: Session, flags: Flags): Promise<Outcome> {
+  const { database, table, clearHistory = false, dryRun = false } = flags;
+  const { payload, options } = await connect(session, flags);
+  const { requestReset, stateInfo } = await import("../../operate/states.js");
+  const { rows, ...before } = await stateInfo(payload, options, { database, table });
+  const name = `${before.database}/${before.table}`;
+  if (flags.pipeline && before.pipeline && before.pipeline !== flags.pipeline) {
+    throw new ExtractorError(
+      `${name} belongs to ${before.pipeline}, not ${flags.pipeline}. Leave out --table or --pipeline.`,
+    );
+  }
+  const history = `the stored answers of ${counted(rows.nodes, "node")}`;
+  if (clearHistory && !dryRun) {
+    await session.terminal.confirm(`Delete ${history} in ${name}? What they wrote can then not be undone.`, flags.yes);
+  }
+  const after = dryRun ? before : await requestReset(payload, options, { database, table, clearHistory });
+  const lines = [
+    `${dryRun ? "Would store" : "Stored"} a reset for ${name}${clearHistory ? `, which deletes ${history}` : ""}.`,
+    ...consequencesOf(after),
+  ];
+  return { json: { dryRun, clearHistory, ...after }, text: lines.join("\n") };
+}
+
+function consequencesOf({ lease, isPythonModule }: StateTable): string[] {
+  return [
+    "The next call asks again about everything that the write modes allow. No value is cleared, and add_new_only keeps them all.",
+    ...(lease?.isHeld
+      ? [`Run ${lease.runId} holds the lease. A call gives way to a reset at its next checkpoint.`]
+      : []),
+    ...(isPythonModule
+      ? ["This is the Python module's table. That module ignores the reset; this extractor obeys it."]
+      : []),
+  ];
+}
+
+async function resetSome(session: Session, flags: Flags): Promise<Outcome> {
+  const { payload, options } = await connect(session, flags);
+  const { resetNarrowly } = await import("../../operate/amend/reset.js");
+  const request = { ...amendRequest(session, flags, "Resetting"), database: flags.database, table: flags.table };
+  const result = await resetNarrowly(payload, options, request);
+  return { json: result, text: describeNarrowed(result).join("\n") };
+}
+
+function describeNarrowed({ dryRun, nodes, properties, failuresRevived, pendingReset }: NarrowedReset): string[] {
+  if (nodes === 0)
+    return ['No stored answer or failure matches, so nothing was reset. "explain" shows what a node has.'];
+  const line = (count: number, text: string): string[] =>
+    count > 0 ? [`- ${counted(count, "property", "properties")} ${text}`] : [];
+  const revived = failuresRevived > 0 ? `, ${failuresRevived} of them with a failure` : "";
+  return [
+    `${dryRun ? "Would reset" : "Reset"} ${counted(nodes, "node")}${revived}.`,
+    ...line(properties.toAsk, "will be asked about by the next call."),
+    ...line(
+      properties.hasValue,
+      "will not be asked about, because add_new_only keeps a value that is there. Either undo the writes first " +
+        '("undo --since TIME" with the same narrowing) and then repeat this reset, or set writeMode: overwrite.',
+    ),
+    ...line(properties.protected, "will not be asked about, because protectManualEdits guards someone's edit."),
+    ...line(properties.notInPlay, "will not be asked about: the node or its text is gone, or it has left the config."),
+    ...describeComingReset(pendingReset),
+  ];
+}

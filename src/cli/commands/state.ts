@@ -1,0 +1,85 @@
+import type { Place, StateInfo, StateTable } from "../../operate/states.js";
+import type { CommandGroup, CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { databaseOption, placeOptions } from "../operator-options.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { counted, formatNumber } from "../terminal/format.js";
+import { describeLease, formatTime } from "../terminal/state.js";
+import { facts, table } from "../terminal/table.js";
+import { reset } from "./state-reset.js";
+
+const list: CommandSpec<ProjectFlags & Place> = {
+  name: "list",
+  summary: "list the pipelines that keep their state in a RAW database",
+  examples: ["state list", "state list --database ai_extractor_state"],
+  options: [databaseOption(), ...projectOptions()],
+  async run(session, flags) {
+    const { payload, options } = await connect(session, flags);
+    const { listStates } = await import("../../operate/states.js");
+    const found = await listStates(payload, options, flags.database);
+    const header = ["Table", "Pipeline", "Last run", "Processed", "Note"];
+    const parts = [
+      found.tables.length > 0
+        ? table(header, found.tables.map(cellsOf), session.width)
+        : `The RAW database ${found.database} holds no pipeline's state. Name another with --database.`,
+      ...found.unreadable.map(({ table: name, message }) => `${name} could not be read. ${message}`),
+    ];
+    return { json: found, text: parts.join("\n\n") };
+  },
+};
+
+const info: CommandSpec<ProjectFlags & Place> = {
+  name: "info",
+  summary: "show what one pipeline's state holds",
+  examples: ["state info", "state info --database ai_extractor_state --pipeline ep_notifications"],
+  options: [...placeOptions(), ...projectOptions()],
+  async run(session, flags) {
+    const { payload, options } = await connect(session, flags);
+    const { stateInfo } = await import("../../operate/states.js");
+    const found = await stateInfo(payload, options, { database: flags.database, table: flags.table });
+    return { json: found, text: facts(factsOf(found), session.width) };
+  },
+};
+
+export const state: CommandGroup = {
+  name: "state",
+  summary: "list, inspect and reset the state that pipelines keep in RAW",
+  subcommands: [list, info, reset],
+};
+
+function ownerOf({ pipeline, isPythonModule }: StateTable): string {
+  return isPythonModule ? "(the Python module)" : (pipeline ?? "-");
+}
+
+function cellsOf(found: StateTable): string[] {
+  const { last_run_time, total_processed } = found.metadata;
+  const notes = [found.lease?.isHeld && "running", found.pendingReset && "reset pending"].filter(Boolean);
+  return [found.table, ownerOf(found), formatTime(last_run_time), formatNumber(total_processed), notes.join(", ")];
+}
+
+function factsOf(found: StateInfo): [string, string][] {
+  const { metadata: stored, rows, pendingReset } = found;
+  const shared: [string, string][] = [
+    ["Table", `${found.database}/${found.table}`],
+    ["Pipeline", ownerOf(found)],
+    ["Config version", stored.config_version ?? "-"],
+    ["Last run", formatTime(stored.last_run_time)],
+    ["Processed", counted(stored.total_processed, "record")],
+    ["Last reset", stored.reset_time ? `${formatTime(stored.reset_time)} (${stored.reset_reason ?? "-"})` : "-"],
+    ["Pending reset", pendingReset ? `requested at ${formatTime(pendingReset.time)}` : "-"],
+  ];
+  if (found.isPythonModule) return [...shared, ["Epoch", formatTime(stored.epoch_start)]];
+  const { last_full_run_start: start, last_full_run_complete: complete } = stored;
+  return [
+    ...shared,
+    ["Written", `${counted(stored.total_properties_extracted, "value")}, in ${counted(stored.run_count, "call")}`],
+    ["Rows", `${counted(rows.nodes, "node")}, ${counted(rows.failures, "failure")}, ${counted(rows.runs, "run")}`],
+    ["Cursor", formatTime(stored.last_processed_cursor)],
+    [
+      "Full run",
+      start ? `from ${formatTime(start)}, ${complete ? `complete at ${formatTime(complete)}` : "unfinished"}` : "-",
+    ],
+    ["Generation", stored.generation ? `${stored.generation}, since ${formatTime(stored.generation_start)}` : "-"],
+    ["Lease", describeLease(found.lease)],
+  ];
+}

@@ -1,0 +1,65 @@
+import type { Status } from "../../operate/status.js";
+import { STORE_IS_OFF } from "../../operate/store-off.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { counted, formatDuration, formatNumber } from "../terminal/format.js";
+import { describeLease, formatTime } from "../terminal/state.js";
+import { facts } from "../terminal/table.js";
+
+export const status: CommandSpec<ProjectFlags> = {
+  name: "status",
+  summary: "show the cursor, backlog, failures, lease, last run and spending",
+  examples: ["status", "status --local --json"],
+  options: projectOptions(),
+  async run(session, flags) {
+    const { payload, options } = await connect(session, flags);
+    const { statusOf } = await import("../../operate/status.js");
+    const found = await statusOf(payload, options);
+    const { records, ageMs } = found.backlog;
+    const backlog = `${counted(records, "record")}; the oldest changed ${formatDuration(ageMs ?? 0)} ago`;
+    const pairs: [string, string][] = [
+      ["Pipeline", found.pipeline],
+      ["View", found.view],
+      ["Model", found.model],
+      ["Backlog", records > 0 ? backlog : "none"],
+      ...(found.isStoreOn ? stateFacts(found) : [["State", STORE_IS_OFF] as [string, string]]),
+    ];
+    return { json: found, text: facts(pairs, session.width) };
+  },
+};
+
+function stateFacts({
+  table,
+  cursor,
+  generation,
+  lease,
+  failures,
+  pendingReset,
+  lastRun,
+  spending,
+}: Status): [string, string][] {
+  const reason = generation?.resetReason ? ` (${generation.resetReason})` : "";
+  const [due, waiting, parked] = [failures.due, failures.waiting, failures.parked].map(formatNumber);
+  const hasFailures = Object.values(failures).some((count) => count > 0);
+  const run = lastRun && `${lastRun.run_id}: ${lastRun.status} (${lastRun.stop_reason})\n${lastRun.message}`;
+  return [
+    ["Cursor", cursor ? `everything before ${formatTime(cursor)} is settled` : "at the start of the view"],
+    [
+      "Failures",
+      hasFailures ? `${due} due, ${waiting} waiting, ${parked} parked; see "ai-extractor failures"` : "none",
+    ],
+    ["Last run", run ?? "none"],
+    ["Spending", describeSpending(spending)],
+    ["State", table],
+    ["Generation", generation ? `${generation.id}, since ${formatTime(generation.start)}${reason}` : "none yet"],
+    ["Lease", describeLease(lease)],
+    ["Reset", pendingReset ? `pending: the next call starts over (${pendingReset})` : "none pending"],
+  ];
+}
+
+function describeSpending({ month, modelCalls, tokens, caps }: Status["spending"]): string {
+  const of = (cap: number | undefined): string => (cap === undefined ? "" : ` (cap ${formatNumber(cap)})`);
+  const requests = counted(modelCalls, "model request") + of(caps.maxModelCallsPerMonth);
+  return `${requests} and ${counted(tokens, "token")}${of(caps.maxTokensPerMonth)} in ${month}`;
+}

@@ -1,0 +1,92 @@
+import { Argument, Option } from "commander";
+import type { Outcome, Verdict } from "../../operate/undo/node-undo.js";
+import type { Undone } from "../../operate/undo/undo.js";
+import type { CommandSpec } from "../command.js";
+import { connect } from "../connect.js";
+import { amendRequest, limitOption, type NarrowingFlags, narrowingOptions } from "../operator-options.js";
+import { type ProjectFlags, projectOptions } from "../options.js";
+import { counted, formatNumber, formatValue } from "../terminal/format.js";
+import { describeComingReset, formatTime, moreThanShown } from "../terminal/state.js";
+import { table } from "../terminal/table.js";
+
+interface Flags extends ProjectFlags, NarrowingFlags {
+  since?: string;
+  limit: number;
+}
+
+/** Why a property was left alone. Those that need the operator come first. */
+const REASONS: Partial<Record<Outcome, string>> = {
+  refused: "CDF refused the earlier value; mend the cause and run this again",
+  conflict: "the node kept changing; run this again",
+  no_target: "the target view no longer has the property; run this with the earlier config in --config",
+  changed: "someone has changed the value since",
+  superseded: "written again later, and only a property's last write can be undone",
+  no_node: "the node is gone, or is not in the view",
+  as_before: "already as it was before the write",
+};
+
+export const undo: CommandSpec<Flags> = {
+  name: "undo",
+  summary: "take back what a run wrote, or all that was written since a time",
+  examples: [
+    "undo last --dry-run",
+    "undo 20260302-0800",
+    "undo --since 2h --property discipline --where discipline=Other",
+  ],
+  arguments: [new Argument("[run]", 'an id from "runs", a unique prefix of one, or "last": the latest that wrote')],
+  options: [
+    new Option("--since <time>", "an age (30m, 2h, 3d), or an ISO time, which is in UTC unless it has an offset"),
+    ...narrowingOptions(),
+    limitOption("how many to print in each list", 20),
+    ...projectOptions(),
+  ],
+  async run(session, flags, [run]) {
+    const { payload, options } = await connect(session, flags);
+    const { undoWrites } = await import("../../operate/undo/undo.js");
+    const request = amendRequest(session, flags, flags.dryRun ? "Reading" : "Undoing");
+    const result = await undoWrites(payload, options, { ...request, run, since: flags.since });
+    const parts = [...listsOf(result, flags.limit, session.width), summaryOf(result).join("\n")];
+    const isUnfinished = result.leftAlone.some(({ outcome }) => ["refused", "conflict", "no_target"].includes(outcome));
+    return { json: result, text: parts.join("\n\n"), ok: !isUnfinished };
+  },
+};
+
+function listsOf({ dryRun, reversed, leftAlone }: Undone, limit: number, width: number): string[] {
+  const list = (title: string, verdicts: Verdict[], header: string[], cells: (one: Verdict) => string[]): string[] => {
+    if (verdicts.length === 0) return [];
+    const rows = verdicts.slice(0, limit).map((one) => [one.node, one.property, ...cells(one)]);
+    const listed = table(["Node", "Property", ...header], rows, width);
+    return [
+      [`${title}: ${formatNumber(verdicts.length)}`, listed, ...moreThanShown(verdicts.length, limit)].join("\n"),
+    ];
+  };
+  return [
+    ...list(dryRun ? "To reverse" : "Reversed", reversed, ["From", "To"], (one) =>
+      [one.before, one.after].map(formatValue),
+    ),
+    ...Object.entries(REASONS).flatMap(([outcome, reason]) =>
+      list(
+        `Left alone (${reason})`,
+        leftAlone.filter((one) => one.outcome === outcome),
+        ["Value"],
+        ({ after, detail }) => [formatValue(after) + (detail ? `\n${detail}` : "")],
+      ),
+    ),
+  ];
+}
+
+function summaryOf({ run, since, dryRun, reversed, cancelled, leftAlone, pendingReset }: Undone): string[] {
+  const scope = run ? `of run ${run}` : `since ${formatTime(since)} (UTC)`;
+  if (reversed.length + cancelled.length + leftAlone.length === 0) return [`No write ${scope} is left to undo.`];
+  const nodes = counted(new Set(reversed.map(({ node }) => node)).size, "node");
+  const writes = `${counted(reversed.length, "write")} ${scope} on ${nodes}`;
+  const alone = formatNumber(leftAlone.length);
+  return [
+    dryRun ? `Would reverse ${writes}, and leave ${alone} alone.` : `Reversed ${writes}, and left ${alone} alone.`,
+    ...(cancelled.length > 0
+      ? [`Stored but never written, and cancelled with them: ${counted(cancelled.length, "answer")}.`]
+      : []),
+    dryRun ? "Nothing was changed." : 'What is undone stays so until its text changes, or "state reset".',
+    ...describeComingReset(pendingReset),
+  ];
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { lookUp } from "../runtime/data.js";
+import { configSchema } from "./schema.js";
+
+type JsonSchema = Record<string, unknown>;
+type Schema = z.ZodType;
+
+/** By key, for those that the parser does not describe itself. */
+const DESCRIPTIONS: Record<string, string> = {
+  space: "The space that the view is defined in.",
+  externalId: "The external id in CDF.",
+  version: "The view's version.",
+  view: "The view whose nodes can be linked to.",
+  type: "How the property is compared.",
+  value: "What it is compared with. A list for in; nothing for exists and not_exists.",
+  extraction: "The text to read, and the properties to fill from it.",
+  processing: "Which nodes are read, and how fast.",
+  prompt: "What the model is told.",
+  text: "A text, or a map from each text property to its text.",
+  values: "The right value of each property for this text.",
+  stateStore: "Where the cursor, the answers and the failures are kept, and when they stop counting.",
+  rawDatabase: "The RAW database. It is created when missing.",
+  resetOnVersionChange: "Whether a changed configVersion resets the state.",
+  maxModelCallsPerRun: "The most model requests in one call.",
+  maxTokensPerRun: "The most tokens in one call.",
+  maxModelCallsPerMonth: "The most model requests in a calendar month.",
+  maxTokensPerMonth: "The most tokens in a calendar month.",
+};
+
+const JSON_IN_TEXT = { type: "string", pattern: "^\\s*[\\[{]" };
+
+/** For editors. It is stricter than the parser in one way that matters: an unknown key is an error, not a warning. */
+export function configJsonSchema(): JsonSchema {
+  const header = { $schema: "http://json-schema.org/draft-07/schema#", title: "AI Property Extractor config" };
+  return { ...header, ...describe(configSchema) };
+}
+
+/** The parser's leniency is in functions, which zod cannot describe. So each field is tried with sample inputs. */
+function describe(schema: Schema): JsonSchema {
+  const core = coreOf(schema);
+  const forms = [...formsOf(schema, core), ...(accepts(schema, null) ? [{ enum: [null, ""] }] : [])];
+  const fallback = schema.safeParse(undefined).data;
+  const hasDefault = fallback !== undefined && !(core instanceof z.ZodObject);
+  return { ...(hasDefault && { default: fallback }), ...(forms.length > 1 ? { anyOf: forms } : forms[0]) };
+}
+
+function formsOf(schema: Schema, core: Schema): JsonSchema[] {
+  if (core instanceof z.ZodObject) return [objectOf(core), ...(accepts(schema, "name") ? [{ type: "string" }] : [])];
+  if (core instanceof z.ZodArray) {
+    const item = describe(core.element as Schema);
+    const items = accepts(schema, [[]]) ? { anyOf: [item, { type: "array", items: item }, JSON_IN_TEXT] } : item;
+    const isSingleAllowed = !(coreOf(core.element as Schema) instanceof z.ZodUnion);
+    return [{ type: "array", items }, ...(isSingleAllowed ? [item, JSON_IN_TEXT] : [])];
+  }
+  if (core instanceof z.ZodRecord) {
+    return [{ type: "object", additionalProperties: describe(core.valueType as Schema) }, JSON_IN_TEXT];
+  }
+  if (core instanceof z.ZodUnion) return core.options.map((option) => describe(option as Schema));
+  if (core instanceof z.ZodLazy) return [{}];
+  const { $schema: _, maximum, ...leaf } = z.toJSONSchema(core, { target: "draft-7" });
+  return [
+    { ...leaf, ...(maximum !== Number.MAX_SAFE_INTEGER && { maximum }) },
+    ...(core instanceof z.ZodString && accepts(schema, 1) ? [{ type: "number" }] : []),
+    ...(core instanceof z.ZodEnum && accepts(schema, false) ? [{ const: false }] : []),
+  ];
+}
+
+function objectOf({ shape }: z.ZodObject): JsonSchema {
+  const fields = Object.entries<Schema>(shape);
+  const required = fields.filter(([, field]) => !accepts(field, undefined)).map(([key]) => key);
+  const properties = fields.map(([key, field]) => [
+    key,
+    { description: field.description ?? lookUp(DESCRIPTIONS, key), ...describe(field) },
+  ]);
+  return {
+    type: "object",
+    properties: Object.fromEntries(properties),
+    ...(required.length > 0 && { required }),
+    additionalProperties: false,
+  };
+}
+
+function coreOf(schema: Schema): Schema {
+  if (schema instanceof z.ZodPipe) return coreOf(schema.out as Schema);
+  const isWrapper =
+    schema instanceof z.ZodOptional || schema instanceof z.ZodPrefault || schema instanceof z.ZodNullable;
+  return isWrapper ? coreOf(schema.unwrap() as Schema) : schema;
+}
+
+function accepts(schema: Schema, sample: unknown): boolean {
+  return schema.safeParse(sample).success;
+}

@@ -1,0 +1,65 @@
+import type { Call } from "../../run/call.js";
+import { Examiner } from "../../run/examiner.js";
+import type { Pipeline } from "../../run/pipeline.js";
+import { ledgerFor, type Store, viewStore } from "../../run/store.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import { emptyMetadata, FORMAT_VERSION, type Metadata } from "../../state/metadata.js";
+import { InstanceRows } from "../../state/rows.js";
+import type { StateTables } from "../../state/tables.js";
+import { comingReset, strictPipeline, type Views, viewsOf } from "../inspection.js";
+import { STORE_IS_OFF } from "../store-off.js";
+import { type Renew, underLease } from "./lease.js";
+import { type Narrowing, Scope } from "./scope.js";
+
+export interface AmendRequest extends Narrowing {
+  dryRun?: boolean;
+  /** Instance rows looked at so far, and about how many there are. */
+  onProgress?: (done: number, total: number) => void;
+}
+
+/** What a command that changes instance rows works with. The store is as stored, not as the next call would make it. */
+export interface Amendment {
+  call: Call;
+  pipeline: Pipeline;
+  views: Views;
+  store: Store;
+  examiner: Examiner;
+  scope: Scope;
+  /** Why the next call starts over anyway, if it does. */
+  pendingReset: string | null;
+  /** To be called before each page of work. */
+  renew: Renew;
+}
+
+/** Runs `work` under the lease. A dry run takes none. */
+export async function amend<T>(
+  call: Call,
+  request: AmendRequest,
+  work: (amendment: Amendment) => Promise<T>,
+): Promise<T> {
+  const pipeline = await strictPipeline(call);
+  const { tables, ledger } = ledgerFor(call, pipeline);
+  if (!tables.isOn) throw new ExtractorError(STORE_IS_OFF);
+  const views = await viewsOf(call, pipeline.config);
+  const scope = new Scope(call, pipeline.plan, views, request);
+  const metadata = await ourMetadata(call, tables, (await ledger.read(call.cdf())).metadata);
+  const begin = async (renew: Renew): Promise<T> => {
+    const next = await viewStore(call, pipeline);
+    const store = { ...next, metadata, rows: new InstanceRows(tables, metadata) };
+    await scope.checkProperties(store.rows);
+    const examiner = new Examiner(call, pipeline, store);
+    return work({ call, pipeline, views, store, examiner, scope, pendingReset: comingReset(next), renew });
+  };
+  return request.dryRun ? begin(async () => {}) : underLease(call, { tables, ledger, metadata }, begin);
+}
+
+/** Instance rows outlive a deleted `_metadata`, and can still be undone. */
+async function ourMetadata(call: Call, tables: StateTables, stored: Metadata | undefined): Promise<Metadata> {
+  if (stored?.format_version) return stored;
+  const blank = { ...emptyMetadata(), format_version: FORMAT_VERSION, pipeline: call.pipelineId };
+  if (!stored) for await (const rows of new InstanceRows(tables, blank).all(call.cdf())) if (rows.length) return blank;
+  const finding = stored ? "holds only the Python module's state" : "holds no state";
+  throw new ExtractorError(
+    `${tables.table().name} ${finding}, so there is nothing to undo or to narrow. Check --pipeline and --config.`,
+  );
+}

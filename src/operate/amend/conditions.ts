@@ -1,0 +1,74 @@
+import { parseNodeName, viewName } from "../../cdf/ids.js";
+import type { Json, PropertyType, View } from "../../cdf/types.js";
+import { coerce, isTextual } from "../../extraction/values/coerce.js";
+import { among, isEmpty, isSame, itemsOf } from "../../extraction/writes/compare.js";
+import { answerOf } from "../../extraction/writes/merge.js";
+import type { Entries } from "../../extraction/writes/types.js";
+import type { Plan } from "../../plan/plan.js";
+import { storageId } from "../../plan/writability.js";
+import { lookUp } from "../../runtime/data.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import { didYouMean, listNames } from "../../runtime/suggest.js";
+import type { Views } from "../inspection.js";
+
+/** One `--where PROP=VALUE`, resolved against the views. */
+export interface Condition {
+  view: View;
+  property: string;
+  storageId: string;
+  type: PropertyType;
+  /** Null asks for an empty property. */
+  value: Json;
+}
+
+/** PROP is a property of the target view or the source view, or else the config's name for a target. */
+export function parseCondition(text: string, plan: Plan, { source, target }: Views): Condition {
+  const [, name, given] = /^\s*([^=]+?)\s*=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || given === undefined) {
+    throw new ExtractorError(`--where ${text} is not PROP=VALUE. Give one such as --where discipline=Other.`);
+  }
+  const mapped = plan.rules.find((rule) => rule.name === name)?.target ?? name;
+  for (const [view, property] of [
+    [target, name],
+    [source, name],
+    [target, mapped],
+  ] as const) {
+    const stored = lookUp(view.properties, property);
+    if (!stored?.container) continue;
+    const value = given.trim() === "" ? null : typed(given.trim(), stored.type, plan, `--where ${text}`);
+    return { view, property, storageId: storageId(stored), type: stored.type, value };
+  }
+  const known = [...new Set([target, source].flatMap((view) => Object.keys(view.properties)))];
+  throw new ExtractorError(
+    `--where ${text}: ${viewName(target)} stores no property "${name}".${didYouMean(name, known)} ` +
+      `Use one of: ${listNames(known)}.`,
+  );
+}
+
+function typed(given: string, type: PropertyType, { guidance }: Plan, option: string): Json {
+  const refuse = (message: string): never => {
+    throw new ExtractorError(`${option}: ${message}`);
+  };
+  if (type.type === "direct") return parseNodeName(given) ?? refuse("It is a direct relation. Give SPACE:ID.");
+  if (type.type === "enum") {
+    const values = Object.keys(type.values ?? {});
+    const value = values.includes(given) ? given : values.find((key) => key.toLowerCase() === given.toLowerCase());
+    return value ?? refuse(`The enum has no such value. Use one of: ${listNames(values)}.`);
+  }
+  const field = { name: option, type: { ...type, list: false } };
+  // A text is taken as it is: "Unknown" is no answer from a model, but it can be stored.
+  if (isTextual(field)) return given;
+  const result = coerce(given, field, guidance);
+  return "value" in result ? result.value : refuse(`${result.fault.message} Give a value of the type ${type.type}.`);
+}
+
+/** A value that was undone still matches, so that the options of an undo find the same nodes for a reset. */
+export function holds(condition: Condition, current: Json, entries: Entries): boolean {
+  const { type, value } = condition;
+  if (value === null) return isEmpty(current);
+  const undone = Object.values(entries)
+    .filter((entry) => entry.status === "undone" && entry.target_id === condition.storageId)
+    .filter((entry) => type.list || isEmpty(current) || isSame(current, entry.previous_value, type))
+    .map((entry) => answerOf(entry, { type, mode: "overwrite", protectManualEdits: false }));
+  return among([current, ...undone].flatMap(itemsOf), type)(value);
+}

@@ -1,0 +1,145 @@
+import { nodeName } from "../../cdf/ids.js";
+import type { NodeId } from "../../cdf/types.js";
+import { needOf } from "../../extraction/writes/decide.js";
+import type { Entries, Snapshot } from "../../extraction/writes/types.js";
+import { readSnapshots } from "../../run/commit/fresh.js";
+import type { HandleOptions } from "../../run/types.js";
+import { chunks, lookUp } from "../../runtime/data.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import { rescanning } from "../../state/begin.js";
+import type { FailureRow } from "../../state/failures.js";
+import { type InstanceRow, idOf, UNSETTLED } from "../../state/rows.js";
+import { rowKey } from "../../state/tables.js";
+import { operate } from "../operation.js";
+import type { Place } from "../states.js";
+import { type Amendment, type AmendRequest, amend } from "./amendment.js";
+
+/** An entry of no generation is what a full reset leaves too: no answer, but still a record of what is ours. */
+const NO_GENERATION = "reset";
+const FAILURES_A_PAGE = 1000;
+
+export interface NarrowedReset {
+  dryRun: boolean;
+  nodes: number;
+  /** Stored answers and failures that no longer count, by what the next call does about their properties. */
+  properties: { toAsk: number; hasValue: number; protected: number; notInPlay: number };
+  failuresRevived: number;
+  pendingReset: string | null;
+}
+
+interface Candidate {
+  id: NodeId;
+  entries: Entries;
+  row?: InstanceRow;
+  failure?: FailureRow;
+  /** The properties in scope that have an entry or have failed. */
+  names: string[];
+}
+
+/** Has the next call ask again about some nodes or properties, and about nothing else. */
+export function resetNarrowly(
+  payload: unknown,
+  options: HandleOptions,
+  request: AmendRequest & Place,
+): Promise<NarrowedReset> {
+  return operate(payload, options, (call) =>
+    amend(call, request, async (amendment) => {
+      const { dryRun = false, onProgress } = request;
+      checkPlace(amendment, request);
+      const properties = { toAsk: 0, hasValue: 0, protected: 0, notInPlay: 0 };
+      const result = { dryRun, nodes: 0, properties, failuresRevived: 0, pendingReset: amendment.pendingReset };
+      let done = 0;
+      for await (const page of candidatesOf(amendment)) {
+        await amendment.renew();
+        const chosen = (await amendment.scope.matching(page.filter(({ names }) => names.length > 0))).map(voided);
+        await tally(amendment, chosen, result);
+        if (!dryRun && chosen.length > 0) await save(amendment, chosen);
+        done += page.length;
+        onProgress?.(done, Math.max(done, amendment.store.rows.estimate));
+      }
+      return result;
+    }),
+  );
+}
+
+function checkPlace({ call, pipeline }: Amendment, place: Place): void {
+  const { rawDatabase, rawTable } = pipeline.config.stateStore;
+  if ((place.database ?? rawDatabase) === rawDatabase && (place.table ?? rawTable) === rawTable) return;
+  throw new ExtractorError(
+    `A narrowed reset needs the config of the table's pipeline, and ${call.pipelineId} keeps its state in ` +
+      `${rawDatabase}/${rawTable}. Name the owner with --pipeline; "state list" shows it.`,
+  );
+}
+
+/** The rows, and then the records that have only ever failed and so have none. */
+async function* candidatesOf({ store, scope }: Amendment): AsyncGenerator<Candidate[]> {
+  const failures = new Map(store.failures.list().map((failure) => [rowKey(idOf(failure)), failure]));
+  const candidate = (id: NodeId, row?: InstanceRow): Candidate => {
+    const failure = failures.get(rowKey(id));
+    failures.delete(rowKey(id));
+    const entries = row?.properties ?? {};
+    const names = [...new Set([...Object.keys(entries), ...Object.keys(failure?.properties ?? {})])];
+    const isInScope = (name: string): boolean => scope.hasProperty(name, lookUp(entries, name)?.target_property);
+    return { id, row, entries, failure, names: names.filter(isInScope) };
+  };
+  for await (const rows of scope.pages(store.rows)) yield rows.map((row) => candidate(idOf(row), row));
+  const rowless = [...failures.values()].map(idOf).filter((id) => scope.hasNode(id));
+  for (const ids of chunks(rowless, FAILURES_A_PAGE)) yield ids.map((id) => candidate(id));
+}
+
+function voided(candidate: Candidate): Candidate {
+  const { names, failure } = candidate;
+  const entries = Object.entries(candidate.entries).map(([name, entry]) => [
+    name,
+    names.includes(name) ? { ...entry, generation: NO_GENERATION } : entry,
+  ]);
+  const hasFailed = names.some((name) => lookUp(failure?.properties, name));
+  return { ...candidate, entries: Object.fromEntries(entries), failure: hasFailed ? failure : undefined };
+}
+
+async function tally(amendment: Amendment, chosen: Candidate[], result: NarrowedReset): Promise<void> {
+  const snapshots = await readSnapshots(
+    amendment.call.cdf(),
+    amendment.pipeline.plan,
+    chosen.map(({ id }) => id),
+  );
+  for (const { id, entries, names, failure } of chosen) {
+    result.nodes++;
+    if (failure) result.failuresRevived++;
+    for (const name of names) result.properties[prospectOf(amendment, snapshots.get(nodeName(id)), entries, name)]++;
+  }
+}
+
+function prospectOf(
+  { pipeline, examiner }: Amendment,
+  snapshot: Snapshot | undefined,
+  entries: Entries,
+  name: string,
+): keyof NarrowedReset["properties"] {
+  const rule = pipeline.plan.rules.find((candidate) => candidate.name === name);
+  if (!rule || !snapshot) return "notInPlay";
+  const need = needOf(rule, snapshot, lookUp(entries, name), examiner.currency, examiner.author());
+  if (need.kind !== "nothing") return "toAsk";
+  if (need.reason === "has_value") return "hasValue";
+  return need.reason === "protected" ? "protected" : "notInPlay";
+}
+
+/** The cursor goes back first, so that a kill cannot leave a voided row behind it. */
+async function save({ call, store, renew }: Amendment, chosen: Candidate[]): Promise<void> {
+  const cdf = call.cdf("committing");
+  await renew((metadata) => rescanning(metadata, cdf.serverNow()));
+  await store.rows.write(
+    cdf,
+    chosen.flatMap(({ row, entries }) => (row ? [{ row: { ...row, properties: entries }, digest: UNSETTLED }] : [])),
+  );
+  const [whole, partial]: [FailureRow[], FailureRow[]] = [[], []];
+  for (const { failure, names } of chosen) {
+    if (!failure) continue;
+    // Reviving a whole record would have its other failed properties asked about too.
+    const others = Object.entries(failure.properties).filter(([name]) => !names.includes(name));
+    if (others.length > 0) partial.push({ ...failure, properties: Object.fromEntries(others) });
+    else whole.push(failure);
+  }
+  await store.failures.revive(cdf, whole, cdf.serverNow());
+  await store.failures.save(cdf, partial);
+}

@@ -1,0 +1,157 @@
+import { nodeName, viewName } from "../cdf/ids.js";
+import { hasDataIn, NodeReader } from "../cdf/queries.js";
+import type { Filter, Json, NodeId } from "../cdf/types.js";
+import type { FilterConfig } from "../config/schema.js";
+import type { Evidence, Fault, Input } from "../extraction/types.js";
+import { targetValue } from "../extraction/writes/compare.js";
+import type { Need, Reason } from "../extraction/writes/decide.js";
+import type { Entry, Snapshot, UnresolvedLink } from "../extraction/writes/types.js";
+import { userFilters } from "../plan/filters.js";
+import { Findings } from "../plan/findings.js";
+import type { Call } from "../run/call.js";
+import { readSnapshots } from "../run/commit/fresh.js";
+import type { Case } from "../run/examiner.js";
+import type { Pipeline } from "../run/pipeline.js";
+import type { HandleOptions } from "../run/types.js";
+import { lookUp } from "../runtime/data.js";
+import type { InstanceRow } from "../state/rows.js";
+import { rowKey } from "../state/tables.js";
+import { type Retry, retryOf } from "./failures.js";
+import { type Inspection, inspect, viewsOf } from "./inspection.js";
+import { operate } from "./operation.js";
+
+export type PropertyState = Reason | Retry["state"] | "not_reached" | "to_write" | "not_in_config" | "not_selected";
+
+export interface StoredAnswer {
+  value: Json;
+  model: string;
+  runId: string;
+  time: string;
+  /** Null when the node is gone. Only the text's hash is kept, so an earlier text cannot be shown. */
+  hasTextChanged: boolean | null;
+  evidence: Evidence[];
+  links: NonNullable<Entry["links"]>;
+  unresolvedLinks: UnresolvedLink[];
+}
+
+export interface PropertyExplanation {
+  property: string;
+  target: string;
+  state: PropertyState;
+  /** In the target now. */
+  value: Json;
+  answer: StoredAnswer | null;
+  lastWrite: { runId: string; time: string; before: Json; after: Json } | null;
+  failure: (Fault & Retry) | null;
+}
+
+export interface Explanation {
+  node: string;
+  view: string;
+  isStoreOn: boolean;
+  /** Why calls do not ask about this node at all. */
+  passedOver: "no_such_node" | "not_in_view" | "fails_filter" | "blank_text" | null;
+  /** Those of `processing.filters` that it does not match. */
+  failedFilters: (FilterConfig & { index: number })[];
+  /** As it is now, and as the model would get it: redacted. */
+  text: Input[];
+  properties: PropertyExplanation[];
+}
+
+type Standing = Pick<Explanation, "passedOver" | "failedFilters">;
+
+export function explainNode(payload: unknown, options: HandleOptions, id: NodeId): Promise<Explanation> {
+  return operate(payload, options, async (call) => {
+    const inspection = await inspect(call);
+    const { pipeline, store, examiner } = inspection;
+    const [standing, snapshots, row] = await Promise.all([
+      standingOf(call, pipeline, id),
+      readSnapshots(call.cdf(), pipeline.plan, [id]),
+      store.rows.read(call.cdf(), rowKey(id)),
+    ]);
+    const snapshot = snapshots.get(nodeName(id));
+    const examined = snapshot && !standing.passedOver ? examiner.caseOf(snapshot, row) : undefined;
+    return {
+      node: nodeName(id),
+      view: viewName(pipeline.plan.view),
+      isStoreOn: store.tables.isOn,
+      passedOver: standing.passedOver ?? (snapshot?.inputs.length ? null : "blank_text"),
+      failedFilters: standing.failedFilters,
+      text: snapshot?.inputs ?? [],
+      properties: propertiesOf(inspection, { snapshot, row, examined }),
+    };
+  });
+}
+
+/** CDF itself judges each condition, as it does for a call. */
+async function standingOf(call: Call, { config, plan }: Pipeline, id: NodeId): Promise<Standing> {
+  const matches = async (...filters: Filter[]): Promise<boolean> => {
+    const filter = { and: [{ instanceReferences: [id] }, ...filters] };
+    const selection = { filter, sources: [{ view: plan.view, properties: [] }] };
+    return (await new NodeReader(call.cdf()).page("query", selection, undefined)).nodes.length > 0;
+  };
+  const isInView = hasDataIn(plan.view);
+  if (!(await matches(isInView))) {
+    return { passedOver: (await matches()) ? "not_in_view" : "no_such_node", failedFilters: [] };
+  }
+  const { filters } = config.processing;
+  const { source } = await viewsOf(call, config);
+  const built = userFilters(filters, source, new Findings(new Map(), []));
+  const verdicts = await Promise.all(built.map((filter) => matches(isInView, filter)));
+  const failedFilters = filters.flatMap((filter, index) => (verdicts[index] ? [] : [{ index, ...filter }]));
+  return { passedOver: failedFilters.length > 0 ? "fails_filter" : null, failedFilters };
+}
+
+interface Known {
+  snapshot?: Snapshot;
+  row?: InstanceRow;
+  /** Absent when no call would look at the node. */
+  examined?: Case;
+}
+
+function propertiesOf({ pipeline, examiner }: Inspection, known: Known): PropertyExplanation[] {
+  const { snapshot, row, examined } = known;
+  const entries = examined?.entries ?? row?.properties ?? {};
+  const targets = new Map(Object.entries(entries).map(([name, entry]) => [name, entry.target_property]));
+  if (examined) for (const { name, target } of pipeline.plan.rules) targets.set(name, target);
+  const retry = examined?.failure && retryOf(examined.failure, examiner.attempt());
+  return [...targets].map(([property, target]) => {
+    const entry = lookUp(entries, property);
+    const write = entry?.last_write;
+    const fault = lookUp(examined?.failure?.properties, property);
+    const failure = fault && retry ? { ...fault, ...retry } : null;
+    const need = examined?.needs.find(({ rule }) => rule.name === property)?.need;
+    return {
+      property,
+      target,
+      state: examined ? stateOf(need, failure) : "not_selected",
+      value: snapshot ? targetValue(snapshot, target) : null,
+      answer: entry ? answerIn(entry, known) : null,
+      lastWrite: write ? { runId: write.run_id, time: write.time, before: write.before, after: write.after } : null,
+      failure,
+    };
+  });
+}
+
+function stateOf(need: Need | undefined, failure: Retry | null): PropertyState {
+  if (need?.kind === "nothing") return need.reason;
+  if (failure) return failure.state;
+  if (!need) return "not_in_config";
+  if (need.kind === "relink") return "answered";
+  return need.kind === "ask" ? "not_reached" : "to_write";
+}
+
+function answerIn(entry: Entry, { snapshot, row }: Known): StoredAnswer {
+  // An undone entry has the hash of the text at the time of the undo.
+  const hashes = [entry.text_hash, ...(entry.status === "undone" && row ? [row.source_text_hash] : [])];
+  return {
+    value: entry.last_value,
+    model: entry.model,
+    runId: entry.run_id,
+    time: entry.time,
+    hasTextChanged: snapshot ? hashes.some((hash) => hash !== snapshot.textHash) : null,
+    evidence: entry.evidence ?? [],
+    links: entry.links ?? [],
+    unresolvedLinks: entry.unresolved ?? [],
+  };
+}

@@ -1,0 +1,56 @@
+import type { View } from "../cdf/types.js";
+import { readViews } from "../cdf/views.js";
+import type { Config } from "../config/schema.js";
+import { Findings } from "../plan/findings.js";
+import type { Call } from "../run/call.js";
+import { Examiner } from "../run/examiner.js";
+import { loadConfig, loadPipeline, type Pipeline } from "../run/pipeline.js";
+import { type Store, viewStore } from "../run/store.js";
+import { ConfigError } from "../runtime/errors.js";
+import type { Stored } from "../state/ledger.js";
+
+export { STORE_IS_OFF } from "./store-off.js";
+
+/** A pipeline and its state, as the next call would find them. */
+export interface Inspection {
+  pipeline: Pipeline;
+  store: Store & { stored: Stored };
+  examiner: Examiner;
+}
+
+export interface Views {
+  source: View;
+  target: View;
+}
+
+/** `onUnavailable: continue` is for calls. An operator must not take state that cannot be read for none. */
+export async function strictConfig(call: Call): Promise<Config> {
+  const config = await loadConfig(call);
+  return { ...config, stateStore: { ...config.stateStore, onUnavailable: "fail" } };
+}
+
+export async function strictPipeline(call: Call): Promise<Pipeline> {
+  return loadPipeline(call, await strictConfig(call), { checksModel: false });
+}
+
+/** Writes nothing, takes no lease and needs no model key. */
+export async function inspect(call: Call): Promise<Inspection> {
+  const pipeline = await strictPipeline(call);
+  const store = await viewStore(call, pipeline);
+  return { pipeline, store, examiner: new Examiner(call, pipeline, store) };
+}
+
+/** Why the next call will begin a new generation, if it will. */
+export function comingReset({ stored, metadata }: Inspection["store"]): string | null {
+  const generation = stored.metadata?.generation;
+  return generation && generation !== metadata.generation ? metadata.reset_reason : null;
+}
+
+/** With all their properties, where a plan keeps only those that the config names. */
+export async function viewsOf(call: Call, { view, targetView }: Pick<Config, "view" | "targetView">): Promise<Views> {
+  const findings = new Findings(await readViews(call.cdf(), [view, targetView ?? view]), []);
+  const source = findings.view("view", view);
+  const target = targetView ? findings.view("targetView", targetView) : source;
+  if (!source || !target) throw new ConfigError(findings.problems);
+  return { source, target };
+}

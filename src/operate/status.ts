@@ -1,0 +1,94 @@
+import { viewName } from "../cdf/ids.js";
+import type { Config } from "../config/schema.js";
+import { backlogOf } from "../run/backlog.js";
+import type { Call } from "../run/call.js";
+import type { HandleOptions } from "../run/types.js";
+import { isoTime } from "../runtime/clock.js";
+import { History, type RunRow } from "../state/history.js";
+import { type Metadata, spentInMonth } from "../state/metadata.js";
+import { type Retry, retryOf } from "./failures.js";
+import { comingReset, type Inspection, inspect } from "./inspection.js";
+import { operate } from "./operation.js";
+
+export interface Lease {
+  runId: string;
+  until: string;
+  /** False: its holder died without giving it back, and it blocks nobody. */
+  isHeld: boolean;
+}
+
+export interface Status {
+  pipeline: string;
+  view: string;
+  model: string;
+  isStoreOn: boolean;
+  table: string;
+  /** By CDF's clock. */
+  time: string;
+  cursor: string | null;
+  /** The records that the next calls have work for, and the age of the oldest change among them. */
+  backlog: { records: number; ageMs: number | null };
+  generation: { id: string; start: string | null; resetReason: string | null } | null;
+  lease: Lease | null;
+  /** Records, not properties. */
+  failures: Record<Retry["state"], number>;
+  /** The reason for which the next call starts over. */
+  pendingReset: string | null;
+  lastRun: RunRow | null;
+  spending: { month: string; modelCalls: number; tokens: number; caps: Config["spending"] };
+}
+
+export function statusOf(payload: unknown, options: HandleOptions): Promise<Status> {
+  return operate(payload, options, async (call) => {
+    const inspection = await inspect(call);
+    const { pipeline, store } = inspection;
+    const stored = store.stored.metadata;
+    const [backlog, runs] = await Promise.all([measure(call, inspection), new History(store.tables).list(call.cdf())]);
+    const nowMs = call.cdf().serverNow();
+    const { month, model_calls: modelCalls, tokens } = spentInMonth(store.metadata, nowMs);
+    return {
+      pipeline: call.pipelineId,
+      view: viewName(pipeline.plan.view),
+      model: pipeline.model.name,
+      isStoreOn: store.tables.isOn,
+      table: store.tables.table().name,
+      time: isoTime(nowMs),
+      // The Python module's cursor is not resumed from.
+      cursor: stored?.format_version ? stored.last_processed_cursor : null,
+      backlog,
+      generation: generationIn(stored),
+      lease: leaseIn(stored, nowMs),
+      failures: countFailures(inspection),
+      pendingReset: comingReset(store),
+      lastRun: runs[0] ?? null,
+      spending: { month, modelCalls, tokens, caps: pipeline.config.spending },
+    };
+  });
+}
+
+export function leaseIn(metadata: Metadata | undefined, nowMs: number): Lease | null {
+  const lease = metadata?.lease;
+  return lease ? { runId: lease.run_id, until: lease.until, isHeld: Date.parse(lease.until) > nowMs } : null;
+}
+
+function generationIn(metadata: Metadata | undefined): Status["generation"] {
+  if (!metadata?.generation) return null;
+  return { id: metadata.generation, start: metadata.generation_start, resetReason: metadata.reset_reason };
+}
+
+async function measure(call: Call, { pipeline, store, examiner }: Inspection): Promise<Status["backlog"]> {
+  let records = 0;
+  let oldestMs = Number.POSITIVE_INFINITY;
+  for await (const { snapshot } of backlogOf(call, pipeline, store, examiner)) {
+    records++;
+    oldestMs = Math.min(oldestMs, snapshot.lastUpdatedTime);
+  }
+  return { records, ageMs: records > 0 ? Math.max(0, call.cdf().serverNow() - oldestMs) : null };
+}
+
+function countFailures({ store, examiner }: Inspection): Status["failures"] {
+  const counts = { due: 0, waiting: 0, parked: 0 };
+  const attempt = examiner.attempt();
+  for (const failure of store.failures.list()) counts[retryOf(failure, attempt).state]++;
+  return counts;
+}
