@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { handle } from "../../src/run/handle.js";
 import { messageOf } from "../../src/runtime/errors.js";
 import { callFromBridge } from "./bridge.js";
@@ -33,6 +34,8 @@ async function callFromShell(args: string[], signal: AbortSignal): Promise<numbe
 }
 
 async function main(args: string[]): Promise<void> {
+  // V8 sizes its heap by the host's memory, and lets garbage grow to three times what is in use.
+  setFlagsFromString("--heap-growing-percent=50");
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
   const call = args[0] === "--bridge" ? callFromBridge(stop) : callFromShell(args, stop.signal);
