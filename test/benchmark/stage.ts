@@ -1,0 +1,107 @@
+import { fork, spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LocalProject } from "../../src/local/project.js";
+import { serve } from "../../src/local/server.js";
+import { changedSince, isRight, PIPELINE } from "./plant.js";
+import { removeProject } from "./states.js";
+
+export const MODEL_MS = 1000;
+export const CDF_MS = 40;
+/** As handler.py starts Node. */
+const YOUNG_HEAP = "--max-semi-space-size=16";
+
+/** A local project in a file, and calls of the function's bundle against it. */
+export class Stage {
+  constructor(path, { node, bundle }) {
+    Object.assign(this, { path, node, bundle, project: LocalProject.open(path) });
+  }
+
+  /** One call for each pipeline, side by side. Requests and questions are counted by the servers. */
+  async measure({ admitted = 32, pipelines = [PIPELINE], payload = {}, ...expectation } = {}) {
+    const [cdf, provider] = await Promise.all([serveCdf(this.project), serveModel(admitted)]);
+    try {
+      const env = { ...this.project.env, CDF_URL: cdf.url, OPENAI_BASE_URL: provider.url };
+      await sleep(2);
+      const startMs = Date.now();
+      const calls = await Promise.all(
+        pipelines.map((id) => this.call({ ...payload, ExtractionPipelineExtId: id }, env)),
+      );
+      const seconds = (Date.now() - startMs) / 1000;
+      const written = this.countWritten(startMs, calls, expectation);
+      const ofCalls = {
+        isCaughtUp: calls.every(({ stopReason }) => stopReason === "caught_up"),
+        skipped: sum(calls, "skipped"),
+        cpuSeconds: sum(calls, "cpuSeconds"),
+        megabytes: Math.max(...calls.map(({ megabytes }) => megabytes)),
+      };
+      return { seconds, written, rate: written / seconds, ...ofCalls, ...cdf.counts, ...(await provider.counts()) };
+    } finally {
+      provider.close();
+      await cdf.close();
+    }
+  }
+
+  async call(payload, env) {
+    const gaugeUrl = new URL("gauge.mjs", import.meta.url).href;
+    const args = [YOUNG_HEAP, "--import", gaugeUrl, this.bundle, JSON.stringify(payload)];
+    const child = spawn(this.node, args, { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+    const end = () => child.kill("SIGKILL");
+    process.on("exit", end);
+    child.on("close", () => process.off("exit", end));
+    const [[output, log, gauge], [code]] = await Promise.all([
+      Promise.all(child.stdio.slice(1).map((stream) => text(stream))),
+      once(child, "close"),
+    ]);
+    if (code !== 0) throw new Error(`The call failed.\n${log}`);
+    const result = JSON.parse(output);
+    for (const warning of result.warnings) console.error(`  Warning: ${warning}`);
+    return { ...result, ...JSON.parse(gauge) };
+  }
+
+  /** Reads back every node that changed. It must hold the model's values for its text. */
+  countWritten(sinceMs, calls, { count, ...expectation }) {
+    let written = 0;
+    for (const values of changedSince(this.project, sinceMs)) {
+      if (!isRight(values, expectation)) throw new Error(`Wrong values were written: ${JSON.stringify(values)}`);
+      written++;
+    }
+    const [updated, failed] = [sum(calls, "updated"), sum(calls, "failed")];
+    if (failed > 0 || written !== updated || written !== (count ?? written)) {
+      throw new Error(`${written} nodes changed, of ${count ?? updated} expected. ${calls[0].message}`);
+    }
+    return written;
+  }
+
+  close() {
+    this.project.close();
+    removeProject(this.path);
+  }
+}
+
+const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
+
+/** SQLite's time comes on top of the latency. */
+async function serveCdf(project) {
+  const counts = { requests: 0, applies: 0, cdfThrottled: 0 };
+  const intercept = async (request, next) => {
+    counts.requests++;
+    if (request.url.endsWith("/models/instances")) counts.applies++;
+    await sleep(CDF_MS);
+    const response = await next();
+    if (response.status === 429) counts.cdfThrottled++;
+    return response;
+  };
+  return { ...(await serve(project, { intercept })), counts };
+}
+
+async function serveModel(admitted) {
+  const child = fork(new URL("provider.mjs", import.meta.url), [MODEL_MS, admitted].map(String), { execArgv: [] });
+  const [url] = await once(child, "message");
+  const counts = async () => {
+    child.send("counts");
+    return (await once(child, "message"))[0];
+  };
+  return { url, counts, close: () => child.disconnect() };
+}
