@@ -3,9 +3,9 @@ import type { Chosen } from "../../extraction/writes/undo.js";
 import { isoTime } from "../../runtime/clock.js";
 import { lookUp } from "../../runtime/data.js";
 import { ExtractorError } from "../../runtime/errors.js";
-import { listNames } from "../../runtime/suggest.js";
 import { History } from "../../state/history.js";
 import type { Amendment } from "../amend/amendment.js";
+import { matchRun } from "../run-id.js";
 
 const UNIT_MS = { s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
@@ -61,13 +61,7 @@ async function resolveRun(amendment: Amendment, given: string): Promise<string> 
     if (last) return last;
     throw new ExtractorError('No run has written anything, so there is nothing to undo. "runs" lists them.');
   }
-  const [run, ...others] = [...recorded, ...unrecorded.keys()].filter((id) => id.startsWith(given));
-  if (run && others.length === 0) return run;
-  throw new ExtractorError(
-    run
-      ? `Several runs begin with ${given}: ${listNames([run, ...others])}. Give more of the id.`
-      : `There is no run ${given}. "runs" lists them; or use --since TIME.`,
-  );
+  return matchRun([...recorded, ...unrecorded.keys()], given);
 }
 
 /** A run that was killed, or is too old for the history, is known only from the rows. By id, with a time of its own. */

@@ -1,0 +1,78 @@
+import { Option } from "commander";
+import { nodeName } from "../../cdf/ids.js";
+import { MAX_PREVIEW_RECORDS } from "../../config/payload.js";
+import { remarkOn } from "../../report/reasons.js";
+import type { Report, ReportRecord } from "../../report/types.js";
+import type { Estimate } from "../../run/estimate.js";
+import { previewOf } from "../calls/preview.js";
+import type { CommandSpec } from "../command.js";
+import { type ProjectFlags, projectOptions, wholeNumberBetween } from "../options.js";
+import { formatDuration, formatNumber, formatValue } from "../terminal/format.js";
+import { facts, table } from "../terminal/table.js";
+
+interface Flags extends ProjectFlags {
+  limit: number;
+  reset?: boolean;
+}
+
+const LONGEST_TEXT = 400;
+
+export const preview: CommandSpec<Flags> = {
+  name: "preview",
+  summary: "try a few records, and estimate the whole backlog, writing nothing",
+  examples: ["preview --limit 20", "preview --config draft.yaml --reset"],
+  options: [
+    new Option("--limit <count>", "how many records to put to the model")
+      .default(10)
+      .argParser(wholeNumberBetween(0, MAX_PREVIEW_RECORDS)),
+    new Option("--reset", "show what would follow a reset, records that have an answer included"),
+    ...projectOptions(),
+  ],
+  async run(session, flags) {
+    const report = await previewOf(session, flags, flags.limit);
+    return { json: report, text: describe(report, session.width), ok: report.status === "success" };
+  },
+};
+
+function describe({ records, estimate, message }: Report, width: number): string {
+  const parts = [
+    records.length > 0 && table(["Record", "Property", "Before", "After"], records.flatMap(rowsOf), width),
+    message,
+    estimate &&
+      (estimate.records > 0
+        ? describeEstimate(estimate, width)
+        : "Nothing is waiting. Add --reset to try records that have an answer."),
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function rowsOf(record: ReportRecord): string[][] {
+  const text = (record.inputs ?? []).map((input) => input.text).join("\n");
+  const heading = `${nodeName(record)}\n${text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text}`;
+  return record.properties.map((property, index) => {
+    const remark = remarkOn(property);
+    const after = formatValue(property.after) + (remark && ` (${remark})`);
+    return [index === 0 ? heading : "", property.target, formatValue(property.before), after];
+  });
+}
+
+function describeEstimate(estimate: Estimate, width: number): string {
+  const about = estimate.isComplete ? "about" : "over";
+  return facts(
+    [
+      [
+        "Backlog",
+        `${formatNumber(estimate.records)} records, ${formatNumber(estimate.recordsToAsk)} distinct questions`,
+      ],
+      ["Model calls", `${about} ${formatNumber(estimate.modelCalls)}`],
+      ["Tokens", `${about} ${formatNumber(estimate.inputTokens)} in and ${formatNumber(estimate.outputTokens)} out`],
+      [
+        "Time",
+        estimate.seconds === null
+          ? "unknown, as no model call was timed"
+          : `${about} ${formatDuration(estimate.seconds * 1000)}, if the provider admits the configured concurrency`,
+      ],
+    ],
+    width,
+  );
+}

@@ -1,0 +1,177 @@
+import { nodeName } from "../cdf/ids.js";
+import { MAX_NODES_A_REQUEST } from "../cdf/nodes.js";
+import type { NodeId } from "../cdf/types.js";
+import type { Fault } from "../extraction/types.js";
+import { targetValue } from "../extraction/writes/compare.js";
+import type { Entries, Rule, Snapshot } from "../extraction/writes/types.js";
+import type { Report, ReportRecord } from "../report/types.js";
+import type { Call } from "../run/call.js";
+import { readSnapshots } from "../run/commit/fresh.js";
+import { loadPipeline } from "../run/pipeline.js";
+import { type PreviewProperty, preview } from "../run/preview.js";
+import { resultOf } from "../run/result.js";
+import type { Store } from "../run/store.js";
+import type { HandleOptions } from "../run/types.js";
+import { isoTime } from "../runtime/clock.js";
+import { chunks, lookUp } from "../runtime/data.js";
+import { ExtractorError } from "../runtime/errors.js";
+import { History, type RunRow } from "../state/history.js";
+import { idOf } from "../state/rows.js";
+import { inspect, STORE_IS_OFF, strictConfig } from "./inspection.js";
+import { operate } from "./operation.js";
+import { matchRun } from "./run-id.js";
+
+/** What the state still holds of one run's work on one node. */
+interface Trace {
+  id: NodeId;
+  entries?: Entries;
+  faults?: Record<string, Fault>;
+}
+
+/** A dry run, with the texts and quotes that a call's result leaves out. It writes nothing. */
+export function reportPreview(payload: object, options: HandleOptions, limit: number): Promise<Report> {
+  return operate({ ...payload, previewLimit: limit }, options, async (call) => {
+    const pipeline = await loadPipeline(call, await strictConfig(call));
+    const outcome = await preview(call, pipeline);
+    const { status, message, durationMs, usage, runId } = resultOf(call, outcome);
+    const about = { pipeline: call.pipelineId, runId, time: isoTime(call.budget.startMs), model: pipeline.model.name };
+    return {
+      kind: "preview",
+      ...about,
+      status,
+      message,
+      durationMs,
+      usage,
+      counts: outcome.counts,
+      ...outcome.preview,
+      notes: [],
+    };
+  });
+}
+
+/** `run` is an id, a unique prefix of one, or `last`: the latest that processed a record. */
+export function reportRun(payload: object, options: HandleOptions, run: string, limit: number): Promise<Report> {
+  return operate(payload, options, async (call) => {
+    const { pipeline, store } = await inspect(call);
+    if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
+    const row = chooseRun(await new History(store.tables).list(call.cdf()), run);
+    const { traces, total } = await tracesOf(call, store, row.run_id, limit);
+    const records: ReportRecord[] = [];
+    for (const part of chunks(traces, MAX_NODES_A_REQUEST)) {
+      const snapshots = await readSnapshots(
+        call.cdf(),
+        pipeline.plan,
+        part.map(({ id }) => id),
+      );
+      records.push(
+        ...part.map((trace) => recordOf(pipeline.plan.rules, trace, snapshots.get(nodeName(trace.id)), row.run_id)),
+      );
+    }
+    const notes = [
+      total > limit &&
+        `The values, failures and records below are those of the first ${limit} of ${total} records. Raise --limit for more.`,
+      total < row.processed &&
+        `A later run or a cleared history has replaced the state of ${row.processed - total} of its records, which are left out.`,
+    ];
+    return { ...aboutRun(row), pipeline: call.pipelineId, records, notes: notes.filter((note) => note !== false) };
+  });
+}
+
+function chooseRun(history: RunRow[], given: string): RunRow {
+  const id =
+    given === "last"
+      ? history.find(({ processed }) => processed > 0)?.run_id
+      : matchRun(
+          history.map(({ run_id }) => run_id),
+          given,
+        );
+  const run = history.find(({ run_id }) => run_id === id);
+  if (run) return run;
+  throw new ExtractorError(
+    'No run has processed a record yet. Make one with "run", or report on a dry run with --preview.',
+  );
+}
+
+function aboutRun(run: RunRow): Omit<Report, "pipeline" | "records" | "notes"> {
+  const { model, status, message, processed, updated, failed, asked, empty } = run;
+  return {
+    kind: "run",
+    runId: run.run_id,
+    time: run.start_time,
+    model,
+    status,
+    message,
+    durationMs: run.duration_ms,
+    counts: { processed, updated, failed, asked, empty },
+    usage: {
+      modelCalls: run.model_calls,
+      inputTokens: run.input_tokens,
+      outputTokens: run.output_tokens,
+      estimated: run.tokens_estimated,
+    },
+  };
+}
+
+/** Failures come first, so that the limit never hides them. */
+async function tracesOf(
+  call: Call,
+  store: Store,
+  runId: string,
+  limit: number,
+): Promise<{ traces: Trace[]; total: number }> {
+  const failures = store.failures.list().filter(({ run_id }) => run_id === runId);
+  const traces = new Map<string, Trace>(
+    failures.map((failure) => [nodeName(idOf(failure)), { id: idOf(failure), faults: failure.properties }]),
+  );
+  let total = traces.size;
+  for await (const rows of store.rows.all(call.cdf())) {
+    for (const row of rows) {
+      const id = idOf(row);
+      const failed = traces.get(nodeName(id));
+      const isOfRun = Object.values(row.properties).some(
+        ({ run_id, last_write }) => run_id === runId || last_write?.run_id === runId,
+      );
+      if (failed || (isOfRun && ++total <= limit)) traces.set(nodeName(id), { ...failed, id, entries: row.properties });
+    }
+  }
+  return { traces: [...traces.values()].slice(0, limit), total };
+}
+
+function recordOf(
+  rules: Rule[],
+  { id, entries, faults }: Trace,
+  snapshot: Snapshot | undefined,
+  runId: string,
+): ReportRecord {
+  let isSameText = true;
+  const properties = rules.flatMap(({ name, target }): PreviewProperty[] => {
+    const entry = lookUp(entries, name);
+    const write = entry?.last_write?.run_id === runId ? entry.last_write : undefined;
+    const answer = entry?.run_id === runId ? entry : undefined;
+    const fault = lookUp(faults, name);
+    if (!write && !answer && !fault) return [];
+    isSameText &&= entry === undefined || (!write && !answer) || entry.text_hash === snapshot?.textHash;
+    const unwritten = answer ? answer.previous_value : targetValue(snapshot ?? { targets: {} }, target);
+    const { before, after } = write ?? { before: unwritten, after: unwritten };
+    const reason = entry?.status === "undone" ? "undone" : undefined;
+    return [
+      {
+        property: name,
+        target,
+        before,
+        after,
+        isChanged: write !== undefined,
+        reason,
+        fault,
+        evidence: (write || answer) && entry?.evidence,
+      },
+    ];
+  });
+  const changed = isSameText ? undefined : "The text has changed since this run.";
+  return {
+    ...id,
+    inputs: snapshot?.inputs,
+    properties,
+    note: snapshot ? changed : "The node has been deleted since this run.",
+  };
+}

@@ -1,0 +1,18 @@
+import type { Reason } from "../extraction/writes/decide.js";
+import type { PreviewProperty } from "../run/preview.js";
+
+const REASONS: Record<Reason, string> = {
+  answered: "answered earlier",
+  no_text: "no text",
+  has_value: "has a value, so not asked",
+  protected: "someone's edit is protected",
+  undone: "undone",
+};
+
+/** A few words on a property that did not simply get a new value. */
+export function remarkOn({ fault, reason, isChanged, after }: PreviewProperty): string {
+  if (fault) return `${fault.cause}: ${fault.message}`;
+  if (reason) return REASONS[reason];
+  if (isChanged) return "";
+  return after === null ? "nothing found" : "unchanged";
+}
