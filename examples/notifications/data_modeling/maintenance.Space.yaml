@@ -1,0 +1,2 @@
+space: maintenance
+name: Synthetic maintenance notifications
