@@ -1,4 +1,4 @@
-# FMC-MWO2KG's fault phrases, with the meaning of each class that its name leaves open.
+# FMC-MWO2KG's fault phrases, with the meanings of classes and synthetic examples.
 llm:
   provider: local
 processing:
@@ -31,3 +31,10 @@ extraction:
         Fail to open:
         Fail to close:
         Other:
+prompt:
+  examples:
+    - { text: has split along seam, values: { failureMode: Structural deficiency } }
+    - { text: wants tidying, values: { failureMode: Minor in-service problems } }
+    - { text: packed solid, values: { failureMode: Plugged / choked } }
+    - { text: totally wrecked, values: { failureMode: Breakdown } }
+    - { text: lost a phase, values: { failureMode: Electrical } }

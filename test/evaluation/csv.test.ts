@@ -215,3 +215,16 @@ it("two configs are scored side by side on the same records", async () => {
 it.each(readdirSync("examples/eval"))("the example %s is a valid config", (name) => {
   expect(parseCsvConfig({ name, text: readFileSync(`examples/eval/${name}`, "utf8") }).warnings).toEqual([]);
 });
+
+it("the prompt shows how to split a list only where the config has a free list and no examples", async () => {
+  const instructionsFor = async (property, more) => {
+    const { run, model } = scoring(csv("text,parts", "a,seal"), [{ property: "parts", ...property }], more);
+    await run();
+    return model.requests[0].messages[0].content;
+  };
+  const prompt = { examples: [{ text: "b", values: { parts: ["hose"] } }] };
+  expect(await instructionsFor({ type: "text[]" })).toContain("separate item");
+  expect(await instructionsFor({ type: "text[]" }, { prompt })).not.toContain("separate item");
+  expect(await instructionsFor({ type: "text[]", allowedValues: ["seal"] })).not.toContain("separate item");
+  expect(await instructionsFor({ type: "text" })).not.toContain("separate item");
+});
