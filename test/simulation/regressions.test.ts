@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { SPACE, text, viewId } from "../support/data-model.js";
 import { never, World } from "../support/world.js";
 
 const extracting = (...properties) => ({ config: { extraction: { properties } } });
@@ -17,9 +18,9 @@ function beforeFirstWrite(world, change) {
 }
 
 describe("a node that is deleted and created again", () => {
-  const recreate = (world, text) => {
+  const recreate = (world, description) => {
     world.remove("wo");
-    world.put({ wo: text });
+    world.put({ wo: description });
   };
 
   test("gets its stored answer, as nobody has cleared its protected target", async () => {
@@ -53,4 +54,23 @@ test("answers that arrive while a write of values hangs are stored, and not paid
   world.later().intercept = (_request, send) => send();
   expect(await world.call()).toMatchObject({ status: "success", updated: 8 });
   expect(world.model.asked).toEqual([]);
+});
+
+test("an unknown tag stays listed, and is linked later, after someone empties a protected list", async () => {
+  const lookup = { view: viewId("Asset"), matchOn: ["name"], offerChoices: false };
+  const world = new World({
+    ...extracting({ property: "assets", writeMode: "append", protectManualEdits: true, lookup }),
+    properties: { assets: { type: { type: "direct", list: true } } },
+  });
+  world.defineView("Asset", { name: text });
+  world.put({ pump: { name: "P1" } }, "Asset");
+  world.put({ wo: "assets=P1,V2" });
+  await world.call();
+  world.later().put({ wo: { assets: [] } });
+  await world.call();
+  expect(world.failure("wo")?.properties.assets.cause).toBe("unresolved_link");
+
+  world.later(60).put({ valve: { name: "V2" } }, "Asset");
+  await world.call();
+  expect(world.get("wo").assets).toEqual([{ space: SPACE, externalId: "valve" }]);
 });

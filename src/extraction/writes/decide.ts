@@ -2,7 +2,7 @@ import type { Json } from "../../cdf/types.js";
 import type { Evidence } from "../types.js";
 import { coerce } from "../values/coerce.js";
 import { isEmpty, isSame, targetValue } from "./compare.js";
-import { answerOf, type Claim, isWritable } from "./merge.js";
+import { answerOf, appendsItems, type Claim, isWritable } from "./merge.js";
 import { recogniseWrite } from "./settle.js";
 import type { Author, Currency, Entries, Entry, Rule, Snapshot } from "./types.js";
 
@@ -102,12 +102,18 @@ function needWithAnswer(rule: Rule, current: Json, entry: Entry): Need {
   if (entry.status === "pending") return { kind: "write", entry };
   if (entry.status === "undone") return { kind: "nothing", reason: "undone", entry };
   const wasEmptied = isEmpty(current) && !isEmpty(answerOf(entry, rule));
-  if (wasEmptied && rule.protectManualEdits) return { kind: "nothing", reason: "protected", entry };
+  const hasOpenLinks = entry.unresolved !== undefined && rule.lookup !== undefined;
+  if (wasEmptied && rule.protectManualEdits) {
+    // An appended list is protected item by item, and nobody has removed a link that was never written.
+    return hasOpenLinks && appendsItems(rule)
+      ? { kind: "relink", entry }
+      : { kind: "nothing", reason: "protected", entry };
+  }
   if (wasEmptied && fitsTarget(rule, entry)) {
     const refills = (entry.refills ?? 0) + 1;
     return { kind: "refill", entry: { ...entry, status: "pending", previous_value: current, refills } };
   }
-  return entry.unresolved && rule.lookup ? { kind: "relink", entry } : { kind: "nothing", reason: "answered", entry };
+  return hasOpenLinks ? { kind: "relink", entry } : { kind: "nothing", reason: "answered", entry };
 }
 
 export interface Answer extends Author {

@@ -11,7 +11,7 @@ export interface Claim {
   isRefresh: boolean;
 }
 
-const appendsItems = (policy: Policy): boolean => policy.mode === "append" && policy.type.list === true;
+export const appendsItems = (policy: Policy): boolean => policy.mode === "append" && policy.type.list === true;
 
 const valuesOf = (own: OwnValue[]): Json[] => own.map(({ value }) => value);
 
