@@ -1,6 +1,7 @@
 import { ApiError } from "../../src/local/errors.js";
 import { never } from "../support/world.js";
 import { injected } from "./journal.js";
+import { RECORD_DATA } from "./texts.js";
 
 export const TOKEN_URL = "http://identity.localhost/token";
 
@@ -46,7 +47,7 @@ export class FaultyCdf {
     if (fault === "throttle") return world.project.refusal(new ApiError(429, "Too many requests"));
     if (!fault?.startsWith("error")) return response;
     // A careless gateway repeats what it was sent.
-    const echo = `Failed: ${sent.headers.authorization} ${request.lane === "read" ? "" : (sent.body ?? "")}`;
+    const echo = `Failed: ${sent.headers.authorization} ${sent.body?.match(RECORD_DATA)?.[0]}`;
     return world.project.refusal(new ApiError(dice.pick([500, 502, 503, 408]), echo));
   }
 
