@@ -5,7 +5,9 @@ import { ExtractorError } from "../runtime/errors.js";
 import { type Feed, type FeedOptions, inBatches, type Position } from "./feed.js";
 
 const WINDOW_NODES = 4000;
-const WINDOW_CHARACTERS = 32_000_000;
+const WINDOW_CHARACTERS = 16_000_000;
+/** A window whose width was estimated may be this much too full. Narrowing it would read its nodes twice. */
+const TOLERATED_FULLNESS = 2;
 /** CDF's Date header drops milliseconds, so a change from just before the scan can seem up to this much later. */
 const CLOCK_SLACK_MS = 1000;
 
@@ -19,8 +21,9 @@ export async function* watermarkFeed(reader: NodeReader, selection: Selection, o
   const boundMs = Math.max(startMs, options.scanStartMs - options.lagMs);
   const at = (timeMs: number): Position => ({ timeMs: Math.min(timeMs, boundMs) });
 
-  for (let from = startMs, to = endMs; from <= endMs; ) {
+  for (let from = startMs, to = endMs, wasNarrowed = false; from <= endMs; ) {
     const range = { range: { property: ["node", "lastUpdatedTime"], gte: from, lte: to } };
+    const mostFullness = to === endMs || from === to ? 1 : TOLERATED_FULLNESS;
     let nodes: Node[] = [];
     let characters = 0;
     let fullness = 0;
@@ -29,7 +32,7 @@ export async function* watermarkFeed(reader: NodeReader, selection: Selection, o
       nodes = nodes.concat(page.nodes);
       characters += sizeOf(page.nodes);
       fullness = Math.max(nodes.length / WINDOW_NODES, characters / WINDOW_CHARACTERS);
-      if (fullness < 1 || !page.cursor) continue;
+      if (fullness < mostFullness || !page.cursor) continue;
       isWhole = from === to;
       if (!isWhole) break;
       // One millisecond cannot be narrowed, and needs no sorting: it is passed on as it comes.
@@ -39,10 +42,13 @@ export async function* watermarkFeed(reader: NodeReader, selection: Selection, o
     }
     if (!isWhole) {
       to = narrowerEnd(nodes, from, to);
+      wasNarrowed = true;
       continue;
     }
     yield inBatches(nodes, options.batchSize, (next) => at(next?.lastUpdatedTime ?? to + 1));
-    const widthMs = nextWidthMs(nodes, to, fullness);
+    // A narrowed window may begin with years of nothing, which say nothing of how dense the changes are.
+    const widthMs = nextWidthMs(to + 1 - (wasNarrowed ? oldestOf(nodes, to) : from), nodes.length > 0 ? fullness : 0);
+    wasNarrowed = false;
     from = to + 1;
     to = Math.min(endMs, from + widthMs - 1);
   }
@@ -56,10 +62,12 @@ function narrowerEnd(seen: Node[], from: number, to: number): number {
 }
 
 /** Aims at a window two thirds full, from how dense the last one was. After an empty one, tries all the rest. */
-function nextWidthMs(nodes: Node[], to: number, fullness: number): number {
-  if (nodes.length === 0) return Number.POSITIVE_INFINITY;
-  const oldest = nodes.reduce((time, node) => Math.min(time, node.lastUpdatedTime), to);
-  return Math.ceil((to - oldest + 1) * Math.min(16, 2 / 3 / fullness));
+function nextWidthMs(lastWidthMs: number, fullness: number): number {
+  return fullness === 0 ? Number.POSITIVE_INFINITY : Math.ceil(lastWidthMs * Math.min(16, 2 / 3 / fullness));
+}
+
+function oldestOf(nodes: Node[], latestMs: number): number {
+  return nodes.reduce((time, node) => Math.min(time, node.lastUpdatedTime), latestMs);
 }
 
 /** Estimated from a sample, as measuring every node would cost as much as parsing it. */
