@@ -28,6 +28,14 @@ const DESCRIPTIONS: Record<string, string> = {
 };
 
 const JSON_IN_TEXT = { type: "string", pattern: "^\\s*[\\[{]" };
+const BLANK_VIEW = {
+  type: "object",
+  properties: {
+    space: { const: "", description: "Blank: no view." },
+    externalId: { const: "", description: "Blank: no view." },
+  },
+  required: ["space", "externalId"],
+};
 
 /** For editors. It is stricter than the parser in one way that matters: an unknown key is an error, not a warning. */
 export function configJsonSchema(): JsonSchema {
@@ -45,12 +53,16 @@ function describe(schema: Schema): JsonSchema {
 }
 
 function formsOf(schema: Schema, core: Schema): JsonSchema[] {
-  if (core instanceof z.ZodObject) return [objectOf(core), ...(accepts(schema, "name") ? [{ type: "string" }] : [])];
+  if (core instanceof z.ZodObject) {
+    const name = accepts(schema, "name") ? [{ type: "string" }] : [];
+    return [objectOf(core), ...name, ...(isBlankable(schema) ? [BLANK_VIEW] : [])];
+  }
   if (core instanceof z.ZodArray) {
     const item = describe(core.element as Schema);
     const items = accepts(schema, [[]]) ? { anyOf: [item, { type: "array", items: item }, JSON_IN_TEXT] } : item;
-    const isSingleAllowed = !(coreOf(core.element as Schema) instanceof z.ZodUnion);
-    return [{ type: "array", items }, ...(isSingleAllowed ? [item, JSON_IN_TEXT] : [])];
+    // Only `listOf` preprocesses. The one plain list is that of allowed values.
+    const isSingleAllowed = schema !== core;
+    return isSingleAllowed ? [{ type: "array", items }, item, JSON_IN_TEXT] : [{ type: "array", items, minItems: 1 }];
   }
   if (core instanceof z.ZodRecord) {
     return [{ type: "object", additionalProperties: describe(core.valueType as Schema) }, JSON_IN_TEXT];
@@ -85,6 +97,11 @@ function coreOf(schema: Schema): Schema {
   const isWrapper =
     schema instanceof z.ZodOptional || schema instanceof z.ZodPrefault || schema instanceof z.ZodNullable;
   return isWrapper ? coreOf(schema.unwrap() as Schema) : schema;
+}
+
+function isBlankable(schema: Schema): boolean {
+  const { success, data } = schema.safeParse({ space: "", externalId: "" });
+  return success && data === undefined;
 }
 
 function accepts(schema: Schema, sample: unknown): boolean {

@@ -1,10 +1,12 @@
-import { describeRequirement, isGranted, type Requirement, readCapabilities } from "../cdf/capabilities.js";
+import type { Cdf } from "../cdf/client.js";
 import { viewName } from "../cdf/ids.js";
-import { NodeReader } from "../cdf/queries.js";
+import { hasDataIn, NodeReader } from "../cdf/queries.js";
+import type { ViewId } from "../cdf/types.js";
 import type { Config } from "../config/schema.js";
 import type { Usage } from "../models/model.js";
-import { viewsNamedIn } from "../plan/plan.js";
 import { ConfigError, ExtractorError } from "../runtime/errors.js";
+import type { Log } from "../runtime/log.js";
+import { checkAccess } from "./access.js";
 import type { Call } from "./call.js";
 import { loadConfig, loadPipeline, modelFor, openGateway } from "./pipeline.js";
 import { explain, type Outcome } from "./result.js";
@@ -61,7 +63,11 @@ export async function selfTest(call: Call): Promise<Outcome> {
       ({ nodes, isShort }) => `${isShort ? "" : "at least "}${nodes.length} match the filters`,
     ));
   if (page?.nodes.length === 0)
-    call.log.warn("No node has the text and matches processing.filters, or this identity cannot see them.");
+    call.log.warn(
+      "No node has the text and matches processing.filters, or this identity lacks dataModelInstancesAcl READ on their spaces.",
+    );
+  const lookups = pipeline?.plan.rules.flatMap(({ lookup }) => lookup?.view ?? []) ?? [];
+  if (cdf && lookups.length > 0) await check("lookups", () => checkLookups(cdf, lookups, call.log), String);
   const spaces = [...new Set(page?.nodes.map(({ space }) => space))];
   if (cdf) await check("access", () => checkAccess(call, config, spaces), String);
   if (cdf && config?.stateStore.enabled) {
@@ -96,39 +102,17 @@ async function checkRuntime(): Promise<string> {
   throw new ExtractorError(`${running} is too old. Use Node ${OLDEST_NODE.join(".")} or later.`);
 }
 
-async function checkAccess(call: Call, config: Config | undefined, nodeSpaces: string[]): Promise<string> {
-  const capabilities = await readCapabilities(call.cdf());
-  const missing = requirementsOf(call, config, nodeSpaces).filter(
-    (requirement) => !isGranted(capabilities, requirement),
-  );
-  if (missing.length === 0) return "every capability is granted";
-  throw new ExtractorError(`Add to the identity's group: ${missing.map(describeRequirement).join("; ")}.`);
-}
-
-function requirementsOf(call: Call, config: Config | undefined, nodeSpaces: string[]): Requirement[] {
-  const orAny = (spaces: string[]): (string | undefined)[] => (spaces.length > 0 ? [...new Set(spaces)] : [undefined]);
-  const store = config?.stateStore;
-  const tables = store?.enabled
-    ? ["", "_failures", "_runs"].map((suffix) => ({ database: store.rawDatabase, name: store.rawTable + suffix }))
-    : [];
-  const usesAgent = config && !call.options.model && (config.llm?.provider ?? "agent") === "agent";
-  const pipelineNeeds = [
-    { acl: "extractionConfigsAcl", actions: ["READ"] },
-    { acl: "extractionRunsAcl", actions: ["WRITE"] },
-  ];
-  return [
-    ...(call.options.config === undefined ? pipelineNeeds : []),
-    ...orAny(config ? viewsNamedIn(config).map(({ space }) => space) : []).map((space) => ({
-      acl: "dataModelsAcl",
-      actions: ["READ"],
-      space,
-    })),
-    ...orAny(nodeSpaces).flatMap((space) =>
-      [["READ"], ["WRITE_PROPERTIES", "WRITE"]].map((actions) => ({ acl: "dataModelInstancesAcl", actions, space })),
-    ),
-    ...tables.flatMap((table) => ["READ", "WRITE"].map((action) => ({ acl: "rawAcl", actions: [action], table }))),
-    ...(usesAgent ? ["READ", "RUN"].map((action) => ({ acl: "agentsAcl", actions: [action] })) : []),
-  ];
+/** An empty lookup view is no error, but every link into it would fail. */
+async function checkLookups(cdf: Cdf, views: ViewId[], log: Log): Promise<string> {
+  for (const view of views) {
+    const selection = { filter: hasDataIn(view), sources: [{ view, properties: [] }] };
+    const { nodes } = await new NodeReader(cdf, 1).page("query", selection, undefined);
+    if (nodes.length > 0) continue;
+    log.warn(
+      `The lookup view ${viewName(view)} shows no node. If it has some, grant dataModelInstancesAcl READ on their spaces.`,
+    );
+  }
+  return [...new Set(views.map(viewName))].join(", ");
 }
 
 async function checkModel(call: Call, config: Config): Promise<{ name: string; usage: Usage }> {

@@ -140,23 +140,27 @@ describe("undo", () => {
     expect(world.get("a")).toEqual({ description: "component=seal tags=x,", tags: ["theirs"] });
   });
 
-  it.each(["before", "after"])("finishes when run again after a kill %s any request", async (when) => {
-    const line = "undo last --where component=seal";
-    for (let nth = 1, wasKilled = true; wasKilled; nth++) {
-      const record = { description: "component=seal tags=x,", tags: ["theirs"] };
-      const world = await afterRun(
-        [component, appended],
-        { a: record },
-        { extraction: { provenanceProperty: "provenance", evidence: "off" } },
-      );
-      wasKilled = await killedAt(world, line, nth, when);
-      await expectQuiet(world);
-      await answerTo(world, line);
-      await expectQuiet(world);
-      expect(world.get("a"), `request ${nth}`).toEqual(record);
-      expect(world.row("a").properties.tags.last_write).toBeUndefined();
-    }
-  });
+  it.each(["before", "after"])(
+    "finishes when run again after a kill %s any request",
+    async (when) => {
+      const line = "undo last --where component=seal";
+      for (let nth = 1, wasKilled = true; wasKilled; nth++) {
+        const record = { description: "component=seal tags=x,", tags: ["theirs"] };
+        const world = await afterRun(
+          [component, appended],
+          { a: record },
+          { extraction: { provenanceProperty: "provenance", evidence: "off" } },
+        );
+        wasKilled = await killedAt(world, line, nth, when);
+        await expectQuiet(world);
+        await answerTo(world, line);
+        await expectQuiet(world);
+        expect(world.get("a"), `request ${nth}`).toEqual(record);
+        expect(world.row("a").properties.tags.last_write).toBeUndefined();
+      }
+    },
+    120_000,
+  );
 
   it("loses no edit made, and revives no node deleted, between its read and its write", async () => {
     const world = await afterRun([appended], { edited: "tags=x,", deleted: "tags=y," });

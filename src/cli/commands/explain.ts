@@ -25,6 +25,8 @@ const STATES: Record<PropertyState, string> = {
   not_selected: "from when calls still read this node",
 };
 
+const INDENT = "  ";
+
 type Fact = [label: string, value: string];
 
 export const explain: CommandSpec<ProjectFlags> = {
@@ -37,11 +39,11 @@ export const explain: CommandSpec<ProjectFlags> = {
     const { payload, options } = await connect(session, flags);
     const { explainNode } = await import("../../operate/explain.js");
     const found = await explainNode(payload, options, nodeId(name));
-    const texts = found.text.map(({ name, text }): Fact => [`  ${name}`, text]);
+    const texts = found.text.map(({ name, text }): Fact => [name, text]);
     const parts = [
       headlineOf(found),
       !found.isStoreOn && STORE_IS_OFF,
-      texts.length > 0 && `Text now\n${facts(texts, session.width)}`,
+      texts.length > 0 && section("Text now", texts, session.width),
       ...found.properties.map((property) => describeProperty(property, session.width)),
     ];
     return { json: found, text: parts.filter(Boolean).join("\n\n") };
@@ -71,10 +73,11 @@ function describeProperty(explained: PropertyExplanation, width: number): string
   }
   if (failure) rows.push(["Failure", `${failure.cause}: ${failure.message}`], ["Next attempt", describeRetry(failure)]);
   const heading = `${property}${target === property ? "" : ` (written to ${target})`}: ${STATES[state]}`;
-  return `${heading}\n${facts(
-    rows.map(([label, text]) => [`  ${label}`, text]),
-    width,
-  )}`;
+  return section(heading, rows, width);
+}
+
+function section(heading: string, rows: Fact[], width: number): string {
+  return `${heading}\n${facts(rows, width - INDENT.length).replace(/^/gm, INDENT)}`;
 }
 
 function answerFacts(answer: StoredAnswer): Fact[] {

@@ -7,11 +7,12 @@ import { emptyMetadata, FORMAT_VERSION, type Metadata } from "../../state/metada
 import { InstanceRows } from "../../state/rows.js";
 import type { StateTables } from "../../state/tables.js";
 import { comingReset, strictPipeline, type Views, viewsOf } from "../inspection.js";
+import type { Place } from "../states.js";
 import { STORE_IS_OFF } from "../store-off.js";
 import { type Renew, underLease } from "./lease.js";
 import { type Narrowing, Scope } from "./scope.js";
 
-export interface AmendRequest extends Narrowing {
+export interface AmendRequest extends Narrowing, Place {
   dryRun?: boolean;
   /** Instance rows looked at so far, and about how many there are. */
   onProgress?: (done: number, total: number) => void;
@@ -40,6 +41,7 @@ export async function amend<T>(
   const pipeline = await strictPipeline(call);
   const { tables, ledger } = ledgerFor(call, pipeline);
   if (!tables.isOn) throw new ExtractorError(STORE_IS_OFF);
+  checkPlace(call, pipeline, request);
   const views = await viewsOf(call, pipeline.config);
   const scope = new Scope(call, pipeline.plan, views, request);
   const metadata = await ourMetadata(call, tables, (await ledger.read(call.cdf())).metadata);
@@ -51,6 +53,15 @@ export async function amend<T>(
     return work({ call, pipeline, views, store, examiner, scope, pendingReset: comingReset(next), renew });
   };
   return request.dryRun ? begin(async () => {}) : underLease(call, { tables, ledger, metadata }, begin);
+}
+
+function checkPlace(call: Call, { config }: Pipeline, place: Place): void {
+  const { rawDatabase, rawTable } = config.stateStore;
+  if ((place.database ?? rawDatabase) === rawDatabase && (place.table ?? rawTable) === rawTable) return;
+  throw new ExtractorError(
+    `Narrowing needs the config of the table's pipeline, and ${call.pipelineId} keeps its state in ` +
+      `${rawDatabase}/${rawTable}. Name the owner with --pipeline; "state list" shows it.`,
+  );
 }
 
 /** Instance rows outlive a deleted `_metadata`, and can still be undone. */

@@ -5,13 +5,11 @@ import type { Entries, Snapshot } from "../../extraction/writes/types.js";
 import { readSnapshots } from "../../run/commit/fresh.js";
 import type { HandleOptions } from "../../run/types.js";
 import { chunks, lookUp } from "../../runtime/data.js";
-import { ExtractorError } from "../../runtime/errors.js";
 import { rescanning } from "../../state/begin.js";
 import type { FailureRow } from "../../state/failures.js";
 import { type InstanceRow, idOf, UNSETTLED } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";
 import { operate } from "../operation.js";
-import type { Place } from "../states.js";
 import { type Amendment, type AmendRequest, amend } from "./amendment.js";
 
 /** An entry of no generation is what a full reset leaves too: no answer, but still a record of what is ours. */
@@ -37,15 +35,10 @@ interface Candidate {
 }
 
 /** Has the next call ask again about some nodes or properties, and about nothing else. */
-export function resetNarrowly(
-  payload: unknown,
-  options: HandleOptions,
-  request: AmendRequest & Place,
-): Promise<NarrowedReset> {
+export function resetNarrowly(payload: unknown, options: HandleOptions, request: AmendRequest): Promise<NarrowedReset> {
   return operate(payload, options, (call) =>
     amend(call, request, async (amendment) => {
       const { dryRun = false, onProgress } = request;
-      checkPlace(amendment, request);
       const properties = { toAsk: 0, hasValue: 0, protected: 0, notInPlay: 0 };
       const result = { dryRun, nodes: 0, properties, failuresRevived: 0, pendingReset: amendment.pendingReset };
       let done = 0;
@@ -59,15 +52,6 @@ export function resetNarrowly(
       }
       return result;
     }),
-  );
-}
-
-function checkPlace({ call, pipeline }: Amendment, place: Place): void {
-  const { rawDatabase, rawTable } = pipeline.config.stateStore;
-  if ((place.database ?? rawDatabase) === rawDatabase && (place.table ?? rawTable) === rawTable) return;
-  throw new ExtractorError(
-    `A narrowed reset needs the config of the table's pipeline, and ${call.pipelineId} keeps its state in ` +
-      `${rawDatabase}/${rawTable}. Name the owner with --pipeline; "state list" shows it.`,
   );
 }
 
