@@ -36,7 +36,7 @@ describe("status, runs and failures", () => {
     });
     expect((await command(world, "status")).stdout).toMatch(/Backlog +1 record; the oldest changed 5 min ago/);
     expect((await command(world, "runs --limit 1")).stdout).toMatch(
-      new RegExp(`${runs[0].run_id} +caught_up[sS]*holds 4`),
+      new RegExp(`${runs[0].run_id} +caught_up.*holds 4`, "s"),
     );
   });
 
