@@ -69,7 +69,7 @@ describe("the bridge", () => {
 
   it("reports a client that has no token, without quoting its error", async () => {
     const outcome = JSON.stringify(
-      await callFunction(folder, cdf, { tokens: [null], data: { maxRuntimeSeconds: 15 } }),
+      await callFunction(folder, cdf, { tokens: [null], data: { maxRuntimeSeconds: 50 } }),
     );
     expect(outcome).toContain("PermissionError");
     expect(outcome).not.toContain("not-for-the-log");
@@ -89,7 +89,7 @@ describe("the bridge", () => {
 
   it("raises when CDF is down, so that the workflow retries", async () => {
     cdf.refuse = () => 503;
-    expect((await callFunction(folder, cdf, { data: { maxRuntimeSeconds: 15 } })).raised).toContain("503");
+    expect((await callFunction(folder, cdf, { data: { maxRuntimeSeconds: 50 } })).raised).toContain("503");
   });
 
   it("returns a failure that no retry would mend", async () => {
@@ -108,7 +108,7 @@ describe("the bridge", () => {
 
   it("ends in good order when the model hangs", async () => {
     holdAnswers();
-    const { result } = await callFunction(folder, cdf, { data: { maxRuntimeSeconds: "15" } });
+    const { result } = await callFunction(folder, cdf, { data: { maxRuntimeSeconds: "50" } });
     expect(result).toMatchObject({ stopReason: "time_budget", failed: 0 });
   });
 
