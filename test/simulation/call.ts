@@ -25,10 +25,11 @@ export function drawTrouble(dice, scenario) {
     tokenLifeMs: dice.chance(0.2) ? dice.between(1000, 10_000) : CALM.tokenLifeMs,
     largestPage: scenario.size === "pages" && dice.chance(0.7) ? 25 : CALM.largestPage,
     interruptAfterMs: dice.chance(0.1) ? dice.between(0, 5000) : undefined,
-    // Half of the kills aim at a write of values, where the most can go wrong.
+    // Most requests are reads, so some kills aim at a write of values or a question, where the most can go wrong.
     kill: dice.chance(0.3) && {
       ...dice.pick([
         { lane: "apply", at: dice.between(1, 2) },
+        { lane: "model", at: dice.between(1, 4) },
         { lane: "any", at: dice.between(1, 36) },
       ]),
       fault: dice.pick(["kill-before", "kill-after"]),
