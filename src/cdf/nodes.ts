@@ -1,6 +1,6 @@
 import { chunks } from "../runtime/data.js";
 import type { Cdf } from "./client.js";
-import { hasStatus } from "./errors.js";
+import { type CdfError, hasStatus } from "./errors.js";
 import { nodeName, viewName, viewReference } from "./ids.js";
 import type { Json, Node, NodeId, ViewId } from "./types.js";
 
@@ -51,7 +51,12 @@ export type PatchOutcome =
   | { kind: "written"; version: number }
   /** The node moved on. If an earlier attempt's fate is unknown, that attempt may be what moved it. */
   | { kind: "stale"; mayHaveLanded: boolean }
-  | { kind: "refused"; detail: string };
+  | { kind: "refused"; detail: string }
+  /** No write access to the node's space. Under WRITE_PROPERTIES, a node that was just deleted gives this too. */
+  | { kind: "denied"; error: CdfError; mayHaveLanded: boolean };
+
+/** After this many denials, each on a fresh read, deleted nodes are not the cause. */
+export const MAX_DENIALS = 3;
 
 interface Applied extends NodeId {
   version: number;
@@ -74,11 +79,30 @@ export async function patchNodes(cdf: Cdf, view: ViewId, patches: Patch[]): Prom
       return isWritten ? { kind: "written", version: item.version } : { kind: "stale", mayHaveLanded };
     });
   } catch (error) {
+    if (hasStatus(error, 403)) {
+      const isOneSpace = patches.every(({ id }) => id.space === patches[0]?.id.space);
+      if (isOneSpace || mayHaveLanded) return patches.map(() => ({ kind: "denied", error, mayHaveLanded }));
+      return patchBySpace(cdf, view, patches);
+    }
     if (!hasStatus(error, 400, 409, 413, 422) || error.retryable) throw error;
     const isConflict = error.status === 409 || /version conflict/i.test(error.detail);
     if (isConflict || mayHaveLanded) return patches.map(() => ({ kind: "stale", mayHaveLanded }));
     return patches.length > 1 ? patchHalves(cdf, view, patches) : [{ kind: "refused", detail: error.detail }];
   }
+}
+
+async function patchBySpace(cdf: Cdf, view: ViewId, patches: Patch[]): Promise<PatchOutcome[]> {
+  const outcomes: PatchOutcome[] = [];
+  for (const space of new Set(patches.map(({ id }) => id.space))) {
+    const places = patches.flatMap(({ id }, place) => (id.space === space ? [place] : []));
+    const inSpace = await patchNodes(
+      cdf,
+      view,
+      patches.filter(({ id }) => id.space === space),
+    );
+    for (const [index, outcome] of inSpace.entries()) outcomes[places[index] ?? index] = outcome;
+  }
+  return outcomes;
 }
 
 async function patchHalves(cdf: Cdf, view: ViewId, patches: Patch[]): Promise<PatchOutcome[]> {
@@ -109,7 +133,7 @@ async function apply(
       autoCreateDirectRelations: false,
     },
     purpose: `write values to ${viewName(view)}`,
-    needs: "dataModelInstancesAcl WRITE_PROPERTIES on the nodes' spaces",
+    needs: `dataModelInstancesAcl WRITE_PROPERTIES on ${[...new Set(patches.map(({ id }) => id.space))].join(", ")}`,
     lane: "write",
     holdsRecordData: true,
     onUnknownOutcome,

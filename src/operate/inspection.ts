@@ -9,8 +9,6 @@ import { type Store, viewStore } from "../run/store.js";
 import { ConfigError } from "../runtime/errors.js";
 import type { Stored } from "../state/ledger.js";
 
-export { STORE_IS_OFF } from "./store-off.js";
-
 /** A pipeline and its state, as the next call would find them. */
 export interface Inspection {
   pipeline: Pipeline;

@@ -17,9 +17,10 @@ import { chunks, lookUp } from "../runtime/data.js";
 import { ExtractorError } from "../runtime/errors.js";
 import { History, type RunRow } from "../state/history.js";
 import { idOf } from "../state/rows.js";
-import { inspect, STORE_IS_OFF, strictConfig } from "./inspection.js";
+import { inspect, strictConfig } from "./inspection.js";
 import { operate } from "./operation.js";
 import { matchRun } from "./run-id.js";
+import { STORE_IS_OFF } from "./store-off.js";
 
 /** What the state still holds of one run's work on one node. */
 interface Trace {

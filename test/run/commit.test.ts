@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { viewId } from "../support/data-model.js";
 import { errorReply, never, STATE, World } from "../support/world.js";
 
 const PROPERTIES = [
@@ -176,6 +177,29 @@ describe("a node that never holds still", () => {
     world.intercept = (_request, send) => send();
     expect(await world.later().call()).toMatchObject({ updated: 1, asked: 0 });
     expect(world.failure("a")).toBeUndefined();
+  });
+});
+
+describe("a space that cannot be written to", () => {
+  it("fails the call, names the space, and keeps no other space from being written", async () => {
+    const world = oneRecord();
+    const sources = [
+      { source: { type: "view", ...viewId("WorkOrder") }, properties: { description: "component=pump" } },
+    ];
+    world.project.api("POST", "/models/spaces", { items: [{ space: "archive" }] });
+    world.project.api("POST", "/models/instances", {
+      items: [{ instanceType: "node", space: "archive", externalId: "old", sources }],
+    });
+    world.intercept = (request, send) =>
+      isApply(request) && request.body.items.some(({ space }) => space === "archive") ? errorReply(403) : send();
+    expect(await world.call()).toMatchObject({
+      status: "failure",
+      updated: 1,
+      failed: 1,
+      message: expect.stringContaining("WRITE_PROPERTIES on archive."),
+    });
+    world.intercept = (_request, send) => send();
+    expect(await world.later().call()).toMatchObject({ status: "success", updated: 1, asked: 0 });
   });
 });
 

@@ -209,6 +209,17 @@ describe("aiTimestampProperty", () => {
 });
 
 describe("a target view", () => {
+  it("of two containers shows the items of a node that has data in only one", async () => {
+    const world = extracting({ property: "tags", writeMode: "append" });
+    world.defineView("Extra", { note: text });
+    const parents = ["WorkOrder", "Extra"].map((name) => ({ type: "view", ...viewId(name) }));
+    world.project.api("POST", "/models/views", { items: [{ ...viewId("Both"), implements: parents }] });
+    world.configure({ targetView: viewId("Both") });
+    world.put({ a: { description: "tags=ours,", tags: ["theirs"] } });
+    await world.call();
+    expect(world.get("a").tags).toEqual(["theirs", "ours"]);
+  });
+
   it("gets values for nodes that have nothing in it yet", async () => {
     const world = new World();
     world.defineView("Findings", { part: text });

@@ -87,7 +87,7 @@ export class NodeUndo {
   /** `outcome` is undefined where there was nothing to send. */
   conclude(outcome: PatchOutcome | undefined): void {
     if (!outcome || outcome.kind === "written") this.finish(outcome?.version);
-    else if (outcome.kind === "stale") {
+    else if (outcome.kind !== "refused") {
       if (outcome.mayHaveLanded) this.unconfirmed = this.steps;
       if (++this.conflicts >= MAX_CONFLICTS) this.giveUp("conflict");
     } else if (this.steps.length > 1) this.goesOneByOne = true;

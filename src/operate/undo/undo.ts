@@ -1,6 +1,5 @@
-import { type CdfError, hasStatus } from "../../cdf/errors.js";
 import { nodeName } from "../../cdf/ids.js";
-import { type PatchOutcome, patchNodes } from "../../cdf/nodes.js";
+import { MAX_DENIALS, patchNodes } from "../../cdf/nodes.js";
 import { type Chosen, mayConcern } from "../../extraction/writes/undo.js";
 import { readSnapshots } from "../../run/commit/fresh.js";
 import type { HandleOptions } from "../../run/types.js";
@@ -84,15 +83,13 @@ async function rehearse({ call, pipeline }: Amendment, nodes: NodeUndo[]): Promi
 async function perform(amendment: Amendment, nodes: NodeUndo[]): Promise<void> {
   const cdf = amendment.call.cdf("committing");
   const { plan } = amendment.pipeline;
-  let denial: CdfError | undefined;
+  let denials = 0;
   for (let open = nodes; open.length > 0; open = open.filter((node) => !node.isDone)) {
     const snapshots = await readSnapshots(
       cdf,
       plan,
       open.map(({ id }) => id),
     );
-    // Under WRITE_PROPERTIES a node that was just deleted gives a 403 as well. If none is gone, access is the cause.
-    if (denial && snapshots.size === open.length) throw denial;
     const sending = open.flatMap((node) => {
       const patch = node.draft(snapshots.get(nodeName(node.id)));
       if (!patch) node.conclude(undefined);
@@ -100,12 +97,9 @@ async function perform(amendment: Amendment, nodes: NodeUndo[]): Promise<void> {
     });
     const marks = sending.map(({ node }) => ({ row: { ...node.row, properties: node.marked }, digest: UNSETTLED }));
     await amendment.store.rows.write(cdf, marks);
-    denial = undefined;
-    const outcomes = await patchNodes(cdf, plan.targetView, sending).catch((error) => {
-      if (!hasStatus(error, 403)) throw error;
-      denial = error;
-      return sending.map((): PatchOutcome => ({ kind: "stale", mayHaveLanded: true }));
-    });
+    const outcomes = await patchNodes(cdf, plan.targetView, sending);
+    const denial = outcomes.find((outcome) => outcome.kind === "denied");
+    if (denial && ++denials >= MAX_DENIALS) throw denial.error;
     for (const [index, { node }] of sending.entries()) node.conclude(outcomes[index]);
   }
   await finishRows(

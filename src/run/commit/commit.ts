@@ -51,14 +51,10 @@ export class Commit {
 
   private async write(writes: NodeWrite[]): Promise<void> {
     await writeValues(this.cdf, this.plan, writes, this.examiner);
-    const isOutage = this.isLongRunOfRefusals(writes);
+    const outage = writes.find(({ denial }) => denial)?.denial ?? this.longRunOfRefusals(writes);
     await this.storeOutcomes(writes);
-    await this.storeFailures(writes, isOutage);
-    if (isOutage) {
-      const advice =
-        "The failures table has its reason (ai-extractor failures). The answers are stored, and the next call writes them.";
-      this.onOutage(new ExtractorError(`CDF refused the values of ${LONG_RUN} records in a row. ${advice}`));
-    }
+    await this.storeFailures(writes, outage !== undefined);
+    if (outage) this.onOutage(outage);
   }
 
   private async storeAnswers(works: Work[]): Promise<void> {
@@ -102,13 +98,17 @@ export class Commit {
     await this.store.failures.remove(this.cdf, mended);
   }
 
-  private isLongRunOfRefusals(writes: NodeWrite[]): boolean {
+  private longRunOfRefusals(writes: NodeWrite[]): ExtractorError | undefined {
     for (const { work, changes, faults } of writes) {
       const isRefused = Object.values(faults).some(({ cause }) => cause === "write_refused");
       if (changes.length > 0) this.refusalsInARow = 0;
       else if (isRefused && !work.failure) this.refusalsInARow++;
     }
-    return this.refusalsInARow >= LONG_RUN;
+    if (this.refusalsInARow < LONG_RUN) return undefined;
+    return new ExtractorError(
+      `CDF refused the values of ${LONG_RUN} records in a row. The failures table has its reason (ai-extractor failures). ` +
+        "The answers are stored, and the next call writes them.",
+    );
   }
 
   private rowOf({ row, hasNewAnswer, snapshot: asked }: Work, properties: Entries, seen: Snapshot): InstanceRow {

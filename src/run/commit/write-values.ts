@@ -1,7 +1,7 @@
 import type { Cdf } from "../../cdf/client.js";
-import { type CdfError, hasStatus } from "../../cdf/errors.js";
+import type { CdfError } from "../../cdf/errors.js";
 import { nodeName } from "../../cdf/ids.js";
-import { type PatchOutcome, patchNodes } from "../../cdf/nodes.js";
+import { MAX_DENIALS, type PatchOutcome, patchNodes } from "../../cdf/nodes.js";
 import type { Fault } from "../../extraction/types.js";
 import { forNewNode } from "../../extraction/writes/decide.js";
 import { type Change, type Draft, draftPatch } from "../../extraction/writes/patch.js";
@@ -21,6 +21,9 @@ export class NodeWrite {
   snapshot: Snapshot | undefined;
   readonly changes: Change[] = [];
   readonly faults: Record<string, Fault> = {};
+  /** Set when the node's space cannot be written to. */
+  denial?: CdfError;
+  private denials = 0;
   private open: string[];
   private conflicts = 0;
   private mayHaveLanded = false;
@@ -65,7 +68,10 @@ export class NodeWrite {
           targets: { ...this.snapshot.targets, ...draft.values },
         };
       }
-    } else if (outcome.kind === "stale") {
+    } else if (outcome.kind === "denied" && ++this.denials >= MAX_DENIALS) {
+      this.denial = outcome.error;
+      this.fail(this.open, { cause: "write_refused", message: outcome.error.message });
+    } else if (outcome.kind !== "refused") {
       this.noteConflict(draft, outcome.mayHaveLanded);
     } else if (drafted.length > 1) {
       this.goesOneByOne = true;
@@ -105,7 +111,6 @@ export class NodeWrite {
  * with a fresh read: it makes conflicts rare, and keeps a deleted node from being written to.
  */
 export async function writeValues(cdf: Cdf, plan: Plan, writes: NodeWrite[], examiner: Examiner): Promise<void> {
-  let denial: CdfError | undefined;
   for (
     let open = writes.filter((write) => !write.isDone);
     open.length > 0;
@@ -116,9 +121,6 @@ export async function writeValues(cdf: Cdf, plan: Plan, writes: NodeWrite[], exa
       plan,
       open.map(({ work }) => work.snapshot.id),
     );
-    // Under WRITE_PROPERTIES a node that was just deleted gives a 403 as well. If none is gone, access is the cause.
-    if (denial && snapshots.size === open.length) throw denial;
-    denial = undefined;
     const drafts = open.map((write) => ({
       write,
       draft: write.draft(plan, snapshots.get(nodeName(write.work.snapshot.id)), examiner),
@@ -131,14 +133,7 @@ export async function writeValues(cdf: Cdf, plan: Plan, writes: NodeWrite[], exa
       write.conclude(draft, undefined);
       return [];
     });
-    let outcomes: PatchOutcome[];
-    try {
-      outcomes = await patchNodes(cdf, plan.targetView, sending);
-    } catch (error) {
-      if (!hasStatus(error, 403)) throw error;
-      denial = error;
-      outcomes = sending.map(() => ({ kind: "stale", mayHaveLanded: true }));
-    }
+    const outcomes = await patchNodes(cdf, plan.targetView, sending);
     for (const [index, { write, draft }] of sending.entries()) write.conclude(draft, outcomes[index]);
   }
 }
