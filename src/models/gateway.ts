@@ -7,7 +7,15 @@ import type { Log } from "../runtime/log.js";
 import { unlessAborted } from "../runtime/waiting.js";
 import { Queue } from "./limits/queue.js";
 import { Spending, type Spent } from "./limits/spending.js";
-import { type ChatReply, type ChatRequest, DoubtfulQuota, type Model, ModelError, type Usage } from "./model.js";
+import {
+  type ChatReply,
+  type ChatRequest,
+  DoubtfulQuota,
+  Forbidden,
+  type Model,
+  ModelError,
+  type Usage,
+} from "./model.js";
 import { type Attempt, Sender } from "./sender.js";
 
 interface GatewayParts {
@@ -147,6 +155,9 @@ export class ModelGateway {
       const attempt = await this.sender.send(request);
       const { outcome, serial } = attempt;
       if (!(outcome instanceof ModelError)) return attempt;
+      if (outcome instanceof Forbidden && request !== PROBE) {
+        return { ...attempt, outcome: new ModelError("rejected", outcome.message, outcome) };
+      }
       if (outcome instanceof DoubtfulQuota) {
         quotaRefusals = [...quotaRefusals, serial].filter((refused) => refused > this.sender.newestAnswered);
       }

@@ -79,6 +79,9 @@ export class DoubtfulQuota extends ModelError {
   }
 }
 
+/** A 403. It is usually about the key, but moderation and firewalls answer so to a single text. */
+export class Forbidden extends ModelError {}
+
 export type Usage = {
   modelCalls: number;
   inputTokens: number;

@@ -10,7 +10,7 @@ import { Pacer, type Turn } from "./limits/pacer.js";
 import { Queue } from "./limits/queue.js";
 import type { Charge, Spending } from "./limits/spending.js";
 import { estimateInputTokens, estimateTokens } from "./limits/tokens.js";
-import { type ChatReply, type ChatRequest, type Model, ModelError } from "./model.js";
+import { type ChatReply, type ChatRequest, Forbidden, type Model, ModelError } from "./model.js";
 
 export interface SenderParts {
   model: Model;
@@ -73,7 +73,8 @@ export class Sender {
       const { outcome } = attempt;
       if (!(outcome instanceof ModelError)) return attempt;
       this.parts.log.debug(`${outcome.message} ${outcome.detail ?? ""}`);
-      if (outcome.kind === "fatal") this.parts.closing.abort(new ExtractorError(outcome.message));
+      if (outcome.kind === "fatal" && !(outcome instanceof Forbidden))
+        this.parts.closing.abort(new ExtractorError(outcome.message));
       if (outcome.kind === "throttled") {
         await this.waitAfter(outcome, 1 + Math.min(this.lonelyThrottles, MOST_THROTTLED_DOUBLINGS));
       }

@@ -1,7 +1,7 @@
 import { retryAfterMs } from "../../runtime/backoff.js";
 import type { Clock } from "../../runtime/clock.js";
 import type { Log } from "../../runtime/log.js";
-import { DoubtfulQuota, ModelError, type ModelErrorKind } from "../model.js";
+import { DoubtfulQuota, Forbidden, ModelError, type ModelErrorKind } from "../model.js";
 import type { Exchange, Remedies } from "./endpoint.js";
 
 /** A provider's error, whichever way it was wrapped. */
@@ -55,7 +55,11 @@ export function errorFor(refusal: Refusal, remedies: Remedies, { clock, log }: {
     return isBrief ? new DoubtfulQuota(spent, extra) : new ModelError("fatal", spent, extra);
   }
   const [kind, cause, remedy] = diagnose(refusal, remedies);
-  return new ModelError(kind, `${cause} (${label}).${remedy ? ` ${remedy}` : ""}`, extra);
+  return new (refusal.status === 403 && kind === "fatal" ? Forbidden : ModelError)(
+    kind,
+    `${cause} (${label}).${remedy ? ` ${remedy}` : ""}`,
+    extra,
+  );
 }
 
 function diagnose({ status, codes, words }: Refusal, remedies: Remedies): [ModelErrorKind, string, string?] {
