@@ -1,4 +1,4 @@
-import { CST, Lexer, parseDocument } from "yaml";
+import { CST, type Document, isPair, Lexer, parseDocument, visit } from "yaml";
 import { ExtractorError, messageOf } from "../runtime/errors.js";
 
 const MAX_BYTES = 1_000_000;
@@ -33,6 +33,7 @@ function toValue(text: string): unknown {
         : 'Check the indentation, and quote text that holds ": " or " #".';
     throw new ExtractorError(`Not valid YAML: ${cause?.replace(/:$/, "")}. ${remedy}`);
   }
+  keepCodesAsWritten(document);
   try {
     return document.toJS({ maxAliasCount: MAX_ALIASES });
   } catch (error) {
@@ -58,15 +59,29 @@ function checkTokens(text: string): void {
   }
 }
 
+/** YAML reads the code 0010 as 10, and the version 1.10 as 1.1. A key that wants a number also takes one as text. */
+function keepCodesAsWritten(document: Document): void {
+  visit(document, {
+    Scalar(_key, node, path) {
+      const { value, source = "" } = node;
+      if (typeof value !== "number" || String(value) === source) return;
+      const isLabel = path.some(
+        (parent) => isPair(parent) && /^(version|configVersion|allowedValues)$/.test(String(parent.key)),
+      );
+      if (isLabel || /^\d+$/.test(source)) node.value = source;
+    },
+  });
+}
+
 function checkShape(root: unknown): void {
-  let count = 0;
-  const visit = (value: unknown, depth: number): void => {
+  let values = 0;
+  const count = (value: unknown, depth: number): void => {
     if (depth > MAX_DEPTH) throw tooDeep();
-    if (++count > MAX_VALUES)
+    if (++values > MAX_VALUES)
       throw new ExtractorError(`The YAML expands to over ${MAX_VALUES} values. Use fewer aliases or shorter lists.`);
-    if (typeof value === "object" && value !== null) for (const part of Object.values(value)) visit(part, depth + 1);
+    if (typeof value === "object" && value !== null) for (const part of Object.values(value)) count(part, depth + 1);
   };
-  visit(root, 0);
+  count(root, 0);
 }
 
 function tooDeep(): ExtractorError {

@@ -48,6 +48,9 @@ const READY_MADE = new Map<string, Rule>([
   ["phone", { mask: "[phone]", find: (text) => rangesOf(PHONE, text) }],
 ]);
 
+const MEANT_AS_READY_MADE =
+  /^[\s["']*(?:(?:e-?mail|mail|(?:tele)?phone)(?:s|[ _-]?(?:address(?:es)?|numbers?))?[\s,;|"'\]]*){1,4}$/i;
+
 /** `patterns` must be free of `redactionProblems`. All of them see the original text, so their order does not matter. */
 export function createRedactor(patterns: string[]): (text: string) => string {
   const rules = patterns.map(
@@ -65,6 +68,10 @@ export function redactionProblems(patterns: string[]): { index: number; message:
 
 function patternProblem(pattern: string): string | undefined {
   if (pattern.trim() === "") return "The pattern is empty. Give email, phone or a regular expression.";
+  // As a regular expression this would mask only the word itself, and the addresses would be sent.
+  if (!READY_MADE.has(pattern.trim().toLowerCase()) && MEANT_AS_READY_MADE.test(pattern)) {
+    return `"${pattern}" is not a ready-made pattern. Write each as an item of a list: [email, phone].`;
+  }
   try {
     RE2JS.compile(pattern);
     return undefined;

@@ -1,7 +1,10 @@
 import { propertyPath } from "../cdf/ids.js";
 import type { Filter, View } from "../cdf/types.js";
 import type { FilterConfig } from "../config/schema.js";
+import type { Rule } from "../extraction/writes/types.js";
+import { lookUp } from "../runtime/data.js";
 import type { Findings } from "./findings.js";
+import { storageId } from "./writability.js";
 
 const MOST_VALUES = 1000;
 
@@ -14,6 +17,17 @@ export function userFilters(filters: FilterConfig[], source: View, findings: Fin
   return filters
     .map((filter, index) => toFilter(`processing.filters[${index}]`, filter, source, findings))
     .filter((filter) => filter !== undefined);
+}
+
+export function warnOfFilteredTargets(filters: FilterConfig[], source: View, rules: Rule[], findings: Findings): void {
+  for (const [index, { property: path }] of filters.entries()) {
+    const property = path.length === 2 ? undefined : lookUp(source.properties, path.at(-1) ?? "");
+    if (!property || !rules.some(({ targetId }) => targetId === storageId(property))) continue;
+    findings.warnings.push(
+      `processing.filters[${index}] is on the target ${path.at(-1)}. A node that stops matching once that is written gets no retry ` +
+        "and no new text. To fill only empty targets, add_new_only is enough.",
+    );
+  }
 }
 
 function toFilter(

@@ -8,7 +8,7 @@ import type { Targets } from "../extraction/writes/patch.js";
 import type { Rule } from "../extraction/writes/types.js";
 import { signatureOf } from "../runtime/data.js";
 import { ConfigError, type Problem } from "../runtime/errors.js";
-import { hasAnyInput, userFilters } from "./filters.js";
+import { hasAnyInput, userFilters, warnOfFilteredTargets } from "./filters.js";
 import { Findings } from "./findings.js";
 import { guidanceOf } from "./guidance.js";
 import { resolveRules } from "./rules.js";
@@ -53,6 +53,8 @@ export function buildPlan(
   writability.claimBookkeeping("extraction.aiTimestampProperty", timestampProperty, ["timestamp", "text"]);
   writability.claimBookkeeping("extraction.provenanceProperty", provenanceProperty, ["json"]);
   const rules = resolveRules({ config, source, target, guidance, modelName: model.name, writability, findings });
+  warnOfFilteredTargets(config.processing.filters, source, rules, findings);
+  checkMonthlyCaps(config, findings);
   if (findings.problems.length > 0) throw new ConfigError(findings.problems);
 
   // A text that was cleared must still come by, where it withdraws our values.
@@ -98,6 +100,14 @@ export function decisionSignature({ stateStore }: Config, rules: Rule[], withDef
 function sourcesOf(text: Source, targets: Source): Source[] {
   if (viewName(text.view) !== viewName(targets.view)) return [text, targets];
   return [{ view: text.view, properties: [...text.properties, ...targets.properties] }];
+}
+
+function checkMonthlyCaps({ spending, stateStore }: Config, findings: Findings): void {
+  if (stateStore.enabled || (spending.maxModelCallsPerMonth ?? spending.maxTokensPerMonth) === undefined) return;
+  findings.refuse(
+    "spending",
+    "A monthly cap is counted in the state store, which is off. Turn it on, or use a cap for each run.",
+  );
 }
 
 function checkInputs(inputs: string[], source: View, findings: Findings): void {

@@ -2,6 +2,7 @@ import { viewName } from "../cdf/ids.js";
 import type { View, ViewProperty } from "../cdf/types.js";
 import type { Config, PropertyConfig } from "../config/schema.js";
 import type { Guidance } from "../extraction/types.js";
+import { isEmpty } from "../extraction/writes/compare.js";
 import type { Rule } from "../extraction/writes/types.js";
 import { lookUp, signatureOf } from "../runtime/data.js";
 import { didYouMean } from "../runtime/suggest.js";
@@ -120,6 +121,11 @@ function checkMode(wish: Wish, targetName: string, stored: ViewProperty, finding
   if (wish.writeMode === "append" && !stored.type.list) {
     findings.warnings.push(
       `${wish.key}.writeMode: "${targetName}" is not a list, so append keeps an existing value, as add_new_only does.`,
+    );
+  }
+  if (wish.writeMode !== "overwrite" && !stored.type.list && !isEmpty(stored.defaultValue)) {
+    findings.warnings.push(
+      `${wish.targetKey}: "${targetName}" has a default, which counts as a value, so nodes that got it are not asked. Use writeMode: overwrite.`,
     );
   }
   if (wish.refreshOwnValues && stored.nullable === false) {
