@@ -52,8 +52,8 @@ export async function settle(entry: Entry, subject: Subject, topic: Topic): Prom
     ...rejected.map(({ name, message }) => `- ${name}: ${message}`),
   ].join("\n");
   const said = await askWithRoom(subject.part, { ...topic, fields }, remark);
-  if ("fault" in said) return { results };
-  if ("ended" in said) return { results: new Map([...results].filter(([, result]) => "value" in result)), end: said };
+  // The first rejection stands even if the call is ending, or a tight cap would have it paid for by every call.
+  if (!("entry" in said)) return { results };
   return { results: new Map([...results, ...judgeEntry(said.entry, fields, subject.record, topic.guidance)]) };
 }
 

@@ -2,10 +2,11 @@ import type { Asker } from "../asking/asker.js";
 import type { Lookups } from "../asking/lookups.js";
 import type { Fault, FieldResult } from "../extraction/types.js";
 import { isEmpty, targetValue } from "../extraction/writes/compare.js";
-import { answered } from "../extraction/writes/decide.js";
+import { answered, type Need } from "../extraction/writes/decide.js";
 import { linked, linkFault, relinked } from "../extraction/writes/links.js";
-import type { Entries } from "../extraction/writes/types.js";
+import type { Entries, Entry, Rule } from "../extraction/writes/types.js";
 import { lookUp } from "../runtime/data.js";
+import { timesBlamed } from "../state/failures.js";
 import type { Case, Examiner } from "./examiner.js";
 
 /** A case with its answers, ready to commit. */
@@ -36,28 +37,18 @@ export class Answerer {
     const { snapshot, needs, failure } = examined;
     const asked = needs.filter(({ need }) => need.kind === "ask");
     const fields = await Promise.all(asked.map(async ({ rule }) => (await this.lookups.of(rule)).field));
-    const verdict = fields.length > 0 ? await this.asker.ask(snapshot.inputs, fields, failure?.attempts) : undefined;
+    const verdict =
+      fields.length > 0 ? await this.asker.ask(snapshot.inputs, fields, failure && timesBlamed(failure)) : undefined;
     const results = asked.map(({ rule }) => lookUp(verdict?.result, rule.name));
 
     const entries: Entries = { ...examined.entries };
     const faults: Record<string, Fault> = {};
-    const stamp = { ...this.examiner.author(), generation: this.examiner.currency.generation };
     for (const { rule, need } of needs) {
-      const index = ["ask", "relink"].includes(need.kind) ? (await this.lookups.of(rule)).index : undefined;
-      const result = need.kind === "ask" ? lookUp(verdict?.result, rule.name) : undefined;
-      if (result && "fault" in result) faults[rule.name] = result.fault;
-      if (need.kind === "ask" && result && "value" in result) {
-        const entry = answered(rule, snapshot, need, { ...stamp, ...result, model: this.modelName });
-        entries[rule.name] = index ? linked(entry, index) : entry;
-      }
-      if (need.kind === "withdraw")
-        entries[rule.name] = answered(rule, snapshot, need, { ...stamp, value: null, model: "none" });
-      if (need.kind === "relink" && index)
-        entries[rule.name] = relinked(rule, need.entry, targetValue(snapshot, rule.target), index);
-      const entry = lookUp(entries, rule.name);
-      const isLinkSettled = need.kind === "nothing" || (need.kind === "ask" && entry === need.entry);
-      const unresolved = entry && !isLinkSettled ? linkFault(entry) : undefined;
-      if (unresolved) faults[rule.name] = unresolved;
+      const result = lookUp(verdict?.result, rule.name);
+      const entry = await this.entryFor(examined, rule, need, result);
+      const fault = result && "fault" in result ? result.fault : entry && linkFault(entry);
+      if (entry) entries[rule.name] = entry;
+      if (fault) faults[rule.name] = fault;
     }
     return {
       ...examined,
@@ -69,6 +60,38 @@ export class Answerer {
       isEmptyAnswer: results.length > 0 && results.every(isEmptyResult),
       isComplete: !results.includes(undefined),
     };
+  }
+
+  /** The entry that meets a need. Undefined where there is no need, or no answer. */
+  private async entryFor(
+    { snapshot, failure }: Case,
+    rule: Rule,
+    need: Need,
+    result?: FieldResult,
+  ): Promise<Entry | undefined> {
+    const stamp = { ...this.examiner.author(), generation: this.examiner.currency.generation };
+    const withLinks = async (entry: Entry): Promise<Entry> => {
+      const { index } = await this.lookups.of(rule);
+      return index ? linked(entry, index) : entry;
+    };
+    switch (need.kind) {
+      case "nothing":
+        return undefined;
+      case "ask":
+        if (!result || "fault" in result) return undefined;
+        return withLinks(answered(rule, snapshot, need, { ...stamp, ...result, model: this.modelName }));
+      case "withdraw":
+        return answered(rule, snapshot, need, { ...stamp, value: null, model: "none" });
+      case "relink": {
+        const { index } = await this.lookups.of(rule);
+        return index && relinked(rule, need.entry, targetValue(snapshot, rule.target), index);
+      }
+      default: {
+        // The linked node may be gone, and its tag now another's.
+        const wasRefused = lookUp(failure?.properties, rule.name)?.cause === "write_refused";
+        return wasRefused ? withLinks(need.entry) : need.entry;
+      }
+    }
   }
 }
 

@@ -3,7 +3,7 @@ import type { Node } from "../cdf/types.js";
 import type { Fault } from "../extraction/types.js";
 import { isEmpty, targetValue, valueKey } from "../extraction/writes/compare.js";
 import { answered, forNewNode, type Need, needOf } from "../extraction/writes/decide.js";
-import type { Author, Currency, Entries, Rule, Snapshot } from "../extraction/writes/types.js";
+import type { Author, Currency, Entries, Entry, Rule, Snapshot } from "../extraction/writes/types.js";
 import { decisionSignature, type Plan } from "../plan/plan.js";
 import { snapshotOf } from "../plan/snapshot.js";
 import { isoTime } from "../runtime/clock.js";
@@ -125,15 +125,17 @@ export class Examiner {
     const isFilled = rules.some(({ target }) => !isEmpty(targetValue(snapshot, target)));
     if (!(stampMs >= Date.parse(epoch_start) && isUntouchedSince && isFilled)) return {};
     const answer = {
-      value: null,
       model: "python-module",
       runId: "python-module",
       time: isoTime(stampMs),
       generation: this.currency.generation,
     };
-    return Object.fromEntries(
-      rules.map((rule) => [rule.name, { ...answered(rule, snapshot, {}, answer), status: "success" }]),
-    );
+    const entryOf = (rule: Rule): Entry => {
+      // The present value stands in for its answer, so that an emptied target can be refilled.
+      const value = rule.lookup ? null : targetValue(snapshot, rule.target);
+      return { ...answered(rule, snapshot, {}, { ...answer, value }), status: "success" };
+    };
+    return Object.fromEntries(rules.map((rule) => [rule.name, entryOf(rule)]));
   }
 }
 

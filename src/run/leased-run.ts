@@ -32,10 +32,34 @@ export class LeasedRun {
 
   async run(): Promise<Outcome> {
     await this.extraction.run();
+    this.warnIfFruitless();
     await this.purge().catch(this.extraction.stop);
     await this.checkpoints.finish((metadata) => this.withEnding(metadata));
     await this.addToHistory().catch(this.extraction.stop);
     return this.outcome();
+  }
+
+  /** Two ways in which a call can succeed for ever and achieve nothing. */
+  private warnIfFruitless(): void {
+    const { counts, gateway, stopCause } = this.extraction;
+    if (counts.processed > 0 || this.call.budget.wasInterrupted) return;
+    if (stopCause instanceof Stopped && stopCause.reason !== "busy" && gateway.usage.modelCalls > 0) {
+      this.call.log.warn(
+        "The model was asked, but no record was finished. If this recurs, check that the model answers, and that " +
+          "maxRuntimeSeconds and the spending caps allow for every part of the longest text.",
+      );
+    }
+    if (
+      this.hasCaughtUp() &&
+      counts.skipped === 0 &&
+      !this.store.metadata.last_full_run_complete &&
+      !this.store.metadata.last_processed_cursor
+    ) {
+      this.call.log.warn(
+        "No node has the text and matches processing.filters, or this identity cannot see them. After granting access, " +
+          "call once with resetState, as nodes behind the cursor are not read again.",
+      );
+    }
   }
 
   /** Totals are set, not added to, so that a checkpoint can be repeated. */

@@ -10,6 +10,8 @@ import {
   withPosition,
 } from "./metadata.js";
 
+const CLOCK_TOLERANCE_MS = 60_000;
+
 export interface Beginning {
   pipeline: string;
   store: Config["stateStore"];
@@ -72,6 +74,10 @@ function startingPoint(
   }
   const advice = "Existing answers stay. To ask again, set stateStore.onDefinitionChange to reextract, or reset.";
   const warnings = changed.length > 0 ? [`${what}. ${advice}`] : [];
+  if (Date.parse(known.last_processed_cursor ?? "") > call.nowMs + CLOCK_TOLERANCE_MS) {
+    const warning = "The stored cursor is in the future, so the view is read again for what has no answer.";
+    return { metadata: rescanning(known, call.nowMs), warnings: [...warnings, warning] };
+  }
   if (known.scope_signature === call.scope) return { metadata: known, warnings };
   return {
     metadata: rescanning(known, call.nowMs),

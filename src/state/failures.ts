@@ -15,6 +15,8 @@ export type FailureRow = {
   properties: Record<string, Fault>;
   /** Those that were the record's own fault. */
   attempts: number;
+  /** The attempts that `retryFailed` wiped out. */
+  revived_after?: number;
   parked: boolean;
   /** Null once parked. */
   next_attempt_time: string | null;
@@ -42,6 +44,10 @@ function intervalMs(attempts: number): number {
 /** A new text or a reset gives a record a fresh start. */
 export function stillApplies(failure: FailureRow, snapshot: Snapshot, generation: string): boolean {
   return failure.source_text_hash === snapshot.textHash && failure.generation === generation;
+}
+
+export function timesBlamed({ attempts, revived_after = 0 }: FailureRow): number {
+  return attempts + revived_after;
 }
 
 export function isDue(failure: FailureRow, { generation, runId, nowMs }: Attempt): boolean {
@@ -117,7 +123,13 @@ export class Failures {
   async revive(cdf: Cdf, failures: FailureRow[], nowMs: number): Promise<void> {
     await this.save(
       cdf,
-      failures.map((failure) => ({ ...failure, attempts: 0, parked: false, next_attempt_time: isoTime(nowMs) })),
+      failures.map((failure) => ({
+        ...failure,
+        revived_after: timesBlamed(failure),
+        attempts: 0,
+        parked: false,
+        next_attempt_time: isoTime(nowMs),
+      })),
     );
   }
 }

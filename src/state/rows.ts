@@ -113,10 +113,10 @@ export class InstanceRows {
     for (const { key, digest } of items) this.index.set(key, digest);
   }
 
-  /** Deletes the rows that `clearHistory` has already made void. */
+  /** Deletes the rows that `clearHistory` has already made void. A row without a digest is not ours. */
   async purge(cdf: Cdf): Promise<void> {
     for await (const page of this.table.pages(cdf, { columns: ["digest"] })) {
-      const cleared = page.filter(({ key, columns }) => isInstanceKey(key) && !this.counts(key, columns));
+      const cleared = page.filter(({ key, columns }) => columns.digest && !this.counts(key, columns));
       await this.table.delete(
         cdf,
         cleared.map(({ key }) => key),

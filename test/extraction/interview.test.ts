@@ -77,12 +77,15 @@ describe("a rejected value", () => {
     expect(requests).toHaveLength(2);
   });
 
-  test("stays open when the call stops first, and a record with nothing settled rejects", async () => {
+  test("stays rejected when the call stops first, and a record with nothing settled rejects", async () => {
     const { promises, requests } = start(["a", "b"], fields, (_, count) => {
       if (count > 1) throw stop;
       return said({ records: [{ id: "r1", values: { tag: "P-1", count: 3.7 } }] });
     });
-    expect(await promises[0]).toEqual({ tag: { value: "P-1" } });
+    expect(await promises[0]).toEqual({
+      tag: { value: "P-1" },
+      count: { fault: { cause: "invalid_value", message: "3.7 is not a whole number." } },
+    });
     await expect(promises[1]).rejects.toBe(stop);
     expect(requests).toHaveLength(3);
   });

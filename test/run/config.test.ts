@@ -172,6 +172,9 @@ describe("a config that cannot work", () => {
       { extraction: { aiTimestampProperty: "priority", properties: [{ property: "tags", writeMode: "append" }] } },
       /aiTimestampProperty: .*timestamp/,
     ],
+    [{ extraction: { redact: "email, phone" } }, /redact\[0\]: .*\[email, phone\]/],
+    [{ extraction: { redact: ["E-mails"] } }, /not a ready-made pattern/],
+    [{ spending: { maxTokensPerMonth: 9 }, stateStore: { enabled: false } }, /^spending: .*state store/],
     [{ extraction: { redact: ["(a)\\1"] } }, /^extraction.redact\[0\]/],
     [{ prompt: { examples: [{ text: "x", values: { part: "y" } }] } }, /examples\[0\].values.part: .*not extracted/],
   ])("explains %j", async (config, expected) => {
@@ -212,9 +215,35 @@ describe("a config that cannot work", () => {
   });
 });
 
+describe("a config that may not do what is meant", () => {
+  it("keeps a code's leading zeros", async () => {
+    const extraction =
+      "{textProperty: description, properties: [{property: component, allowedValues: {0010: Leak, 1.10: Crack}}]}";
+    const { world } = await callWith(`${HEAD}extraction: ${extraction}\nprocessing: {batchSize: 05}`, {
+      a: "component=0010",
+      b: "component=1.10",
+    });
+    expect([world.get("a").component, world.get("b").component]).toEqual(["0010", "1.10"]);
+  });
+
+  it.each([
+    [
+      { processing: { filters: [{ type: "not_exists", property: "component" }] } },
+      /filters\[0\] is on the target component/,
+    ],
+    [{ extraction: { properties: ["isDone"] } }, /"isDone" has a default.*overwrite/],
+    [{ processing: { filters: [{ property: "site", value: "nowhere" }] } }, /No node has the text and matches/],
+  ])("warns of %j", async (config, warning) => {
+    const world = new World({ config, properties: { isDone: { type: { type: "boolean" }, defaultValue: false } } });
+    world.put({ a: "component=seal" });
+    expect(await world.call()).toMatchObject({ status: "success", warnings: [expect.stringMatching(warning)] });
+  });
+});
+
 describe("unknown keys", () => {
   it("get a warning with the nearest known key, and a model's address is never taken from the config", async () => {
     const world = new World({ config: { processing: { batchsize: 5 }, llm: { baseUrl: "http://elsewhere.invalid" } } });
+    world.put({ a: "component=seal" });
     expect((await world.call({ dryrun: false })).warnings).toEqual([
       'Unknown key payload.dryrun is ignored. Did you mean "dryRun"?',
       'Unknown key processing.batchsize is ignored. Did you mean "batchSize"?',

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { ModelError } from "../../src/index.js";
+import { Forbidden } from "../../src/models/model.js";
 import { errorReply, never, STATE, World } from "../support/world.js";
 
 const isPoison = (records) => records.some(({ text }) => text.startsWith("poison"));
@@ -71,6 +72,22 @@ describe("a record that keeps failing", () => {
     expect([world.failure("bad"), world.model.asked]).toEqual([undefined, []]);
   });
 
+  it("with a 403 is not taken for a refused key, unless a trivial request gets one too", async () => {
+    const world = poisoned();
+    let refuses = isPoison;
+    world.model.reply = (records) => {
+      if (refuses(records)) throw new Forbidden("fatal", "The provider refused access.");
+    };
+    world.putMany(3);
+    expect(await world.call()).toMatchObject({ status: "success", updated: 3, failed: 1 });
+    refuses = () => true;
+    expect(await world.later().call()).toMatchObject({
+      status: "failure",
+      failed: 0,
+      message: expect.stringContaining("refused access"),
+    });
+  });
+
   it("is retried for its failed property only", async () => {
     const world = new World({
       config: { extraction: { properties: [{ property: "component", writeMode: "overwrite" }, "priority"] } },
@@ -117,6 +134,7 @@ describe("an outage", () => {
     for (const _ of Array(6)) results.push(await world.later(60).call());
     expect([world.get("good").component, results.at(-1)]).toMatchObject(["pump", { status: "success", asked: 0 }]);
     expect(Object.values(world.table("_failures")).filter(({ parked }) => parked)).toHaveLength(71);
+    expect(await world.later().call({ retryFailed: true })).toMatchObject({ status: "success", failed: 71 });
   });
 });
 
@@ -219,6 +237,17 @@ describe("the budget", () => {
     const result = await world.call({ maxRuntimeSeconds: 30 });
     expect(world.clock.now() - startMs).toBeLessThan(30_000);
     expect(result.status).toBe(path === "/extpipes/runs" ? "success" : "failure");
+  });
+
+  it("is not spent on a silent model without a word", async () => {
+    const world = new World();
+    world.model.reply = never;
+    world.putMany(3);
+    expect(await world.call({ maxRuntimeSeconds: 60 })).toMatchObject({
+      stopReason: "time_budget",
+      failed: 0,
+      warnings: [expect.stringContaining("no record was finished")],
+    });
   });
 
   it("counts a model's time-out as an attempt", async () => {

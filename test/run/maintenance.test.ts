@@ -100,6 +100,17 @@ describe("links", () => {
     expect(readsOfAssets()).toBe(0);
   });
 
+  it("follow the tag to a new node, when a refill finds the old one gone", async () => {
+    const world = plant([{ property: "asset", lookup }]);
+    world.put({ a: "asset=21PA1001" });
+    await world.call();
+    world.later().put({ a: { asset: null } });
+    world.remove("pump");
+    world.put({ successor: { name: "21-PA-1001" } }, "Asset");
+    for (const _ of [1, 2]) await world.later().call();
+    expect([world.get("a").asset, world.failure("a"), world.model.asked]).toEqual([link("successor"), undefined, []]);
+  });
+
   it("never bring back a node that was deleted after the lookup", async () => {
     const world = plant([{ property: "asset", lookup }, "component"]);
     world.put({ a: "asset=21PA1001 component=seal" });

@@ -104,13 +104,16 @@ describe("_metadata", () => {
     expect(world.table()).toEqual(before);
   });
 
-  it("with a mangled cursor costs a rescan and no question", async () => {
-    const world = new World({ config: { extraction: overwriting } });
-    world.putMany(3);
-    await world.call();
-    world.putRow("_metadata", { ...world.metadata(), last_processed_cursor: "yesterday" });
-    expect(await world.later().call()).toMatchObject({ status: "success", skipped: 3, asked: 0 });
-  });
+  it.each(["yesterday", "2099-01-01T00:00:00Z"])(
+    "with the cursor %s costs a rescan and no question",
+    async (cursor) => {
+      const world = new World({ config: { extraction: overwriting } });
+      world.putMany(3);
+      await world.call();
+      world.putRow("_metadata", { ...world.metadata(), last_processed_cursor: cursor });
+      expect(await world.later().call()).toMatchObject({ status: "success", skipped: 3, asked: 0 });
+    },
+  );
 });
 
 describe("the history", () => {
@@ -134,6 +137,15 @@ describe("the history", () => {
 });
 
 describe("spending", () => {
+  it("under a tight cap gets past records whose second question never comes", async () => {
+    const world = new World({
+      config: { extraction: { properties: ["priority"] }, spending: { maxModelCallsPerRun: 10 } },
+    });
+    world.putMany(30, (index) => `${index} priority=${index < 20 ? "high" : 1}`);
+    for (const _ of [1, 2, 3]) await world.later().call();
+    expect([world.get("wo-29").priority, Object.keys(world.table("_failures")).length]).toEqual([1, 20]);
+  });
+
   it("is capped for a calendar month, across calls and resets", async () => {
     const world = new World({ config: { spending: { maxModelCallsPerRun: 4, maxModelCallsPerMonth: 6 } } });
     world.putMany(8);
@@ -194,8 +206,8 @@ describe("taking over from the Python module", () => {
   it("gives a finished node its row, so that only a new text brings it back", async () => {
     const world = leftByPython();
     await world.call();
-    world.later().put({ done: { site: "north" } });
-    expect(await world.call()).toMatchObject({ asked: 0 });
+    world.later().put({ done: { site: "north", component: null } });
+    expect(await world.call()).toMatchObject({ asked: 0, refilled: 1 });
     world.put({ done: "component=pump" });
     expect(await world.call()).toMatchObject({ asked: 1, updated: 1 });
   });

@@ -110,6 +110,13 @@ describe("clearHistory", () => {
     expect([world.model.asked, world.row("a").extraction_count]).toEqual([TEXTS, 1]);
   });
 
+  it("leaves rows that are not ours", async () => {
+    const world = await extracted();
+    world.putRow("note", { text: "someone's data" });
+    await world.call({ resetState: true, clearHistory: true });
+    expect(world.table().note).toEqual({ text: "someone's data" });
+  });
+
   it("is refused without resetState", async () => {
     const world = await extracted();
     const before = world.table();

@@ -1,10 +1,11 @@
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { Json, NodeId } from "../../cdf/types.js";
 import type { Fault } from "../types.js";
-import { itemsOf } from "./compare.js";
+import { itemsOf, without } from "./compare.js";
 import type { Entry, Rule } from "./types.js";
 
 const MOST_CANDIDATES = 10;
+const DIRECT = { type: "direct" } as const;
 
 const plain = (tag: string): string =>
   tag
@@ -44,9 +45,13 @@ function resolve(entry: Entry, mentions: string[], index: TagIndex): Entry {
   return { ...entry, links, unresolved: unresolved.length > 0 ? unresolved : undefined };
 }
 
-/** Resolves the tags of a new answer. Only a unique match becomes a link. */
+/** Resolves all the tags of an answer. Only a unique match becomes a link. */
 export function linked(entry: Entry, index: TagIndex): Entry {
-  return resolve(entry, itemsOf(entry.last_value).map(String), index);
+  const resolved = resolve({ ...entry, links: [] }, itemsOf(entry.last_value).map(String), index);
+  if (!entry.late_items) return resolved;
+  const nodesOf = ({ links = [] }: Entry): Json[] => links.map(({ node }) => node);
+  const written = without(nodesOf(entry), entry.late_items, DIRECT);
+  return { ...resolved, late_items: without(nodesOf(resolved), written, DIRECT) };
 }
 
 /** Tries the unresolved tags of a settled entry again. It is pending if any of them now has its node. */
