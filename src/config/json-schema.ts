@@ -1,31 +1,8 @@
 import { z } from "zod";
-import { lookUp } from "../runtime/data.js";
 import { configSchema } from "./schema.js";
 
 type JsonSchema = Record<string, unknown>;
 type Schema = z.ZodType;
-
-/** By key, for those that the parser does not describe itself. */
-const DESCRIPTIONS: Record<string, string> = {
-  space: "The space that the view is defined in.",
-  externalId: "The external id in CDF.",
-  version: "The view's version.",
-  view: "The view whose nodes can be linked to.",
-  type: "How the property is compared.",
-  value: "What it is compared with. A list for in; nothing for exists and not_exists.",
-  extraction: "The text to read, and the properties to fill from it.",
-  processing: "Which nodes are read, and how fast.",
-  prompt: "What the model is told.",
-  text: "A text, or a map from each text property to its text.",
-  values: "The right value of each property for this text.",
-  stateStore: "Where the cursor, the answers and the failures are kept, and when they stop counting.",
-  rawDatabase: "The RAW database. It is created when missing.",
-  resetOnVersionChange: "Whether a changed configVersion resets the state.",
-  maxModelCallsPerRun: "The most model requests in one call.",
-  maxTokensPerRun: "The most tokens in one call.",
-  maxModelCallsPerMonth: "The most model requests in a calendar month.",
-  maxTokensPerMonth: "The most tokens in a calendar month.",
-};
 
 const JSON_IN_TEXT = { type: "string", pattern: "^\\s*[\\[{]" };
 const BLANK_VIEW = {
@@ -80,10 +57,7 @@ function formsOf(schema: Schema, core: Schema): JsonSchema[] {
 function objectOf({ shape }: z.ZodObject): JsonSchema {
   const fields = Object.entries<Schema>(shape);
   const required = fields.filter(([, field]) => !accepts(field, undefined)).map(([key]) => key);
-  const properties = fields.map(([key, field]) => [
-    key,
-    { description: field.description ?? lookUp(DESCRIPTIONS, key), ...describe(field) },
-  ]);
+  const properties = fields.map(([key, field]) => [key, { description: field.description, ...describe(field) }]);
   return {
     type: "object",
     properties: Object.fromEntries(properties),

@@ -22,9 +22,9 @@ export type WriteMode = (typeof WRITE_MODES)[number];
 const propertyName = name("a property's identifier");
 
 const viewId = section({
-  space: name("the view's space"),
-  externalId: name("the view's external id"),
-  version: withDefault(name("the view's version"), "v1"),
+  space: name("the view's space").describe("The space that the view is defined in."),
+  externalId: name("the view's external id").describe("The external id in CDF."),
+  version: withDefault(name("the view's version"), "v1").describe("The view's version."),
 });
 
 /** The Toolkit module always writes the block, with empty variables where there is no such view. */
@@ -34,9 +34,11 @@ const viewIdUnlessBlank = z.preprocess(
 );
 
 export const filter = section({
-  type: withDefault(oneOf(["equals", "in", "prefix", "exists", "not_exists"]), "equals"),
+  type: withDefault(oneOf(["equals", "in", "prefix", "exists", "not_exists"]), "equals").describe(
+    "How the property is compared.",
+  ),
   property: listOf(propertyName).describe("A property of the view, or a full path such as [node, space]."),
-  value: z.json().optional(),
+  value: z.json().optional().describe("What it is compared with. A list for in; nothing for exists and not_exists."),
 });
 
 const allowedValues = orJsonText(
@@ -59,7 +61,7 @@ const property = section({
   refreshOwnValues: withDefault(flag, false).describe("A changed text replaces or withdraws what the extractor wrote."),
   lookup: optional(
     section({
-      view: viewId,
+      view: viewId.describe("The view whose nodes can be linked to."),
       matchOn: listOf(propertyName).describe("Text properties of that view, or externalId."),
       offerChoices: withDefault(flag, true).describe("List the view's nodes in the prompt, if there are at most 100."),
     }),
@@ -109,10 +111,10 @@ const processing = section({
 });
 
 const spending = section({
-  maxModelCallsPerRun: optional(wholeNumber(0)),
-  maxTokensPerRun: optional(wholeNumber(0)),
-  maxModelCallsPerMonth: optional(wholeNumber(0)),
-  maxTokensPerMonth: optional(wholeNumber(0)),
+  maxModelCallsPerRun: optional(wholeNumber(0)).describe("The most model requests in one call."),
+  maxTokensPerRun: optional(wholeNumber(0)).describe("The most tokens in one call."),
+  maxModelCallsPerMonth: optional(wholeNumber(0)).describe("The most model requests in a calendar month."),
+  maxTokensPerMonth: optional(wholeNumber(0)).describe("The most tokens in a calendar month."),
 });
 
 const prompt = section({
@@ -121,10 +123,12 @@ const prompt = section({
   examples: withDefault(
     listOf(
       section({
-        text: z.union([prose, z.record(z.string(), prose)], {
-          error: "Give a text, or a map from each input to its text.",
-        }),
-        values: withDefault(mapOf(z.json()), {}),
+        text: z
+          .union([prose, z.record(z.string(), prose)], {
+            error: "Give a text, or a map from each input to its text.",
+          })
+          .describe("A text, or a map from each text property to its text."),
+        values: withDefault(mapOf(z.json()), {}).describe("The right value of each property for this text."),
       }),
     ),
     [],
@@ -133,13 +137,15 @@ const prompt = section({
 
 const stateStore = section({
   enabled: withDefault(flag, true).describe("Without the store, every call starts from nothing."),
-  rawDatabase: withDefault(name("a RAW database's name", 32), "ai_extractor_state"),
+  rawDatabase: withDefault(name("a RAW database's name", 32), "ai_extractor_state").describe(
+    "The RAW database. It is created when missing.",
+  ),
   // RAW allows 64 characters, and the longest suffix is "_failures".
   rawTable: withDefault(name("a RAW table's name", 55), "extraction_state").describe("One table for each pipeline."),
   configVersion: optional(name("a version label")).describe("Changing it resets the state."),
   trackTextChanges: withDefault(flag, true).describe("Ask again when a text changes."),
   forceRerun: withDefault(flag, false).describe("Start over whenever the last full run is complete."),
-  resetOnVersionChange: withDefault(flag, true),
+  resetOnVersionChange: withDefault(flag, true).describe("Whether a changed configVersion resets the state."),
   onDefinitionChange: withDefault(oneOf(["warn", "reextract"]), "warn").describe(
     "What a changed prompt, model, description or type does to existing answers.",
   ),
@@ -161,15 +167,19 @@ const llm = section({
 });
 
 export const configSchema = section({
-  agent: optional(section({ externalId: optional(name("the agent's external id")) })).describe("An Atlas AI agent."),
+  agent: optional(
+    section({ externalId: optional(name("the agent's external id")).describe("The external id in CDF.") }),
+  ).describe("An Atlas AI agent."),
   llm: optional(llm).describe("A model, in place of the agent. Its address and key come from the environment."),
   view: viewId.describe("The view that holds the text."),
   targetView: viewIdUnlessBlank.describe("The view that is written to. Default: the same view."),
-  extraction,
-  processing: withDefault(processing, {}),
+  extraction: extraction.describe("The text to read, and the properties to fill from it."),
+  processing: withDefault(processing, {}).describe("Which nodes are read, and how fast."),
   spending: withDefault(spending, {}).describe("Caps for one call, and for a calendar month in UTC."),
-  prompt: withDefault(prompt, {}),
-  stateStore: withDefault(stateStore, {}),
+  prompt: withDefault(prompt, {}).describe("What the model is told."),
+  stateStore: withDefault(stateStore, {}).describe(
+    "Where the cursor, the answers and the failures are kept, and when they stop counting.",
+  ),
   alerts: withDefault(alerts, {}).describe("Thresholds past which a call is reported as a failure."),
 });
 
