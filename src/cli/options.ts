@@ -5,7 +5,7 @@ import { LOG_LEVELS, type LogLevel } from "../runtime/log.js";
 const DEFAULT_PROJECT_FILE = ".ai-extractor/project.db";
 
 export interface EnvironmentFlags {
-  envFile?: string;
+  dotenv?: string;
   logLevel?: LogLevel;
 }
 
@@ -17,7 +17,8 @@ export interface ProjectFlags extends EnvironmentFlags {
 
 export function environmentOptions(): Option[] {
   return [
-    new Option("--env-file <file>", "variables to use where the environment has none (default: .env, if present)"),
+    // Not --env-file: Node reads that even after the script's name, and exits by itself if the file is missing.
+    new Option("--dotenv <file>", "variables to use where the environment has none (default: .env, if present)"),
     logLevelOption(),
   ];
 }

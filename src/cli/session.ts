@@ -59,7 +59,7 @@ export class Session {
   environment(flags: EnvironmentFlags): Environment {
     // A Python virtual environment is often a folder of this name.
     const hasDefault = existsSync(this.path(".env")) && !statSync(this.path(".env")).isDirectory();
-    const file = flags.envFile ?? (hasDefault ? ".env" : undefined);
+    const file = flags.dotenv ?? (hasDefault ? ".env" : undefined);
     const real = Object.entries(this.io.env).filter(([, value]) => value !== undefined);
     const env = { ...(file !== undefined && parseEnv(this.readFile(file))), ...Object.fromEntries(real) };
     for (const [name, value] of Object.entries(env)) if (SECRET_NAME.test(name)) this.log.keepSecret(value);

@@ -34,7 +34,7 @@ describe("the command line", () => {
     [["run", "--payload", "{resetState"], "--payload is not JSON"],
     [["run", "--payload", "[]"], "--payload is not an object"],
     [["run", "--config", "none.yaml"], "Could not read none.yaml"],
-    [["run", "--env-file", "none.env"], "Could not read none.env"],
+    [["run", "--dotenv", "none.env"], "Could not read none.env"],
     [["run", "--log-level", "loud"], "DEBUG, INFO"],
   ])("reports %j as JSON under --json", async (argv, words) => {
     const { code, json } = await cli([...argv, "--json"]);

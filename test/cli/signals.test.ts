@@ -32,8 +32,8 @@ async function stallingModel() {
 }
 
 function start({ cwd }, url) {
-  const files = [join(cwd, "in.csv"), "--config", join(cwd, "c.yaml"), "--env-file", join(cwd, ".env")];
-  const argv = ["--import", "tsx", "--", "src/cli/main.ts", "extract", ...files];
+  const files = [join(cwd, "in.csv"), "--config", join(cwd, "c.yaml"), "--dotenv", join(cwd, ".env")];
+  const argv = ["--import", "tsx", "src/cli/main.ts", "extract", ...files];
   const child = spawn(process.execPath, argv, { cwd: packageRoot(), env: { OPENAI_BASE_URL: url }, stdio: "ignore" });
   onTestFinished(() => void child.kill("SIGKILL"));
   return { child, exit: once(child, "exit") };
@@ -47,6 +47,11 @@ function stateRows({ cwd }) {
 }
 
 describe("a real process", () => {
+  it("reports a missing file of variables itself, before Node can", async () => {
+    const folder = scratch({ "in.csv": "text\na", "c.yaml": JSON.stringify(CONFIG) });
+    expect(await start(folder, (await stallingModel()).url).exit).toEqual([1, null]);
+  });
+
   it.each([
     { signal: "SIGKILL", exit: [null, "SIGKILL"], holdsLease: true },
     { signal: "SIGTERM", exit: [1, null], holdsLease: false },
