@@ -19,15 +19,23 @@ export interface Table {
   rows: Row[];
 }
 
+interface Names {
+  expected: Set<string>;
+  required: string[];
+}
+
 const DELIMITERS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 100;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t ]*$/im;
 
-/** `expected` are names that the header may hold. They tell it from a title, and settle the delimiter. */
-export function parseTable(file: TextFile, expected: readonly string[]): Table {
+/**
+ * `expected` are names that the header may hold. They tell it from a title, and settle the delimiter.
+ * They count only in a row with one of the `required`, as a record's cell may happen to equal a name.
+ */
+export function parseTable(file: TextFile, expected: readonly string[], required = expected): Table {
   const stated = SEPARATOR_LINE.exec(file.text.split("\n", 1).join(""));
   const source = { ...file, text: file.text.slice(stated?.[0].length ?? 0) };
-  const names = new Set(expected.map(looseName));
+  const names = { expected: new Set(expected.map(looseName)), required: required.map(looseName) };
   const delimiter = stated?.[1] ?? likeliestDelimiter(source, names);
   const all = splitRows(source, delimiter);
   const header = likeliestHeader(all.slice(0, SAMPLE_ROWS), names);
@@ -87,11 +95,11 @@ function hasSwallowedLines(cell: string, raw: string): boolean {
 }
 
 /** The first row with the most expected names; among equals, the fullest. */
-function likeliestHeader(rows: Row[], names: Set<string>): Row | undefined {
+function likeliestHeader(rows: Row[], names: Names): Row | undefined {
   return best(rows, (row) => [matchCount(row, names), row.cells.filter(isFilled).length]);
 }
 
-function likeliestDelimiter(file: TextFile, names: Set<string>): string {
+function likeliestDelimiter(file: TextFile, names: Names): string {
   const score = (delimiter: string): number[] => {
     const rows = splitRows(file, delimiter, SAMPLE_ROWS * 2);
     const header = likeliestHeader(rows.slice(0, SAMPLE_ROWS), names);
@@ -102,8 +110,9 @@ function likeliestDelimiter(file: TextFile, names: Set<string>): string {
   return best(DELIMITERS, score) ?? ",";
 }
 
-function matchCount({ cells }: Row, names: Set<string>): number {
-  return new Set(cells.map(looseName).filter((name) => names.has(name))).size;
+function matchCount({ cells }: Row, { expected, required }: Names): number {
+  const found = new Set(cells.map(looseName).filter((name) => expected.has(name)));
+  return required.some((name) => found.has(name)) ? found.size : 0;
 }
 
 /** The first item with the highest score, compared number by number. */

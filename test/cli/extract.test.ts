@@ -167,6 +167,21 @@ describe("extract", () => {
     expect(user.column("part")).toEqual(["a"]);
   });
 
+  it("takes no record for the header because its cells equal the properties' names", async () => {
+    const user = csvDesk("text,kind,state\nleak=yes,Leak,Urgent\n", ["leak", "urgent"]);
+    await user.run(EXTRACT);
+    expect(user.column("leak")).toEqual(["yes"]);
+  });
+
+  it("points to the output for the details when every answer fails, and says so once", async () => {
+    const user = csvDesk(["text", ...Array.from({ length: 30 }, (_, index) => `part=${index}`)].join("\n"));
+    user.model.reply = () => ({ text: "No.", finish: "stop" });
+    const { code, stdout, stderr } = await user.run("extract in.csv --config c.yaml");
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/records in a row failed.*The column extractionError has the details\./);
+    expect(stdout + stderr).not.toContain("ai-extractor failures");
+  });
+
   it("replaces the input only when told to", async () => {
     const user = csvDesk("text\npart=a\n");
     symlinkSync("in.csv", join(user.cwd, "link.csv"));
@@ -180,6 +195,7 @@ describe("extract", () => {
 
   it.each([
     ["txet\na", ["part"], 'no column "text". Did you mean "txet"?'],
+    ["txet,kind\na,leak", ["leak"], 'line 1: There is no column "text". Did you mean "txet"?'],
     ["text\na", ["text"], "holds the text itself"],
     ["text\na", [{ property: "n", type: "integr" }], 'Did you mean "integer"?'],
     ["text\na", [], "list the properties"],

@@ -34,7 +34,7 @@ export const extract: CommandSpec<Flags> = {
   ],
   async run(session, flags, [input = ""]) {
     const config = parseCsvConfig(session.readFile(flags.config));
-    const table = parseTable(session.readFile(input), columnNames(config));
+    const table = parseTable(session.readFile(input), columnNames(config), config.config.extraction.textProperty);
     const out = flags.out ?? defaultOutput(input);
     await checkOutput(session, out, input, flags);
     const projectFile = `${out}.db`;

@@ -21,11 +21,14 @@ import type { Session } from "../session.js";
 import type { CsvConfig } from "./config.js";
 import { rowFilter } from "./filters.js";
 import { type Layout, layoutOf } from "./layout.js";
+import { ERROR_COLUMN } from "./output.js";
 import { dataModelOf, pipelineConfig } from "./pipeline.js";
 import { type RowRecords, recordsOf } from "./records.js";
 
+/** The `failures` command does not read a CSV's project. */
+const FAILURES_HINT = /The failures table has [^(]*\(ai-extractor failures\)/;
+
 export interface CsvJob {
-  /** From `parseTable(file, columnNames(config))`. */
   table: Table;
   config: CsvConfig;
   /** The local project's file, or `:memory:`. */
@@ -77,9 +80,13 @@ export class CsvProject {
   }
 
   /** Asks about whatever has no answer, and again about what failed. */
-  extract(): Promise<Totals> {
-    const target = { ...this.target, payload: { ...this.target.payload, retryFailed: true } };
-    return asOnlyWorker(this.local, this.config.stateStore, () => drain(this.session, target));
+  async extract(): Promise<Totals> {
+    const { payload, options } = this.target;
+    // An error's log line only repeats the result's message.
+    const log: typeof options.log = (level, line) => level === "ERROR" || options.log?.(level, line);
+    const target = { payload: { ...payload, retryFailed: true }, options: { ...options, log } };
+    const totals = await asOnlyWorker(this.local, this.config.stateStore, () => drain(this.session, target));
+    return { ...totals, message: totals.message.replace(FAILURES_HINT, `The column ${ERROR_COLUMN} has the details`) };
   }
 
   /** One for each row of the table, in its order. */
