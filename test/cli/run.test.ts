@@ -15,6 +15,11 @@ const untilDone = (payload = {}) => [
 ];
 
 describe("run", () => {
+  it("suggests --config when the pipeline is not deployed", async () => {
+    const { code, stdout } = await cli(["run", "--pipeline", "not_deployed"], ioOf(slowWorld(1)));
+    expect([code, stdout]).toEqual([1, expect.stringContaining("--config FILE")]);
+  });
+
   it("prints the result on stdout and the log on stderr", async () => {
     const world = slowWorld(2);
     const { code, json, stderr } = await cli(["run", "--json"], ioOf(world));
@@ -57,6 +62,11 @@ describe("run --until-done", () => {
     expect(json).toMatchObject({ stopReason: "caught_up", updated: 30 });
     expect(json.calls).toBeGreaterThan(2);
     expect(stderr).toMatch(/\d+ of 30 records, about .* left/);
+  });
+
+  it("says how to undo more than the last of several calls", async () => {
+    const argv = untilDone().filter((word) => word !== "--json");
+    expect((await cli(argv, ioOf(slowWorld(30)))).stdout).toContain("undo --since");
   });
 
   it("resets only once", async () => {

@@ -14,6 +14,8 @@ interface Flags extends ProjectFlags {
   untilDone?: boolean;
 }
 
+const SEVERAL_RUNS = 'Each call is a run of its own: "undo last" takes back one, and "undo --since TIME" all of them.';
+
 export const run: CommandSpec<Flags> = {
   name: "run",
   summary: "make one call of the extractor, as the CDF function would",
@@ -31,7 +33,7 @@ export const run: CommandSpec<Flags> = {
     const target = { payload: { ...payload, ...given, ...pipeline, ...level }, options };
     if (!flags.untilDone) return outcomeOf(await callHandler(session, target), []);
     const totals = await drain(session, target);
-    return outcomeOf(totals, totals.calls > 1 ? [describeTotals(totals)] : []);
+    return outcomeOf(totals, totals.calls > 1 ? [describeTotals(totals), SEVERAL_RUNS] : []);
   },
 };
 
