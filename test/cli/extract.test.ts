@@ -182,6 +182,18 @@ describe("extract", () => {
     expect(stdout + stderr).not.toContain("ai-extractor failures");
   });
 
+  it("warns of a file without texts in the file's terms, not CDF's", async () => {
+    const { code, stderr } = await csvDesk("id,text\n1,\n").run(EXTRACT);
+    expect([code, stderr]).toEqual([0, expect.stringContaining("No row has a text")]);
+    expect(stderr).not.toContain("resetState");
+  });
+
+  it("refuses to write a CSV under a workbook's name, before it asks anything", async () => {
+    const user = csvDesk("text\npart=a\n");
+    expect((await user.run(`${EXTRACT} --out coded.xlsx`)).json.message).toContain("End --out in .csv");
+    expect(user.model.asked).toEqual([]);
+  });
+
   it("replaces the input only when told to", async () => {
     const user = csvDesk("text\npart=a\n");
     symlinkSync("in.csv", join(user.cwd, "link.csv"));

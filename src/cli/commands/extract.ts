@@ -29,7 +29,7 @@ export const extract: CommandSpec<Flags> = {
     new Option("--config <file>", "the YAML config; it needs no view").makeOptionMandatory(),
     new Option("--out <file>", "the CSV to write (default: beside the input, as NAME.extracted.csv)"),
     new Option("--model <name>", "the model, in place of the config's"),
-    new Option("--yes", "do not ask before --out replaces the input"),
+    new Option("-y, --yes", "do not ask before --out replaces the input"),
     ...environmentOptions(),
   ],
   async run(session, flags, [input = ""]) {
@@ -56,6 +56,11 @@ function defaultOutput(input: string): string {
 }
 
 async function checkOutput(session: Session, out: string, input: string, flags: Flags): Promise<void> {
+  if (/\.(xlsx|xlsm|ods)$/i.test(out)) {
+    throw new ExtractorError(
+      `The output is a CSV, which a spreadsheet refuses under the name ${out}. End --out in .csv.`,
+    );
+  }
   const find = (name: string) => statSync(session.path(name), { throwIfNoEntry: false, bigint: true });
   const existing = find(out);
   if (!existing && !/[/\\]$|^-?$/.test(out)) return;

@@ -27,6 +27,7 @@ import { type RowRecords, recordsOf } from "./records.js";
 
 /** The `failures` command does not read a CSV's project. */
 const FAILURES_HINT = /The failures table has [^(]*\(ai-extractor failures\)/;
+const NO_TEXT = "No row has a text to ask about. Check extraction.textProperty and processing.filters.";
 
 export interface CsvJob {
   table: Table;
@@ -34,8 +35,6 @@ export interface CsvJob {
   /** The local project's file, or `:memory:`. */
   projectFile: string;
   flags: EnvironmentFlags & { model?: string };
-  /** The target columns hold labels, so the model is asked as if they were blank. */
-  ignoresTargetCells?: boolean;
 }
 
 /** What the model made of one row. The maps go by `OutputColumn.identifier`. */
@@ -64,8 +63,7 @@ export class CsvProject {
     const config = pipelineConfig(job.config.config, llmFor(session, job), layout);
     warnOfConfig(session, job.config);
     const isWanted = rowFilter(table, job.config.config.processing.filters, session.log);
-    const outputs = job.ignoresTargetCells ? layout.outputs.map(({ column: _, ...rest }) => rest) : layout.outputs;
-    const rows = recordsOf(table, { ...layout, outputs }, isWanted, config.extraction);
+    const rows = recordsOf(table, layout, isWanted, config.extraction);
 
     const local = await openProject(session, job.projectFile);
     const { container, view: definition } = dataModelOf(config.view, layout);
@@ -82,11 +80,16 @@ export class CsvProject {
   /** Asks about whatever has no answer, and again about what failed. */
   async extract(): Promise<Totals> {
     const { payload, options } = this.target;
-    // An error's log line only repeats the result's message.
-    const log: typeof options.log = (level, line) => level === "ERROR" || options.log?.(level, line);
+    const isEmpty = this.rows.records.length === 0;
+    if (isEmpty) this.session.log.warn(NO_TEXT);
+    // An error's line only repeats the result's message, and the warning of an empty view is about access to CDF.
+    const log: typeof options.log = (level, line) => {
+      if (level !== "ERROR" && !isEmpty) options.log?.(level, line);
+    };
     const target = { payload: { ...payload, retryFailed: true }, options: { ...options, log } };
     const totals = await asOnlyWorker(this.local, this.config.stateStore, () => drain(this.session, target));
-    return { ...totals, message: totals.message.replace(FAILURES_HINT, `The column ${ERROR_COLUMN} has the details`) };
+    const message = totals.message.replace(FAILURES_HINT, `The column ${ERROR_COLUMN} has the details`);
+    return { ...totals, message, warnings: isEmpty ? [NO_TEXT] : totals.warnings };
   }
 
   /** One for each row of the table, in its order. */
