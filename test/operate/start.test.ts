@@ -49,6 +49,12 @@ describe("init", () => {
     });
   });
 
+  it("writes to the file in --out, as the other commands do", async () => {
+    const { cwd, read } = scratch();
+    await answerTo(new World(), `${INIT} --out draft.yaml`, { cwd });
+    expect(read("draft.yaml")).toContain("textProperty:");
+  });
+
   it("replaces a file only after a yes", async () => {
     const world = new World();
     const { cwd, read } = scratch({ "config.yaml": "mine" });

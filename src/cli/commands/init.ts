@@ -18,7 +18,7 @@ interface Flags extends ProjectFlags {
   text?: string[];
   agent?: string;
   model?: string;
-  output: string;
+  out: string;
   yes?: boolean;
 }
 
@@ -32,13 +32,13 @@ export const init: CommandSpec<Flags> = {
     new Option("--text <property>", "a property to read; repeatable (default: a guess)").argParser(collecting(String)),
     new Option("--agent <id>", "an Atlas AI agent to ask").conflicts("model"),
     new Option("--model <name>", "the model, at the endpoint that OPENAI_* names or else run locally"),
-    new Option("--output <file>", "the file to write").default("config.yaml"),
+    new Option("--out <file>", "the file to write").default("config.yaml"),
     yesOption("replace the file if it exists"),
     localOption("use the local project in place of CDF"),
     ...environmentOptions(),
   ],
   async run(session, flags) {
-    const { view, targetView, text: inputs = [], output } = flags;
+    const { view, targetView, text: inputs = [], out: output } = flags;
     const { payload, options } = await connect(session, flags);
     const { starterConfig } = await import("../../operate/init/starter.js");
     const llm = flags.agent === undefined ? defaultLlm(session.environment(flags), flags.model) : undefined;
