@@ -1,8 +1,8 @@
 import { Argument } from "commander";
 import type { Draw } from "../../evaluation/types.js";
 import { parseTable } from "../../files/table.js";
-import { type Entrant, type Evaluation, evaluate } from "../../operate/evaluate.js";
-import { sampleView } from "../../operate/evaluate-view.js";
+import { type Entrant, type Evaluation, evaluate } from "../../operate/evaluate/evaluate.js";
+import { sampleView } from "../../operate/evaluate/view.js";
 import { ExtractorError } from "../../runtime/errors.js";
 import type { CommandSpec } from "../command.js";
 import { connect, readConfigFile } from "../connect.js";

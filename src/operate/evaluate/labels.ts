@@ -1,19 +1,19 @@
-import { valuesIn, viewName } from "../cdf/ids.js";
-import type { Json, Node, View, ViewProperty } from "../cdf/types.js";
-import { readViews } from "../cdf/views.js";
-import { type LabelReader, labelIsInput, sourcesIn, subjectsOf } from "../evaluation/labels.js";
-import { meansNoValue } from "../evaluation/match.js";
-import type { Draw, Subject } from "../evaluation/types.js";
-import { coerce } from "../extraction/values/coerce.js";
-import { itemsOf } from "../extraction/writes/compare.js";
-import type { TagIndex } from "../extraction/writes/links.js";
-import { viewsNamedIn } from "../plan/plan.js";
-import { storageId } from "../plan/writability.js";
-import { isPlainObject, lookUp } from "../runtime/data.js";
-import { ExtractorError } from "../runtime/errors.js";
-import { didYouMean } from "../runtime/suggest.js";
-import { type Contender, nodeFor } from "./evaluate-asking.js";
-import { leavesNoTrace, type OwnTest } from "./evaluate-own.js";
+import { valuesIn, viewName } from "../../cdf/ids.js";
+import type { Json, Node, View, ViewProperty } from "../../cdf/types.js";
+import { readViews } from "../../cdf/views.js";
+import { type LabelReader, labelIsInput, sourcesIn, subjectsOf } from "../../evaluation/labels.js";
+import { meansNoValue } from "../../evaluation/match.js";
+import type { Draw, Subject } from "../../evaluation/types.js";
+import { coerce } from "../../extraction/values/coerce.js";
+import { itemsOf } from "../../extraction/writes/compare.js";
+import type { TagIndex } from "../../extraction/writes/links.js";
+import { viewsNamedIn } from "../../plan/plan.js";
+import { storageId } from "../../plan/writability.js";
+import { isPlainObject, lookUp } from "../../runtime/data.js";
+import { ExtractorError } from "../../runtime/errors.js";
+import { didYouMean } from "../../runtime/suggest.js";
+import { type Contender, nodeFor } from "./asking.js";
+import { leavesNoTrace, type OwnTest } from "./own.js";
 
 interface Place {
   view: View;

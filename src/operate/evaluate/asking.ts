@@ -1,16 +1,16 @@
-import type { Lookups } from "../asking/lookups.js";
-import { parseNodeName } from "../cdf/ids.js";
-import type { Json } from "../cdf/types.js";
-import type { NamedRule } from "../evaluation/labels.js";
-import type { Answer, Answers } from "../evaluation/types.js";
-import type { FieldResult, Input } from "../extraction/types.js";
-import { distinct, itemsOf } from "../extraction/writes/compare.js";
-import type { TagIndex } from "../extraction/writes/links.js";
-import type { Usage } from "../models/model.js";
-import type { Call } from "../run/call.js";
-import { openAsker, openGateway, type Pipeline } from "../run/pipeline.js";
-import { lookUp } from "../runtime/data.js";
-import { Stopped } from "../runtime/errors.js";
+import type { Lookups } from "../../asking/lookups.js";
+import { parseNodeName } from "../../cdf/ids.js";
+import type { Json } from "../../cdf/types.js";
+import type { NamedRule } from "../../evaluation/labels.js";
+import type { Answer, Answers } from "../../evaluation/types.js";
+import type { FieldResult, Input } from "../../extraction/types.js";
+import { distinct, itemsOf } from "../../extraction/writes/compare.js";
+import type { TagIndex } from "../../extraction/writes/links.js";
+import type { Usage } from "../../models/model.js";
+import type { Call } from "../../run/call.js";
+import { openAsker, openGateway, type Pipeline } from "../../run/pipeline.js";
+import { lookUp } from "../../runtime/data.js";
+import { Stopped } from "../../runtime/errors.js";
 
 /** One config under evaluation, checked and connected. */
 export interface Contender {

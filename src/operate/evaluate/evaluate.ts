@@ -1,16 +1,16 @@
-import { Lookups } from "../asking/lookups.js";
-import type { Config } from "../config/schema.js";
-import type { NamedRule } from "../evaluation/labels.js";
-import { type Report, reportOf, type Trial } from "../evaluation/report.js";
-import type { Labelled, Matching, Subject } from "../evaluation/types.js";
-import { labelWarnings } from "../evaluation/warnings.js";
-import type { Input } from "../extraction/types.js";
-import type { Rule } from "../extraction/writes/types.js";
-import { loadConfig, loadPipeline, recordsPerPrompt } from "../run/pipeline.js";
-import type { HandleOptions } from "../run/types.js";
-import { ExtractorError, messageOf } from "../runtime/errors.js";
-import { attempt, type Contender } from "./evaluate-asking.js";
-import { operate } from "./operation.js";
+import { Lookups } from "../../asking/lookups.js";
+import type { Config } from "../../config/schema.js";
+import type { NamedRule } from "../../evaluation/labels.js";
+import { type Report, reportOf, type Trial } from "../../evaluation/report.js";
+import type { Labelled, Matching, Subject } from "../../evaluation/types.js";
+import { labelWarnings } from "../../evaluation/warnings.js";
+import type { Input } from "../../extraction/types.js";
+import type { Rule } from "../../extraction/writes/types.js";
+import { loadConfig, loadPipeline, recordsPerPrompt } from "../../run/pipeline.js";
+import type { HandleOptions } from "../../run/types.js";
+import { ExtractorError, messageOf } from "../../runtime/errors.js";
+import { operate } from "../operation.js";
+import { attempt, type Contender } from "./asking.js";
 
 /** One config to evaluate, as `handle` would be given it. */
 export interface Entrant {

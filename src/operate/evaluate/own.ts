@@ -1,11 +1,11 @@
-import type { Json, NodeId, ViewProperty } from "../cdf/types.js";
-import { among, itemsOf } from "../extraction/writes/compare.js";
-import type { Entry } from "../extraction/writes/types.js";
-import { storageId } from "../plan/writability.js";
-import { isPlainObject, lookUp } from "../runtime/data.js";
-import type { InstanceRow } from "../state/rows.js";
-import { rowKey, StateTables } from "../state/tables.js";
-import type { Contender } from "./evaluate-asking.js";
+import type { Json, NodeId, ViewProperty } from "../../cdf/types.js";
+import { among, itemsOf } from "../../extraction/writes/compare.js";
+import type { Entry } from "../../extraction/writes/types.js";
+import { storageId } from "../../plan/writability.js";
+import { isPlainObject, lookUp } from "../../runtime/data.js";
+import type { InstanceRow } from "../../state/rows.js";
+import { rowKey, StateTables } from "../../state/tables.js";
+import type { Contender } from "./asking.js";
 
 /** Tells whether a property's value on one node may be the extractor's own. */
 export type OwnTest = (property: ViewProperty, value: Json) => boolean;
