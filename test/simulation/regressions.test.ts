@@ -74,3 +74,28 @@ test("an unknown tag stays listed, and is linked later, after someone empties a 
   await world.call();
   expect(world.get("wo").assets).toEqual([{ space: SPACE, externalId: "valve" }]);
 });
+
+test("an answer does not wait for an earlier one's slow store, past the end of the call", async () => {
+  const world = new World({ config: { processing: { concurrency: 1 } } });
+  world.putMany(2);
+  world.model.latencyMs = 1500;
+  world.intercept = async (request, send) => {
+    const response = await send();
+    return request.body?.items?.[0].key === "plant:wo-0" ? never() : response;
+  };
+  expect(await world.call({ maxRuntimeSeconds: 5 })).toMatchObject({ asked: 2 });
+  world.later().intercept = (_request, send) => send();
+  await world.call();
+  expect([world.get("wo-1").component, world.model.asked]).toEqual(["part1", []]);
+});
+
+test("a text that changes back before its refresh is written ends up with an answer", async () => {
+  const world = new World(extracting({ property: "component", refreshOwnValues: true }));
+  world.put({ wo: "component=seal" });
+  await world.call();
+  world.later().put({ wo: "component=valve" });
+  beforeFirstWrite(world, () => world.put({ wo: "component=seal" }));
+  await world.call();
+  await world.later().call();
+  expect(world.row("wo").properties.component).toMatchObject({ status: "success", last_value: "seal" });
+});

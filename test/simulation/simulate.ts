@@ -118,7 +118,11 @@ class Story {
     plant.write(this.plant.living.map(({ id, fields }) => [id, fields]));
     const parts = { ...this.parts, scenario, world, plant };
     parts.oracle = new Oracle(parts);
-    await this.world.clock.hold(world.clock.run(new Call(parts, "full-run", CALM).run()));
+    // Poison records can use up a call's budget, so a full run may take several calls.
+    for (let count = 0; count < MOST_CALM_CALLS; count++) {
+      const result = await this.world.clock.hold(world.clock.run(new Call(parts, `full-run-${count}`, CALM).run()));
+      if (result.stopReason !== "time_budget") break;
+    }
     outcome.compareWith(world);
     world.project.close();
   }

@@ -31,7 +31,7 @@ export function isProtected(policy: Policy, current: Json, own: OwnValue[]): boo
 export function isWritable(policy: Policy, current: Json, claim: Claim): boolean {
   if (isProtected(policy, current, claim.own)) return false;
   if (isEmpty(current) || appendsItems(policy)) return true;
-  return claim.isRefresh ? itemsOf(current).some(among(outdated(claim), policy.type)) : policy.mode === "overwrite";
+  return claim.isRefresh ? itemsOf(current).some(among(valuesOf(claim.own), policy.type)) : policy.mode === "overwrite";
 }
 
 /** The value that an entry's answer stands for in the target. */

@@ -12,10 +12,11 @@ interface Waiter {
   reject: (error: unknown) => void;
 }
 
-/** Starts one commit at a time, for all the answers that are ready together. */
+/** Starts a commit for all the answers that are ready together. */
 export class CommitQueue {
   private readonly ready: Waiter[] = [];
-  private isCommitting = false;
+  private isStarting = false;
+  private storingCount = 0;
   private hasLingered = false;
   private cancelTimer?: () => void;
 
@@ -41,15 +42,19 @@ export class CommitQueue {
   /** Starts a commit if it is time. Call it whenever `expectsMore` may have changed. */
   review(): void {
     const count = this.ready.length;
-    if (this.isCommitting || count === 0) return;
-    if (count < this.batchSize && !this.hasLingered && this.expectsMore(count)) return;
-    this.isCommitting = true;
+    if (this.isStarting || count === 0) return;
+    // A full batch lets the store under way finish, and grows meanwhile; but no answer waits long for a slow one.
+    const isFull = count >= this.batchSize && this.storingCount === 0;
+    if (!isFull && !this.hasLingered && this.expectsMore(count)) return;
+    this.isStarting = true;
     // The rest of a pack's answers arrive within this turn of the event loop.
     this.clock.after(0, () => void this.commitReady());
   }
 
   private async commitReady(): Promise<void> {
     const waiters = this.ready.splice(0, MAX_NODES_A_REQUEST);
+    this.isStarting = false;
+    this.storingCount++;
     if (this.ready.length === 0) {
       this.cancelTimer?.();
       this.cancelTimer = undefined;
@@ -61,7 +66,7 @@ export class CommitQueue {
     } catch (error) {
       for (const { reject } of waiters) reject(error);
     }
-    this.isCommitting = false;
+    this.storingCount--;
     this.review();
   }
 }
