@@ -87,9 +87,9 @@ export class Answerer {
         return index && relinked(rule, need.entry, targetValue(snapshot, rule.target), index);
       }
       default: {
-        // The linked node may be gone, and its tag now another's.
+        // Since the answer was stored, a missing node may have come, or a linked one given way to another.
         const wasRefused = lookUp(failure?.properties, rule.name)?.cause === "write_refused";
-        return wasRefused ? withLinks(need.entry) : need.entry;
+        return wasRefused || need.entry.unresolved ? withLinks(need.entry) : need.entry;
       }
     }
   }

@@ -62,6 +62,7 @@ export class Extraction {
     const expectsMore = (readyCount: number): boolean =>
       this.inFlight.size > readyCount && !call.budget.asking.signal.aborted;
     this.commits = new CommitQueue((works) => commit.run(works), config.processing.batchSize, call.clock, expectsMore);
+    call.budget.asking.signal.addEventListener("abort", () => this.commits.review());
     const round = this.gateway.maxConcurrency * recordsPerPrompt(config);
     this.inFlight = new InFlight(Math.max(FEWEST_IN_FLIGHT, ROUNDS_IN_FLIGHT * round), MOST_CHARACTERS_IN_FLIGHT, () =>
       this.commits.review(),

@@ -99,3 +99,27 @@ test("a text that changes back before its refresh is written ends up with an ans
   await world.later().call();
   expect(world.row("wo").properties.component).toMatchObject({ status: "success", last_value: "seal" });
 });
+
+test("an answer that is waiting for its batch is stored when the asking ends", async () => {
+  const world = new World();
+  world.putMany(2);
+  world.model.latencyMs = ([{ text }]) => (text.startsWith("order 0") ? 500 : 3550);
+  world.intercept = (request, send) => (isApply(request) ? never() : send());
+  expect(await world.call({ maxRuntimeSeconds: 5 })).toMatchObject({ asked: 2 });
+  expect(world.row("wo-1").properties.component.status).toBe("pending");
+});
+
+test("an unknown tag in an answer that was never written is looked up again", async () => {
+  const lookup = { view: viewId("Asset"), matchOn: ["name"], offerChoices: false };
+  const world = new World({
+    ...extracting({ property: "assets", lookup }),
+    properties: { assets: { type: { type: "direct", list: true } } },
+  });
+  world.defineView("Asset", { name: text });
+  world.put({ pump: { name: "P1" } }, "Asset");
+  world.put({ wo: "assets=P1,F2" });
+  await world.killAt(isApply);
+  world.later().put({ fan: { name: "F2" } }, "Asset");
+  expect(await world.call()).toMatchObject({ failed: 0, asked: 0 });
+  expect(world.get("wo").assets.map(({ externalId }) => externalId)).toEqual(["pump", "fan"]);
+});

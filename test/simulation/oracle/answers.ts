@@ -63,6 +63,10 @@ export class Answers {
     if (this.leases.hasRival(call)) order.isContested = true;
     for (const [name, entry] of entries) {
       const slot = order.slots[name];
+      // Someone cleared the target while our own withdrawal was pending: it looks as if that had landed.
+      if (slot.awaitsWithdrawal && slot.items.length === 0 && slot.left.length > 0)
+        slot.blurredBy ??= "edit before the record";
+      slot.awaitsWithdrawal = entry.status === "pending" && entry.is_refresh && entry.last_value === null;
       const id = [entry.run_id, entry.time, entry.text_hash].join();
       if (slot.answer?.id === id) this.#restated(call, order, name, entry);
       else if (entry.run_id === call.seen.runId)
