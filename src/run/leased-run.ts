@@ -46,7 +46,7 @@ export class LeasedRun {
     if (stopCause instanceof Stopped && stopCause.reason !== "busy" && gateway.usage.modelCalls > 0) {
       this.call.log.warn(
         "The model was asked, but no record was finished. If this recurs, check that the model answers, and that " +
-          "maxRuntimeSeconds and the spending caps allow for every part of the longest text.",
+          "maxRuntimeSeconds and the spending caps allow for the longest text and for the retries of a failing one.",
       );
     }
     if (

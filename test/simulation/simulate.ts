@@ -35,6 +35,7 @@ export function describeFailure(seed, { violations }) {
 
 class Story {
   #callCount = 0;
+  #stuckCount = 0;
 
   constructor(parts) {
     parts.plant = new Plant(parts.world, parts.scenario);
@@ -95,7 +96,19 @@ class Story {
     const call = this.#call({ ...CALM, payload });
     const result = await call.run();
     this.journal.check("bad-costs-only-itself", result.status === "success", () => `with no fault: ${result.message}`);
+    this.#raiseCapIfTold(result);
     return { ...call.seen, stopReason: result.stopReason };
+  }
+
+  /** Isolating a pack's bad records can take more requests than a tiny cap allows. The run warns, and its operator acts. */
+  #raiseCapIfTold({ stopReason, warnings }) {
+    const isStuck =
+      stopReason === "spend_budget" && warnings.some((warning) => warning.includes("no record was finished"));
+    this.#stuckCount = isStuck ? this.#stuckCount + 1 : 0;
+    if (this.#stuckCount < 10 || !this.journal.counts["poison:crash"]) return;
+    this.journal.note("limit:cap-too-small");
+    this.scenario.spending.maxModelCallsPerRun *= 10;
+    this.world.configure({ spending: this.scenario.spending });
   }
 
   /** Calls until one finds nothing to read, which is also the idle call whose cost is checked. */
