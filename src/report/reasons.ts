@@ -1,5 +1,5 @@
 import type { Reason } from "../extraction/writes/decide.js";
-import type { PreviewProperty } from "../run/preview.js";
+import type { PreviewProperty } from "../run/preview-types.js";
 
 const REASONS: Record<Reason, string> = {
   answered: "answered earlier",

@@ -1,6 +1,5 @@
 import type { Usage } from "../models/model.js";
-import type { Estimate } from "../run/estimate.js";
-import type { PreviewRecord } from "../run/preview.js";
+import type { Estimate, PreviewRecord } from "../run/preview-types.js";
 import type { Counts } from "../run/types.js";
 
 export interface ReportRecord extends PreviewRecord {

@@ -4,20 +4,7 @@ import { buildRequest } from "../extraction/prompt/build.js";
 import type { Field, Guidance, Input } from "../extraction/types.js";
 import type { Usage } from "../models/model.js";
 import { fingerprint } from "../state/digest-index.js";
-
-export interface Estimate {
-  /** Records that need work. */
-  records: number;
-  /** Those that the model would be asked about: each distinct text once. */
-  recordsToAsk: number;
-  modelCalls: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** If the provider admits the configured concurrency. Null when no model call was timed. */
-  seconds: number | null;
-  /** False when time ran out before the whole backlog was read, so that every figure is a floor. */
-  isComplete: boolean;
-}
+import type { Estimate } from "./preview-types.js";
 
 /** Used until a sample has measured them. */
 const CHARACTERS_PER_TOKEN = 4;

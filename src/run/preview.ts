@@ -1,8 +1,5 @@
 import { Lookups } from "../asking/lookups.js";
-import type { Json, NodeId } from "../cdf/types.js";
-import type { Evidence, Fault, Input } from "../extraction/types.js";
 import { targetValue } from "../extraction/writes/compare.js";
-import type { Reason } from "../extraction/writes/decide.js";
 import { draftPatch } from "../extraction/writes/patch.js";
 import type { Model } from "../models/model.js";
 import type { Plan } from "../plan/plan.js";
@@ -13,38 +10,14 @@ import { spentInMonth } from "../state/metadata.js";
 import { Answerer, type Work } from "./answerer.js";
 import { backlogOf } from "./backlog.js";
 import type { Call } from "./call.js";
-import { type Estimate, estimateOf, Workload } from "./estimate.js";
+import { estimateOf, Workload } from "./estimate.js";
 import { Examiner } from "./examiner.js";
 import { guidanceFor, openAsker, openGateway, type Pipeline, recordsPerPrompt } from "./pipeline.js";
+import type { Preview, PreviewProperty, PreviewRecord } from "./preview-types.js";
 import type { Outcome } from "./result.js";
 import { viewStore } from "./store.js";
 import { noCounts } from "./tally.js";
 import type { Counts } from "./types.js";
-
-export interface PreviewProperty {
-  property: string;
-  target: string;
-  before: Json;
-  after: Json;
-  isChanged: boolean;
-  /** Why the property was not asked. */
-  reason?: Reason;
-  /** In a call's result its message is empty, as it may quote the text. */
-  fault?: Fault;
-  /** Absent from a call's result. */
-  evidence?: Evidence[];
-}
-
-export interface PreviewRecord extends NodeId {
-  /** Absent from a call's result. */
-  inputs?: Input[];
-  properties: PreviewProperty[];
-}
-
-export interface Preview {
-  records: PreviewRecord[];
-  estimate: Estimate;
-}
 
 /** A workflow task's output is capped at 200 kB. */
 const RESULT_CHARACTERS = 150_000;

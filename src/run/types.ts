@@ -3,7 +3,7 @@ import type { Clock } from "../runtime/clock.js";
 import type { StopReason } from "../runtime/errors.js";
 import type { Environment, Transport } from "../runtime/http.js";
 import type { LogSink } from "../runtime/log.js";
-import type { Preview } from "./preview.js";
+import type { Preview } from "./preview-types.js";
 
 /** The outside world of one call. Every part has a default that suits a Node host. */
 export interface HandleOptions {

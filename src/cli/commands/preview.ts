@@ -3,7 +3,7 @@ import { nodeName } from "../../cdf/ids.js";
 import { MAX_PREVIEW_RECORDS } from "../../config/payload.js";
 import { remarkOn } from "../../report/reasons.js";
 import type { Report, ReportRecord } from "../../report/types.js";
-import type { Estimate } from "../../run/estimate.js";
+import type { Estimate } from "../../run/preview-types.js";
 import { previewOf } from "../calls/preview.js";
 import type { CommandSpec } from "../command.js";
 import { type ProjectFlags, projectOptions, wholeNumberBetween } from "../options.js";

@@ -1,0 +1,43 @@
+// These are public through `Result`, so nothing imported here may reach the SDK's types, which fail under `nodenext`.
+import type { Json, NodeId } from "../cdf/types.js";
+import type { Evidence, Fault, Input } from "../extraction/types.js";
+import type { Reason } from "../extraction/writes/decide.js";
+
+export interface PreviewProperty {
+  property: string;
+  target: string;
+  before: Json;
+  after: Json;
+  isChanged: boolean;
+  /** Why the property was not asked. */
+  reason?: Reason;
+  /** In a call's result its message is empty, as it may quote the text. */
+  fault?: Fault;
+  /** Absent from a call's result. */
+  evidence?: Evidence[];
+}
+
+export interface PreviewRecord extends NodeId {
+  /** Absent from a call's result. */
+  inputs?: Input[];
+  properties: PreviewProperty[];
+}
+
+export interface Preview {
+  records: PreviewRecord[];
+  estimate: Estimate;
+}
+
+export interface Estimate {
+  /** Records that need work. */
+  records: number;
+  /** Those that the model would be asked about: each distinct text once. */
+  recordsToAsk: number;
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** If the provider admits the configured concurrency. Null when no model call was timed. */
+  seconds: number | null;
+  /** False when time ran out before the whole backlog was read, so that every figure is a floor. */
+  isComplete: boolean;
+}
