@@ -32,3 +32,11 @@ processing:
   lagSeconds: 0
   # A model on a busy laptop can need longer than the default 90.
   modelTimeoutSeconds: 300
+
+prompt:
+  # A small model gains much from an example or two, one of them with values left out.
+  examples:
+    - text: Water leak on heater H-950. Replaced the hose and the clamp. Stopped for 6 hours.
+      values: { equipmentTag: H-950, problem: leak, partsReplaced: [hose, clamp], downtimeHours: 6 }
+    - text: Drain D-070 is blocked. Cleared it.
+      values: { equipmentTag: D-070, problem: blockage }

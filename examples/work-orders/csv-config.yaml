@@ -16,3 +16,11 @@ extraction:
     - property: downtimeHours
       type: number
       description: The number of hours that the equipment was out of service, if the text gives it.
+
+prompt:
+  # A small model gains much from an example or two, one of them with values left out.
+  examples:
+    - text: Water leak on heater H-950. Replaced the hose and the clamp. Stopped for 6 hours.
+      values: { equipmentTag: H-950, problem: leak, partsReplaced: [hose, clamp], downtimeHours: 6 }
+    - text: Drain D-070 is blocked. Cleared it.
+      values: { equipmentTag: D-070, problem: blockage }
