@@ -43,6 +43,15 @@ test("a token may span the end of the forced text", async () => {
   expect(JSON.parse(reply.text)).toEqual({ tag: "a" });
 });
 
+test("letters that two choices share do not decide between them", async () => {
+  const model = modelOf({ weight: favouring(["Re", "pl", "a"]) });
+  const reply = await model.complete(
+    ask("x", { schema: object({ work: { enum: ["Inspect", "Repair", "Replace"] } }) }),
+    signal,
+  );
+  expect(JSON.parse(reply.text)).toEqual({ work: "Replace" });
+});
+
 test("a character of several tokens is kept whole", async () => {
   const model = modelOf({ weight: favouring(["Ã", "©"]) });
   const reply = await model.complete(ask("x", { schema: object({ tag: { enum: ["a", "è", "é"] } }) }), signal);

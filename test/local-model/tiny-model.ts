@@ -1,6 +1,6 @@
 const HIDDEN = 64;
 const SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"];
-const MERGES = ['" :', '": "', '" ,'];
+const MERGES = ['" :', '": "', '" ,', "R e", "p l", "Re p"];
 const TEMPLATE =
   "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n";
 

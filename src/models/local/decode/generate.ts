@@ -60,13 +60,13 @@ export async function generateJson(
 }
 
 /**
- * The model's likeliest next characters. The last forced token is taken back and left to the model, because the token
- * that it wants may span both sides of the boundary, as `":"` does. Otherwise it would be pushed towards null.
+ * The model's likeliest next characters. The token in which forced text ends is taken back and left to the model, which
+ * may want to split the text elsewhere. Otherwise `":` would push it towards null, and `Re` + `p` towards `Rep|air`.
  */
 async function chooseNext(generation: Generation, answer: Token[], forced: string, rest: Rest): Promise<string> {
   const { sequence, prompt, signal } = generation;
   const last = sequence.model.detokenize(answer.slice(-1), false, answer.slice(0, -1));
-  const takenBack = forced.endsWith(last) ? last : "";
+  const takenBack = forced && (forced.endsWith(last) || last.endsWith(forced)) ? last : "";
   const context = [...prompt, ...(takenBack ? answer.slice(0, -1) : answer)];
   const grammarEvaluationState = await generation.grammarState(toGbnf(rest.map((branch) => [takenBack, ...branch])));
   const sampled: Token[] = [];
