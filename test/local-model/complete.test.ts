@@ -114,7 +114,8 @@ test.each([
   [{ type: "integer" }, ["-12", "0"], ["1.5", "01", "null"]],
   [{ type: ["number", "null"] }, ["1.5", "null"], ["1.", '"1"']],
   [{ type: "string" }, ['"a\\"\\u00e9 😀"'], ['"a\nb"', '"\\x"']],
-  [{ type: "array", items: { type: "integer" } }, ["[]", "[1,2,3]"], ["[1,2,3,4]", "[1,]"]],
+  [{ type: "array", items: { type: "integer" } }, ["[]", "[1,2,3]", "[1, 2]"], ["[1,2,3,4]", "[1,]"]],
+  [object({ a: { type: "integer" } }), ['{"a":1}', '{"a": 1}'], ['{"a":  1}']],
   [{ type: "object" }, ['{"a":[1,null]}'], ["[]"]],
 ])("%j allows %j and not %j", (schema, allowed, refused) => {
   const fits = (text) => isComplete(after(startOf(answerPattern(schema, 1, 3)), text));

@@ -17,6 +17,8 @@ const sequence = (...parts: Pattern[]): Pattern => ({ sequence: parts });
 const choice = (...options: Pattern[]): Pattern => ({ choice: options });
 const upTo = (atMost: number, repeat: Pattern): Pattern => ({ repeat, atMost });
 
+/** A model that is denied the space that it wants before a value tends to answer null. */
+const SPACE = upTo(1, " ");
 const DIGIT = { oneCharacter: /[0-9]/ };
 const HEX = { oneCharacter: /[0-9a-fA-F]/ };
 const INTEGER = sequence(upTo(1, "-"), choice("0", sequence({ oneCharacter: /[1-9]/ }, upTo(18, DIGIT))));
@@ -33,7 +35,7 @@ const SCALARS: Record<string, Pattern> = {
   null: "null",
 };
 
-/** The compact answers that fit `schema`. A list of records is pinned to `r1` to `rN`, each once and in order. */
+/** The one-line answers that fit `schema`. A list of records is pinned to `r1` to `rN`, each once and in order. */
 export function answerPattern(schema: Schema, recordCount: number, mostItems: number): Pattern {
   const record = schema.properties?.records?.items?.properties;
   if (!record?.id || !record.values) return valuePattern(schema, mostItems);
@@ -59,7 +61,8 @@ function containerPattern(type: string, { properties, items = {}, maxItems }: Sc
 }
 
 function memberPatterns(properties: Record<string, Schema>, mostItems: number): Record<string, Pattern> {
-  return Object.fromEntries(Object.entries(properties).map(([key, value]) => [key, valuePattern(value, mostItems)]));
+  const member = (schema: Schema): Pattern => sequence(schema.properties ? "" : SPACE, valuePattern(schema, mostItems));
+  return Object.fromEntries(Object.entries(properties).map(([key, schema]) => [key, member(schema)]));
 }
 
 function freeJson(depth: number, mostItems: number): Pattern {
@@ -80,7 +83,7 @@ function object(members: Record<string, Pattern>): Pattern {
 
 function list(open: string, item: Pattern, atMost: number, close: string): Pattern {
   if (atMost === 0) return open + close;
-  return sequence(open, upTo(1, sequence(item, upTo(atMost - 1, sequence(",", item)))), close);
+  return sequence(open, upTo(1, sequence(item, upTo(atMost - 1, sequence(",", SPACE, item)))), close);
 }
 
 function joined(parts: Pattern[]): Pattern {
