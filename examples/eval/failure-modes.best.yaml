@@ -38,3 +38,22 @@ prompt:
     - { text: packed solid, values: { failureMode: Plugged / choked } }
     - { text: totally wrecked, values: { failureMode: Breakdown } }
     - { text: lost a phase, values: { failureMode: Electrical } }
+    - { text: weeping at joint, values: { failureMode: Leaking } }
+    - { text: came undone, values: { failureMode: Minor in-service problems } }
+    - { text: eaten away by rust, values: { failureMode: Structural deficiency } }
+    - { text: refuses to run up, values: { failureMode: Failure to start on demand } }
+    - { text: shows wrong value, values: { failureMode: Abnormal instrument reading } }
+    - { text: too warm to touch, values: { failureMode: Overheating } }
+    - { text: fouled up, values: { failureMode: Plugged / choked } }
+    - { text: is dead, values: { failureMode: Breakdown } }
+    - { text: has gone astray, values: { failureMode: Minor in-service problems } }
+    - { text: cuts out at random, values: { failureMode: Spurious stop } }
+    - { text: does nothing when used, values: { failureMode: Fail to function } }
+    - { text: shorted to ground, values: { failureMode: Electrical } }
+    - { text: gives a shrill whine, values: { failureMode: Noise } }
+    - { text: weak delivery, values: { failureMode: Low output } }
+    - { text: buckled and thin, values: { failureMode: Structural deficiency } }
+    - { text: full of grit, values: { failureMode: Contamination } }
+    - { text: juddering, values: { failureMode: Vibration } }
+    - { text: came to pieces, values: { failureMode: Breakdown } }
+    - { text: needs a tweak, values: { failureMode: Minor in-service problems } }

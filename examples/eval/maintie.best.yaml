@@ -39,3 +39,17 @@ prompt:
       values: { physicalObjects: [water, chiller], activityType: Repair }
     - text: gearbox breather blocked
       values: { physicalObjects: [gearbox, breather], activityType: null }
+    - text: <id> check hoist brake for wear
+      values: { physicalObjects: [hoist brake], activityType: Inspect }
+    - text: <id> change rear winch rope
+      values: { physicalObjects: [winch rope], activityType: Replace }
+    - text: <id> mixer paddle cracked
+      values: { physicalObjects: [mixer, paddle], activityType: null }
+    - text: fault find slow lift table
+      values: { physicalObjects: [lift table], activityType: Diagnose }
+    - text: <id> clean and grease crane slew ring
+      values: { physicalObjects: [crane, slew ring], activityType: Service }
+    - text: replace leaking boiler feed valve
+      values: { physicalObjects: [boiler, feed valve], activityType: Replace }
+    - text: <id> steam leak at kettle lid
+      values: { physicalObjects: [steam, kettle, lid], activityType: null }
