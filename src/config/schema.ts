@@ -43,7 +43,8 @@ export const filter = section({
 
 const allowedValues = orJsonText(
   z.union([z.array(z.union([z.string(), z.number()])).min(1), z.record(z.string(), prose.nullable())], {
-    error: "Give a list of values, or a map from each value to its meaning. Quote values such as true or null.",
+    error:
+      "Give a list, as in [leak, crack], or a map from each value to its meaning. Quote values such as true or null.",
   }),
 );
 

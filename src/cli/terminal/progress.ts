@@ -10,6 +10,8 @@ export class ProgressBar {
   private bar?: SingleBar;
   private readonly startedAtMs: number;
   private lastLine?: { atMs: number; done: number };
+  /** What was done before the bar appeared, as in a resumed download, says nothing about the rate. */
+  private doneAtStart?: number;
   private done = 0;
   private total = 0;
 
@@ -23,6 +25,7 @@ export class ProgressBar {
   }
 
   update(done: number, total: number): void {
+    this.doneAtStart ??= done;
     this.done = done;
     this.total = Math.max(total, done);
     if (this.stream.isTTY) this.draw();
@@ -65,10 +68,10 @@ export class ProgressBar {
   }
 
   private status(): string {
-    const { done, total } = this;
+    const { done, total, doneAtStart = 0 } = this;
     const count = `${formatNumber(done)} of ${formatNumber(total)} ${this.unit}`;
-    if (done === 0 || done === total) return count;
-    const leftMs = ((this.clock.now() - this.startedAtMs) / done) * (total - done);
+    if (done <= doneAtStart || done === total) return count;
+    const leftMs = ((this.clock.now() - this.startedAtMs) / (done - doneAtStart)) * (total - done);
     return `${count}, about ${formatDuration(leftMs)} left`;
   }
 }
