@@ -10,6 +10,8 @@ const NOT_TEXT = {
   "1f8b": "This file is compressed. Unpack it first.",
   "50415231": "This is a Parquet file. Export it as CSV.",
 };
+const OTHER_SCRIPT =
+  "This looks like a local encoding, such as Windows-1251 or Shift JIS, that would be misread. Save the file as UTF-8.";
 const SAMPLE_BYTES = 4096;
 const CTRL_Z = "\x1a";
 
@@ -55,13 +57,27 @@ function unmarkedUtf16(bytes: Buffer): string | undefined {
 function narrowEncoding(bytes: Buffer, name: string): string {
   if (isUtf8(bytes)) return "utf-8";
   const lines = bytes.toString("latin1").split(/\r\n?|\n/);
-  const isValid = (line: string): boolean => isUtf8(Buffer.from(line, "latin1"));
+  const otherScriptAt = lineInOtherScript(lines);
+  if (otherScriptAt >= 0) throw fileError(name, otherScriptAt + 1, OTHER_SCRIPT);
   // These lead bytes start accents and punctuation in UTF-8, and are all but unknown before such a byte in 1252.
   const utf8At = lines.findIndex((line) => /[\xc2\xc3][\x80-\xbf]|\xe2\x80|^\xef\xbb\xbf/.test(line));
   if (utf8At < 0) return "windows-1252";
   throw fileError(
     name,
-    lines.findIndex((line) => !isValid(line)) + 1,
+    lines.findIndex((line) => !isUtf8Line(line)) + 1,
     `This line is not UTF-8, though line ${utf8At + 1} holds UTF-8. Retype its accents and save the file as UTF-8.`,
   );
+}
+
+/** Accents stand among plain letters, whereas Cyrillic, Greek or Japanese makes whole words of high bytes. */
+function lineInOtherScript(lines: string[]): number {
+  const runs = lines.map((line) => (isUtf8Line(line) ? [] : (line.match(/[\x80-\xff]+/g) ?? [])));
+  const isWord = (run: string): boolean => run.length >= 4 && new Set(run).size >= 3;
+  const bytesIn = (some: string[]): number => some.reduce((sum, run) => sum + run.length, 0);
+  const isTelling = bytesIn(runs.flat().filter(isWord)) > Math.max(bytesIn(runs.flat()) / 3, 7);
+  return isTelling ? runs.findIndex((inLine) => inLine.some(isWord)) : -1;
+}
+
+function isUtf8Line(line: string): boolean {
+  return isUtf8(Buffer.from(line, "latin1"));
 }

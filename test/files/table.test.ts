@@ -42,6 +42,11 @@ describe("a table", () => {
     ]);
   });
 
+  it.each(["Þýðing á blöðru: æði lúið", "Öljyä jää päälle, määrä ––––––––––", "«\xa0Été\xa0» réparação"])(
+    "reads %s as Windows-1252",
+    (text) => expect(read(iconv.encode(`longText\n${text}\n`, "windows-1252")).rows[0].cells).toEqual([text]),
+  );
+
   it("keeps stray quotes, and the bare commas of a single column", () => {
     const { rows } = read('longText\n6" pipe, bent\n"A" frame\n');
     expect(rows.map(({ cells }) => cells)).toEqual([['6" pipe, bent'], ['"A" frame']]);
@@ -52,6 +57,9 @@ describe("a table", () => {
     ['id,longText\n1,a\n2,"open\n3,b\n', /line 3: A cell opens a quote/],
     ['id,longText\n1,"open\n2,"b"\n3,c\n', /line 2: A cell opens a quote/],
     [Buffer.concat([Buffer.from("id,longText\n1,Öl\n"), Buffer.from("2,Öl\n", "latin1")]), /line 3: .*not UTF-8/],
+    [iconv.encode("id,longText\n1,ok\n2,Течь масла из насоса\n", "win1251"), /line 3: .*local encoding/],
+    [iconv.encode("id,longText\n1,ポンプから油が漏れている\n", "shiftjis"), /line 2: .*local encoding/],
+    [iconv.encode("id,longText\n1,水泵漏油，已更换密封\n", "gbk"), /line 2: .*local encoding/],
     ["PK\x03\x04rest", /Excel workbook/],
     ["\n \n", /empty/],
   ])("refuses %j with the line and the cause", (content, message) => {
