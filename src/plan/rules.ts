@@ -4,8 +4,9 @@ import type { Config, PropertyConfig } from "../config/schema.js";
 import type { Guidance } from "../extraction/types.js";
 import { isEmpty } from "../extraction/writes/compare.js";
 import type { Rule } from "../extraction/writes/types.js";
-import { lookUp, signatureOf } from "../runtime/data.js";
+import { lookUp } from "../runtime/data.js";
 import { didYouMean } from "../runtime/suggest.js";
+import { definitionSignature } from "./definition.js";
 import { checkExamples, fieldOf } from "./fields.js";
 import type { Findings } from "./findings.js";
 import { storageId, type Writability } from "./writability.js";
@@ -101,8 +102,6 @@ function ruleOf(wish: Wish, setting: Setting): Rule | undefined {
 
   checkMode(wish, targetName, stored, findings);
   const field = fieldOf(wish, [...described, stored], stored.type, findings);
-  const { customInstructions, template, examples } = guidance;
-  const shown = examples.map(({ text, values }) => [text, lookUp(values, wish.property)]);
   return {
     name: wish.property,
     target: targetName,
@@ -112,7 +111,7 @@ function ruleOf(wish: Wish, setting: Setting): Rule | undefined {
     protectManualEdits: wish.protectManualEdits,
     refreshOwnValues: wish.refreshOwnValues,
     field,
-    definition: signatureOf([setting.modelName, customInstructions, template, shown, field]),
+    definition: definitionSignature(field, guidance, setting.modelName),
     lookup: lookupOf(wish, targetName, stored, findings),
   };
 }

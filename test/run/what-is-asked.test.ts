@@ -235,6 +235,7 @@ describe("a changed definition", () => {
     ["prompt", (world) => world.configure({ prompt: { customInstructions: "Be brief." } }), ["component", "priority"]],
     ["model", (world) => Object.assign(world.model, { name: "larger" }), ["component", "priority"]],
     ["description", described, ["priority"]],
+    ["convention", (world) => world.configure({ extraction: { decimalSeparator: "," } }), ["priority"]],
     [
       "type",
       (world) =>
@@ -263,6 +264,14 @@ describe("a changed definition", () => {
       expect(world.model.questions).toEqual(TEXTS.map((text) => ({ text, properties })));
     },
   );
+
+  it("includes requiring evidence, but neither recording it nor a convention that no property uses", async () => {
+    const world = await extracted(both);
+    world.configure({ extraction: { evidence: "record", dateOrder: "DMY" } });
+    expect((await world.call()).warnings).toEqual([]);
+    world.configure({ extraction: { evidence: "require" } });
+    expect((await world.later().call()).warnings).toEqual([expect.stringContaining("onDefinitionChange")]);
+  });
 
   it("is asked about when reextract is set after the warning", async () => {
     const world = await extracted(both);
