@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Argument, Option } from "commander";
+import { MAX_PREVIEW_RECORDS } from "../../config/payload.js";
 import { renderPage } from "../../report/page.js";
 import type { Report } from "../../report/types.js";
 import { ExtractorError } from "../../runtime/errors.js";
@@ -42,6 +43,8 @@ export const report: CommandSpec<Flags> = {
   async run(session, flags, [run]) {
     if (flags.preview && run)
       throw new ExtractorError("A report is on a run or on a preview. Leave out the run, or --preview.");
+    if (flags.preview && (flags.limit ?? 0) > MAX_PREVIEW_RECORDS)
+      throw new ExtractorError(`A preview takes at most ${MAX_PREVIEW_RECORDS} records. Lower --limit.`);
     // Checked first, as a preview is paid for, and so that a slip cannot replace a config or a CSV.
     if (!/\.html?$/i.test(flags.out))
       throw new ExtractorError(`--out ${flags.out} is not an HTML file. Give a name that ends in .html.`);
