@@ -66,6 +66,60 @@ describe("a table", () => {
     expect(() => read(content)).toThrow(message);
   });
 
+  describe("with blank cells past the header's", () => {
+    const header = "id,longText,part,hours\n";
+    it.each([
+      [`${header}1,pump leak, replaced seal,,\n`, 2],
+      [`${header}1,ok,,\n2,leak,replaced seal,,\n`, 3],
+      [`${header}1,ok,,,\n2,ok,seal,2,\n3,leak,replaced,,,\n4,ok,,,\n`, 4],
+      [`${header}1,leak, replaced,,\n2,stuck, freed,,\n`, 2],
+      ["longText,part\nok,\npump leak, replaced seal,\n", 3],
+    ])("refuses %j, where text may have moved", (content, line) => {
+      expect(() => read(content)).toThrow(new RegExp(`line ${line}: This row has \\d cells.*quotes.*or remove`));
+    });
+
+    it.each([
+      ["every row has them", "1,ok,seal,2,\n2,ok,,,\n"],
+      ["all rows but a footer have them", "1,ok,seal,2,\n2,ok,,,\n3,ok,,1,\nTotal\n"],
+      ["nothing can have moved", "1,ok,seal,2\n2,ok,,,,\n"],
+    ])("reads it when %s", (_name, rows) => {
+      expect(read(header + rows).rows[0].cells).toEqual(["1", "ok", "seal", "2"]);
+    });
+  });
+
+  describe("with a column's name outside the header", () => {
+    const described = (content) => read(content, ["description"]);
+    it.each([
+      "Description\n",
+      "Work orders, description, March",
+      "Sorted by:;Description;Filter:;open",
+      "Sorted by;Description;Filter;open",
+      "Sorted by:;Description",
+      "Sorted by:;Description\nFilter:;open",
+    ])("skips the title %j", (title) => {
+      const { columns, rows } = described(`${title}\nid;Description\n1;leak, seal, pump\n`);
+      expect([columns, ...rows.map(({ cells }) => cells)]).toEqual([
+        ["id", "Description"],
+        ["1", "leak, seal, pump"],
+      ]);
+    });
+
+    it("names both lines when either could be the header", () => {
+      expect(() => described("Sorted by;Description\n\nid;Description\n1;leak\n")).toThrow(/Lines 1 and 3 .*Remove/);
+    });
+
+    it.each([
+      "id,description\n1,Description\n2,leak\n3,ok\n",
+      "id,description,site\nWO-1,Description\nWO-2,leak\nWO-3,ok\n",
+      "id,description\na,leak\nb,Description\nc,ok\n",
+      "description\nDescription\nleak\nok\n",
+      "description\nupdate tag, description, drawing\nleak, seal\nok, done\n",
+      "description\nleak, seal\nupdate tag, description\nok, done\n",
+    ])("keeps every record of %j", (content) => {
+      expect(described(content)).toMatchObject({ headerLine: 1, rows: { length: 3 } });
+    });
+  });
+
   it("refuses to choose between two columns of one name", () => {
     expect(() => findColumn(read("id,Long Text,long_text\n1,a,b"), "longText")).toThrow("Columns 2 and 3");
   });
