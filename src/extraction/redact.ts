@@ -1,6 +1,7 @@
 import { createContext, Script } from "node:vm";
 import { RE2JS } from "re2js";
 import { ExtractorError, messageOf } from "../runtime/errors.js";
+import { MASKS } from "./values/placeholders.js";
 
 type Range = [start: number, end: number];
 
@@ -44,8 +45,8 @@ const PHONE = new RegExp(
 );
 
 const READY_MADE = new Map<string, Rule>([
-  ["email", { mask: "[email]", find: (text) => (text.includes("@") ? rangesOf(EMAIL, text) : []) }],
-  ["phone", { mask: "[phone]", find: (text) => rangesOf(PHONE, text) }],
+  ["email", { mask: MASKS.email, find: (text) => (text.includes("@") ? rangesOf(EMAIL, text) : []) }],
+  ["phone", { mask: MASKS.phone, find: (text) => rangesOf(PHONE, text) }],
 ]);
 
 const MEANT_AS_READY_MADE =
@@ -107,7 +108,7 @@ function customRule(pattern: string, index: number): Rule {
         "which was not sent. Simplify the pattern: replace .* with a narrower class, and lower large repeat counts.",
     );
   };
-  return { mask: "[redacted]", find };
+  return { mask: MASKS.custom, find };
 }
 
 function allMatches(compiled: RE2JS, text: string): Range[] {

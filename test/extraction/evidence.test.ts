@@ -90,6 +90,73 @@ describe("a tag must stand in the text", () => {
   });
 });
 
+describe("a shortened tag", () => {
+  const tagged = (text, tag, extra) =>
+    judged(`Leak on ${text}`, "text", { values: { p: tag } }, {}, { isTag: true, ...extra });
+  const fault = { cause: "invalid_value", message: expect.stringContaining("Give the whole tag") };
+
+  test.each([
+    "P-101-A",
+    "p-101-a",
+    "P-101.2",
+    "P-101_AB",
+    "P-101/A",
+    "P-101/2",
+    "P-101-M01",
+    "P-101‑A",
+    "23-P-101",
+    "23P-101",
+    "A-P-101",
+    "23.P.101",
+    "P-101-A/P-102",
+  ])("P-101 is rejected for %s", async (text) => expect(await tagged(text, "P-101")).toEqual({ fault }));
+
+  test.each([
+    ...[
+      "P-101.",
+      "P-101/P-102",
+      "P-100/P-101",
+      "V-20/P-101/XV2001",
+      "P-101-P-103",
+      "P-099-P-101",
+      "P-101/102",
+      "P-101-pumpen",
+      "P-101-en",
+      "P-101-kjøler",
+      "pump-P-101",
+      "P-101.Replaced seal",
+      "P-101.It drips",
+      "P-101 - 2 drops",
+      "nr.P-101",
+      "v/P-101",
+      "1.P-101",
+      "P-101-A and P-101",
+    ].map((text) => [text, "P-101"]),
+    ["P-101A/B", "P-101A"],
+    ["P-101-A", "P-101-A"],
+    ["23-P-101/23-P-102", "23-P-101"],
+    ["23-P-101/23-P-102", "23-P-102"],
+  ])("is not seen in %s for %s", async (text, tag) => expect(await tagged(text, tag)).toEqual({ value: tag }));
+
+  test("is rejected among a catalogue's choices when the text has a longer one", async () => {
+    const catalogue = { isCatalogue: true, choices: [{ value: "P-101" }, { value: "P-101-A" }] };
+    expect(await tagged("P-101-A", "P-101", catalogue)).toEqual({ fault });
+    expect(await tagged("the feed pump", "P-101", catalogue)).toEqual({ value: "P-101" });
+  });
+});
+
+test.each([
+  ["2,125 timer", "float64", "2.125", ",", undefined],
+  ["2,125 timer", "int32", "2.125", ",", undefined],
+  ["-1,500 litres", { type: "float64", list: true }, ["-1.500"], ".", undefined],
+  ["2,125 timer", "float64", "2,125", ",", 2.125],
+  ["2.125 timer", "float64", "2.125", ",", 2125],
+  ["2125 liter på 2,125 timer", "float64", "2.125", ",", 2125],
+])("a number's other reading is looked for in %j: %j %j", async (text, type, p, decimalSeparator, value) => {
+  const fault = { cause: "invalid_value", message: expect.stringContaining("but the text has") };
+  expect(await judged(text, type, { values: { p } }, { decimalSeparator })).toEqual(value ? { value } : { fault });
+});
+
 describe("a value that an example has", () => {
   const text = "Siemens motor M-12 tripped 3 times on 14 May 2024";
   test.each([

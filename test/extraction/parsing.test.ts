@@ -41,10 +41,14 @@ describe("an answer is a fault, and never a row of nulls", () => {
     ["an empty object", "{}", "bad_answer"],
     ["no records", '{"records":[]}', "bad_answer"],
     ["a record without values", '{"records":[{"id":"r1"}]}', "bad_answer"],
+    ["a record with empty values", '{"records":[{"id":"r1","values":{}}]}', "bad_answer"],
     ["other properties only", '{"records":[{"id":"r1","values":{"error":"no"}}]}', "bad_answer"],
     ["another record's id", answer.replace("r1", "r2"), "bad_answer"],
     ["two different answers", `${draft}\n${answer}`, "bad_answer"],
     ["a number with a bare comma", '{"tag":"P-1","count":1,500}', "bad_answer"],
+    ["a sign without digits", '{"tag":"P-1","count": -}', "bad_answer"],
+    ["an exponent without digits", '{"tag":2E,"count":2}', "bad_answer"],
+    ["a space in a list's number", '{"tag":"P-1","count":[1 500]}', "bad_answer"],
     ["an ellipsis", '{"tag":"P-1", ...}', "bad_answer"],
     ["over a million characters", answer + " ".repeat(1_000_000), "bad_answer"],
     ["deep nesting", `{"tag":${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "bad_answer"],
@@ -60,8 +64,12 @@ describe("an answer is a fault, and never a row of nulls", () => {
 describe("a property that the answer leaves out", () => {
   test("is null in a well-formed record", async () => {
     expect((await read('{"records":[{"id":"r1","values":{"tag":"P-1"}}]}')).count).toEqual({ value: null });
-    expect((await read('{"records":[{"id":"r1","values":{}}]}')).count).toEqual({ value: null });
     expect((await read("{}", { template: "{text}" })).count).toEqual({ value: null });
+  });
+
+  test("is asked for again when the record has no property at all", async () => {
+    const model = (_, count) => said(count === 1 ? '{"records":[{"id":"r1","values":{}}]}' : answer);
+    expect((await ask(["text"], fields, model)).results[0]).toEqual({ tag: { value: "P-1" }, count: { value: 2 } });
   });
 
   test("is a fault when the record seems to hold it under a garbled name", async () => {

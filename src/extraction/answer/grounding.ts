@@ -1,8 +1,9 @@
 import type { Json } from "../../cdf/types.js";
 import { exampleInputs, exampleValue } from "../prompt/examples.js";
-import type { Example, Field, Guidance, Input } from "../types.js";
+import type { Example, Fault, Field, Guidance, Input } from "../types.js";
 import { coerce, isTextual } from "../values/coerce.js";
-import { numberReadings } from "../values/numbers.js";
+import { numberReadings, readingsFor, readNumber } from "../values/numbers.js";
+import { shown } from "../values/reading.js";
 import type { Claim } from "./match.js";
 import { findQuote, findWords, hasLetters, type Span } from "./spans.js";
 
@@ -65,6 +66,33 @@ export function isFromExample(item: Json, field: Field, inputs: Input[], guidanc
   return typeof item !== "boolean" && guidance.examples.some(heldBy) && !mentions(inputs, item, field);
 }
 
+/**
+ * `decimalSeparator` describes the text, and a model may answer in the other convention: "2.125" for "2,125".
+ * That shows when the text has only the reading that the setting ruled out.
+ */
+export function misreadNumber(
+  raw: Json,
+  items: Json[],
+  field: Field,
+  inputs: Input[],
+  guidance: Guidance,
+): Fault | undefined {
+  const isStated = (number: number): boolean =>
+    numbersIn(inputs).some((spelling) => {
+      const reading = readNumber(spelling, { type: "float64" }, guidance);
+      return "value" in reading && reading.value === Math.abs(number);
+    });
+  for (const given of itemsIn(raw)) {
+    const readings = typeof given === "string" ? readingsFor(given.trim(), field.type) : [];
+    const taken = readings.find((reading) => items.includes(reading));
+    const other = readings.find((reading) => reading !== taken);
+    if (taken === undefined || other === undefined || isStated(taken) || !isStated(other)) continue;
+    const message = `${shown(given)} reads as ${taken}, but the text has ${other}. Give a JSON number.`;
+    return { cause: "invalid_value", message };
+  }
+  return undefined;
+}
+
 function yields(raw: Json, item: Json, field: Field, guidance: Guidance): boolean {
   const coerced = coerce(raw, field, guidance);
   return "value" in coerced && JSON.stringify(itemsIn(coerced.value)[0]) === JSON.stringify(item);
@@ -89,11 +117,14 @@ function mentions(inputs: Input[], item: Json, field: Field): boolean {
   return inputs.some(({ text }) => text.match(/\d+/g)?.some((digits) => Math.abs(Number(digits) - day) <= slack));
 }
 
-function mentionsNumber(inputs: Input[], number: number): boolean {
-  const spellings = inputs.flatMap(({ text }) => [
+function numbersIn(inputs: Input[]): string[] {
+  return inputs.flatMap(({ text }) => [
     ...(text.match(/\d+(?:[.,]\d+){0,6}/g) ?? []),
     ...(text.match(/\b\d{1,3}(?: \d{3}){1,6}(?:[.,]\d+)?/g) ?? []),
   ]);
-  if (spellings.some((spelling) => numberReadings(spelling).includes(number))) return true;
+}
+
+function mentionsNumber(inputs: Input[], number: number): boolean {
+  if (numbersIn(inputs).some((spelling) => numberReadings(spelling).includes(number))) return true;
   return NUMBER_WORDS[number]?.some((word) => findWords(word, inputs)) ?? false;
 }

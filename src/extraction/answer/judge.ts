@@ -1,11 +1,11 @@
 import type { Json } from "../../cdf/types.js";
 import type { Evidence, Fault, Field, FieldResult, Guidance, Input } from "../types.js";
 import { coerce, isTextual } from "../values/coerce.js";
-import { shown } from "../values/reading.js";
-import { isFromExample, itemsIn, spansFor } from "./grounding.js";
+import { bare, shown } from "../values/reading.js";
+import { isFromExample, itemsIn, misreadNumber, spansFor } from "./grounding.js";
 import { type Claim, claimOn, type Entry } from "./match.js";
 import { badAnswer } from "./parse.js";
-import { hasTag, type Span } from "./spans.js";
+import { hasLetters, hasTag, type Span } from "./spans.js";
 
 export type Results = Map<string, FieldResult>;
 
@@ -24,6 +24,8 @@ function judgeClaim(claim: Claim, field: Field, inputs: Input[], guidance: Guida
   const coerced = coerce(claim.raw, field, guidance);
   if ("fault" in coerced || coerced.value === null) return coerced;
   const items = itemsIn(coerced.value);
+  const misread = misreadNumber(claim.raw, items, field, inputs, guidance);
+  if (misread) return { fault: misread };
   const spans = guidance.evidence === "off" ? [] : spansFor(items, claim, field, inputs, guidance);
   const evidence: Evidence[] = [];
   for (const [index, item] of items.entries()) {
@@ -45,8 +47,14 @@ function groundingFault(
   const isChoice = field.isCatalogue
     ? field.choices?.some(({ value }) => value === item)
     : field.choices !== undefined || field.type.type === "enum";
-  if (field.isTag && !isChoice && !hasTag(String(item), inputs)) {
-    return { cause: "invalid_value", message: `${shown(item)} is not in the text.` };
+  const isWrongTag = isChoice
+    ? field.isCatalogue && isCutFromChoice(String(item), field, inputs)
+    : field.isTag && !hasTag(String(item), inputs);
+  if (isWrongTag) {
+    const problem = hasLetters(String(item), inputs)
+      ? "is only part of a tag in the text. Give the whole tag"
+      : "is not in the text";
+    return { cause: "invalid_value", message: `${shown(item)} ${problem}.` };
   }
   // A number or date can follow from words that do not spell it, as from "a dozen".
   const isDerived = span !== undefined && !isTextual(field);
@@ -55,4 +63,11 @@ function groundingFault(
   }
   if (guidance.evidence !== "require" || span) return undefined;
   return { cause: "no_evidence", message: `${shown(item)} has no quote that stands in the text.` };
+}
+
+/** A choice need not stand in the text, but "P-101" is the wrong one where the text has only the choice "P-101-A". */
+function isCutFromChoice(tag: string, { choices = [] }: Field, inputs: Input[]): boolean {
+  if (!/\d/.test(tag) || hasTag(tag, inputs) || !hasLetters(tag, inputs)) return false;
+  const part = bare(tag);
+  return choices.some(({ value }) => bare(String(value)).includes(part) && hasTag(String(value), inputs));
 }

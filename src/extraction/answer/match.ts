@@ -77,8 +77,7 @@ const nested = (object: JsonObject): JsonObject => (isObject(object.values) ? ob
 function entryOf(object: JsonObject, fields: Field[]): [id: string, entry: Entry][] {
   const isFlat = !isObject(object.values) || (isNameOf(fields, "values") && !("id" in object));
   const values = isFlat ? object : (object.values as JsonObject);
-  const saysNothing = !isFlat && Object.keys(values).length === 0;
-  if (!saysNothing && fields.every((field) => keyOf(field, values, fields) === undefined)) return [];
+  if (fields.every((field) => keyOf(field, values, fields) === undefined)) return [];
   const id = isFlat && isNameOf(fields, "id") ? "" : (object.id ?? "");
   const evidence = object[FLAT_EVIDENCE_KEY] ?? object.evidence ?? object.quotes ?? values.evidence;
   return typeof id === "object" ? [] : [[String(id).trim().toLowerCase(), { values, evidence }]];

@@ -20,8 +20,14 @@ const REASONING_END_OUTSIDE_STRINGS = /\n<\/think>|<\/think>\r?\n/;
 const CLOSING_QUOTES: Record<string, string> = { '"': '"', "'": "'", "“": '”"', "‘": "’'" };
 /** What follows a quote that ends a string. Any other is part of the text, as in `"a 16" pipe"`. */
 const AFTER_STRING = /[ \t]*(?:[,:}\]\r\n]|\/[/*]|$)/y;
-/** Repair would guess here: at a decimal comma, an ellipsis or a missing value. */
-const UNSAFE_TO_REPAIR = /:\s*-?\d+(?:,\d|\s+\d)|\.\.\.|…|:\s*[,}]/;
+/** Repair would guess here: at a decimal comma, a space in a number, half a number, an ellipsis or a missing value. */
+const UNSAFE_TO_REPAIR = [
+  /:\s*-?\d+,\d/,
+  /[:,[]\s*-?\d[\d.]*\s+[-.]?\d/,
+  /[:,[]\s*(?:-|-?\d[\d.]*e[-+]?)[\s,}\]]/i,
+  /\.\.\.|…/,
+  /:\s*[,}]/,
+];
 
 export function badAnswer(message: string): Fault {
   return { cause: "bad_answer", message };
@@ -118,7 +124,7 @@ function endOfComment(text: string, start: number): number | undefined {
 }
 
 function repaired({ text, skeleton }: Block): Json | undefined {
-  if (UNSAFE_TO_REPAIR.test(skeleton)) return undefined;
+  if (UNSAFE_TO_REPAIR.some((pattern) => pattern.test(skeleton))) return undefined;
   try {
     return parsed(jsonrepair(text));
   } catch {

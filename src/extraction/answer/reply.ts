@@ -12,9 +12,10 @@ export function readReply(reply: ChatReply, request: ChatRequest, fields: Field[
   if (fault) return { fault };
   const parsed = parseReply(reply.text);
   if ("fault" in parsed) return parsed;
-  // A template's answer is the values themselves, so there an empty object is a whole answer.
+  // A template is the user's own wording, which may ask for an empty object when the text has no values.
   const isAllNull = template && parsed.documents.every((document) => JSON.stringify(document) === "{}");
-  return { entries: matchEntries(isAllNull ? [{ values: {} }] : parsed.documents, request.recordCount, fields) };
+  if (isAllNull) return { entries: [{ values: {}, evidence: undefined }] };
+  return { entries: matchEntries(parsed.documents, request.recordCount, fields) };
 }
 
 function replyFault({ refusal, finish }: ChatReply, request: ChatRequest): Fault | undefined {

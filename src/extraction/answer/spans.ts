@@ -1,4 +1,5 @@
 import type { Evidence, Input } from "../types.js";
+import { isPartOfLongerTag } from "./tags.js";
 
 export type Span = Omit<Evidence, "value">;
 
@@ -41,9 +42,10 @@ export function findWords(words: string, inputs: Input[]): Span | undefined {
   return find(words, inputs, CASE_AND_SPACING, isWhole);
 }
 
-/** A whole tag, whatever its separators: "23KA9101" is in "23-KA-9101", and "P-101" is not in "P-101A". */
+/** A whole tag, whatever its separators: "23KA9101" is in "23-KA-9101", and "P-101" is not in "P-101-A". */
 export function hasTag(tag: string, inputs: Input[]): boolean {
-  const isWholeTag: EdgeTest = (text, start, end) => !joins(text, start) && !isAlphanumeric(text.charAt(end));
+  const isWholeTag: EdgeTest = (text, start, end) =>
+    !joins(text, start) && !isAlphanumeric(text.charAt(end)) && !isPartOfLongerTag(text, start, end);
   return find(tag, inputs, CASE_AND_SEPARATORS, isWholeTag) !== undefined;
 }
 

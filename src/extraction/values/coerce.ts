@@ -4,6 +4,7 @@ import { choicesOf, notAChoice, readChoice } from "./choices.js";
 import { readDate, readTimestamp } from "./dates.js";
 import { limitBreach } from "./limits.js";
 import { readNumber } from "./numbers.js";
+import { isMask, isPlaceholder } from "./placeholders.js";
 import { type Conventions, isObject, nestsDeeperThan, type Reading, shown } from "./reading.js";
 
 const DEEPEST_VALUE = 40;
@@ -13,9 +14,10 @@ const BOOLEANS = new Map([
   ...["false", "no", "n", "nei", "0"].map((word) => [word, false] as const),
 ]);
 
-/** What models write in place of null. Stored, it would pass for a value. */
-const PLACEHOLDER =
-  /^(n\/a|n\.a\.|none|unknown|unspecified|undefined|not (applicable|available|given|mentioned|provided|specified|stated)|[-–—?.…]+)\.?$/i;
+/** A bracket that closes at the very end, unlike that of "[A] pump [B]". */
+const BRACKETED = /^\[(?:[^[\]]|\[[^[\]]*])*]$/;
+/** A comma between digits may be a decimal comma, so it ends no item. */
+const LISTED_ITEM = /\s*(?:'([^']*)'\s*|"([^"\\]*)"\s*|([^\s,'"[\]][^,[\]]*))(?:,(?!(?<=\d,)\d)|$)/gy;
 
 const knownChoices = new WeakMap<Field, Choice[] | undefined>();
 
@@ -23,7 +25,9 @@ const knownChoices = new WeakMap<Field, Choice[] | undefined>();
 export function coerce(raw: unknown, field: Field, conventions: Conventions): { value: Json } | { fault: Fault } {
   if (nestsDeeperThan(raw, DEEPEST_VALUE)) return invalid(raw, "nests too deeply");
   const distinct = new Map<string, Json>();
-  for (const item of itemsOf(raw, field)) {
+  const given = itemsOf(raw, field);
+  if (!given) return invalid(raw, "is a list inside a string. Give a JSON list");
+  for (const item of given) {
     const reading = readItem(typeof item === "string" ? item.trim() : item, field, conventions);
     if ("problem" in reading) return invalid(item, reading.problem);
     if (reading.value !== null) distinct.set(JSON.stringify(reading.value), reading.value);
@@ -39,11 +43,23 @@ function invalid(raw: unknown, problem: string): { fault: Fault } {
   return { fault: { cause: "invalid_value", message: `${shown(raw)} ${problem}.` } };
 }
 
-function itemsOf(raw: unknown, { type }: Field): unknown[] {
+/** Undefined for a list in a string whose items cannot be told apart. */
+function itemsOf(raw: unknown, field: Field): unknown[] | undefined {
+  const { type } = field;
   if (Array.isArray(raw)) return raw;
   const mayBeList = typeof raw === "string" && (type.list ? /^\s*\[/ : /^\s*\[\s*]\s*$/).test(raw);
   const parsed = mayBeList ? parsedJson(raw) : undefined;
-  return Array.isArray(parsed) ? parsed : [raw];
+  if (Array.isArray(parsed)) return parsed;
+  const text = mayBeList && isTextual(field) ? raw.trim() : "";
+  const isOneItem = !BRACKETED.test(text) || isMask(text) || field.choices?.some(({ value }) => value === text);
+  return isOneItem ? [raw] : looseItems(text.slice(1, -1).trim());
+}
+
+/** The items of "'a', 'b'" or "a, b". */
+function looseItems(text: string): string[] | undefined {
+  const matches = [...text.matchAll(LISTED_ITEM)];
+  if (matches.map(([all]) => all).join("") !== text) return undefined;
+  return matches.map(([, single, double, unquoted]) => single ?? double ?? unquoted ?? "");
 }
 
 function readItem(raw: unknown, field: Field, conventions: Conventions): Reading {
@@ -92,7 +108,8 @@ function readTyped(raw: unknown, field: Field, conventions: Conventions): Readin
 function readText(raw: unknown): Reading {
   if (typeof raw === "number" && Math.abs(raw) <= Number.MAX_SAFE_INTEGER) return { value: String(raw) };
   if (typeof raw !== "string") return { problem: "is not text" };
-  return raw.length < 20 && PLACEHOLDER.test(raw) ? { problem: "is a placeholder, not a value" } : { value: raw };
+  if (isMask(raw)) return { problem: "stands for redacted text, and is not a value" };
+  return isPlaceholder(raw) ? { problem: "is a placeholder, not a value" } : { value: raw };
 }
 
 function readBoolean(raw: unknown): Reading {

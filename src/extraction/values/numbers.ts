@@ -36,6 +36,12 @@ export function numberReadings(text: string): number[] {
   return [...new Set(readings.filter((reading) => reading !== undefined))];
 }
 
+/** The same for a model's spelling, which may end in the property's unit. */
+export function readingsFor(raw: string, type: PropertyType): number[] {
+  if (raw.length > LONGEST_NUMBER) return [];
+  return numberReadings(withoutUnit(raw, type).replace(/\s/g, " ").replaceAll("−", "-"));
+}
+
 export function readNumber(raw: unknown, type: PropertyType, conventions: Conventions): Reading<number> {
   const reading = typeof raw === "number" ? { value: raw } : readSpelling(raw, type, conventions);
   if ("problem" in reading) return reading;
@@ -47,8 +53,7 @@ export function readNumber(raw: unknown, type: PropertyType, conventions: Conven
 
 function readSpelling(raw: unknown, type: PropertyType, { decimalSeparator }: Conventions): Reading<number> {
   if (typeof raw !== "string" || raw.length > LONGEST_NUMBER) return NOT_A_NUMBER;
-  const text = withoutUnit(raw, type).replace(/\s/g, " ").replaceAll("−", "-");
-  const [first, second] = numberReadings(text);
+  const [first, second] = readingsFor(raw, type);
   if (first === undefined) return type.unit ? { problem: `is not a number in ${unitOf(type)}` } : NOT_A_NUMBER;
   if (second === undefined) return { value: first };
   if (decimalSeparator) return { value: decimalSeparator === "." ? first : second };
