@@ -22,6 +22,15 @@ async function expectQuiet(world) {
 }
 
 describe("undo", () => {
+  it("leaves the value of a node that was deleted and created again", async () => {
+    const world = await afterRun([component], { a: "component=pump" });
+    world.remove("a");
+    world.later().put({ a: { description: "component=pump", component: "pump" } });
+    expect(outcomes((await answerTo(world, "undo last")).leftAlone)).toEqual(["plant:a component no_node"]);
+    await expectQuiet(world);
+    expect(world.get("a").component).toBe("pump");
+  });
+
   it("puts back what was there, and lists what someone has changed or deleted since", async () => {
     const world = await afterRun([overwritten], {
       empty: "component=seal",

@@ -70,7 +70,9 @@ export class NodeUndo {
   }
 
   /** The patch for the node as it is now, if it needs one. `conclude` must follow. */
-  draft(snapshot: Snapshot | undefined): Patch | undefined {
+  draft(found: Snapshot | undefined): Patch | undefined {
+    // A node that was deleted and created again holds nothing that we wrote.
+    const snapshot = found?.createdTime === (this.row.node_created_time ?? found?.createdTime) ? found : undefined;
     this.snapshot = snapshot;
     const steps = [...this.open].flatMap((name) => this.stepFor(name, snapshot) ?? []);
     this.steps = this.goesOneByOne ? steps.slice(0, 1) : steps;
