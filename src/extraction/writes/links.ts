@@ -63,7 +63,7 @@ export function relinked(rule: Rule, entry: Entry, current: Json, index: TagInde
   );
   const found = (retried.links ?? []).slice(entry.links?.length ?? 0).map(({ node }) => node);
   if (found.length === 0) return retried;
-  const joinsOurList = rule.type.list && (rule.mode === "append" || entry.own !== undefined);
+  const joinsOurList = rule.type.list && (rule.mode === "append" || entry.own !== undefined || entry.is_refresh);
   return { ...retried, status: "pending", ...(joinsOurList && { late_items: found, previous_value: current }) };
 }
 
