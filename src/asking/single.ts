@@ -54,7 +54,12 @@ export async function settle(entry: Entry, subject: Subject, topic: Topic): Prom
   const said = await askWithRoom(subject.part, { ...topic, fields }, remark);
   // The first rejection stands even if the call is ending, or a tight cap would have it paid for by every call.
   if (!("entry" in said)) return { results };
-  return { results: new Map([...results, ...judgeEntry(said.entry, fields, subject.record, topic.guidance)]) };
+  const second = judgeEntry(said.entry, fields, subject.record, topic.guidance);
+  for (const { name, message } of rejected) {
+    const result = second.get(name);
+    if (result && "value" in result && result.value === null) second.set(name, { ...result, rejection: message });
+  }
+  return { results: new Map([...results, ...second]) };
 }
 
 async function askPart(subject: Subject, topic: Topic): Promise<Outcome> {

@@ -77,7 +77,8 @@ export type FailureCause =
 export type Fault = { cause: FailureCause; message: string };
 
 /** A value that is valid for the field's type, null when the text states none, or the reason that there is neither. */
-export type FieldResult = { value: Json; evidence?: Evidence[] } | { fault: Fault };
+/** `rejection` says what was wrong with a first value, where the second question gave none. */
+export type FieldResult = { value: Json; evidence?: Evidence[]; rejection?: string } | { fault: Fault };
 
 /** By field name. A field is absent only if the call stopped before it was settled. */
 export type RecordResult = Record<string, FieldResult>;

@@ -30,6 +30,8 @@ export interface StoredAnswer {
   /** Null when the node is gone. Only the text's hash is kept, so an earlier text cannot be shown. */
   hasTextChanged: boolean | null;
   evidence: Evidence[];
+  /** Why a first value was rejected, where the model then gave none. */
+  rejection: string | null;
   links: NonNullable<Entry["links"]>;
   unresolvedLinks: UnresolvedLink[];
 }
@@ -126,7 +128,7 @@ function propertiesOf({ pipeline, examiner }: Inspection, known: Known): Propert
       target,
       state: examined ? stateOf(need, failure) : "not_selected",
       value: snapshot ? targetValue(snapshot, target) : null,
-      answer: entry ? answerIn(entry, known) : null,
+      answer: entry && entry.status !== "unasked" ? answerIn(entry, known) : null,
       lastWrite: write ? { runId: write.run_id, time: write.time, before: write.before, after: write.after } : null,
       failure,
     };
@@ -151,6 +153,7 @@ function answerIn(entry: Entry, { snapshot, row }: Known): StoredAnswer {
     time: entry.time,
     hasTextChanged: snapshot ? hashes.some((hash) => hash !== snapshot.textHash) : null,
     evidence: entry.evidence ?? [],
+    rejection: entry.rejection ?? null,
     links: entry.links ?? [],
     unresolvedLinks: entry.unresolved ?? [],
   };

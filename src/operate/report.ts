@@ -152,7 +152,8 @@ function recordOf(
     const answer = entry?.run_id === runId ? entry : undefined;
     const fault = lookUp(faults, name);
     if (!write && !answer && !fault) return [];
-    isSameText &&= entry === undefined || (!write && !answer) || entry.text_hash === snapshot?.textHash;
+    const textHash = write?.text_hash ?? entry?.text_hash;
+    if (write || answer) isSameText &&= textHash === snapshot?.textHash;
     const unwritten = answer ? answer.previous_value : targetValue(snapshot ?? { targets: {} }, target);
     const { before, after } = write ?? { before: unwritten, after: unwritten };
     const reason = entry?.status === "undone" ? "undone" : undefined;
@@ -165,7 +166,7 @@ function recordOf(
         isChanged: write !== undefined,
         reason,
         fault,
-        evidence: (write || answer) && entry?.evidence,
+        evidence: (write || answer) && textHash === entry?.text_hash ? entry?.evidence : undefined,
       },
     ];
   });

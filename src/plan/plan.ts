@@ -54,7 +54,7 @@ export function buildPlan(
   writability.claimBookkeeping("extraction.provenanceProperty", provenanceProperty, ["json"]);
   const rules = resolveRules({ config, source, target, guidance, modelName: model.name, writability, findings });
   warnOfFilteredTargets(config.processing.filters, source, rules, findings);
-  checkMonthlyCaps(config, findings);
+  checkNeedsOfStore(config, findings);
   if (findings.problems.length > 0) throw new ConfigError(findings.problems);
 
   // A text that was cleared must still come by, where it withdraws our values.
@@ -102,12 +102,22 @@ function sourcesOf(text: Source, targets: Source): Source[] {
   return [{ view: text.view, properties: [...text.properties, ...targets.properties] }];
 }
 
-function checkMonthlyCaps({ spending, stateStore }: Config, findings: Findings): void {
-  if (stateStore.enabled || (spending.maxModelCallsPerMonth ?? spending.maxTokensPerMonth) === undefined) return;
-  findings.refuse(
-    "spending",
-    "A monthly cap is counted in the state store, which is off. Turn it on, or use a cap for each run.",
-  );
+function checkNeedsOfStore({ extraction, spending, stateStore }: Config, findings: Findings): void {
+  if (stateStore.enabled) return;
+  if ((spending.maxModelCallsPerMonth ?? spending.maxTokensPerMonth) !== undefined) {
+    findings.refuse(
+      "spending",
+      "A monthly cap is counted in the state store, which is off. Turn it on, or use a cap for each run.",
+    );
+  }
+  for (const [index, property] of (extraction.properties ?? []).entries()) {
+    for (const option of (["protectManualEdits", "refreshOwnValues"] as const).filter((key) => property[key])) {
+      findings.refuse(
+        `extraction.properties[${index}].${option}`,
+        "Only the state store knows which values are the extractor's, and it is off. Turn it on, or this option off.",
+      );
+    }
+  }
 }
 
 function checkInputs(inputs: string[], source: View, findings: Findings): void {

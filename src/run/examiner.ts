@@ -3,6 +3,7 @@ import type { Node } from "../cdf/types.js";
 import type { Fault } from "../extraction/types.js";
 import { isEmpty, targetValue, valueKey } from "../extraction/writes/compare.js";
 import { answered, forNewNode, type Need, needOf } from "../extraction/writes/decide.js";
+import { isListed, lacksProvenance } from "../extraction/writes/provenance.js";
 import type { Author, Currency, Entries, Entry, Rule, Snapshot } from "../extraction/writes/types.js";
 import { decisionSignature, type Plan } from "../plan/plan.js";
 import { snapshotOf } from "../plan/snapshot.js";
@@ -29,6 +30,8 @@ export interface Case {
   failure?: FailureRow;
   /** Failed properties whose next attempt has not come. */
   waiting: Record<string, Fault>;
+  /** The provenance property was added or emptied after our values were written. */
+  lacksProvenance: boolean;
 }
 
 /** Finds out what a node needs. It reads state and never writes any. */
@@ -87,31 +90,45 @@ export class Examiner {
     const failure = stored && stillApplies(stored, snapshot, this.currency.generation) ? stored : undefined;
     const notDue = failure && !isDue(failure, this.attempt()) ? failure.properties : undefined;
     const entries = row ? entriesIn(row, snapshot) : this.adopted(snapshot);
-    const examined: Case = { key, snapshot, row, entries, needs: [], failure, waiting: {} };
+    const examined: Case = { key, snapshot, row, entries, needs: [], failure, waiting: {}, lacksProvenance: false };
     const author = this.author();
-    for (const rule of this.plan.rules) {
+    // Should the store fail and the call go on, these wait for it: they rest on knowing which values are ours.
+    const isInPlay = (rule: Rule): boolean =>
+      this.store.tables.isOn || !(rule.protectManualEdits || rule.refreshOwnValues);
+    for (const rule of this.plan.rules.filter(isInPlay)) {
       const need = needOf(rule, snapshot, lookUp(entries, rule.name), this.currency, author);
       const fault = need.kind === "nothing" ? undefined : lookUp(notDue, rule.name);
       if (need.entry) entries[rule.name] = need.entry;
       if (fault) examined.waiting[rule.name] = fault;
       else examined.needs.push({ rule, need });
     }
-    return examined;
+    return { ...examined, lacksProvenance: this.lacksProvenance(snapshot, entries) };
   }
 
   /** The digest to store with these entries: one that the node matches only if nothing is left to do. */
   digestFor(key: string, snapshot: Snapshot | undefined, entries: Entries): number {
     if (!snapshot) return UNSETTLED;
     const author = this.author();
-    const isSettled = this.plan.rules.every(
-      (rule) => needOf(rule, snapshot, lookUp(entries, rule.name), this.currency, author).kind === "nothing",
-    );
-    return isSettled ? this.digestOf(key, snapshot) : UNSETTLED;
+    const isSettled = this.plan.rules.every((rule) => {
+      const stored = lookUp(entries, rule.name);
+      const { kind, entry } = needOf(rule, snapshot, stored, this.currency, author);
+      return kind === "nothing" && entry?.others === stored?.others;
+    });
+    return isSettled && !this.lacksProvenance(snapshot, entries) ? this.digestOf(key, snapshot) : UNSETTLED;
+  }
+
+  private lacksProvenance(snapshot: Snapshot, entries: Entries): boolean {
+    const { rules, provenanceProperty: property } = this.plan;
+    return property !== undefined && lacksProvenance(rules, entries, snapshot.targets, targetValue(snapshot, property));
   }
 
   private digestOf(key: string, snapshot: Snapshot): number {
-    const targets = this.plan.rules.map(({ target, type }) => valueKey(targetValue(snapshot, target), type));
-    return fingerprint([this.digestSalt, key, snapshot.createdTime, snapshot.textHash, ...targets].join("\n"));
+    const { rules, provenanceProperty: property } = this.plan;
+    const targets = rules.map(({ target, type }) => valueKey(targetValue(snapshot, target), type));
+    const listed = property ? rules.map(({ target }) => isListed(targetValue(snapshot, property), target)) : [];
+    return fingerprint(
+      [this.digestSalt, key, snapshot.createdTime, snapshot.textHash, ...targets, ...listed].join("\n"),
+    );
   }
 
   /** Entries for a node that the Python module has evidently finished. It stamps its failures too, hence the filled target. */

@@ -21,7 +21,7 @@ export class Tally {
   add({ work, changes, faults: writeFaults, entries }: NodeWrite): void {
     const { counts } = this;
     const faults = Object.values({ ...work.faults, ...writeFaults });
-    if (work.pending.length === 0 && faults.length === 0) {
+    if (work.pending.length === 0 && !work.lacksProvenance && faults.length === 0) {
       counts.skipped++;
       return;
     }

@@ -101,6 +101,23 @@ describe("explain", () => {
     expect((await command(world, "explain plant:a")).stdout).toContain("it has changed since");
   });
 
+  it("says why a value is missing that the model gave up when asked again", async () => {
+    const world = extracting([{ property: "priority" }]);
+    const answers = [3.7, null];
+    world.model.answer = () => ({ priority: answers.shift() });
+    world.put({ a: "priority 3.7" });
+    await world.call();
+    expect((await command(world, "explain plant:a")).stdout).toMatch(/Answer +no value\n +Rejected first +3\.7/);
+  });
+
+  it("shows no answer for a protected value that was never asked about", async () => {
+    const world = extracting([{ property: "component", protectManualEdits: true }]);
+    world.put({ a: { description: "component=seal", component: "pump" } });
+    await world.call();
+    world.later().put({ a: { component: null } });
+    expect((await answerTo(world, "explain plant:a")).properties).toMatchObject([{ state: "protected", answer: null }]);
+  });
+
   it("shows a tag that matched no node", async () => {
     const lookup = { view: viewId("Asset"), matchOn: "tag", offerChoices: false };
     const world = extracting(

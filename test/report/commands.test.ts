@@ -67,6 +67,14 @@ describe("report", () => {
     ]);
   });
 
+  it("does not show a later text as the source of a write that stands", async () => {
+    const world = mixedWorld();
+    const { runId } = await world.call();
+    world.later().put({ changed: "other words" });
+    await world.call();
+    expect(rowOf(dataIn(await runIn(world, ["report", runId])), "changed").note).toContain("changed");
+  });
+
   it("keeps failures within the limit, and record text out of the markup", async () => {
     const world = mixedWorld();
     const previewed = await runIn(world, ["report", "--preview"]);

@@ -41,6 +41,17 @@ describe("several inputs", () => {
 });
 
 describe("links", () => {
+  it("from a corrected text join other people's, also when the node comes later", async () => {
+    const world = plant([{ property: "assets", lookup, refreshOwnValues: true }]);
+    world.put({ a: "assets=K1" });
+    await world.call();
+    world.later().put({ a: { description: "assets=P-103", assets: [link("compressor"), link("pump")] } });
+    await world.call();
+    world.later().put({ late: { name: "P-103" } }, "Asset");
+    await world.call();
+    expect(world.get("a").assets).toEqual([link("pump"), link("late")]);
+  });
+
   it("are found whatever the case and separators", async () => {
     const world = plant([
       { property: "asset", lookup },
@@ -180,6 +191,33 @@ describe("redaction", () => {
 });
 
 describe("provenance", () => {
+  const listed = (world) => world.get("a").provenance?.component.map(({ value, run }) => [value, run]);
+
+  it("is written for earlier values once it is set, and again when emptied, with no model call", async () => {
+    const world = plant([{ property: "component" }]);
+    world.put({ a: "component=leak" });
+    const { runId } = await world.call();
+    world.later().configure({ extraction: { provenanceProperty: "provenance" } });
+    await world.call();
+    expect([listed(world), world.model.asked]).toEqual([[["leak", runId]], []]);
+    world.later().put({ a: { provenance: null } });
+    await world.call();
+    expect([listed(world), world.model.asked]).toEqual([[["leak", runId]], []]);
+    expect(await world.later().call()).toMatchObject({ processed: 0 });
+    expect(world.applies).toEqual([]);
+  });
+
+  it("outlives a cleared history for as long as its value stands", async () => {
+    const world = plant([{ property: "component", writeMode: "overwrite" }], { provenanceProperty: "provenance" });
+    world.put({ a: "component=leak" });
+    const first = await world.call();
+    await world.later().call({ resetState: true, clearHistory: true });
+    expect(listed(world)).toEqual([["leak", first.runId]]);
+    world.later().put({ a: "component=seal" });
+    const last = await world.call();
+    expect(listed(world)).toEqual([["seal", last.runId]]);
+  });
+
   it("says where each of our values came from, and keeps other keys", async () => {
     const properties = [
       { property: "component", refreshOwnValues: true },

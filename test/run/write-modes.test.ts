@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { text, viewId } from "../support/data-model.js";
-import { World } from "../support/world.js";
+import { errorReply, World } from "../support/world.js";
 
 const extracting = (...properties) => new World({ config: { extraction: { properties } } });
 
@@ -184,6 +184,57 @@ describe("protectManualEdits", () => {
       await world.call();
     }
     expect(world.get("a").tags).toEqual(["x", "mine", "z", "w"]);
+  });
+
+  async function afterEdits(property, edits) {
+    const world = extracting({ ...property, protectManualEdits: true });
+    for (const a of edits) {
+      world.later().put({ a });
+      expect(await world.call()).toMatchObject({ status: "success" });
+    }
+    return world;
+  }
+
+  it("leaves a cleared value that was never ours", async () => {
+    const edits = [{ description: "component=pump", component: "pump" }, { component: null }, "component=pump again"];
+    const world = await afterEdits({ property: "component" }, edits);
+    expect([world.get("a").component, world.model.asked]).toEqual([undefined, []]);
+  });
+
+  it("does not append a removed item that was never ours", async () => {
+    const edits = [{ description: "tags=leak,seal", tags: ["leak"] }, { tags: ["seal"] }, "tags=leak,seal,oil"];
+    const world = await afterEdits({ property: "tags", writeMode: "append" }, edits);
+    expect(world.get("a").tags).toEqual(["seal", "oil"]);
+  });
+
+  it.each([
+    [{ property: "component" }, "component=leak", "noise", "leak"],
+    [{ property: "tags", writeMode: "append" }, "tags=leak", ["noise"], ["leak"]],
+  ])("does not withdraw from %j what someone removed and then put back", async (rule, text, other, same) => {
+    const edits = [text, { [rule.property]: other }, { [rule.property]: same }, "false alarm"];
+    const world = await afterEdits({ ...rule, refreshOwnValues: true }, edits);
+    expect(world.get("a")[rule.property]).toEqual(same);
+  });
+
+  it("is refused with the store off, as refreshOwnValues is", async () => {
+    const world = extracting({ property: "component", protectManualEdits: true, refreshOwnValues: true });
+    world.configure({ stateStore: { enabled: false } });
+    expect((await world.call()).message).toMatch(
+      /\[0]\.protectManualEdits: .*state store[\s\S]*\[0]\.refreshOwnValues/,
+    );
+  });
+
+  it("waits for the store, in a call that goes on without it", async () => {
+    const world = await afterEdits({ property: "component" }, ["component=pump", { component: null }]);
+    const properties = [{ property: "component", protectManualEdits: true }, { property: "site" }];
+    world.configure({ extraction: { properties }, stateStore: { onUnavailable: "continue" } });
+    world.later().put({ a: "component=pump site=north", b: "component=seal" });
+    world.intercept = ({ path }, send) => (path.startsWith("/raw") ? errorReply(503) : send());
+    await world.call();
+    expect([world.get("a").component, world.get("a").site]).toEqual([undefined, "north"]);
+    world.intercept = (_request, send) => send();
+    await world.later().call();
+    expect([world.get("a").component, world.get("b").component]).toEqual([undefined, "seal"]);
   });
 });
 

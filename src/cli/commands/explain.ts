@@ -81,10 +81,11 @@ function section(heading: string, rows: Fact[], width: number): string {
 }
 
 function answerFacts(answer: StoredAnswer): Fact[] {
-  const { value, model, runId, time, hasTextChanged, evidence, links, unresolvedLinks } = answer;
+  const { value, model, runId, time, hasTextChanged, evidence, rejection, links, unresolvedLinks } = answer;
   const source = hasTextChanged ? "an earlier text: it has changed since" : "the text above";
   return [
     ["Answer", formatValue(value) === "-" ? "no value" : formatValue(value)],
+    ...(rejection ? [["Rejected first", rejection] as Fact] : []),
     ["By", `${model}, in run ${runId} at ${formatTime(time)}`],
     ...(hasTextChanged === null ? [] : [["From", source] as Fact]),
     ...evidence.map(

@@ -3,6 +3,7 @@ import type { Evidence } from "../types.js";
 import { coerce } from "../values/coerce.js";
 import { isEmpty, isSame, targetValue } from "./compare.js";
 import { answerOf, appendsItems, type Claim, isWritable } from "./merge.js";
+import { withOthersNoted } from "./others.js";
 import { recogniseWrite } from "./settle.js";
 import type { Author, Currency, Entries, Entry, Rule, Snapshot } from "./types.js";
 
@@ -27,7 +28,7 @@ export function needOf(
   author: Author,
 ): Need {
   const current = targetValue(snapshot, rule.target);
-  const entry = stored && updated(rule, snapshot, stored, currency, author);
+  const entry = withOthersNoted(rule, stored && updated(rule, snapshot, stored, currency, author), current);
   if (entry && isAnswer(rule, snapshot, entry, currency)) return needWithAnswer(rule, current, entry);
 
   const own = entry?.own ?? [];
@@ -36,7 +37,7 @@ export function needOf(
     (entry.status === "dropped" ? entry.is_refresh === true : entry.text_hash !== snapshot.textHash);
   const isRefresh =
     rule.refreshOwnValues && (textChanged || own.some(({ text_hash }) => text_hash !== snapshot.textHash));
-  const claim = { own, textHash: snapshot.textHash, isRefresh };
+  const claim = { own, others: entry?.others ?? [], textHash: snapshot.textHash, isRefresh };
   if (!isWritable(rule, current, claim)) {
     const mayWriteUnprotected = isWritable({ ...rule, protectManualEdits: false }, current, claim);
     return { kind: "nothing", reason: mayWriteUnprotected ? "protected" : "has_value", entry };
@@ -64,15 +65,15 @@ export function isForText(entry: Entry, snapshot: Snapshot, currency: Currency):
 }
 
 function retargeted(rule: Rule, stored: Entry, current: Json): Entry {
-  const { own, last_write, is_refresh, late_items, refills, ...answer } = stored;
+  const { own, others, last_write, is_refresh, late_items, refills, ...answer } = stored;
   const isUsable = (stored.status === "success" || stored.status === "pending") && fitsTarget(rule, stored);
-  const status = isUsable ? "pending" : "dropped";
+  const status = stored.status === "unasked" ? stored.status : isUsable ? "pending" : "dropped";
   return { ...answer, status, target_property: rule.target, target_id: rule.targetId, previous_value: current };
 }
 
 /** The entries for a node that was deleted and created again. The answers hold, but none of them has been written. */
 export function forNewNode(entries: Entries): Entries {
-  const unwritten = ({ own, last_write, is_refresh, late_items, refills, ...answer }: Entry): Entry => ({
+  const unwritten = ({ own, others, last_write, is_refresh, late_items, refills, ...answer }: Entry): Entry => ({
     ...answer,
     status: answer.status === "success" ? "pending" : answer.status,
     previous_value: null,
@@ -92,6 +93,7 @@ function fitsTarget(rule: Rule, { last_value, links }: Entry): boolean {
 function isAnswer(rule: Rule, snapshot: Snapshot, entry: Entry, currency: Currency): boolean {
   return (
     entry.status !== "dropped" &&
+    entry.status !== "unasked" &&
     entry.generation === currency.generation &&
     (!currency.trackTextChanges || entry.text_hash === snapshot.textHash) &&
     (!currency.reextractOnDefinitionChange || entry.definition === rule.definition || entry.status === "undone")
@@ -119,6 +121,7 @@ function needWithAnswer(rule: Rule, current: Json, entry: Entry): Need {
 export interface Answer extends Author {
   value: Json;
   evidence?: Evidence[];
+  rejection?: string;
   model: string;
   generation: string;
 }
@@ -143,8 +146,10 @@ export function answered(
     model: answer.model,
     time: answer.time,
     evidence: answer.evidence?.length ? answer.evidence : undefined,
+    rejection: answer.rejection,
     is_refresh: need.claim?.isRefresh || undefined,
     own: need.entry?.own,
+    others: need.entry?.others,
     last_write: need.entry?.last_write,
   };
 }

@@ -40,6 +40,8 @@ export interface DraftRequest {
   /** Undefined when the node is gone. */
   snapshot: Snapshot | undefined;
   mayHaveLanded: boolean;
+  /** The provenance is written even if no answer is. */
+  lacksProvenance?: boolean;
 }
 
 /** Merges pending answers into a node as it is now. */
@@ -76,11 +78,11 @@ export function draftPatch(targets: Targets, request: DraftRequest, currency: Cu
     draft.values[target] = after;
     draft.changes.push({ property, target, before, after });
   }
-  if (snapshot) addBookkeeping(targets, draft, request.entries, snapshot);
+  if (snapshot) addBookkeeping(targets, draft, request, snapshot);
   return draft;
 }
 
-function addBookkeeping(targets: Targets, draft: Draft, stored: Entries, snapshot: Snapshot): void {
+function addBookkeeping(targets: Targets, draft: Draft, request: DraftRequest, snapshot: Snapshot): void {
   const { timestampProperty, provenanceProperty, rules } = targets;
   const answerTimes = Object.values(draft.entries).flatMap(({ status, time }) => (status === "success" ? [time] : []));
   const answerTime = answerTimes.sort().at(-1);
@@ -88,11 +90,11 @@ function addBookkeeping(targets: Targets, draft: Draft, stored: Entries, snapsho
     const stamped = Date.parse(String(targetValue(snapshot, timestampProperty)));
     if (!(stamped >= Date.parse(answerTime))) draft.values[timestampProperty] = answerTime;
   }
-  if (provenanceProperty && answerTime) {
+  if (provenanceProperty && (answerTime || request.lacksProvenance)) {
     const existing = targetValue(snapshot, provenanceProperty);
     const provenance = provenanceOf(
       rules,
-      { ...stored, ...draft.entries },
+      { ...request.entries, ...draft.entries },
       { ...snapshot.targets, ...draft.values },
       existing,
     );

@@ -41,7 +41,13 @@ export function provenanceOf(
   const foreign = isPlainObject(existing) ? Object.entries(existing).filter(([key]) => !isOurs(key)) : [];
   const present = rules.flatMap(({ name, target, type }) => {
     const isPresent = among(itemsOf(targetValue({ targets }, target)), type);
-    const own = (lookUp(entries, name)?.own ?? []).filter(({ value }) => isPresent(value));
+    const stored = lookUp(entries, name)?.own ?? [];
+    const isStored = among(
+      stored.map(({ value }) => value),
+      type,
+    );
+    const earlier = listedIn(existing, target).filter(({ value }) => !isStored(value));
+    const own = [...earlier, ...stored].filter(({ value }) => isPresent(value));
     return own.length > 0 ? [{ target, own }] : [];
   });
   if (foreign.length + present.length === 0) return null;
@@ -53,4 +59,33 @@ export function provenanceOf(
     if (!limitBreach(provenance, { type: "json" })) return provenance;
   }
   return existing;
+}
+
+/** Whether a target holds values of ours, and the provenance could say so and does not. */
+export function lacksProvenance(
+  rules: Rule[],
+  entries: Entries,
+  targets: Record<string, Json>,
+  existing: Json,
+): boolean {
+  const unlisted = rules.filter(({ name, target }) => lookUp(entries, name)?.own && !isListed(existing, target));
+  if (unlisted.length === 0) return false;
+  const full = provenanceOf(rules, entries, targets, existing);
+  return unlisted.some(({ target }) => isListed(full, target));
+}
+
+export function isListed(provenance: Json, target: string): boolean {
+  return isPlainObject(provenance) && Object.hasOwn(provenance, target);
+}
+
+/** A value stays the extractor's when the state forgets it, as after `clearHistory` or in another partition. */
+function listedIn(provenance: Json, target: string): OwnValue[] {
+  const items = isPlainObject(provenance) ? lookUp(provenance, target) : undefined;
+  return (Array.isArray(items) ? items : []).flatMap((item) => {
+    if (!isPlainObject(item)) return [];
+    const { value, model, run, time, quote } = item;
+    if (value === undefined || typeof model !== "string" || typeof run !== "string" || typeof time !== "string")
+      return [];
+    return [{ value, text_hash: "", run_id: run, model, time, quote: typeof quote === "string" ? quote : undefined }];
+  });
 }

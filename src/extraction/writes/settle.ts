@@ -6,7 +6,14 @@ import type { Author, Entry, OwnValue } from "./types.js";
 /** The entry once the target has gone from `before` to `after`, which may be the same. */
 export function settled(policy: Policy, entry: Entry, before: Json, after: Json, author: Author): Entry {
   const own = ownAfter(policy, entry, before, after);
-  const write = { run_id: author.runId, time: author.time, before, after, own_before: entry.own };
+  const write = {
+    run_id: author.runId,
+    time: author.time,
+    before,
+    after,
+    text_hash: entry.text_hash,
+    own_before: entry.own,
+  };
   return {
     ...entry,
     status: "success",

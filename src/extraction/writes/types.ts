@@ -54,8 +54,11 @@ export type UnresolvedLink = { mention: string; candidates: string[] };
 export type Entry = {
   target_property: string;
   target_id: string;
-  /** `pending`: stored, and perhaps not yet written. `dropped`: the text or node changed before it was. */
-  status: "pending" | "success" | "dropped" | "undone";
+  /**
+   * `pending`: stored, and perhaps not yet written. `dropped`: the text or node changed before it was.
+   * `unasked`: there is no answer, and the entry is kept for `others`.
+   */
+  status: "pending" | "success" | "dropped" | "undone" | "unasked";
   /** The model's answer. For a link, the tags or codes. */
   last_value: Json;
   /** The target when the answer was stored. */
@@ -67,6 +70,8 @@ export type Entry = {
   model: string;
   time: string;
   evidence?: Evidence[];
+  /** Why the model's first value was rejected, where it then gave none. */
+  rejection?: string;
   /** The answer is to a changed text under `refreshOwnValues`, so it may touch only our own values. */
   is_refresh?: boolean;
   /** How often this answer has been written again to an emptied target. */
@@ -78,7 +83,9 @@ export type Entry = {
   late_items?: Json[];
   /** With `protectManualEdits` this keeps values that someone removed, so that they are not written again. */
   own?: OwnValue[];
-  last_write?: { run_id: string; time: string; before: Json; after: Json; own_before?: OwnValue[] };
+  /** With `protectManualEdits`: the values that someone else was seen to have set or removed. */
+  others?: Json[];
+  last_write?: { run_id: string; time: string; before: Json; after: Json; text_hash?: string; own_before?: OwnValue[] };
 };
 
 /** By property name. */

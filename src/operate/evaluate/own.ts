@@ -16,7 +16,7 @@ export async function ownTestFor(contender: Contender, id: NodeId, targets: Reco
   const { stateStore, extraction } = pipeline.config;
   const tables = new StateTables({ ...stateStore, onUnavailable: "fail" }, call.log);
   const row = await tables.needed(() => tables.table<InstanceRow>().get(call.cdf(), rowKey(id)));
-  const entries = Object.values(row?.properties ?? {});
+  const entries = Object.values(row?.properties ?? {}).filter(({ status }) => status !== "unasked");
   const provenance = lookUp(targets, extraction.provenanceProperty ?? "");
   const isStamped = Boolean(lookUp(targets, extraction.aiTimestampProperty ?? ""));
 

@@ -25,6 +25,7 @@ export class NodeWrite {
   denial?: CdfError;
   private denials = 0;
   private open: string[];
+  private lacksProvenance: boolean;
   private conflicts = 0;
   private mayHaveLanded = false;
   /** CDF refused the node's patch without saying which value it minds. */
@@ -34,10 +35,11 @@ export class NodeWrite {
     this.entries = work.entries;
     this.snapshot = work.snapshot;
     this.open = work.pending;
+    this.lacksProvenance = work.lacksProvenance;
   }
 
   get isDone(): boolean {
-    return this.open.length === 0;
+    return this.open.length === 0 && !this.lacksProvenance;
   }
 
   draft(plan: Plan, snapshot: Snapshot | undefined, examiner: Examiner): Draft {
@@ -46,7 +48,8 @@ export class NodeWrite {
     }
     this.snapshot = snapshot;
     const names = this.goesOneByOne ? this.open.slice(0, 1) : this.open;
-    const request = { entries: this.entries, names, snapshot, mayHaveLanded: this.mayHaveLanded };
+    const { entries, mayHaveLanded, lacksProvenance } = this;
+    const request = { entries, names, snapshot, mayHaveLanded, lacksProvenance };
     const draft = draftPatch(plan, request, examiner.currency, examiner.author());
     // What an earlier attempt wrote is written, whatever becomes of this one.
     for (const change of draft.landed) this.close(change.property, draft);
@@ -59,6 +62,7 @@ export class NodeWrite {
   conclude(draft: Draft, outcome: PatchOutcome | undefined): void {
     const drafted = Object.keys(draft.entries).filter((name) => this.open.includes(name));
     if (!outcome || outcome.kind === "written") {
+      this.lacksProvenance = false;
       for (const name of drafted) this.close(name, draft);
       this.changes.push(...draft.changes);
       if (outcome && this.snapshot) {
@@ -101,6 +105,7 @@ export class NodeWrite {
 
   /** The entries stay pending, so that a retry costs no model call. */
   private fail(names: string[], fault: Fault): void {
+    this.lacksProvenance = false;
     for (const name of names) this.faults[name] = fault;
     this.open = this.open.filter((name) => !names.includes(name));
   }

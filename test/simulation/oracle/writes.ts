@@ -75,6 +75,9 @@ export class Writes {
       this.#enter(slot, change, { by: call.seen, at: this.plant.changeCount, isHeard });
       if (scenario.hasProvenance) this.#checkProvenance(order, rule, values, change);
     }
+    for (const rule of scenario.rules.filter(({ name }) => !(name in values))) {
+      this.#checkProvenance(order, rule, values, { after: order.slots[rule.name].items, added: [] });
+    }
   }
 
   /** What depends on the extractor's memory: which values are its own, and which answers it has already written. */
