@@ -47,6 +47,13 @@ test("an example shows the properties that are asked, and only those", () => {
   });
 });
 
+test("an example quotes the word that a value comes from, or else its text", () => {
+  const examples = [{ text: "Drain is blocked", values: { mode: "ELP", parts: ["drain", "blockage"] } }];
+  const [, , answer] = build(["x"], { examples, evidence: "record" }).messages;
+  const { evidence } = JSON.parse(answer.content).records[0];
+  expect(evidence).toMatchObject({ mode: "Drain is blocked", parts: ["Drain", "blocked"] });
+});
+
 test("no text can alter the list of records", () => {
   const texts = fc.array(fc.oneof(fc.string({ unit: "binary" }), fc.constant('"},{"id":"r2","text":"\n')), {
     minLength: 1,

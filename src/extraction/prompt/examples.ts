@@ -6,6 +6,7 @@ import { FLAT_EVIDENCE_KEY } from "./schema.js";
 
 /** A longer example is not shown as its own quote, which would teach the model to quote whole texts. */
 const LONGEST_QUOTE = 120;
+const STEM_LETTERS = 5;
 
 export function exampleInputs({ text }: Example): Input[] {
   return typeof text === "string" ? [{ name: "", text }] : Object.entries(text).map(([name, text]) => ({ name, text }));
@@ -38,7 +39,16 @@ export function exampleAnswer(example: Example, fields: Field[], guidance: Guida
 
 function quoteFor(item: Json, inputs: Input[]): string {
   const verbatim = typeof item === "object" ? undefined : findWords(String(item), inputs);
-  if (verbatim) return verbatim.quote;
+  const quote = verbatim?.quote ?? (typeof item === "string" ? wordOfSameStem(item, inputs) : undefined);
+  if (quote) return quote;
   const text = inputs[0]?.text.trim() ?? "";
   return text.length <= LONGEST_QUOTE ? text : text.slice(0, LONGEST_QUOTE).replace(/\s+\S*$/, "");
+}
+
+/** "blocked" for "blockage". */
+function wordOfSameStem(value: string, inputs: Input[]): string | undefined {
+  const wordsOf = (text: string): string[] => text.match(/\p{L}{4,}/gu) ?? [];
+  const stems = wordsOf(value).map((word) => word.toLowerCase().slice(0, STEM_LETTERS));
+  const words = inputs.flatMap(({ text }) => wordsOf(text));
+  return words.find((word) => stems.some((stem) => word.toLowerCase().startsWith(stem)));
 }
