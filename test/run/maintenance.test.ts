@@ -41,6 +41,17 @@ describe("several inputs", () => {
 });
 
 describe("links", () => {
+  it("that are open in a filled list outlive a reset", async () => {
+    const world = plant([{ property: "assets", lookup }]);
+    world.put({ a: "assets=K1,P-103" });
+    await world.call();
+    await world.later().call({ resetState: true });
+    expect(world.failure("a").properties.assets.cause).toBe("unresolved_link");
+    world.put({ late: { name: "P-103" } }, "Asset");
+    await world.call();
+    expect([world.get("a").assets, world.model.asked]).toEqual([[link("compressor"), link("late")], []]);
+  });
+
   it("from a corrected text join other people's, also when the node comes later", async () => {
     const world = plant([{ property: "assets", lookup, refreshOwnValues: true }]);
     world.put({ a: "assets=K1" });

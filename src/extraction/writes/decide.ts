@@ -40,11 +40,19 @@ export function needOf(
   const claim = { own, others: entry?.others ?? [], textHash: snapshot.textHash, isRefresh };
   if (!isWritable(rule, current, claim)) {
     const mayWriteUnprotected = isWritable({ ...rule, protectManualEdits: false }, current, claim);
+    if (!mayWriteUnprotected && entry && hasLinksToAdd(rule, snapshot, entry)) {
+      return needWithAnswer(rule, current, { ...entry, generation: currency.generation });
+    }
     return { kind: "nothing", reason: mayWriteUnprotected ? "protected" : "has_value", entry };
   }
   if (snapshot.inputs.length > 0) return { kind: "ask", claim, entry };
   const hasOwnValues = isRefresh && own.length > 0 && !isEmpty(current);
   return hasOwnValues ? { kind: "withdraw", claim, entry } : { kind: "nothing", reason: "no_text", entry };
+}
+
+/** A reset does not ask again about a filled list, so its open links would be forgotten. */
+function hasLinksToAdd(rule: Rule, snapshot: Snapshot, { status, text_hash, own, unresolved }: Entry): boolean {
+  return Boolean(rule.lookup && own && unresolved) && status === "success" && text_hash === snapshot.textHash;
 }
 
 /** Follows a moved target, and finds out what became of a write that an earlier call left pending. */

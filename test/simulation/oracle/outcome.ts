@@ -107,6 +107,9 @@ export class Outcome {
   #isComparable(order, rule) {
     const slot = order.slots[rule.name];
     if (slot.editedAt) return false;
+    const keepsUnknownList = rule.isList && (rule.mode === "add_new_only" || (rule.protects && rule.mode !== "append"));
+    const hasLateLink = this.plant.truthOf(order.text, rule).items.includes("late");
+    if (slot.blurredBy === "cleared history" && keepsUnknownList && hasLateLink) return false;
     if (order.textCount <= 1) return true;
     if (this.#isBad(order, rule) || order.isContested) return false;
     if (rule.refreshes) return !slot.blurredBy;
