@@ -45,10 +45,8 @@ export function parseTable(file: TextFile, expected: readonly string[], required
   if (rival) throw twoHeaders(file.name, header, rival);
   const body = all.filter((row) => row.line > header.line && !isSameRow(row, header));
   const width = body.reduce((widest, row) => Math.max(widest, usedWidth(row)), usedWidth(header));
-  const overlong = body.find((row) => usedWidth(row) > header.cells.length);
+  const overlong = body.find((row) => usedWidth(row) > header.cells.length) ?? shiftedRow(body, header);
   if (overlong) throw tooManyCells(file.name, overlong, header, delimiter);
-  const shifted = shiftedRow(body, header);
-  if (shifted) throw tooManyCells(file.name, shifted, header, delimiter);
   const fit = (cells: string[]): string[] => Array.from({ length: width }, (_, index) => unguard(cells[index] ?? ""));
   return {
     name: file.name,

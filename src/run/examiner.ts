@@ -90,7 +90,8 @@ export class Examiner {
     const failure = stored && stillApplies(stored, snapshot, this.currency.generation) ? stored : undefined;
     const notDue = failure && !isDue(failure, this.attempt()) ? failure.properties : undefined;
     const entries = row ? entriesIn(row, snapshot) : this.adopted(snapshot);
-    const examined: Case = { key, snapshot, row, entries, needs: [], failure, waiting: {}, lacksProvenance: false };
+    const needs: Case["needs"] = [];
+    const waiting: Case["waiting"] = {};
     const author = this.author();
     // Should the store fail and the call go on, these wait for it: they rest on knowing which values are ours.
     const isInPlay = (rule: Rule): boolean =>
@@ -99,10 +100,19 @@ export class Examiner {
       const need = needOf(rule, snapshot, lookUp(entries, rule.name), this.currency, author);
       const fault = need.kind === "nothing" ? undefined : lookUp(notDue, rule.name);
       if (need.entry) entries[rule.name] = need.entry;
-      if (fault) examined.waiting[rule.name] = fault;
-      else examined.needs.push({ rule, need });
+      if (fault) waiting[rule.name] = fault;
+      else needs.push({ rule, need });
     }
-    return { ...examined, lacksProvenance: this.lacksProvenance(snapshot, entries) };
+    return {
+      key,
+      snapshot,
+      row,
+      entries,
+      needs,
+      failure,
+      waiting,
+      lacksProvenance: this.lacksProvenance(snapshot, entries),
+    };
   }
 
   /** The digest to store with these entries: one that the node matches only if nothing is left to do. */

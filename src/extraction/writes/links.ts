@@ -1,24 +1,19 @@
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { Json, NodeId } from "../../cdf/types.js";
 import type { Fault } from "../types.js";
+import { bare } from "../values/reading.js";
 import { itemsOf, without } from "./compare.js";
 import type { Entry, Rule } from "./types.js";
 
 const MOST_CANDIDATES = 10;
 const DIRECT = { type: "direct" } as const;
 
-const plain = (tag: string): string =>
-  tag
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}]+/gu, "");
-
 /** Finds nodes by tag or code, ignoring case and separators. Sized for half a million of them. */
 export class TagIndex {
   private readonly names = new Map<string, string | string[]>();
 
   add(tag: string, node: NodeId): void {
-    const key = plain(tag);
+    const key = bare(tag);
     if (!key) return;
     const name = nodeName(node);
     const known = this.names.get(key);
@@ -29,7 +24,7 @@ export class TagIndex {
 
   /** The `nodeName` of each match. */
   find(tag: string): string[] {
-    return [this.names.get(plain(tag)) ?? []].flat();
+    return [this.names.get(bare(tag)) ?? []].flat();
   }
 }
 

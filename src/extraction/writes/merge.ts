@@ -14,7 +14,7 @@ export interface Claim {
 
 export const appendsItems = (policy: Policy): boolean => policy.mode === "append" && policy.type.list === true;
 
-const valuesOf = (own: OwnValue[]): Json[] => own.map(({ value }) => value);
+export const valuesOf = (own: OwnValue[]): Json[] => own.map(({ value }) => value);
 
 /** Our values that came from an earlier text, if a refresh may take them back. */
 function outdated({ type, protectManualEdits }: Policy, { own, others, textHash, isRefresh }: Claim): Json[] {
@@ -25,9 +25,13 @@ function outdated({ type, protectManualEdits }: Policy, { own, others, textHash,
 /** Someone else set, changed or cleared the target. An appended list is protected item by item instead. */
 export function isProtected(policy: Policy, current: Json, { own, others }: Claim): boolean {
   if (!policy.protectManualEdits || appendsItems(policy)) return false;
-  if (others.length > 0) return true;
+  return others.length > 0 || touchedByOthers(policy, current, own).length > 0;
+}
+
+/** What the target holds that is not ours, and what it lacks that is. */
+export function touchedByOthers({ type }: Policy, current: Json, own: OwnValue[]): Json[] {
   const [present, ours] = [itemsOf(current), valuesOf(own)];
-  return without(present, ours, policy.type).length > 0 || without(ours, present, policy.type).length > 0;
+  return [...without(present, ours, type), ...without(ours, present, type)];
 }
 
 /** Whether any answer could change the target. If none could, the model is not asked. */

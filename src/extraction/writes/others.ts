@@ -1,6 +1,6 @@
 import type { Json } from "../../cdf/types.js";
-import { distinct, itemsOf, without } from "./compare.js";
-import { appendsItems } from "./merge.js";
+import { distinct, without } from "./compare.js";
+import { appendsItems, touchedByOthers } from "./merge.js";
 import type { Entry, Rule } from "./types.js";
 
 /** Under `protectManualEdits`, remembers what others have set or removed, since the target will not show it for ever. */
@@ -11,8 +11,7 @@ export function withOthersNoted(rule: Rule, entry: Entry | undefined, current: J
   const { type } = rule;
   const known = entry?.others ?? [];
   if (known.length > 0 && !appendsItems(rule)) return entry;
-  const [present, ours] = [itemsOf(current), (entry?.own ?? []).map(({ value }) => value)];
-  const touched = without([...without(present, ours, type), ...without(ours, present, type)], known, type);
+  const touched = without(touchedByOthers(rule, current, entry?.own ?? []), known, type);
   if (touched.length === 0) return entry;
   return { ...(entry ?? unasked(rule)), others: [...known, ...distinct(touched, type)] };
 }

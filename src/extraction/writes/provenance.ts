@@ -2,6 +2,7 @@ import type { Json } from "../../cdf/types.js";
 import { isPlainObject, lookUp } from "../../runtime/data.js";
 import { limitBreach } from "../values/limits.js";
 import { among, itemsOf, targetValue } from "./compare.js";
+import { valuesOf } from "./merge.js";
 import type { Entries, OwnValue, Rule } from "./types.js";
 
 const LONGEST_QUOTE = 300;
@@ -42,10 +43,7 @@ export function provenanceOf(
   const present = rules.flatMap(({ name, target, type }) => {
     const isPresent = among(itemsOf(targetValue({ targets }, target)), type);
     const stored = lookUp(entries, name)?.own ?? [];
-    const isStored = among(
-      stored.map(({ value }) => value),
-      type,
-    );
+    const isStored = among(valuesOf(stored), type);
     const earlier = listedIn(existing, target).filter(({ value }) => !isStored(value));
     const own = [...earlier, ...stored].filter(({ value }) => isPresent(value));
     return own.length > 0 ? [{ target, own }] : [];

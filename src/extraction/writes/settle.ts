@@ -1,6 +1,6 @@
 import type { Json } from "../../cdf/types.js";
 import { among, isSame, itemsOf, without } from "./compare.js";
-import { answerOf, merge, mergesItems, type Policy } from "./merge.js";
+import { answerOf, merge, mergesItems, type Policy, valuesOf } from "./merge.js";
 import type { Author, Entry, OwnValue } from "./types.js";
 
 /** The entry once the target has gone from `before` to `after`, which may be the same. */
@@ -47,11 +47,7 @@ function ownAfter(policy: Policy, entry: Entry, before: Json, after: Json): OwnV
     .map((own) => (isAnswered(own.value) ? { ...own, text_hash: entry.text_hash } : own));
   const isReplaced = !mergesItems(policy, entry) && !isSame(before, after, type);
   const written = isReplaced ? is : without(is, was, type);
-  const fresh = without(
-    written,
-    kept.map(({ value }) => value),
-    type,
-  );
+  const fresh = without(written, valuesOf(kept), type);
   return [...kept, ...fresh.map((value) => ownValue(policy, entry, value))];
 }
 

@@ -1,6 +1,6 @@
 import type { Json, PropertyType } from "../../cdf/types.js";
 import { among, isEmpty, isSame, itemsOf, without } from "./compare.js";
-import type { Policy } from "./merge.js";
+import { type Policy, valuesOf } from "./merge.js";
 import { recogniseWrite } from "./settle.js";
 import type { Entry, OwnValue } from "./types.js";
 
@@ -53,8 +53,6 @@ export function reversalOf(policy: Policy, stored: Entry, current: Json, isChose
 export function undone(entry: Entry): Entry {
   return { ...entry, status: "undone", late_items: undefined };
 }
-
-const valuesOf = (own: OwnValue[]): Json[] => own.map(({ value }) => value);
 
 /** A run that was killed may have written without recording it. */
 function withLandedWrite(policy: Policy, entry: Entry, current: Json): Entry {

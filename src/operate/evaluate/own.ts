@@ -1,5 +1,6 @@
 import type { Json, NodeId, ViewProperty } from "../../cdf/types.js";
 import { among, itemsOf } from "../../extraction/writes/compare.js";
+import { valuesOf } from "../../extraction/writes/merge.js";
 import type { Entry } from "../../extraction/writes/types.js";
 import { storageId } from "../../plan/writability.js";
 import { isPlainObject, lookUp } from "../../runtime/data.js";
@@ -41,5 +42,5 @@ export function leavesNoTrace({ pipeline: { config, plan } }: Contender, propert
 /** A pending answer may have been written just before a crash. */
 function writtenItems({ own = [], status, last_value, links }: Entry): Json[] {
   const answered = links?.map(({ node }) => node) ?? itemsOf(last_value);
-  return [...own.map(({ value }) => value), ...(status === "pending" ? answered : [])];
+  return [...valuesOf(own), ...(status === "pending" ? answered : [])];
 }
