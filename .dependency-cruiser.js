@@ -1,32 +1,54 @@
-/** The folders of src/. Each imports only from those after it. docs/architecture.md says what they do. */
-const FOLDERS = `
-  cli library review
-  eval csv operate
-  report toolkit emulator files
-  run
-  commit select
-  predict ask learn
-  plan state graph changes
-  merge prompt values
-  models config cdf runtime
-`
-  .trim()
-  .split(/\s+/);
+/**
+ * The layers of src/, from the top. A folder imports only from the layers below its own, so folders on one line do not
+ * know each other. docs/architecture.md says what they do.
+ */
+const LAYERS = [
+  ["cli"],
+  ["library"],
+  ["cdf/emulator", "cdf/toolkit"],
+  ["review", "eval", "pipeline", "table"],
+  ["report"],
+  ["table/formats"],
+  ["learn"],
+  ["dataset"],
+  ["extract"],
+  ["models"],
+  ["cdf"],
+  ["base"],
+];
+const FOLDERS = LAYERS.flat();
 
-const inside = (folders) => `^src/(${folders.join("|")})/`;
+/** The files of a folder, less those of the subfolders that have a layer of their own. */
+function filesOf(folder) {
+  const apart = FOLDERS.filter((other) => other.startsWith(`${folder}/`));
+  return `^src/${apart.map((other) => `(?!${other}/)`).join("")}${folder}/`;
+}
 
 const rules = [
-  ...FOLDERS.slice(1).map((folder, index) => ({
-    name: "imports-go-down",
-    comment: "Move what is needed to a lower folder, or pass it in. The order is in .dependency-cruiser.js.",
-    from: { path: inside([folder]) },
-    to: { path: inside(FOLDERS.slice(0, index + 1)) },
-  })),
+  ...LAYERS.flatMap((layer, index) =>
+    layer.map((folder) => ({
+      name: "imports-go-down",
+      comment: "Move what is needed to a lower folder, or pass it in. The order is in .dependency-cruiser.js.",
+      from: { path: filesOf(folder) },
+      to: {
+        path: LAYERS.slice(0, index + 1)
+          .flat()
+          .filter((other) => other !== folder)
+          .map(filesOf),
+      },
+    })),
+  ).slice(1),
+  {
+    name: "any-dataset",
+    comment: "Review, report, eval and learning work on a Dataset, and do not call CDF.",
+    from: { path: "^src/(review|report|eval|learn|dataset)/" },
+    to: { path: "^src/cdf/", pathNot: "^src/cdf/(types|ids)\\.ts$" },
+  },
   {
     name: "folder-has-a-place",
     comment: "Add the new folder to the list in .dependency-cruiser.js, and to docs/architecture.md.",
     from: { path: "^(src|functions)/" },
-    to: { path: "^src/", pathNot: inside(FOLDERS) },
+    to: { path: "^src/", pathNot: FOLDERS.map(filesOf) },
   },
   {
     name: "src-stands-alone",
@@ -44,7 +66,10 @@ const rules = [
     name: "lean-function",
     comment: "The function's bundle holds nothing of the command line, the local project or the local model.",
     from: { path: "^functions/fn_ai_property_extractor/main\\.ts$" },
-    to: { path: "^src/(cli|emulator|models/local)/|node_modules/(commander|libsql|node-llama-cpp)/", reachable: true },
+    to: {
+      path: "^src/(cli|cdf/emulator|models/local)/|node_modules/(commander|libsql|node-llama-cpp)/",
+      reachable: true,
+    },
   },
   {
     name: "imports-resolve",

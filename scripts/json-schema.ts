@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { coreOf } from "../src/config/fields.js";
-import { configSchema } from "../src/config/schema.js";
+import { coreOf } from "../src/base/config/fields.js";
+import { configSchema } from "../src/base/config/schema.js";
 
 type JsonSchema = Record<string, unknown>;
 type Schema = z.ZodType;

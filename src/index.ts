@@ -1,5 +1,12 @@
-export type { Json } from "./cdf/types.js";
-export type { Config } from "./config/written.js";
+export type { Clock } from "./base/clock.js";
+export type { Config } from "./base/config/written.js";
+export type { ErrorCode, StopReason } from "./base/errors.js";
+export { ConfigError, ExtractorError } from "./base/errors.js";
+export type { HttpRequest, HttpResponse, Transport } from "./base/http.js";
+export type { Json } from "./base/json.js";
+export type { LogLevel, LogSink } from "./base/log.js";
+export type { HookReply, Proposal, Validate } from "./extract/values/hook.js";
+export type { Evidence, FailureCause } from "./extract/values/types.js";
 export { evaluate } from "./library/evaluate.js";
 export { extract } from "./library/extract.js";
 export type { Counts, HandleOptions, Progress, Result, Usage } from "./library/released.js";
@@ -15,11 +22,4 @@ export type {
 } from "./library/types.js";
 export type { ChatMessage, ChatReply, ChatRequest, Model, ModelErrorKind } from "./models/model.js";
 export { ModelError } from "./models/model.js";
-export type { Check } from "./run/types.js";
-export type { Clock } from "./runtime/clock.js";
-export type { ErrorCode, StopReason } from "./runtime/errors.js";
-export { ConfigError, ExtractorError } from "./runtime/errors.js";
-export type { HttpRequest, HttpResponse, Transport } from "./runtime/http.js";
-export type { LogLevel, LogSink } from "./runtime/log.js";
-export type { HookReply, Proposal, Validate } from "./values/hook.js";
-export type { Evidence, FailureCause } from "./values/types.js";
+export type { Check } from "./pipeline/run/types.js";

@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
-import { payloadFromText } from "../../src/config/payload.js";
-import { handle } from "../../src/run/handle.js";
-import { messageOf } from "../../src/runtime/errors.js";
-import { carryBy } from "../../src/runtime/http.js";
+import { payloadFromText } from "../../src/base/config/payload.js";
+import { messageOf } from "../../src/base/errors.js";
+import { carryBy } from "../../src/base/http.js";
+import { handle } from "../../src/pipeline/run/handle.js";
 import { callFromBridge } from "./bridge.js";
 
 export { handle };

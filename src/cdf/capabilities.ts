@@ -1,4 +1,4 @@
-import { lookUp } from "../runtime/data.js";
+import { lookUp } from "../base/data.js";
 import type { Cdf } from "./client.js";
 import { hasStatus } from "./errors.js";
 

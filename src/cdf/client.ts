@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { backoffMs, retryAfterMs } from "../runtime/backoff.js";
-import type { Clock } from "../runtime/clock.js";
-import { isPlainObject, jsonIn } from "../runtime/data.js";
-import { ExtractorError, messageOf, Stopped } from "../runtime/errors.js";
-import type { HttpResponse, Transport } from "../runtime/http.js";
-import type { Log } from "../runtime/log.js";
-import { sleep, withTimeout } from "../runtime/waiting.js";
+import { backoffMs, retryAfterMs } from "../base/backoff.js";
+import type { Clock } from "../base/clock.js";
+import { isPlainObject, jsonIn } from "../base/data.js";
+import { ExtractorError, messageOf, Stopped } from "../base/errors.js";
+import type { HttpResponse, Transport } from "../base/http.js";
+import type { Log } from "../base/log.js";
+import { sleep, withTimeout } from "../base/waiting.js";
 import type { Access } from "./credentials.js";
 import { CdfError } from "./errors.js";
 import { SdkClient, type SdkRequest } from "./sdk.js";

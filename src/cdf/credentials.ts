@@ -1,8 +1,8 @@
-import type { Clock } from "../runtime/clock.js";
-import { jsonIn } from "../runtime/data.js";
-import { ConfigError, ExtractorError, type Problem } from "../runtime/errors.js";
-import type { Environment, Transport } from "../runtime/http.js";
-import type { Log } from "../runtime/log.js";
+import type { Clock } from "../base/clock.js";
+import { jsonIn } from "../base/data.js";
+import { ConfigError, ExtractorError, type Problem } from "../base/errors.js";
+import type { Environment, Transport } from "../base/http.js";
+import type { Log } from "../base/log.js";
 
 export interface AccessToken {
   value: string;

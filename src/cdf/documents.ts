@@ -1,4 +1,4 @@
-import { chunks } from "../runtime/data.js";
+import { chunks } from "../base/data.js";
 import type { Cdf } from "./client.js";
 import { hasStatus } from "./errors.js";
 import { nodeName } from "./ids.js";

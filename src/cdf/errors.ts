@@ -1,4 +1,4 @@
-import { ExtractorError } from "../runtime/errors.js";
+import { ExtractorError } from "../base/errors.js";
 
 /** CDF refused a request, or never answered it (`status` 0). */
 export class CdfError extends ExtractorError {

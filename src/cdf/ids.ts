@@ -1,4 +1,5 @@
-import type { Json, Node, NodeId, ViewId } from "./types.js";
+import type { Json } from "../base/json.js";
+import type { Node, NodeId, ViewId } from "./types.js";
 
 export function nodeName({ space, externalId }: NodeId): string {
   return `${space}:${externalId}`;

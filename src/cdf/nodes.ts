@@ -1,8 +1,9 @@
-import { chunks } from "../runtime/data.js";
+import { chunks } from "../base/data.js";
+import type { Json } from "../base/json.js";
 import type { Cdf } from "./client.js";
 import { type CdfError, hasStatus } from "./errors.js";
 import { nodeName, viewName, viewReference } from "./ids.js";
-import type { Json, Node, NodeId, ViewId } from "./types.js";
+import type { Node, NodeId, ViewId } from "./types.js";
 
 export const MAX_NODES_A_REQUEST = 1000;
 

@@ -1,4 +1,4 @@
-import { ExtractorError } from "../runtime/errors.js";
+import { ExtractorError } from "../base/errors.js";
 import type { Cdf } from "./client.js";
 import { hasStatus } from "./errors.js";
 

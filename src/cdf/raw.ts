@@ -1,4 +1,4 @@
-import { chunks, chunksBySize } from "../runtime/data.js";
+import { chunks, chunksBySize } from "../base/data.js";
 import type { Cdf, CdfRequest } from "./client.js";
 import { hasStatus } from "./errors.js";
 

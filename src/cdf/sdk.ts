@@ -1,5 +1,5 @@
 import { CogniteClient } from "@cognite/sdk";
-import type { HttpResponse, Transport } from "../runtime/http.js";
+import type { HttpResponse, Transport } from "../base/http.js";
 
 export interface SdkRequest {
   method: "GET" | "POST";

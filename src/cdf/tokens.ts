@@ -1,7 +1,7 @@
-import type { Clock } from "../runtime/clock.js";
-import { ExtractorError } from "../runtime/errors.js";
-import type { Log } from "../runtime/log.js";
-import { withTimeout } from "../runtime/waiting.js";
+import type { Clock } from "../base/clock.js";
+import { ExtractorError } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import { withTimeout } from "../base/waiting.js";
 import type { AccessToken, TokenSource } from "./credentials.js";
 
 const TOKEN_TIMEOUT_MS = 20_000;

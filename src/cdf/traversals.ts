@@ -1,8 +1,9 @@
+import type { Json } from "../base/json.js";
 import type { Cdf } from "./client.js";
 import { hasStatus } from "./errors.js";
 import { viewName } from "./ids.js";
 import { type Source, selectionOf } from "./queries.js";
-import type { Json, Node, NodeId, ViewId } from "./types.js";
+import type { Node, NodeId, ViewId } from "./types.js";
 
 export interface Edge extends Node {
   startNode: NodeId;

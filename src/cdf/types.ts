@@ -1,4 +1,4 @@
-export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+import type { Json } from "../base/json.js";
 
 export type NodeId = { space: string; externalId: string };
 export type ViewId = { space: string; externalId: string; version: string };

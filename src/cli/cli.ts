@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { packageVersion } from "../files/package.js";
-import { ConfigError, ExtractorError, messageOf, Stopped } from "../runtime/errors.js";
+import { ConfigError, ExtractorError, messageOf, Stopped } from "../base/errors.js";
+import { packageVersion } from "../base/files/package.js";
 import type { CommandGroup, CommandSpec } from "./command.js";
 import { commands } from "./commands/index.js";
 import type { Io } from "./io.js";

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
-import { parseConfig } from "../config/load.js";
-import { DEFAULT_PIPELINE } from "../config/payload.js";
-import { aimedAt, type OpenProject, openLocalProject } from "../emulator/load/open.js";
-import { namingFile } from "../files/errors.js";
-import type { Invocation } from "../operate/drain/invocation.js";
-import { operate } from "../operate/operation.js";
-import type { Call } from "../run/call.js";
-import type { HandleOptions } from "../run/types.js";
-import { ExtractorError } from "../runtime/errors.js";
-import type { Environment } from "../runtime/http.js";
+import { parseConfig } from "../base/config/load.js";
+import { DEFAULT_PIPELINE } from "../base/config/payload.js";
+import { ExtractorError } from "../base/errors.js";
+import { namingFile } from "../base/files/errors.js";
+import type { Environment } from "../base/http.js";
+import { aimedAt, type OpenProject, openLocalProject } from "../cdf/emulator/load/open.js";
+import type { Invocation } from "../pipeline/operate/drain/invocation.js";
+import { operate } from "../pipeline/operate/operation.js";
+import type { Call } from "../pipeline/run/call.js";
+import type { HandleOptions } from "../pipeline/run/types.js";
 import { type ProjectFlags, projectFile } from "./options.js";
 import type { Session } from "./session.js";
 
@@ -28,7 +28,7 @@ export async function connect(session: Session, flags: ProjectFlags): Promise<In
   return invocationOf(session, flags, { ...aimedAt(await openProject(session, file), env), config });
 }
 
-/** Runs one of the functions of src/operate where the shared options point. */
+/** Runs one of the functions of src/pipeline/operate where the shared options point. */
 export async function operateOn<T>(
   session: Session,
   flags: ProjectFlags,

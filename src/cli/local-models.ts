@@ -1,7 +1,7 @@
+import type { Environment } from "../base/http.js";
+import { unlessAborted } from "../base/waiting.js";
 import { createLocalModel, type LocalModel, type LocalModelOptions } from "../models/local/index.js";
 import type { Model } from "../models/model.js";
-import type { Environment } from "../runtime/http.js";
-import { unlessAborted } from "../runtime/waiting.js";
 import type { Terminal } from "./terminal/terminal.js";
 
 const MEGABYTE = 1_000_000;

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
-import { carryBy } from "../runtime/http.js";
+import { carryBy } from "../base/http.js";
 import { runCli } from "./cli.js";
 
 // Left to itself, V8 lets the garbage of finished requests grow to four times what is in use.

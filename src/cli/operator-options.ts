@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { parseNodeName } from "../cdf/ids.js";
 import type { NodeId } from "../cdf/types.js";
-import type { AmendRequest } from "../operate/amend/amendment.js";
+import type { AmendRequest } from "../pipeline/operate/amend/amendment.js";
 import { wholeNumberBetween } from "./options.js";
 import type { Session } from "./session.js";
 

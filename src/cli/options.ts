@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import iconv from "iconv-lite";
-import { DEFAULT_PIPELINE } from "../config/payload.js";
-import { LOG_LEVELS, type LogLevel } from "../runtime/log.js";
+import { DEFAULT_PIPELINE } from "../base/config/payload.js";
+import { LOG_LEVELS, type LogLevel } from "../base/log.js";
 
 const DEFAULT_PROJECT_FILE = ".ai-extractor/project.db";
 

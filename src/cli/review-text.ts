@@ -1,5 +1,5 @@
-import type { Accuracy } from "../learn/index.js";
-import type { ReviewStatus } from "../operate/decisions.js";
+import type { Accuracy } from "../learn/learners/index.js";
+import type { ReviewStatus } from "../pipeline/operate/decisions.js";
 import type { Imported } from "../review/sheet/import.js";
 import type { PropertyProgress } from "../review/types.js";
 import { counted, formatTime } from "./terminal/format.js";

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { readTextFile, type TextFile, type WriteOptions, writeTextFile } from "../files/disk.js";
-import { MAX_ENV_MB, parseEnv } from "../files/env.js";
-import { readTable, type Table, type TableOptions } from "../files/table.js";
-import { type Clock, systemClock } from "../runtime/clock.js";
-import type { Environment } from "../runtime/http.js";
-import { Log } from "../runtime/log.js";
+import { type Clock, systemClock } from "../base/clock.js";
+import { readTextFile, type TextFile, type WriteOptions, writeTextFile } from "../base/files/disk.js";
+import { MAX_ENV_MB, parseEnv } from "../base/files/env.js";
+import type { Environment } from "../base/http.js";
+import { Log } from "../base/log.js";
+import { readTable, type Table, type TableOptions } from "../table/formats/table.js";
 import type { Io } from "./io.js";
 import { LocalModels } from "./local-models.js";
 import type { EnvironmentFlags } from "./options.js";

@@ -1,6 +1,6 @@
 import { formatCost } from "../models/limits/cost-text.js";
-import type { PipelineStatus } from "../operate/overview.js";
-import type { Status } from "../operate/status.js";
+import type { PipelineStatus } from "../pipeline/operate/overview.js";
+import type { Status } from "../pipeline/operate/status.js";
 import type { Printout } from "./session.js";
 import { counted, formatDuration, formatNumber } from "./terminal/format.js";
 import { facts, table } from "./terminal/table.js";

@@ -1,8 +1,8 @@
-import type { CsvConfig } from "../csv/config.js";
-import { type Layout, layoutOf } from "../csv/layout.js";
-import { planTable } from "../csv/plan.js";
-import type { Table } from "../files/table.js";
-import type { Invocation } from "../operate/drain/invocation.js";
+import type { Invocation } from "../pipeline/operate/drain/invocation.js";
+import type { CsvConfig } from "../table/config.js";
+import type { Table } from "../table/formats/table.js";
+import { type Layout, layoutOf } from "../table/layout.js";
+import { planTable } from "../table/plan.js";
 import { sampleFile } from "./csv-sample.js";
 import type { Entrant, Evaluation } from "./evaluate.js";
 import { learningFrom } from "./scoring/labels.js";

@@ -1,20 +1,20 @@
+import { unwrapConfig } from "../base/config/load.js";
+import { type Config, configSchema, type PropertyConfig } from "../base/config/schema.js";
+import { parseYamlDocument } from "../base/config/yaml.js";
+import { lookUp } from "../base/data.js";
+import { ExtractorError } from "../base/errors.js";
+import { listNames } from "../base/suggest.js";
 import { viewName } from "../cdf/ids.js";
 import type { PropertyType } from "../cdf/types.js";
-import { unwrapConfig } from "../config/load.js";
-import { type Config, configSchema, type PropertyConfig } from "../config/schema.js";
-import { parseYamlDocument } from "../config/yaml.js";
-import type { CsvConfig } from "../csv/config.js";
-import type { Invocation } from "../operate/drain/invocation.js";
-import { type Views, viewsOf } from "../operate/inspection.js";
-import { operate } from "../operate/operation.js";
-import { fieldOf } from "../plan/fields.js";
-import { Findings } from "../plan/findings.js";
-import { lookUp } from "../runtime/data.js";
-import { ExtractorError } from "../runtime/errors.js";
-import { listNames } from "../runtime/suggest.js";
-import { choicesOf } from "../values/choices.js";
-import { UnitCatalogue } from "../values/units/catalogue.js";
-import { unitOf } from "../values/units/scale.js";
+import { fieldOf } from "../extract/plan/fields.js";
+import { Findings } from "../extract/plan/findings.js";
+import { UnitCatalogue } from "../extract/units/catalogue.js";
+import { unitOf } from "../extract/units/scale.js";
+import { choicesOf } from "../extract/values/choices.js";
+import type { Invocation } from "../pipeline/operate/drain/invocation.js";
+import { type Views, viewsOf } from "../pipeline/operate/inspection.js";
+import { operate } from "../pipeline/operate/operation.js";
+import type { CsvConfig } from "../table/config.js";
 
 type ViewIds = Pick<Config, "view" | "targetView">;
 

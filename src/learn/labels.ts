@@ -1,52 +1,88 @@
-import { stableJson } from "../runtime/data.js";
-import { textKey } from "./text.js";
-import type { Shape, Value } from "./types.js";
+import { isPlainObject } from "../base/data.js";
+import type { Json } from "../base/json.js";
+import { nodeName } from "../cdf/ids.js";
+import type { NodeId } from "../cdf/types.js";
+import { isEmpty, itemsOf } from "../extract/merge/compare.js";
+import type { TagIndex } from "../extract/merge/links.js";
+import type { Rule } from "../extract/merge/types.js";
+import { choicesOf } from "../extract/values/choices.js";
+import { coerce } from "../extract/values/coerce.js";
+import { isPlaceholder } from "../extract/values/placeholders.js";
+import { bare, type Conventions } from "../extract/values/reading.js";
+import type { Field } from "../extract/values/types.js";
+import type { Obstacle, Shape } from "./learners/index.js";
 
-export function itemsOf(value: Value): readonly Value[] {
-  if (value === null) return [];
-  return Array.isArray(value) ? value : [value];
+/** A property that learns, as it is asked about. `index` resolves a link's tags. */
+export interface Learnable {
+  rule: Rule;
+  field: Field;
+  index?: TagIndex;
 }
 
-/** Values with one key agree. Free text ignores case and spacing; lists of classes, texts or objects, order and repeats. */
-export function valueKey(shape: Shape, value: Value): string {
-  const keys = itemsOf(value).map((item) => {
-    const isFreeText = typeof item === "string" && (shape === "text" || shape === "texts");
-    return typeof item === "object" ? stableJson(item) : JSON.stringify(isFreeText ? textKey(item) : item);
-  });
-  const isOrdered = shape === "other" && typeof itemsOf(value)[0] !== "object";
-  return (isOrdered || keys.length < 2 ? keys : [...new Set(keys)].sort()).join();
+export function shapeOf(field: Field): Shape {
+  const { type, list } = field.type;
+  if (choicesOf(field) || type === "boolean") return list ? "classes" : "class";
+  if (type === "text") return list ? "texts" : "text";
+  return "other";
 }
 
-export function agree(shape: Shape, one: Value, other: Value): boolean {
-  return valueKey(shape, one) === valueKey(shape, other);
+/** A person's value in the form of an answer, or why it cannot be one. An empty value says "there is none". */
+export function readLabel(
+  value: Json,
+  { field, index }: Learnable,
+  conventions: Conventions,
+): { value: Json } | { problem: string } {
+  const items = itemsOf(value).map((item) =>
+    isNode(item) && field.type.type !== "json" ? codeOf(item, field, index) : item,
+  );
+  const result = coerce(field.type.list || items.length > 1 ? items : (items[0] ?? null), field, conventions);
+  return "fault" in result ? { problem: result.fault.message } : { value: comparable(result.value, field) };
 }
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+/**
+ * What stands for a label that does not fit. Left out, it would flatter the accuracy: people will code such records
+ * again, and whatever is written there is wrong. Undefined for one like "N/A", which is as good as blank.
+ */
+export function unfitLabel(value: Json): { value: null; isUnfit: true } | undefined {
+  return saysNothing(value) ? undefined : { value: null, isUnfit: true };
+}
+
+export function saysNothing(value: Json): boolean {
+  return !isEmpty(value) && itemsOf(value).every((item) => typeof item === "string" && isPlaceholder(item.trim()));
+}
+
+export const UNFIT_REMEDY =
+  "Correct them, or allow their values. Until then they lower the measured accuracy, except those like N/A, which count as blank.";
+
+/** Tags are the same whatever their case and separators. */
+export function comparable(value: Json, { isTag }: Field): Json {
+  if (!isTag || value === null) return value;
+  return Array.isArray(value) ? value.map((tag) => bare(String(tag))) : bare(String(value));
+}
+
+function isNode(item: Json): item is Json & NodeId {
+  return isPlainObject(item) && typeof item.space === "string" && typeof item.externalId === "string";
+}
+
+function codeOf(node: NodeId, { choices }: Field, index: TagIndex | undefined): Json {
+  const choice = index && choices?.find(({ value }) => index.find(String(value)).includes(nodeName(node)));
+  return choice?.value ?? index?.tagOf(node) ?? node.externalId;
+}
+
+/** The cause and the remedy, with no label in it: values stay out of results and logs. */
+export function describeObstacle(name: string, obstacle: Obstacle): string {
+  switch (obstacle.reason) {
+    case "type":
+      return `${name} cannot be learned, as only classes, texts and lists of them can.`;
+    case "tooFewLabels": {
+      const cause = `${name} has too few labels to learn from: ${obstacle.texts} different texts are coded, and it takes ${obstacle.needed}.`;
+      return obstacle.unfit > obstacle.texts
+        ? `${cause} Another ${obstacle.unfit} labels are outside the allowed values or do not fit the type: check allowedValues, the type and learnFrom.`
+        : `${cause} Code more records, or check learnFrom.`;
+    }
+    case "singleClass":
+      return `${name} cannot be learned, as all its coded records have the same value. Code some that have another.`;
+    case "notInText":
+      return `${name} cannot be learned: its labels hardly repeat, and only ${Math.round(obstacle.shareInText * 100)}% of them stand in their texts. Give it allowedValues, and code with those.`;
   }
-  return groups;
-}
-
-export interface Vote {
-  key: string;
-  value: Value;
-  count: number;
-}
-
-/** The distinct values, commonest first, each as it is most often spelled. */
-export function votesOf(shape: Shape, values: readonly Value[]): Vote[] {
-  return [...groupBy(values, (value) => valueKey(shape, value))]
-    .map(([key, alike]) => ({ key, value: usualSpelling(alike), count: alike.length }))
-    .sort((a, b) => b.count - a.count);
-}
-
-function usualSpelling(alike: Value[]): Value {
-  if (alike.length < 3) return alike[0] as Value;
-  const spellings = [...groupBy(alike, (value) => JSON.stringify(value)).values()];
-  return spellings.reduce((usual, next) => (next.length > usual.length ? next : usual))[0] as Value;
 }

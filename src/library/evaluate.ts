@@ -1,4 +1,4 @@
-import { DEFAULT_PIPELINE } from "../config/payload.js";
+import { DEFAULT_PIPELINE } from "../base/config/payload.js";
 import { fileEvaluation } from "../eval/csv-evaluation.js";
 import { evaluate as score } from "../eval/evaluate.js";
 import { drawOf } from "../eval/settings.js";

@@ -1,9 +1,9 @@
-import { configText } from "../config/load.js";
-import { type CsvConfig, parseCsvConfig } from "../csv/config.js";
+import { configText } from "../base/config/load.js";
+import { ExtractorError, messageOf } from "../base/errors.js";
 import type { LocalModel } from "../models/local/index.js";
 import type { Model } from "../models/model.js";
-import type { HandleOptions } from "../run/types.js";
-import { ExtractorError, messageOf } from "../runtime/errors.js";
+import type { HandleOptions } from "../pipeline/run/types.js";
+import { type CsvConfig, parseCsvConfig } from "../table/config.js";
 import { withOptionNames } from "./options.js";
 import type { LibraryOptions } from "./types.js";
 

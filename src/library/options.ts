@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { amount, oneOf, wholeNumber } from "../config/fields.js";
-import { problemsOf } from "../config/load.js";
+import { amount, oneOf, wholeNumber } from "../base/config/fields.js";
+import { problemsOf } from "../base/config/load.js";
+import { isPlainObject } from "../base/data.js";
+import { ConfigError } from "../base/errors.js";
+import { didYouMean, listNames } from "../base/suggest.js";
 import { TEXT_MATCHES } from "../eval/scoring/types.js";
 import { EVAL_DEFAULTS, type EvalSettings, MOST_MISSES, MOST_SAMPLED } from "../eval/settings.js";
-import { isPlainObject } from "../runtime/data.js";
-import { ConfigError } from "../runtime/errors.js";
-import { didYouMean, listNames } from "../runtime/suggest.js";
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const callback = z.custom(isFunction, "Give a function.").optional();

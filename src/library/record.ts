@@ -1,7 +1,7 @@
-import type { Json } from "../cdf/types.js";
-import type { FilledRow } from "../csv/output.js";
-import { type InputTable, type Survey, targetsOf } from "../csv/survey.js";
-import { readCellAt } from "../files/cells.js";
+import type { Json } from "../base/json.js";
+import { readCellAt } from "../table/formats/cells.js";
+import type { FilledRow } from "../table/output.js";
+import { type InputTable, type Survey, targetsOf } from "../table/survey.js";
 import type { ExtractedRecord, RecordError } from "./types.js";
 
 /** Gives a row of the output as typed values. `pending` is the error of those that the call never came to. */

@@ -1,11 +1,11 @@
-import { type CsvConfig, columnNames } from "../csv/config.js";
-import { looseName } from "../files/columns.js";
-import { NOTES } from "../files/notes.js";
-import type { Cell } from "../files/row.js";
-import type { OpenTable, Row, Table } from "../files/table.js";
-import { chunks, isPlainObject } from "../runtime/data.js";
-import { ExtractorError, messageOf } from "../runtime/errors.js";
-import { didYouMean, listNames } from "../runtime/suggest.js";
+import { chunks, isPlainObject } from "../base/data.js";
+import { ExtractorError, messageOf } from "../base/errors.js";
+import { didYouMean, listNames } from "../base/suggest.js";
+import { type CsvConfig, columnNames } from "../table/config.js";
+import { looseName } from "../table/formats/columns.js";
+import { NOTES } from "../table/formats/notes.js";
+import type { Cell } from "../table/formats/row.js";
+import type { OpenTable, Row, Table } from "../table/formats/table.js";
 
 const MOST_RECORDS = 500_000;
 const MOST_CHARACTERS = 250_000_000;

@@ -1,12 +1,12 @@
-import type { Json } from "../cdf/types.js";
-import type { Payload as FullPayload } from "../config/payload.js";
-import type { Config } from "../config/written.js";
+import type { Payload as FullPayload } from "../base/config/payload.js";
+import type { Config } from "../base/config/written.js";
+import type { ErrorCode } from "../base/errors.js";
+import type { Json } from "../base/json.js";
 import type { Scorecard } from "../eval/scoring/scorecard.js";
 import type { Matching } from "../eval/scoring/types.js";
+import type { Evidence, FailureCause } from "../extract/values/types.js";
 import type { Usage } from "../models/model.js";
-import type { HandleOptions, Result } from "../run/types.js";
-import type { ErrorCode } from "../runtime/errors.js";
-import type { Evidence, FailureCause } from "../values/types.js";
+import type { HandleOptions, Result } from "../pipeline/run/types.js";
 
 export type Payload = Partial<FullPayload>;
 

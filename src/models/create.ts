@@ -1,9 +1,9 @@
+import type { Clock } from "../base/clock.js";
+import type { Config } from "../base/config/schema.js";
+import { messageOf, type Problem } from "../base/errors.js";
+import { type Environment, transportFor } from "../base/http.js";
+import type { Log } from "../base/log.js";
 import type { Cdf } from "../cdf/client.js";
-import type { Config } from "../config/schema.js";
-import type { Clock } from "../runtime/clock.js";
-import { messageOf, type Problem } from "../runtime/errors.js";
-import { type Environment, transportFor } from "../runtime/http.js";
-import type { Log } from "../runtime/log.js";
 import { type Model, ModelError } from "./model.js";
 import { AtlasAgent } from "./providers/atlas-agent.js";
 import { cdfEndpoint } from "./providers/cdf-endpoint.js";

@@ -1,5 +1,5 @@
-import type { Config } from "../config/schema.js";
-import type { Environment } from "../runtime/http.js";
+import type { Config } from "../base/config/schema.js";
+import type { Environment } from "../base/http.js";
 
 const DEFAULT_HOSTED_MODEL = "gpt-6-luna";
 const FORMER_HOSTED_MODELS = ["gpt-4.1-mini"];

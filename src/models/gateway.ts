@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
+import type { Clock } from "../base/clock.js";
+import type { Config } from "../base/config/schema.js";
+import { ExtractorError, messageOf, Stopped } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import { unlessAborted } from "../base/waiting.js";
 import type { Deadline } from "../cdf/client.js";
-import type { Config } from "../config/schema.js";
-import type { Clock } from "../runtime/clock.js";
-import { ExtractorError, messageOf, Stopped } from "../runtime/errors.js";
-import type { Log } from "../runtime/log.js";
-import { unlessAborted } from "../runtime/waiting.js";
 import { pricesOf } from "./limits/prices.js";
 import { WaitingLine } from "./limits/queue.js";
 import { Spending, type Spent } from "./limits/spending.js";

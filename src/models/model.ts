@@ -1,5 +1,5 @@
-import type { Json } from "../cdf/types.js";
-import type { Problem } from "../runtime/errors.js";
+import type { Problem } from "../base/errors.js";
+import type { Json } from "../base/json.js";
 
 export interface ChatMessage {
   role: "system" | "user" | "assistant";

@@ -1,10 +1,10 @@
+import { backoffMs, retryAfterMs } from "../base/backoff.js";
+import type { Clock } from "../base/clock.js";
+import type { Config } from "../base/config/schema.js";
+import { ExtractorError, messageOf, Stopped } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import { sleep, Timeout, withTimeout } from "../base/waiting.js";
 import type { Deadline } from "../cdf/client.js";
-import type { Config } from "../config/schema.js";
-import { backoffMs, retryAfterMs } from "../runtime/backoff.js";
-import type { Clock } from "../runtime/clock.js";
-import { ExtractorError, messageOf, Stopped } from "../runtime/errors.js";
-import type { Log } from "../runtime/log.js";
-import { sleep, Timeout, withTimeout } from "../runtime/waiting.js";
 import { ConcurrencyFinder, type TrialId } from "./limits/concurrency.js";
 import { Pacer, type Turn } from "./limits/pacer.js";
 import { WaitingLine } from "./limits/queue.js";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageRoot } from "../files/package.js";
+import { packageRoot } from "../base/files/package.js";
 
 /**
  * One HTML file, of a page that scripts/pages.js has built. Everything of the user's is inert JSON, which the script

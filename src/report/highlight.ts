@@ -1,4 +1,4 @@
-import type { Evidence, Input } from "../values/types.js";
+import type { Evidence, Input } from "../extract/values/types.js";
 import type { Stretch } from "./page-data.js";
 
 /** A mark ends in its property's name, which must not split "leak" from "ing". Scripts with no spaces have no case. */

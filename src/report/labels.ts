@@ -1,6 +1,6 @@
+import { isPlainObject } from "../base/data.js";
+import type { Json } from "../base/json.js";
 import { nodeName } from "../cdf/ids.js";
-import type { Json } from "../cdf/types.js";
-import { isPlainObject } from "../runtime/data.js";
 import type { ReportRecord } from "./types.js";
 
 /** A value, or an item of a list, as people read it. */

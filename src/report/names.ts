@@ -1,6 +1,6 @@
-import { looseName } from "../files/columns.js";
-import { ExtractorError } from "../runtime/errors.js";
-import { didYouMean, listNames } from "../runtime/suggest.js";
+import { ExtractorError } from "../base/errors.js";
+import { didYouMean, listNames } from "../base/suggest.js";
+import { looseName } from "../table/formats/columns.js";
 
 /** The one that an option names. An exact name wins over one that differs in case or spacing. */
 export function named<T extends { name: string }>(option: string, given: string, among: T[]): T {

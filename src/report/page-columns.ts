@@ -1,5 +1,5 @@
-import type { Json } from "../cdf/types.js";
-import { isEmpty } from "../merge/compare.js";
+import type { Json } from "../base/json.js";
+import { isEmpty } from "../extract/merge/compare.js";
 import { labelOf } from "./labels.js";
 import type { Column, Listing } from "./types.js";
 

@@ -1,6 +1,7 @@
 // What the page's script is given. It runs in a browser, so nothing imported here may need Node.
+
+import type { ValueSource } from "../extract/values/source.js";
 import type { Priced } from "../models/limits/usage.js";
-import type { ValueSource } from "../values/source.js";
 
 /** A stretch of text, then the targets whose evidence covers it. */
 export type Stretch = [text: string, ...targets: string[]];

@@ -1,4 +1,4 @@
-import type { Reason } from "../merge/decide.js";
+import type { Reason } from "../extract/merge/decide.js";
 import type { ReportValue } from "./types.js";
 
 const REASONS: Record<Reason, string> = {

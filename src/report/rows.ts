@@ -1,6 +1,6 @@
-import type { Json } from "../cdf/types.js";
-import { itemsOf } from "../merge/compare.js";
-import { isPlainObject } from "../runtime/data.js";
+import { isPlainObject } from "../base/data.js";
+import type { Json } from "../base/json.js";
+import { itemsOf } from "../extract/merge/compare.js";
 import { highlighted } from "./highlight.js";
 import { labelOf, recordName } from "./labels.js";
 import type { PageRow, PageValue } from "./page-data.js";

@@ -1,4 +1,4 @@
-import { ExtractorError } from "../runtime/errors.js";
+import { ExtractorError } from "../base/errors.js";
 import { recordName } from "./labels.js";
 import { named } from "./names.js";
 import { isNumber, PageColumns } from "./page-columns.js";

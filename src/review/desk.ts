@@ -1,5 +1,5 @@
-import { ExtractorError } from "../runtime/errors.js";
-import { listNames } from "../runtime/suggest.js";
+import { ExtractorError } from "../base/errors.js";
+import { listNames } from "../base/suggest.js";
 import type { Item } from "./items.js";
 import type { Ledger, Settlement, Wish } from "./ledger.js";
 import { stale, type Unsaved } from "./source.js";

@@ -1,7 +1,7 @@
 // Which answers are shown together, and in what order.
 import { hash } from "node:crypto";
-import type { Review } from "../merge/review.js";
-import type { Input } from "../values/types.js";
+import type { Review } from "../extract/merge/review.js";
+import type { Input } from "../extract/values/types.js";
 import type { Reviewable } from "./source.js";
 
 /** One suggestion for one text. In an audit it has one candidate. */

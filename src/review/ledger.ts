@@ -1,7 +1,7 @@
-import type { Json } from "../cdf/types.js";
-import { groupBy } from "../learn/labels.js";
-import type { Review } from "../merge/review.js";
-import type { Learnable } from "../predict/labels.js";
+import type { Json } from "../base/json.js";
+import type { Review } from "../extract/merge/review.js";
+import type { Learnable } from "../learn/labels.js";
+import { groupBy } from "../learn/learners/labels.js";
 import type { Item } from "./items.js";
 import { type Decided, decidedBy, type Reviewable, type ReviewSource, stale, type Unsaved } from "./source.js";
 import { verdictOn } from "./values.js";

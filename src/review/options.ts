@@ -1,6 +1,6 @@
 // What a person can pick from: a property's allowed values, or a link's targets.
-import { choicesOf } from "../values/choices.js";
-import { bare } from "../values/reading.js";
+import { choicesOf } from "../extract/values/choices.js";
+import { bare } from "../extract/values/reading.js";
 import type { ReviewedProperty } from "./source.js";
 import type { Option } from "./types.js";
 

@@ -1,5 +1,5 @@
 // The page's script imports these types, so nothing imported here may need Node.
-import { ExtractorError } from "../runtime/errors.js";
+import { ExtractorError } from "../base/errors.js";
 import type {
   Checked,
   Decision,

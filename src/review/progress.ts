@@ -1,8 +1,8 @@
-import { accuracyOf, calibrate, withAudits } from "../learn/index.js";
-import { thresholdOf } from "../predict/knowledge.js";
-import { shapeOf } from "../predict/labels.js";
-import { auditsIn } from "../predict/reviews.js";
-import { lookUp } from "../runtime/data.js";
+import { lookUp } from "../base/data.js";
+import { thresholdOf } from "../learn/knowledge.js";
+import { shapeOf } from "../learn/labels.js";
+import { accuracyOf, calibrate, withAudits } from "../learn/learners/index.js";
+import { auditsIn } from "../learn/reviews.js";
 import type { Ledger } from "./ledger.js";
 import type { PropertyProgress } from "./types.js";
 

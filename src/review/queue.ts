@@ -1,9 +1,9 @@
-import type { Json } from "../cdf/types.js";
-import { itemsOf } from "../merge/compare.js";
-import type { Learnable } from "../predict/labels.js";
-import { recordText } from "../prompt/build.js";
-import { ExtractorError } from "../runtime/errors.js";
-import { sourceOf } from "../values/source.js";
+import { ExtractorError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import { itemsOf } from "../extract/merge/compare.js";
+import { recordText } from "../extract/prompt/build.js";
+import { sourceOf } from "../extract/values/source.js";
+import type { Learnable } from "../learn/labels.js";
 import { Desk } from "./desk.js";
 import { type Draw, drawFor, type Item, inRandomOrder, itemsFrom, mostTeachingFirst, recordCount } from "./items.js";
 import { type Ledger, readTexts } from "./ledger.js";

@@ -8,8 +8,8 @@ import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { timingSafeEqual } from "hono/utils/buffer";
 import * as z from "zod";
+import { ExtractorError, messageOf } from "../base/errors.js";
 import { documentOf } from "../report/document.js";
-import { ExtractorError, messageOf } from "../runtime/errors.js";
 import { type PageApi, pageApi } from "./page-api.js";
 import type { ReviewQueue } from "./types.js";
 

@@ -1,11 +1,11 @@
-import type { Json } from "../cdf/types.js";
-import type { Learned } from "../learn/index.js";
-import type { Review, Signature } from "../merge/review.js";
-import type { Rule } from "../merge/types.js";
-import type { LinkTarget } from "../plan/lookups.js";
-import type { Calibrations } from "../predict/knowledge.js";
-import type { Learnable } from "../predict/labels.js";
-import type { Evidence, Guidance, Input } from "../values/types.js";
+import type { Json } from "../base/json.js";
+import type { Review, Signature } from "../extract/merge/review.js";
+import type { Rule } from "../extract/merge/types.js";
+import type { LinkTarget } from "../extract/plan/lookups.js";
+import type { Evidence, Guidance, Input } from "../extract/values/types.js";
+import type { Calibrations } from "../learn/knowledge.js";
+import type { Learnable } from "../learn/labels.js";
+import type { Learned } from "../learn/learners/index.js";
 
 /** A property under review. A link has the nodes that it may point to. */
 export type ReviewedProperty = Learnable & { targets?: LinkTarget[] };

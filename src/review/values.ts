@@ -1,14 +1,14 @@
 // Values as a person sees, picks and types them.
-import type { Json } from "../cdf/types.js";
-import { readCell } from "../files/cells.js";
-import { agree } from "../learn/index.js";
-import { isEmpty, itemsOf } from "../merge/compare.js";
-import { comparable, type Learnable, shapeOf } from "../predict/labels.js";
-import { choicesOf } from "../values/choices.js";
-import { coerce } from "../values/coerce.js";
-import type { Conventions } from "../values/reading.js";
-import type { Field } from "../values/types.js";
-import { unitOf } from "../values/units/scale.js";
+import type { Json } from "../base/json.js";
+import { isEmpty, itemsOf } from "../extract/merge/compare.js";
+import { unitOf } from "../extract/units/scale.js";
+import { choicesOf } from "../extract/values/choices.js";
+import { coerce } from "../extract/values/coerce.js";
+import type { Conventions } from "../extract/values/reading.js";
+import type { Field } from "../extract/values/types.js";
+import { comparable, type Learnable, shapeOf } from "../learn/labels.js";
+import { agree } from "../learn/learners/index.js";
+import { readCell } from "../table/formats/cells.js";
 import type { CheckedValue } from "./source.js";
 import type { Checked, ReviewedProperty, Shown } from "./types.js";
 

@@ -1,4 +1,4 @@
-import { LocalProject } from "../../src/emulator/project.js";
+import { LocalProject } from "../../src/cdf/emulator/project.js";
 import { handle } from "../../src/index.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 import { BULK, completionFor, definePlant, deploy, load, MODEL, workOrder } from "./plant.js";

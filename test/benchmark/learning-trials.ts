@@ -1,4 +1,12 @@
-import { calibrate, decide, needsModel, questionsFor, teach, thresholdFor, vouches } from "../../src/learn/index.js";
+import {
+  calibrate,
+  decide,
+  needsModel,
+  questionsFor,
+  teach,
+  thresholdFor,
+  vouches,
+} from "../../src/learn/learners/index.js";
 import { seededRandom } from "../support/virtual-clock.js";
 
 export const mean = (numbers) => numbers.reduce((sum, number) => sum + Number(number), 0) / numbers.length;

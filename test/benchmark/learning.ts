@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { parse } from "csv-parse/sync";
-import { LabelSample, Learned, Teaching, textKey } from "../../src/learn/index.js";
-import { foldsFor } from "../../src/learn/teaching.js";
+import { LabelSample, Learned, Teaching, textKey } from "../../src/learn/learners/index.js";
+import { foldsFor } from "../../src/learn/learners/teaching.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, taught, timed, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 

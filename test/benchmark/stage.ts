@@ -2,8 +2,8 @@ import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LocalProject } from "../../src/emulator/project.js";
-import { serve } from "../../src/emulator/server.js";
+import { LocalProject } from "../../src/cdf/emulator/project.js";
+import { serve } from "../../src/cdf/emulator/server.js";
 import { changedSince, isRight, PIPELINE } from "./plant.js";
 import { removeProject } from "./states.js";
 

@@ -1,7 +1,7 @@
 import { closeSync, copyFileSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { signatureOf } from "../../src/runtime/data.js";
-import { FORMAT_VERSION } from "../../src/state/metadata.js";
+import { signatureOf } from "../../src/base/data.js";
+import { FORMAT_VERSION } from "../../src/pipeline/state/metadata.js";
 import { parkFailures } from "../support/parked.js";
 import { Backfill } from "./backfill.js";
 import { History } from "./history.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
+import { sleep } from "../../src/base/waiting.js";
 import { createLocalModel } from "../../src/models/local/index.js";
-import { sleep } from "../../src/runtime/waiting.js";
 import { cli, ioOf } from "../support/cli.js";
 import { World } from "../support/world.js";
 

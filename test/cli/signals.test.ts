@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 import Libsql from "libsql";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 
-import { packageRoot } from "../../src/files/package.js";
+import { packageRoot } from "../../src/base/files/package.js";
 import { scratch } from "../support/cli.js";
 import { answerText, recordsIn } from "../support/scripted-model.js";
 

@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { LocalProject } from "../../src/emulator/project.js";
+import { LocalProject } from "../../src/cdf/emulator/project.js";
 import { scratch } from "../support/cli.js";
 import { valuesStatedIn } from "../support/scripted-model.js";
 import { World } from "../support/world.js";

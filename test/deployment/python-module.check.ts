@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { PYTHON_CONFIG, pythonProject } from "../toolkit/python-project.js";
+import { PYTHON_CONFIG, pythonProject } from "../cdf/toolkit/python-project.js";
 import { callFunction } from "./support/processes.js";
 import { startCdf } from "./support/servers.js";
 import { toolkitProject, WORK_ORDER } from "./support/toolkit.js";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { parseCsvConfig } from "../../src/csv/config.js";
 import { ModelError } from "../../src/models/model.js";
+import { parseCsvConfig } from "../../src/table/config.js";
 import { desk } from "../support/desk.js";
 
 const TRADE = { property: "trade", allowedValues: ["mech", "elec"] };

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { answerTo, isWrite } from "../operate/operator.js";
+import { answerTo, isWrite } from "../pipeline/operate/operator.js";
 import { CodedWorld, MODES, orders } from "../support/coded.js";
 import { desk } from "../support/desk.js";
 import { recordsIn } from "../support/scripted-model.js";

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { LocalProject } from "../../src/emulator/project.js";
+import { LocalProject } from "../../src/cdf/emulator/project.js";
 import { cli, scratch } from "../support/cli.js";
 import { recordsIn } from "../support/scripted-model.js";
 import { stepsIn } from "./steps.js";

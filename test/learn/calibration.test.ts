@@ -10,7 +10,7 @@ import {
   thresholdFor,
   vouches,
   withAudits,
-} from "../../src/learn/index.js";
+} from "../../src/learn/learners/index.js";
 import { seededRandom } from "../support/virtual-clock.js";
 import { calibrated, example, FAULTS, heldOutOf, mean, orders } from "./records.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { teach } from "../../src/learn/index.js";
+import { teach } from "../../src/learn/learners/index.js";
 import { example, learn, mean, orders } from "./records.js";
 
 describe("the classifier", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { LabelSample, Learned, Teaching, teach } from "../../src/learn/index.js";
+import { LabelSample, Learned, Teaching, teach } from "../../src/learn/learners/index.js";
 import { example, orders } from "./records.js";
 
 const lessonsOf = (examples) => [

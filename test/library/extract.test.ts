@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { stringify } from "csv-stringify/sync";
 import { describe, expect, it } from "vitest";
 import { ExtractorError, evaluate, extract, handle, ModelError } from "../../src/index.js";
-import { csvDesk, EXTRACT } from "../csv/support.js";
 import { World } from "../support/world.js";
+import { csvDesk, EXTRACT } from "../table/support.js";
 import { coded, codesOf, configOf, MODE, many, NO_MODEL, program, texts, valuesOf } from "./support.js";
 
 const NOTHING = { confidence: {}, evidence: {}, held: {}, errors: {} };
@@ -238,9 +238,9 @@ describe("refusals have a code, and come before any model call", () => {
   it("and the manual lists every one", () => {
     const read = (name) => readFileSync(name, "utf8");
     const wordsOf = (file, type) => [...new RegExp(`type ${type} =[^;]+`).exec(read(file))[0].matchAll(/"(\w+)"/g)];
-    for (const [, code] of wordsOf("src/runtime/errors.ts", "ErrorCode"))
+    for (const [, code] of wordsOf("src/base/errors.ts", "ErrorCode"))
       expect(read("docs/library.md")).toContain(`\`${code}\``);
-    for (const [, cause] of wordsOf("src/values/types.ts", "FailureCause"))
+    for (const [, cause] of wordsOf("src/extract/values/types.ts", "FailureCause"))
       expect(read("docs/failures.md")).toContain(`\`${cause}\``);
   });
 });

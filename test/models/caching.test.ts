@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
+import { systemClock } from "../../src/base/clock.js";
+import { Log } from "../../src/base/log.js";
 import { ChatCompletions } from "../../src/models/providers/chat-completions.js";
 import { openAiServer } from "../../src/models/providers/servers.js";
-import { systemClock } from "../../src/runtime/clock.js";
-import { Log } from "../../src/runtime/log.js";
 import { requestAbout } from "./rig.js";
 
 async function bodiesSent(flavour, model, isRefused = () => false) {

@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, it } from "vitest";
+import { ExtractorError, Stopped } from "../../src/base/errors.js";
 import { DoubtfulQuota, ModelError } from "../../src/models/model.js";
-import { ExtractorError, Stopped } from "../../src/runtime/errors.js";
 import { ANSWER, answerSlowly, isProbe, refuse, rig, textIn, tooManyRequests } from "./rig.js";
 
 const texts = (count) => Array.from({ length: count }, (_, index) => `text ${index}`);

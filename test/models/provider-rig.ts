@@ -1,11 +1,11 @@
 import { HttpResponse, http } from "msw";
 import { setupServer } from "msw/node";
 import { afterAll, afterEach, beforeAll, vi } from "vitest";
+import { systemClock } from "../../src/base/clock.js";
+import { transportFor } from "../../src/base/http.js";
+import { Log } from "../../src/base/log.js";
 import { Cdf } from "../../src/cdf/client.js";
 import { createModel } from "../../src/models/create.js";
-import { systemClock } from "../../src/runtime/clock.js";
-import { transportFor } from "../../src/runtime/http.js";
-import { Log } from "../../src/runtime/log.js";
 import { configWith, requestAbout } from "./rig.js";
 
 export const KEY = "sk-synthetic-0123456789";

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { configSchema } from "../../src/config/schema.js";
+import { configSchema } from "../../src/base/config/schema.js";
+import { Stopped } from "../../src/base/errors.js";
+import { Log } from "../../src/base/log.js";
 import { ModelGateway } from "../../src/models/gateway.js";
 import { ModelError } from "../../src/models/model.js";
-import { Stopped } from "../../src/runtime/errors.js";
-import { Log } from "../../src/runtime/log.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 
 export const ANSWER = { text: '{"records":[]}', finish: "stop", usage: { inputTokens: 80, outputTokens: 20 } };

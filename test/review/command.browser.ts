@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { packageRoot } from "../../src/files/package.js";
+import { packageRoot } from "../../src/base/files/package.js";
 import { cli, scratch } from "../support/cli.js";
 import { MODES, orders } from "../support/coded.js";
 import { desk } from "../support/desk.js";

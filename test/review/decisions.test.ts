@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ALL_CAPABILITIES } from "../../src/emulator/access.js";
-import { withViewListing } from "../../src/operate/listing.js";
+import { ALL_CAPABILITIES } from "../../src/cdf/emulator/access.js";
+import { withViewListing } from "../../src/pipeline/operate/listing.js";
 import { cli, ioOf, scratch } from "../support/cli.js";
 import { CodedWorld, MODES } from "../support/coded.js";
 import { answered, heldWorld, queueOf, reviewerOf, sheetsOf } from "../support/reviewing.js";

@@ -1,5 +1,5 @@
-import { choicesOf } from "../../src/values/choices.js";
-import { coerce } from "../../src/values/coerce.js";
+import { choicesOf } from "../../src/extract/values/choices.js";
+import { coerce } from "../../src/extract/values/coerce.js";
 
 const MODES = ["Leaking", "Vibration", "Overheating", "Blocked", "Worn"];
 const FIELDS = {

@@ -1,4 +1,4 @@
-import { undoWrites } from "../../src/operate/undo/undo.js";
+import { undoWrites } from "../../src/pipeline/operate/undo/undo.js";
 import { SPACE } from "../support/data-model.js";
 import { errorReply } from "../support/world.js";
 import { asItems, isSameList } from "./texts.js";

@@ -1,4 +1,4 @@
-import { ApiError } from "../../src/emulator/errors.js";
+import { ApiError } from "../../src/cdf/emulator/errors.js";
 import { never } from "../support/world.js";
 import { injected } from "./journal.js";
 import { RECORD_DATA } from "./texts.js";

@@ -1,4 +1,4 @@
-import { QUIRK_CHOICES } from "../../src/emulator/quirks.js";
+import { QUIRK_CHOICES } from "../../src/cdf/emulator/quirks.js";
 import { text, textList, viewId, WORK_ORDER } from "../support/data-model.js";
 import { defineGraph } from "../support/graph.js";
 import { World } from "../support/world.js";

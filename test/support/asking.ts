@@ -1,4 +1,4 @@
-import { interview } from "../../src/ask/interview.js";
+import { interview } from "../../src/extract/ask/interview.js";
 
 export const field = (name, type, extra = {}) => ({ name, type: typeof type === "string" ? { type } : type, ...extra });
 

@@ -1,4 +1,4 @@
-import { LocalProject } from "../../src/emulator/project.js";
+import { LocalProject } from "../../src/cdf/emulator/project.js";
 import { handle } from "../../src/index.js";
 import { defineView, SPACE, viewId, WORK_ORDER } from "./data-model.js";
 import { ScriptedModel } from "./scripted-model.js";

@@ -1,10 +1,10 @@
 import { Option } from "commander";
-import { type Demo, type DemoResult, demoResults, loadDemo } from "../../emulator/load/demo.js";
-import { aimedAt } from "../../emulator/load/open.js";
-import { asOnlyWorker } from "../../emulator/load/pipeline.js";
+import { type Demo, type DemoResult, demoResults, loadDemo } from "../../cdf/emulator/load/demo.js";
+import { aimedAt } from "../../cdf/emulator/load/open.js";
+import { asOnlyWorker } from "../../cdf/emulator/load/pipeline.js";
 import { describeLlm } from "../../models/default-model.js";
-import { drain } from "../../operate/drain/drain.js";
-import type { Totals } from "../../operate/drain/totals.js";
+import { drain } from "../../pipeline/operate/drain/drain.js";
+import type { Totals } from "../../pipeline/operate/drain/totals.js";
 import type { CommandSpec } from "../command.js";
 import { invocationOf, openProject } from "../connect.js";
 import { environmentOptions, localArgument, localOption, type ProjectFlags, projectFile } from "../options.js";

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { Argument } from "commander";
-import { type CsvConfig, columnNames, parseCsvConfig } from "../../csv/config.js";
-import { answersName, defaultOutput } from "../../csv/places.js";
+import { ExtractorError } from "../../base/errors.js";
 import { fileEvaluation } from "../../eval/csv-evaluation.js";
 import { type Entrant, type Evaluation, evaluate } from "../../eval/evaluate.js";
 import type { Sampling } from "../../eval/scoring/types.js";
 import { drawOf } from "../../eval/settings.js";
 import { sampleView } from "../../eval/view.js";
 import { viewsNamedBy, withViewDefinitions } from "../../eval/view-definitions.js";
-import { ExtractorError } from "../../runtime/errors.js";
+import { type CsvConfig, columnNames, parseCsvConfig } from "../../table/config.js";
+import { answersName, defaultOutput } from "../../table/places.js";
 import type { CommandSpec } from "../command.js";
 import { connect, connectIfPossible, fileInvocation, readConfigFile } from "../connect.js";
 import { type EvalFlags, evalOptions } from "../eval/flags.js";

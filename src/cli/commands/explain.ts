@@ -1,9 +1,14 @@
 import { Argument } from "commander";
 import { nodeName } from "../../cdf/ids.js";
-import type { ExplainedAnswer, Explanation, PropertyExplanation, PropertyStanding } from "../../operate/explain.js";
-import { explainNode } from "../../operate/explain.js";
-import { STORE_IS_OFF } from "../../operate/inspection.js";
-import { partOf } from "../../values/parts.js";
+import { partOf } from "../../extract/values/parts.js";
+import type {
+  ExplainedAnswer,
+  Explanation,
+  PropertyExplanation,
+  PropertyStanding,
+} from "../../pipeline/operate/explain.js";
+import { explainNode } from "../../pipeline/operate/explain.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
 import type { CommandSpec } from "../command.js";
 import { operateOn } from "../connect.js";
 import { shortened } from "../eval/cells.js";

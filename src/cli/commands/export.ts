@@ -1,6 +1,6 @@
 import { Argument, Option } from "commander";
-import { checkExportName, exportListing } from "../../operate/export.js";
-import { withRowPerFinding } from "../../operate/finding-rows.js";
+import { checkExportName, exportListing } from "../../pipeline/operate/export.js";
+import { withRowPerFinding } from "../../pipeline/operate/finding-rows.js";
 import type { Listing } from "../../report/types.js";
 import type { CommandSpec } from "../command.js";
 import { type ListingFlags, listingOptions, withListing } from "../listing.js";

@@ -1,11 +1,11 @@
 import { Argument, Option } from "commander";
-import { parseCsvConfig } from "../../csv/config.js";
-import { extractTable, type TableResult } from "../../csv/extract.js";
-import { ERROR_COLUMN } from "../../csv/layout.js";
-import { noRows } from "../../csv/output-file.js";
-import { type Places, placesFor } from "../../csv/places.js";
-import type { TableFormat } from "../../files/table.js";
 import { costLines } from "../../models/limits/cost-text.js";
+import { parseCsvConfig } from "../../table/config.js";
+import { extractTable, type TableResult } from "../../table/extract.js";
+import type { TableFormat } from "../../table/formats/table.js";
+import { ERROR_COLUMN } from "../../table/layout.js";
+import { noRows } from "../../table/output-file.js";
+import { type Places, placesFor } from "../../table/places.js";
 import type { CommandSpec } from "../command.js";
 import { fileInvocation } from "../connect.js";
 import { type EnvironmentFlags, environmentOptions, tableOptions } from "../options.js";

@@ -1,8 +1,8 @@
 import { Option } from "commander";
-import { invoke } from "../../operate/drain/invocation.js";
-import { type FailureList, listFailures } from "../../operate/failures.js";
-import { STORE_IS_OFF } from "../../operate/inspection.js";
-import { operate } from "../../operate/operation.js";
+import { invoke } from "../../pipeline/operate/drain/invocation.js";
+import { type FailureList, listFailures } from "../../pipeline/operate/failures.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
+import { operate } from "../../pipeline/operate/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { limitOption } from "../operator-options.js";

@@ -1,8 +1,8 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
+import { DEFAULT_PIPELINE } from "../../base/config/payload.js";
+import { ExtractorError } from "../../base/errors.js";
+import { type LoadedTable, type LoadOptions, loadFiles, readLoadFiles } from "../../cdf/emulator/load/load.js";
 import type { ViewId } from "../../cdf/types.js";
-import { DEFAULT_PIPELINE } from "../../config/payload.js";
-import { type LoadedTable, type LoadOptions, loadFiles, readLoadFiles } from "../../emulator/load/load.js";
-import { ExtractorError } from "../../runtime/errors.js";
 import type { CommandSpec } from "../command.js";
 import { openProject } from "../connect.js";
 import type { ProjectFlags } from "../options.js";

@@ -1,12 +1,12 @@
 import { Argument, Option } from "commander";
-import { MAX_PREVIEW_RECORDS } from "../../config/payload.js";
-import { PRIVATE } from "../../files/disk.js";
-import { reportRun } from "../../operate/report.js";
+import { isoTime } from "../../base/clock.js";
+import { MAX_PREVIEW_RECORDS } from "../../base/config/payload.js";
+import { ExtractorError } from "../../base/errors.js";
+import { PRIVATE } from "../../base/files/disk.js";
+import { reportRun } from "../../pipeline/operate/report.js";
 import { renderPage } from "../../report/page.js";
 import type { ChartChoice } from "../../report/page-data.js";
 import { MOST_RECORDS, reportOnAll } from "../../report/whole.js";
-import { isoTime } from "../../runtime/clock.js";
-import { ExtractorError } from "../../runtime/errors.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { type ListingFlags, listingOptions, withListing } from "../listing.js";

@@ -1,7 +1,7 @@
 import { describeCost, formatCost } from "../../models/limits/cost-text.js";
-import { STORE_IS_OFF } from "../../operate/inspection.js";
-import { costOfRuns, listRuns } from "../../operate/runs.js";
-import type { RunRow } from "../../state/history.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
+import { costOfRuns, listRuns } from "../../pipeline/operate/runs.js";
+import type { RunRow } from "../../pipeline/state/history.js";
 import type { CommandSpec } from "../command.js";
 import { operateOn } from "../connect.js";
 import { limitOption } from "../operator-options.js";

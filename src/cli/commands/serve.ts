@@ -17,7 +17,7 @@ export const serve: CommandSpec<ProjectFlags & { port?: number }> = {
   ],
   async run(session, flags) {
     const { project } = await openProject(session, projectFile(flags));
-    const { serve: listen } = await import("../../emulator/server.js");
+    const { serve: listen } = await import("../../cdf/emulator/server.js");
     const server = await listen(project, { port: flags.port });
     session.onClose(server.close);
     const variables = { ...project.env, CDF_URL: server.url };

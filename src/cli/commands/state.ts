@@ -1,4 +1,10 @@
-import { listStates, type StateInfo, type StateLocation, type StateTable, stateInfo } from "../../operate/states.js";
+import {
+  listStates,
+  type StateInfo,
+  type StateLocation,
+  type StateTable,
+  stateInfo,
+} from "../../pipeline/operate/states.js";
 import type { CommandGroup, CommandSpec } from "../command.js";
 import { operateOn } from "../connect.js";
 import { databaseOption, placeOptions } from "../operator-options.js";

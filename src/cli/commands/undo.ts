@@ -1,6 +1,6 @@
 import { Argument, Option } from "commander";
-import type { UndoneProperty, UndoOutcome } from "../../operate/undo/node-undo.js";
-import { type UndoResult, undoWrites } from "../../operate/undo/undo.js";
+import type { UndoneProperty, UndoOutcome } from "../../pipeline/operate/undo/node-undo.js";
+import { type UndoResult, undoWrites } from "../../pipeline/operate/undo/undo.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { amendRequest, limitOption, type NarrowingFlags, narrowingOptions } from "../operator-options.js";

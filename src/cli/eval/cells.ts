@@ -1,5 +1,5 @@
-import type { Json } from "../../cdf/types.js";
-import { isPlainObject } from "../../runtime/data.js";
+import { isPlainObject } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
 import { formatValue } from "../terminal/format.js";
 
 const LONGEST_TEXT = 200;

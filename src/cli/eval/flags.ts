@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { type Labelling, TEXT_MATCHES } from "../../eval/scoring/types.js";
 import { EVAL_DEFAULTS, type EvalSettings, MOST_MISSES, MOST_SAMPLED } from "../../eval/settings.js";
-import type { TableFormat } from "../../files/table.js";
+import type { TableFormat } from "../../table/formats/table.js";
 import { type ProjectFlags, projectOptions, tableOptions, wholeNumberBetween } from "../options.js";
 
 export interface EvalFlags extends EvalSettings, ProjectFlags, TableFormat {

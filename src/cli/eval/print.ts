@@ -1,8 +1,8 @@
-import type { Json } from "../../cdf/types.js";
+import { stableJson } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
 import type { Lead } from "../../eval/scoring/measures.js";
 import type { ConfigScores, Scorecard, ScoredProperty } from "../../eval/scoring/scorecard.js";
 import { describeCost } from "../../models/limits/cost-text.js";
-import { stableJson } from "../../runtime/data.js";
 import { counted, formatDuration, formatNumber } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 import { figure, formatItems, shortened } from "./cells.js";

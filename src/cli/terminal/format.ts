@@ -1,6 +1,6 @@
-import type { Json } from "../../cdf/types.js";
-import type { Retry } from "../../operate/failures.js";
-import type { Lease } from "../../operate/status.js";
+import type { Json } from "../../base/json.js";
+import type { Retry } from "../../pipeline/operate/failures.js";
+import type { Lease } from "../../pipeline/operate/status.js";
 
 export function formatNumber(value: number): string {
   return value.toLocaleString("en-US");

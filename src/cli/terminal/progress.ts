@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { Clock } from "../../runtime/clock.js";
+import type { Clock } from "../../base/clock.js";
 import type { OutputStream } from "../io.js";
 import { formatDuration, formatNumber } from "./format.js";
 

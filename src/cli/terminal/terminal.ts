@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import type { Clock } from "../../runtime/clock.js";
-import { ExtractorError } from "../../runtime/errors.js";
+import type { Clock } from "../../base/clock.js";
+import { ExtractorError } from "../../base/errors.js";
 import type { Io } from "../io.js";
 import { plain } from "./plain.js";
 import { ProgressBar } from "./progress.js";

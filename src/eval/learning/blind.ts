@@ -7,8 +7,8 @@ import {
   type Lesson,
   Teaching,
   textKey,
-} from "../../learn/index.js";
-import type { Call } from "../../run/call.js";
+} from "../../learn/learners/index.js";
+import type { Call } from "../../pipeline/run/call.js";
 
 const BREATHE_AFTER_MS = 50;
 

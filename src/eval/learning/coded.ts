@@ -1,9 +1,9 @@
-import type { Json } from "../../cdf/types.js";
-import { type Example, LabelSample } from "../../learn/index.js";
-import { readLabel, unfitLabel } from "../../predict/labels.js";
-import { recordText } from "../../prompt/build.js";
-import { lookUp } from "../../runtime/data.js";
-import type { Guidance, Input } from "../../values/types.js";
+import { lookUp } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import { recordText } from "../../extract/prompt/build.js";
+import type { Guidance, Input } from "../../extract/values/types.js";
+import { readLabel, unfitLabel } from "../../learn/labels.js";
+import { type Example, LabelSample } from "../../learn/learners/index.js";
 import type { AskedRule } from "../asking.js";
 
 /** People's labels, by the name of their rule. */

@@ -7,8 +7,8 @@ import {
   type ModelCheck,
   type Shape,
   textKey,
-} from "../../learn/index.js";
-import { fingerprint } from "../../state/digest-index.js";
+} from "../../learn/learners/index.js";
+import { fingerprint } from "../../pipeline/state/digest-index.js";
 
 export const FOLDS = 10;
 

@@ -1,4 +1,12 @@
-import type { Json } from "../../cdf/types.js";
+import { lookUp } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import { itemsOf } from "../../extract/merge/compare.js";
+import type { Predictor } from "../../extract/predictor.js";
+import { recordText } from "../../extract/prompt/build.js";
+import { sourceOf } from "../../extract/values/source.js";
+import type { Input, Predictions } from "../../extract/values/types.js";
+import { type Calibrations, checkLearned } from "../../learn/knowledge.js";
+import { type Learnable, shapeOf } from "../../learn/labels.js";
 import {
   type Calibration,
   calibrate,
@@ -11,20 +19,12 @@ import {
   textKey,
   thresholdFor,
   vouches,
-} from "../../learn/index.js";
-import { itemsOf } from "../../merge/compare.js";
+} from "../../learn/learners/index.js";
+import { LearningPredictor } from "../../learn/learning-predictor.js";
+import { checkOf, FAILED } from "../../learn/measure.js";
+import { similarRecords } from "../../learn/similar.js";
 import { hasModel } from "../../models/create.js";
-import { type Calibrations, checkLearned } from "../../predict/knowledge.js";
-import { type Learnable, shapeOf } from "../../predict/labels.js";
-import { LearningPredictor } from "../../predict/learning-predictor.js";
-import { checkOf, FAILED } from "../../predict/measure.js";
-import type { Predictor } from "../../predict/predictor.js";
-import { similarRecords } from "../../predict/similar.js";
-import { recordText } from "../../prompt/build.js";
-import { predictorFor } from "../../run/pipeline.js";
-import { lookUp } from "../../runtime/data.js";
-import { sourceOf } from "../../values/source.js";
-import type { Input, Predictions } from "../../values/types.js";
+import { predictorFor } from "../../pipeline/run/pipeline.js";
 import { type Asked, type AskedRule, answersOf, askedRules, type Candidate, predictAll } from "../asking.js";
 import type { LearningTrial } from "../scoring/learning.js";
 import type { AnswerSet } from "../scoring/types.js";

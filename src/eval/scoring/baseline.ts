@@ -1,4 +1,4 @@
-import type { Json } from "../../cdf/types.js";
+import type { Json } from "../../base/json.js";
 import { judge, matchKey } from "./match.js";
 import type { Matching, Subject } from "./types.js";
 

@@ -1,6 +1,6 @@
-import type { Json } from "../../cdf/types.js";
-import { itemsOf } from "../../merge/compare.js";
-import { partOf } from "../../values/parts.js";
+import type { Json } from "../../base/json.js";
+import { itemsOf } from "../../extract/merge/compare.js";
+import { partOf } from "../../extract/values/parts.js";
 import { judge } from "./match.js";
 import type { Judged } from "./score.js";
 import type { Judgement, Matching, Part, Subject } from "./types.js";

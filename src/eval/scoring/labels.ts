@@ -1,14 +1,14 @@
-import type { Json } from "../../cdf/types.js";
-import type { PropertyConfig } from "../../config/schema.js";
-import type { Rule } from "../../merge/types.js";
-import { saysNothing } from "../../predict/labels.js";
-import { isPlainObject } from "../../runtime/data.js";
-import { ConfigError, ExtractorError } from "../../runtime/errors.js";
-import { didYouMean, listNames } from "../../runtime/suggest.js";
-import { choicesOf, readChoice } from "../../values/choices.js";
-import { coerce } from "../../values/coerce.js";
-import { partOf } from "../../values/parts.js";
-import type { Input } from "../../values/types.js";
+import type { PropertyConfig } from "../../base/config/schema.js";
+import { isPlainObject } from "../../base/data.js";
+import { ConfigError, ExtractorError } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
+import { didYouMean, listNames } from "../../base/suggest.js";
+import type { Rule } from "../../extract/merge/types.js";
+import { choicesOf, readChoice } from "../../extract/values/choices.js";
+import { coerce } from "../../extract/values/coerce.js";
+import { partOf } from "../../extract/values/parts.js";
+import type { Input } from "../../extract/values/types.js";
+import { saysNothing } from "../../learn/labels.js";
 import type { Labelling, Subject } from "./types.js";
 
 export const IGNORED_FILTERS =

@@ -1,8 +1,8 @@
-import type { Json } from "../../cdf/types.js";
-import { itemsOf, valueKey } from "../../merge/compare.js";
-import { withoutCase } from "../../runtime/case.js";
-import { partOf } from "../../values/parts.js";
-import { isRoundingOf } from "../../values/units/rounding.js";
+import { withoutCase } from "../../base/case.js";
+import type { Json } from "../../base/json.js";
+import { itemsOf, valueKey } from "../../extract/merge/compare.js";
+import { isRoundingOf } from "../../extract/units/rounding.js";
+import { partOf } from "../../extract/values/parts.js";
 import type { Judgement, Matching, Subject } from "./types.js";
 
 /** Whether the property's values are classes, which never match in part. */

@@ -1,4 +1,4 @@
-import { sha256 } from "../../runtime/data.js";
+import { sha256 } from "../../base/data.js";
 
 /**
  * A shuffle that depends only on the seed and each item's name. So a sample does not change with the order of the

@@ -1,6 +1,6 @@
-import type { Json } from "../../cdf/types.js";
-import { lookUp, stableJson } from "../../runtime/data.js";
-import type { FailureCause } from "../../values/types.js";
+import { lookUp, stableJson } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import type { FailureCause } from "../../extract/values/types.js";
 import { majorityAnswer } from "./baseline.js";
 import { hasClasses, judge, matchKey } from "./match.js";
 import { type Lead, leadOf, type MatchCounts, type Measures, matchCountsOf, measuresOf, share } from "./measures.js";

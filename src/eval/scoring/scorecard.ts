@@ -1,8 +1,8 @@
-import type { Json } from "../../cdf/types.js";
+import { lookUp } from "../../base/data.js";
+import type { ErrorCode } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
 import { savedByLearning } from "../../models/limits/usage.js";
 import type { Usage } from "../../models/model.js";
-import { lookUp } from "../../runtime/data.js";
-import type { ErrorCode } from "../../runtime/errors.js";
 import { judgeParts } from "./findings.js";
 
 import { type LearningScore, type LearningTrial, scoreLearning } from "./learning.js";

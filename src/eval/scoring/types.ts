@@ -1,6 +1,7 @@
-import type { Json, PropertyType } from "../../cdf/types.js";
-import type { ValueSource } from "../../values/source.js";
-import type { FailureCause, Field } from "../../values/types.js";
+import type { Json } from "../../base/json.js";
+import type { PropertyType } from "../../cdf/types.js";
+import type { ValueSource } from "../../extract/values/source.js";
+import type { FailureCause, Field } from "../../extract/values/types.js";
 
 /** A property that is scored. */
 export interface Subject {

@@ -1,5 +1,5 @@
-import { lookUp } from "../../runtime/data.js";
-import type { PromptExample } from "../../values/types.js";
+import { lookUp } from "../../base/data.js";
+import type { PromptExample } from "../../extract/values/types.js";
 import { meansNoValue } from "./match.js";
 import type { Labelled, Matching, Subject } from "./types.js";
 

@@ -1,4 +1,4 @@
-import { parseDuration, retryAfterMs } from "../../runtime/backoff.js";
+import { parseDuration, retryAfterMs } from "../../base/backoff.js";
 
 const MINUTE_MS = 60_000;
 /** Resets are often rounded to seconds. */

@@ -1,4 +1,4 @@
-import type { Config } from "../../config/schema.js";
+import type { Config } from "../../base/config/schema.js";
 import { Allowance } from "./allowance.js";
 
 const MINUTE_MS = 60_000;

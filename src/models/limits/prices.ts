@@ -1,6 +1,6 @@
 import { calcPrice } from "@pydantic/genai-prices";
-import type { Config } from "../../config/schema.js";
-import type { Problem } from "../../runtime/errors.js";
+import type { Config } from "../../base/config/schema.js";
+import type { Problem } from "../../base/errors.js";
 import type { Prices } from "./usage.js";
 
 const FREE: Prices = { input: 0, cachedInput: 0, output: 0, isListPrice: false };

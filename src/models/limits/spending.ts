@@ -1,6 +1,6 @@
-import type { Config } from "../../config/schema.js";
-import { Stopped } from "../../runtime/errors.js";
-import { unlessAborted } from "../../runtime/waiting.js";
+import type { Config } from "../../base/config/schema.js";
+import { Stopped } from "../../base/errors.js";
+import { unlessAborted } from "../../base/waiting.js";
 import type { Usage } from "../model.js";
 import { noUsage, type Prices, priced, roundedCost } from "./usage.js";
 

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
-import { ConfigError, ExtractorError, messageOf, type Problem } from "../../runtime/errors.js";
-import type { Environment } from "../../runtime/http.js";
-import { unlessAborted } from "../../runtime/waiting.js";
+import { ConfigError, ExtractorError, messageOf, type Problem } from "../../base/errors.js";
+import type { Environment } from "../../base/http.js";
+import { unlessAborted } from "../../base/waiting.js";
 import { type Model, ModelError } from "../model.js";
 import { type Engine, loadEngine } from "./engine.js";
 import type { Setup, SetupProgress } from "./store/cache.js";

@@ -1,9 +1,9 @@
+import type { Clock } from "../../base/clock.js";
+import type { Problem } from "../../base/errors.js";
+import type { Log } from "../../base/log.js";
+import { unlessAborted } from "../../base/waiting.js";
 import type { Cdf } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
-import type { Clock } from "../../runtime/clock.js";
-import type { Problem } from "../../runtime/errors.js";
-import type { Log } from "../../runtime/log.js";
-import { unlessAborted } from "../../runtime/waiting.js";
 import { type ChatMessage, type ChatReply, type ChatRequest, type Model, ModelError } from "../model.js";
 import { askCdf, CDF_QUOTA_REMEDY } from "./cdf-endpoint.js";
 import { errorFor } from "./diagnosis.js";

@@ -1,7 +1,7 @@
+import { ExtractorError } from "../../base/errors.js";
+import { ResponseTooLarge } from "../../base/http.js";
 import type { Cdf, CdfRequest } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
-import { ExtractorError } from "../../runtime/errors.js";
-import { ResponseTooLarge } from "../../runtime/http.js";
 import { ModelError } from "../model.js";
 import { type Endpoint, MAX_REPLY_BYTES, type ProviderReply, replyTooLarge } from "./endpoint.js";
 

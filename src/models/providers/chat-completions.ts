@@ -1,5 +1,5 @@
-import type { Clock } from "../../runtime/clock.js";
-import type { Log } from "../../runtime/log.js";
+import type { Clock } from "../../base/clock.js";
+import type { Log } from "../../base/log.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model } from "../model.js";
 import { readCompletion, replyWithin } from "./completion.js";
 import { errorFor } from "./diagnosis.js";

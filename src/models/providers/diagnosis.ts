@@ -1,6 +1,6 @@
-import { retryAfterMs } from "../../runtime/backoff.js";
-import type { Clock } from "../../runtime/clock.js";
-import type { Log } from "../../runtime/log.js";
+import { retryAfterMs } from "../../base/backoff.js";
+import type { Clock } from "../../base/clock.js";
+import type { Log } from "../../base/log.js";
 import { DoubtfulOutage, DoubtfulQuota, ModelError, type ModelErrorKind } from "../model.js";
 import type { Remedies } from "./endpoint.js";
 import type { Refusal } from "./refusals.js";

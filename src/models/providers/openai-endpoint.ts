@@ -1,9 +1,9 @@
 import { OpenAI } from "openai";
-import { extended } from "../../runtime/data.js";
-import { ExtractorError } from "../../runtime/errors.js";
-import { type HttpRequest, ResponseTooLarge, type Transport } from "../../runtime/http.js";
-import { reasonOf } from "../../runtime/network.js";
-import { unlessAborted } from "../../runtime/waiting.js";
+import { extended } from "../../base/data.js";
+import { ExtractorError } from "../../base/errors.js";
+import { type HttpRequest, ResponseTooLarge, type Transport } from "../../base/http.js";
+import { reasonOf } from "../../base/network.js";
+import { unlessAborted } from "../../base/waiting.js";
 import { ModelError } from "../model.js";
 import { type Endpoint, MAX_REPLY_BYTES, type ProviderReply, replyTooLarge } from "./endpoint.js";
 import type { Server } from "./servers.js";

@@ -1,5 +1,5 @@
-import { parseDuration, retryAfterMs } from "../../runtime/backoff.js";
-import type { Log } from "../../runtime/log.js";
+import { parseDuration, retryAfterMs } from "../../base/backoff.js";
+import type { Log } from "../../base/log.js";
 import type { ProviderReply } from "./endpoint.js";
 
 /** A provider's error, whichever way it was wrapped. */

@@ -1,5 +1,5 @@
-import type { Problem } from "../../runtime/errors.js";
-import type { Environment } from "../../runtime/http.js";
+import type { Problem } from "../../base/errors.js";
+import type { Environment } from "../../base/http.js";
 
 /** Where an OpenAI-compatible model is served. Only `model` comes from the pipeline's config. */
 export interface Server {

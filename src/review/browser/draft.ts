@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../runtime/errors.js";
+import { messageOf } from "../../base/errors.js";
 import type { Option, ReviewItem, Shown } from "../types.js";
 import { ask } from "./api.js";
 import { propertyOf } from "./values.js";

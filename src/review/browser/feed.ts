@@ -1,4 +1,4 @@
-import { messageOf } from "../../runtime/errors.js";
+import { messageOf } from "../../base/errors.js";
 import type { ItemFilter, ItemPage, ReviewItem } from "../types.js";
 import { ask } from "./api.js";
 

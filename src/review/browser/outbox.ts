@@ -1,4 +1,4 @@
-import { messageOf } from "../../runtime/errors.js";
+import { messageOf } from "../../base/errors.js";
 import type { Decision, DecisionOutcome, ReviewProgress } from "../types.js";
 import { about, ask } from "./api.js";
 

@@ -1,13 +1,13 @@
-import type { Json } from "../../cdf/types.js";
-import { distinct, isEmpty, isSame, itemsOf, targetValue, without } from "../../merge/compare.js";
-import { linked } from "../../merge/links.js";
-import { appendsItems, valuesOf, valueToWrite } from "../../merge/merge.js";
-import type { Held, PropertyState, StoredAnswer, Success } from "../../merge/property-state.js";
-import { isPersons, type NodeReview, type Review } from "../../merge/review.js";
-import type { Rule, Snapshot } from "../../merge/types.js";
-import type { Plan } from "../../plan/plan.js";
-import type { Learnable } from "../../predict/labels.js";
-import { OWN_LABEL } from "../../values/source.js";
+import type { Json } from "../../base/json.js";
+import { distinct, isEmpty, isSame, itemsOf, targetValue, without } from "../../extract/merge/compare.js";
+import { linked } from "../../extract/merge/links.js";
+import { appendsItems, valuesOf, valueToWrite } from "../../extract/merge/merge.js";
+import type { Held, PropertyState, StoredAnswer, Success } from "../../extract/merge/property-state.js";
+import { isPersons, type NodeReview, type Review } from "../../extract/merge/review.js";
+import type { Rule, Snapshot } from "../../extract/merge/types.js";
+import type { Plan } from "../../extract/plan/plan.js";
+import { OWN_LABEL } from "../../extract/values/source.js";
+import type { Learnable } from "../../learn/labels.js";
 import type { Reviewable, Unsaved } from "../source.js";
 import { bookkeepingOf, NODE_GONE, TARGET_CHANGED, TEXT_CHANGED } from "./edit.js";
 

@@ -1,12 +1,13 @@
-import type { Json, NodeId } from "../../cdf/types.js";
-import type { NodeEdit, NodePatch } from "../../commit/patch-loop.js";
-import { isSame, targetValue } from "../../merge/compare.js";
-import { provenanceOf } from "../../merge/provenance.js";
-import { asDecided, type NodeReview } from "../../merge/review.js";
-import type { Rule, Snapshot } from "../../merge/types.js";
-import type { Plan } from "../../plan/plan.js";
-import { isPlainObject, lookUp } from "../../runtime/data.js";
-import { nodeOf } from "../../state/reviews.js";
+import { isPlainObject, lookUp } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import type { NodeId } from "../../cdf/types.js";
+import { isSame, targetValue } from "../../extract/merge/compare.js";
+import { provenanceOf } from "../../extract/merge/provenance.js";
+import { asDecided, type NodeReview } from "../../extract/merge/review.js";
+import type { Rule, Snapshot } from "../../extract/merge/types.js";
+import type { Plan } from "../../extract/plan/plan.js";
+import type { NodeEdit, NodePatch } from "../../pipeline/commit/patch-loop.js";
+import { nodeOf } from "../../pipeline/state/reviews.js";
 import { stale, type Unsaved } from "../source.js";
 
 export const NODE_GONE = stale("The record is gone.");

@@ -1,8 +1,8 @@
-import type { FilePlace } from "../../csv/places.js";
-import { PRIVATE, writeStream } from "../../files/disk.js";
-import type { Cell } from "../../files/row.js";
-import { isWorkbookName, writeTable } from "../../files/write-table.js";
-import { ExtractorError } from "../../runtime/errors.js";
+import { ExtractorError } from "../../base/errors.js";
+import { PRIVATE, writeStream } from "../../base/files/disk.js";
+import type { Cell } from "../../table/formats/row.js";
+import { isWorkbookName, writeTable } from "../../table/formats/write-table.js";
+import type { FilePlace } from "../../table/places.js";
 import { optionsOf } from "../options.js";
 import type { Queue } from "../queue.js";
 import type { ReviewItem } from "../types.js";

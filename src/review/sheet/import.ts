@@ -1,8 +1,8 @@
-import type { Json } from "../../cdf/types.js";
-import type { Table } from "../../files/table.js";
-import type { Learnable } from "../../predict/labels.js";
-import { signatureOf } from "../../runtime/data.js";
-import { ExtractorError } from "../../runtime/errors.js";
+import { signatureOf } from "../../base/data.js";
+import { ExtractorError } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
+import type { Learnable } from "../../learn/labels.js";
+import type { Table } from "../../table/formats/table.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
 import { type Ledger, readTexts, type Wish } from "../ledger.js";
 import type { Decided, Reviewable } from "../source.js";

@@ -1,5 +1,5 @@
+import type { Input } from "../../extract/values/types.js";
 import { inputLabel } from "../../report/input-label.js";
-import type { Input } from "../../values/types.js";
 import type { Shown } from "../types.js";
 
 export const SHEET_COLUMNS = [

@@ -1,13 +1,13 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
-import type { Json } from "../../cdf/types.js";
-import { isFormulaError, readCell } from "../../files/cells.js";
-import { findColumn, looseName, requireColumn } from "../../files/columns.js";
-import { ColumnHabits } from "../../files/conventions.js";
-import type { Row, Table } from "../../files/table.js";
-import { unguard } from "../../files/write-table.js";
-import type { Learnable } from "../../predict/labels.js";
-import { choicesOf } from "../../values/choices.js";
-import type { Conventions } from "../../values/reading.js";
+import type { Json } from "../../base/json.js";
+import { choicesOf } from "../../extract/values/choices.js";
+import type { Conventions } from "../../extract/values/reading.js";
+import type { Learnable } from "../../learn/labels.js";
+import { isFormulaError, readCell } from "../../table/formats/cells.js";
+import { findColumn, looseName, requireColumn } from "../../table/formats/columns.js";
+import { ColumnHabits } from "../../table/formats/conventions.js";
+import type { Row, Table } from "../../table/formats/table.js";
+import { unguard } from "../../table/formats/write-table.js";
 import type { Item } from "../items.js";
 import type { Reviewable } from "../source.js";
 import { checkCell, shown, verdictOn } from "../values.js";

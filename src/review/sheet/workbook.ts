@@ -1,6 +1,6 @@
 import { type ColumnDef, colToLetter, type DataValidation, writeXlsx } from "hucre";
-import type { Cell } from "../../files/row.js";
-import { storedCell } from "../../files/write-workbook.js";
+import type { Cell } from "../../table/formats/row.js";
+import { storedCell } from "../../table/formats/write-workbook.js";
 import { SHEET_COLUMNS, type SheetColumn } from "./layout.js";
 
 /** The rows of one property. */

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { afterAll } from "vitest";
-import { LocalProject } from "../../../src/emulator/project.js";
-import { serve } from "../../../src/emulator/server.js";
+import { LocalProject } from "../../../src/cdf/emulator/project.js";
+import { serve } from "../../../src/cdf/emulator/server.js";
 
 const closers = [];
 afterAll(() => Promise.all(closers.map((close) => close())));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerTo } from "../../operate/operator.js";
+import { answerTo } from "../../pipeline/operate/operator.js";
 import { CodedWorld, MODES } from "../../support/coded.js";
 import { SPACE } from "../../support/data-model.js";
 import { queueOf } from "../../support/reviewing.js";

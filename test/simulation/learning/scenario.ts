@@ -1,4 +1,4 @@
-import { QUIRK_CHOICES } from "../../../src/emulator/quirks.js";
+import { QUIRK_CHOICES } from "../../../src/cdf/emulator/quirks.js";
 import { text, viewId } from "../../support/data-model.js";
 import { World } from "../../support/world.js";
 import { CDF_FAULTS, MODEL_FAULTS } from "../scenario.js";

@@ -1,4 +1,4 @@
-import type { Json } from "../../../cdf/types.js";
+import type { Json } from "../../../base/json.js";
 import type { Pattern } from "./pattern.js";
 
 /** The part of JSON Schema that shapes an answer. */

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { systemClock } from "../../../runtime/clock.js";
-import type { Environment } from "../../../runtime/http.js";
-import { sleep } from "../../../runtime/waiting.js";
+import { systemClock } from "../../../base/clock.js";
+import type { Environment } from "../../../base/http.js";
+import { sleep } from "../../../base/waiting.js";
 
 export interface SetupProgress {
   label: string;

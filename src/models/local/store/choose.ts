@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { listNames } from "../../../runtime/suggest.js";
+import { listNames } from "../../../base/suggest.js";
 import type { Quantisation } from "../convert/convert.js";
 
 const PREFERRED_QUANTS = ["Q4_K_M", "Q8_0", "Q4_0"];

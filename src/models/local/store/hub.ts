@@ -4,8 +4,8 @@ import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import * as z from "zod";
-import { ExtractorError, messageOf } from "../../../runtime/errors.js";
-import { fetchThrough } from "../../../runtime/network.js";
+import { ExtractorError, messageOf } from "../../../base/errors.js";
+import { fetchThrough } from "../../../base/network.js";
 import type { Setup } from "./cache.js";
 
 // Not @huggingface/hub, which refuses a mirror's HF_TOKEN unless it starts with "hf_", and verifies no checksum.

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { sha256 } from "../../../runtime/data.js";
-import { messageOf } from "../../../runtime/errors.js";
+import { sha256 } from "../../../base/data.js";
+import { messageOf } from "../../../base/errors.js";
 import { convertToGguf, type Quantisation } from "../convert/convert.js";
 import { DESCRIPTION_FILES, describeModel } from "../convert/description.js";
 import { cacheFolder, fillOnce, type Setup } from "./cache.js";

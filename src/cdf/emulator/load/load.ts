@@ -1,0 +1,113 @@
+import { resolve } from "node:path";
+import { parseConfig } from "../../../base/config/load.js";
+import type { Config } from "../../../base/config/schema.js";
+import { ExtractorError } from "../../../base/errors.js";
+import { readBytes, readTextFile, type TextFile } from "../../../base/files/disk.js";
+import { namingFile } from "../../../base/files/errors.js";
+import type { Log } from "../../../base/log.js";
+import { fileIn } from "../../../extract/plan/relations.js";
+import { MAX_TABLE_MB } from "../../../table/formats/table.js";
+import { viewName } from "../../ids.js";
+import type { ViewId } from "../../types.js";
+import { loadDataModel } from "../toolkit-yaml.js";
+import { documentsIn, isDataModelPath, readDataModel, requireView } from "./data-model.js";
+import { type DocumentFile, FILE_VIEW, loadDocuments } from "./documents.js";
+import { loadEdges } from "./edges.js";
+import type { OpenProject } from "./open.js";
+import { storeConfig, storedConfig } from "./pipeline.js";
+import { type LoadCounts, loadRecords } from "./records.js";
+import { type RowOptions, readRecords } from "./rows.js";
+
+interface LoadFiles {
+  modelFiles: ReturnType<typeof readDataModel>;
+  tables: { path: string; name: string }[];
+  documents: { name: string; files: DocumentFile[] }[];
+  configFile?: TextFile & { config: Config };
+}
+
+export type LoadOptions = RowOptions & { pipeline: string; view?: ViewId; edges?: string };
+export type LoadedTable = LoadCounts & { file: string; view: string };
+
+/** Read apart from loading, so that a wrong name or config leaves no empty project behind. */
+export function readLoadFiles(cwd: string, given: string[], configName: string | undefined, log: Log): LoadFiles {
+  const documents = given
+    .map((name) => ({ name, files: documentsIn(cwd, name) }))
+    .filter(({ files }) => files.length > 0);
+  const names = given.filter((name) => !documents.some((folder) => folder.name === name));
+  const modelNames = names.filter((name) => isDataModelPath(cwd, name));
+  const modelFiles = readDataModel(cwd, modelNames);
+  const tables = names.filter((name) => !modelNames.includes(name)).map((name) => ({ path: resolve(cwd, name), name }));
+  for (const { path, name } of tables) readBytes(path, name, MAX_TABLE_MB);
+  if (configName === undefined) return { modelFiles, tables, documents };
+  const file = readTextFile(resolve(cwd, configName), configName);
+  const { config, warnings } = namingFile(configName, () => parseConfig(file.text));
+  for (const warning of warnings) log.warn(`${configName}: ${warning}`);
+  return { modelFiles, tables, documents, configFile: { ...file, config } };
+}
+
+/** Puts the data model, then the files and the rows, then the pipeline's config into a project. */
+export async function loadFiles(
+  opened: OpenProject,
+  { modelFiles, tables, documents, configFile }: LoadFiles,
+  options: LoadOptions,
+  log: Log,
+): Promise<{ dataModel: Record<string, number>; records: LoadedTable[] }> {
+  const dataModel = loadDataModel(opened.project, modelFiles);
+  const stored =
+    configFile || tables.length + documents.length === 0 ? undefined : storedConfig(opened.project, options.pipeline);
+  const config = stored ? parseConfig(stored).config : configFile?.config;
+  const { decimalSeparator, dateOrder, timeZone } = config?.extraction ?? {};
+  const settings = { view: config?.view, decimalSeparator, dateOrder, timeZone, ...options };
+  const records = [
+    ...(documents.length > 0 ? await loadFolders(opened, documents, settings, log) : []),
+    ...(tables.length > 0 ? await loadTables(opened, tables, settings, log) : []),
+  ];
+  if (configFile) storeConfig(opened.project, options.pipeline, configFile.text);
+  return { dataModel, records };
+}
+
+async function loadFolders(
+  opened: OpenProject,
+  folders: LoadFiles["documents"],
+  options: LoadOptions,
+  log: Log,
+): Promise<LoadedTable[]> {
+  const space = options.space ?? options.view?.space;
+  if (!space || space.startsWith("cdf_"))
+    throw new ExtractorError("The files need a space. Give --space, or a config with --config.");
+  const named = options.view && (await requireView(opened.cdf, options.view));
+  const view = named && fileIn(named) ? named : FILE_VIEW;
+  const loaded: LoadedTable[] = [];
+  for (const { name, files } of folders) {
+    loaded.push({ file: name, view: viewName(view), ...(await loadDocuments(opened, files, { view, space }, log)) });
+  }
+  return loaded;
+}
+
+async function loadTables(
+  { cdf, project }: OpenProject,
+  files: LoadFiles["tables"],
+  options: LoadOptions,
+  log: Log,
+): Promise<LoadedTable[]> {
+  if (!options.view)
+    throw new ExtractorError("The rows need a view. Give --view SPACE:ID/VERSION, or a config with --config.");
+  const view = await requireView(cdf, options.view);
+  const loaded: LoadedTable[] = [];
+  const connection = options.edges;
+  if (connection !== undefined) {
+    for (const file of files) {
+      const counts = await loadEdges(project, file, { view, connection }, options);
+      loaded.push({ file: file.name, view: `${viewName(view)}.${connection}`, ...counts });
+    }
+    return loaded;
+  }
+  const read = await Promise.all(
+    files.map(async (file) => ({ file: file.name, ...(await readRecords(file, view, options)) })),
+  );
+  for (const { file, records, warnings } of read) {
+    for (const warning of warnings) log.warn(warning);
+    loaded.push({ file, view: viewName(view), ...(await loadRecords(cdf, view, records)) });
+  }
+  return loaded;
+}

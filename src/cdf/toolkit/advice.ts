@@ -1,0 +1,84 @@
+import { guardMeantBy } from "../../base/config/guards.js";
+import { parseConfig } from "../../base/config/load.js";
+import { messageOf } from "../../base/errors.js";
+import { fileError } from "../../base/files/errors.js";
+import { didYouMean } from "../../base/suggest.js";
+import type { ToolkitEnvironment } from "./environments.js";
+import { fill, type Values, variablesIn } from "./template.js";
+import type { Fixed } from "./variables.js";
+
+const PYTHON_SCHEDULE = "0 4 * * *";
+const KEY_SECRETS: Record<string, string> = { openai: "openai-api-key", azure: "azure-api-key" };
+
+const ON_FIXED: Record<Fixed["why"], (names: string) => string> = {
+  missing: (names) =>
+    `Not in your config, so the module holds their defaults: ${names}. Stage again after you add one, or stage ` +
+    "with --add-variables to add them all.",
+  placeholder: (names) =>
+    `${names} are the Python module's unused defaults, so there is no target view. Stage again after you change them.`,
+  unsubstitutable: (names) =>
+    `The Toolkit cannot substitute a value of several lines, or one that ends in a colon, so the module holds a ` +
+    `copy of: ${names}. Stage again after you change it.`,
+};
+
+export function adviceOnFixed(fixed: Map<string, Fixed>): string[] {
+  return Object.entries(ON_FIXED).flatMap(([reason, sentence]) => {
+    const names = [...fixed].flatMap(([name, { why }]) => (why === reason ? [name] : []));
+    return names.length > 0 ? [sentence(names.join(", "))] : [];
+  });
+}
+
+export function adviceOnSetUp(environments: ToolkitEnvironment[], module: string): string[] {
+  const selecting = environments.filter(({ isSelected }) => isSelected);
+  if (selecting.length === 0) return [`No config selects the module. Add ${module} to environment.selected.`];
+  return selecting
+    .filter(({ isConfigured }) => !isConfigured)
+    .map(
+      ({ file }) =>
+        `${file} has no variables for the module, and will not build it yet. Stage again with --add-variables, or ` +
+        `copy ${module}/default.config.yaml to variables.${module.replaceAll("/", ".")}.`,
+    );
+}
+
+/** What would otherwise come to light only after a deploy. */
+export function adviceOnValues(environment: ToolkitEnvironment, known: string[]): string[] {
+  const { file, own, variables } = environment;
+  refuseLostLimits(
+    file,
+    own.filter((name) => !known.includes(name) && variables.get(name) !== ""),
+    known,
+  );
+  const unknown = own.filter((name) => !known.includes(name) && didYouMean(name, known));
+  const advice = unknown.map((name) => `The module has no variable ${name}.${didYouMean(name, known)}`);
+  if (variables.get("scheduleExpression") === PYTHON_SCHEDULE) {
+    advice.push('scheduleExpression allows one call of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.');
+  }
+  return advice.map((sentence) => `${file}: ${sentence}`);
+}
+
+/** The module would be deployed without the cap or the filter that such a variable was meant to set. */
+function refuseLostLimits(file: string, unknown: string[], known: string[]): void {
+  const name = unknown.find((each) => /^(spending|processing)\./.test(guardMeantBy(each, "")?.path ?? ""));
+  if (name === undefined) return;
+  const cause = `The module has no variable ${name}, so it would limit nothing.`;
+  throw fileError(file, undefined, `${cause}${didYouMean(name, known)} Correct its name, or remove it.`);
+}
+
+/** `staged` is a pipeline's config as the module holds it. */
+export function adviceOnConfig(staged: string, { variables }: ToolkitEnvironment): string[] {
+  const text = fill(staged, variables as Values);
+  const functionSettings = String(variables.get("extractorFunctionSettings") ?? "");
+  const unset = variablesIn(text);
+  if (unset.length > 0) return [`The pipeline's config uses variables that are not set: ${unset.join(", ")}.`];
+  try {
+    const { config, warnings } = parseConfig(text);
+    const provider = config.llm?.provider ?? "agent";
+    if (provider === "local") return ["A CDF function cannot run the local model. Choose another provider."];
+    const secret = KEY_SECRETS[provider];
+    if (!secret || functionSettings.includes(secret)) return warnings;
+    const remedy = `Add the secret ${secret} to extractorFunctionSettings.`;
+    return [...warnings, `The provider ${provider} needs a key. ${remedy}`];
+  } catch (error) {
+    return [`The function would refuse this config. ${messageOf(error)}`];
+  }
+}

@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Document, parseDocument } from "yaml";
+import { ExtractorError } from "../../base/errors.js";
+import { packageRoot } from "../../base/files/package.js";
+import { filesBelow } from "./project.js";
+import { type Files, FUNCTION_FOLDER } from "./resources.js";
+
+const BUNDLE = "dist/function/extractor.mjs";
+
+/** What the package ships for the module. */
+export interface Shipped {
+  templates: Files;
+  /** The function's code and default.config.yaml, which are staged as they are. */
+  verbatim: Files;
+  defaults: Document;
+}
+
+export function readShipped(withExample: boolean): Shipped {
+  const read = (path: string): string => readFileSync(join(packageRoot(), path), "utf8");
+  if (!existsSync(join(packageRoot(), BUNDLE))) {
+    throw new ExtractorError(
+      `The function's bundle, ${BUNDLE}, is not built. Run "npm run build" in ${packageRoot()}.`,
+    );
+  }
+  // The first paragraph is about the file itself, and would mislead in a config file.
+  const defaults = parseDocument(read("default.config.yaml").replace(/^(#.*\r?\n)+\r?\n/, ""));
+  const overrides = withExample ? parseDocument(read("resources/example.config.yaml")) : undefined;
+  for (const name of Object.keys(overrides?.toJS() ?? {})) defaults.set(name, overrides?.get(name, true));
+  const copied = ["default.config.yaml", `${FUNCTION_FOLDER}/handler.py`, `${FUNCTION_FOLDER}/requirements.txt`];
+  return {
+    templates: new Map(filesBelow(join(packageRoot(), "resources")).map((path) => [path, read(`resources/${path}`)])),
+    verbatim: new Map(copied.map((path) => [path, read(path)])).set(`${FUNCTION_FOLDER}/extractor.mjs`, read(BUNDLE)),
+    defaults,
+  };
+}

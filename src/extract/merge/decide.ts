@@ -1,0 +1,174 @@
+import { lookUp } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import { coerce } from "../values/coerce.js";
+import type { Fault } from "../values/types.js";
+import { machineValues } from "./authorship.js";
+import { distinct, isDefinedAs, isEmpty, isSame, targetValue, without } from "./compare.js";
+import { appendsItems, holdsOwnValue, isWritable, type Ownership, touchedByOthers, valueToWrite } from "./merge.js";
+import {
+  answerIn,
+  type Held,
+  type Pending,
+  type PropertyState,
+  type StoredAnswer,
+  type Success,
+} from "./property-state.js";
+import { dropped, recogniseWrite, refilled, released, retargeted, withAnswer, withOthers } from "./transitions.js";
+import type { Author, Rule, Snapshot, Validity } from "./types.js";
+
+/** Why a property needs nothing. */
+export type Reason = "answered" | "no_text" | "has_value" | "protected" | "undone" | "held" | "decided";
+
+/** What one property of one node needs. `state` is the stored one, brought up to date. */
+export type Need =
+  | { kind: "nothing"; reason: Reason; state?: PropertyState }
+  /** `withdraw`: the text is now blank, so our values go without a question. */
+  | { kind: "ask" | "withdraw"; ownership: Ownership; state?: PropertyState }
+  | { kind: "write" | "refill"; state: Pending }
+  | { kind: "relink"; state: Success }
+  /** More was learned since the answer was held, or a person has coded the record, so it is weighed again. That takes no model call. */
+  | { kind: "judge"; state: Held }
+  /** The stored state cannot be read, and only a person can mend it. */
+  | { kind: "repair"; fault: Fault; state?: undefined };
+
+export function needOf(
+  rule: Rule,
+  snapshot: Snapshot,
+  stored: PropertyState | undefined,
+  validity: Validity,
+  author: Author,
+): Need {
+  const current = targetValue(snapshot, rule.target);
+  const state = withOthersNoted(rule, stored && updated(rule, snapshot, stored, validity, author), current);
+  switch (state?.status) {
+    case "pending":
+      return { kind: "write", state };
+    case "success":
+      if (isValid(rule, snapshot, state.answer, validity)) return upkeepOf(rule, current, state);
+      return needOfAnswer(rule, snapshot, state, validity);
+    case "held": {
+      const need = needOfAnswer(rule, snapshot, state, validity);
+      const stands = state.answer.text_hash === snapshot.textHash && isValid(rule, snapshot, state.answer, validity);
+      if (!stands || need.kind !== "ask") return need;
+      return lookUp(snapshot.coded, rule.name) === undefined
+        ? needOfHeld(rule, state, validity)
+        : { kind: "judge", state };
+    }
+    case "undone":
+      if (isCurrent(snapshot, state.answer, validity)) return { kind: "nothing", reason: "undone", state };
+      return needOfAnswer(rule, snapshot, state, validity);
+    case "dropped":
+    case "unasked":
+    case undefined:
+      return needOfAnswer(rule, snapshot, state, validity);
+  }
+}
+
+/** What a valid, held answer needs, while its target is open to it. */
+export function needOfHeld({ name, learning }: Rule, state: Held, { standard }: Validity): Need {
+  const { calibration, confidence } = state.answer;
+  if (standard && learning && calibration !== standard.calibration) return { kind: "judge", state };
+  const isVouchedFor = learning?.minAccuracy === undefined || standard?.vouches(name, confidence);
+  return isVouchedFor ? { kind: "write", state: released(state) } : { kind: "nothing", reason: "held", state };
+}
+
+/** What a property with a valid, written answer needs. */
+function upkeepOf(rule: Rule, current: Json, state: Success): Need {
+  const wasEmptied = isEmpty(current) && !isEmpty(valueToWrite(state.answer, rule));
+  const hasOpenLinks = state.answer.unresolved !== undefined && rule.lookup !== undefined;
+  if (wasEmptied && rule.protectManualEdits) {
+    // An appended list is protected item by item, and nobody has removed a link that was never written.
+    return hasOpenLinks && appendsItems(rule)
+      ? { kind: "relink", state }
+      : { kind: "nothing", reason: "protected", state };
+  }
+  if (wasEmptied && fitsTarget(rule, state.answer)) return { kind: "refill", state: refilled(state, current) };
+  return hasOpenLinks ? { kind: "relink", state } : { kind: "nothing", reason: "answered", state };
+}
+
+/** What a property with no valid answer needs. */
+function needOfAnswer(rule: Rule, snapshot: Snapshot, state: PropertyState | undefined, validity: Validity): Need {
+  const current = targetValue(snapshot, rule.target);
+  const former = rule.learning && state && machineValues(state).filter(({ id }) => id === rule.targetId);
+  const ownership = { ...ownershipOf(rule, snapshot, state, validity), former };
+  const { own, textHash, isRefresh } = ownership;
+  if (isWritable(rule, current, ownership)) {
+    if (snapshot.inputs.length > 0) return { kind: "ask", ownership, state };
+    const hasOwnValues = isRefresh && own.length > 0 && !isEmpty(current);
+    return hasOwnValues ? { kind: "withdraw", ownership, state } : { kind: "nothing", reason: "no_text", state };
+  }
+  if (isWritable({ ...rule, protectManualEdits: false }, current, ownership)) {
+    return { kind: "nothing", reason: "protected", state };
+  }
+  // An answer that filled the target cannot be asked again, so it is carried over for as long as it has work left.
+  const hasFilled = state?.status === "success" && own.length > 0 && state.answer.text_hash === textHash;
+  const left = hasFilled && upkeepOf(rule, current, withAnswer(state, { generation: validity.generation }));
+  return left && left.kind !== "nothing" ? left : { kind: "nothing", reason: "has_value", state };
+}
+
+/** Under `refreshOwnValues`, our values from another text or definition stay only if the next answer has them too. */
+function ownershipOf(rule: Rule, snapshot: Snapshot, state: PropertyState | undefined, validity: Validity): Ownership {
+  const { textHash } = snapshot;
+  const { own = [], others = [] } = state?.target ?? {};
+  const answer = answerIn(state);
+  if (!rule.refreshOwnValues || !answer) return { own, others, textHash, isRefresh: false };
+  if (!isDefinedAs(rule, answer.definition) && holdsOwnValue(rule, targetValue(snapshot, rule.target), own)) {
+    return { own: own.map((value) => ({ ...value, text_hash: "" })), others, textHash, isRefresh: true };
+  }
+  const textChanged =
+    answer.generation === validity.generation &&
+    (state?.status === "dropped" ? answer.is_refresh === true : answer.text_hash !== textHash);
+  return { own, others, textHash, isRefresh: textChanged || own.some(({ text_hash }) => text_hash !== textHash) };
+}
+
+/** Follows a moved target, and finds out what became of a write that an earlier call left pending. */
+function updated(
+  rule: Rule,
+  snapshot: Snapshot,
+  stored: PropertyState,
+  validity: Validity,
+  author: Author,
+): PropertyState {
+  const current = targetValue(snapshot, rule.target);
+  const hasMoved = stored.target.id !== rule.targetId;
+  const state = hasMoved ? retargeted(rule, stored, current, fitsTarget(rule, answerIn(stored))) : stored;
+  if (state.status !== "pending") return state;
+  const isStillRight = isValid(rule, snapshot, state.answer, validity) && isForText(state, snapshot, validity);
+  return recogniseWrite(rule, state, current, author) ?? (isStillRight ? state : dropped(state));
+}
+
+/** Under `protectManualEdits`, remembers what others have set or removed, since the target will not show it for ever. */
+function withOthersNoted(rule: Rule, state: PropertyState | undefined, current: Json): PropertyState | undefined {
+  // An unfinished undo has disowned a value that it has yet to take back.
+  const isBeingUndone = state?.status === "undone" && state.target.last_write !== undefined;
+  if (!rule.protectManualEdits || isBeingUndone) return state;
+  const { own = [], others = [] } = state?.target ?? {};
+  if (others.length > 0 && !appendsItems(rule)) return state;
+  const touched = without(touchedByOthers(rule, current, own), others, rule.type);
+  return touched.length === 0 ? state : withOthers(rule, state, [...others, ...distinct(touched, rule.type)]);
+}
+
+/** An answer that was never written must be for the present text, whatever `trackTextChanges` says. */
+export function isForText({ answer, late_items }: Pending, snapshot: Snapshot, validity: Validity): boolean {
+  const wasWrittenBefore = answer.refills !== undefined || late_items !== undefined;
+  return answer.text_hash === snapshot.textHash || (wasWrittenBefore && !validity.trackTextChanges);
+}
+
+/** The target, or its type, may have changed since the answer was given. */
+function fitsTarget(rule: Rule, answer: StoredAnswer | undefined): boolean {
+  if (!answer || isEmpty(answer.value)) return true;
+  const { value, links } = answer;
+  if (Boolean(links) !== Boolean(rule.lookup) || Array.isArray(value) !== Boolean(rule.type.list)) return false;
+  if (links) return true;
+  const result = coerce(value, rule.field, {});
+  return "value" in result && isSame(result.value, value, rule.type);
+}
+
+function isCurrent({ textHash }: Snapshot, answer: StoredAnswer, validity: Validity): boolean {
+  return answer.generation === validity.generation && (!validity.trackTextChanges || answer.text_hash === textHash);
+}
+
+function isValid(rule: Rule, snapshot: Snapshot, answer: StoredAnswer, validity: Validity): boolean {
+  const isAsDefined = !validity.reextractOnDefinitionChange || isDefinedAs(rule, answer.definition);
+  return isAsDefined && isCurrent(snapshot, answer, validity);
+}

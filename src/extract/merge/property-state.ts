@@ -1,0 +1,118 @@
+import type { Json } from "../../base/json.js";
+import type { NodeId } from "../../cdf/types.js";
+import type { Evidence } from "../values/types.js";
+
+/**
+ * What we know of one property of one node. `transitions.ts` moves it from status to status, and `state/row-codec.ts`
+ * stores it. Names with an underscore are stored as they are.
+ */
+export type PropertyState = Unasked | Answered;
+export type Answered = Pending | Held | Success | Dropped | Undone;
+
+/** By property name. */
+export type PropertyStates = Record<string, PropertyState>;
+
+/** There is no answer. It is kept for what others did to the target. */
+type Unasked = { status: "unasked"; target: TargetHistory };
+
+/** Stored, and perhaps not yet written. */
+export type Pending = {
+  status: "pending";
+  answer: StoredAnswer;
+  target: TargetHistory;
+  /** Links resolved after the rest were written, which are all that is left to add. */
+  late_items?: Json[];
+  /** It only withdraws the values that it replaces, and is then held. */
+  is_held?: true;
+};
+
+/** Not written, as `minAccuracy` cannot be vouched for. */
+export type Held = { status: "held"; answer: StoredAnswer; target: TargetHistory };
+
+/** Merged into the target, whether or not that changed it. */
+export type Success = { status: "success"; answer: StoredAnswer; target: TargetHistory };
+
+/** The text, node or target changed before the answer was written. */
+type Dropped = { status: "dropped"; answer: StoredAnswer; target: TargetHistory };
+
+/** Taken back by an operator. While the target has a `last_write`, the undo is unfinished. */
+export type Undone = { status: "undone"; answer: StoredAnswer; target: TargetHistory };
+
+export type StoredAnswer = {
+  /** For a link, the tags or codes. */
+  value: Json;
+  /** The target when the answer was stored. */
+  previous_value: Json;
+  text_hash: string;
+  generation: string;
+  definition: string;
+  run_id: string;
+  /** Who gave it. */
+  model: string;
+  time: string;
+  /** The measured share of such answers that were right. */
+  confidence?: number;
+  /** As `Standard.calibration`, when it was held. */
+  calibration?: string;
+  evidence?: Evidence[];
+  /** Why the model's first value was rejected, where it then gave none. */
+  rejection?: string;
+  /** It replaces an outdated answer under `refreshOwnValues`, so it may touch only our own values. */
+  is_refresh?: boolean;
+  /** How often it has been written again to an emptied target. */
+  refills?: number;
+  /** The nodes that `value` was resolved to. */
+  links?: { mention: string; node: NodeId }[];
+  unresolved?: UnresolvedLink[];
+};
+
+export type UnresolvedLink = { mention: string; candidates: string[] };
+
+/** Who put what into the target. It outlives answers. */
+export type TargetHistory = {
+  property: string;
+  /** As `Rule.targetId`. */
+  id: string;
+  /** With `protectManualEdits` this keeps values that someone removed, so that they are not written again. */
+  own: OwnValue[];
+  /** With `protectManualEdits`: the values that someone else was seen to have set or removed. */
+  others: Json[];
+  last_write?: LastWrite;
+  /** Only for a property that learns. */
+  former?: FormerValue[];
+};
+
+/** A machine's value that is not, or no longer, ours to change: the Python module's, one in an earlier target, or one that a person has corrected. */
+export type FormerValue = { id: string; value: Json };
+
+/** A value, or an item of a list, that the extractor wrote. */
+export type OwnValue = {
+  value: Json;
+  /** The latest text that gave this value. Empty once the definition that gave it is replaced. */
+  text_hash: string;
+  run_id: string;
+  model: string;
+  time: string;
+  quote?: string;
+  /** The related node or file that the quote is from. */
+  node?: string;
+  confidence?: number;
+};
+
+export type LastWrite = {
+  run_id: string;
+  time: string;
+  before: Json;
+  after: Json;
+  text_hash?: string;
+  own_before?: OwnValue[];
+};
+
+export function answerIn(state: PropertyState | undefined): StoredAnswer | undefined {
+  return state?.status === "unasked" ? undefined : state?.answer;
+}
+
+/** Also while it has yet to withdraw what it replaces. */
+export function isHeld(state: PropertyState | undefined): boolean {
+  return state?.status === "held" || (state?.status === "pending" && state.is_held === true);
+}

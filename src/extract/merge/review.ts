@@ -1,0 +1,128 @@
+// A person's decision, and how it outranks what a machine answered. Names with an underscore are stored as they are.
+import type { Json } from "../../base/json.js";
+import { isReviewer, personBy } from "../values/source.js";
+import { among, isEmpty, isSame, itemsOf, targetValue } from "./compare.js";
+import { type Need, needOf } from "./decide.js";
+import { appendsItems, valueToWrite } from "./merge.js";
+import { answerIn, type OwnValue, type PropertyState, type StoredAnswer, type Success } from "./property-state.js";
+import { dropped, noHistory, refilled } from "./transitions.js";
+import type { Author, Rule, Snapshot, Validity } from "./types.js";
+
+/** Stands for the run, where a person wrote a value. */
+const REVIEW_RUN = "review";
+
+export type Signature = { id: string; reviewer: string; time: string };
+
+/** What a person decided about one property of one text. */
+export type Review = Signature & {
+  property: string;
+  text_hash: string;
+  verdict: "confirmed" | "corrected" | "no_value";
+  /** In the form of an answer, so a link's is its tags. */
+  value: Json;
+  /** What they were shown. */
+  answer: Pick<StoredAnswer, "value" | "model" | "definition" | "confidence">;
+  /** The random draw that it came up in. Only these measure. */
+  audit?: string;
+  taken_back?: Signature;
+};
+
+/** The same of a node, with what it did to the target. */
+export type NodeReview = Review & {
+  instance_space: string;
+  instance_external_id: string;
+  target_id: string;
+  links?: StoredAnswer["links"];
+  before: Json;
+  after: Json;
+  /** The provenance's entries and the confidence, to put back if it is taken back. */
+  provenance_before: Json;
+  confidence_before: Json;
+  /** The time of the extractor's last write that the person saw. */
+  seen_write?: string;
+  /** A decision is stored first, so that no call can see its value and not know of it. */
+  is_written: boolean;
+  /** The decisions that this one followed, oldest first. */
+  earlier?: Review[];
+};
+
+/** The decision, if it still stands. A pipeline that ignores changes of text ignores them here too. */
+export function standing(
+  review: NodeReview | undefined,
+  { textHash }: Pick<Snapshot, "textHash">,
+  { trackTextChanges }: Pick<Validity, "trackTextChanges"> = { trackTextChanges: true },
+): NodeReview | undefined {
+  return review && !review.taken_back && (review.text_hash === textHash || !trackTextChanges) ? review : undefined;
+}
+
+export function isPersons(state: PropertyState | undefined): boolean {
+  return isReviewer(answerIn(state)?.model ?? "");
+}
+
+/** The state as it would be had the person's value been our answer. */
+export function asDecided(rule: Rule, review: NodeReview, state: PropertyState | undefined, generation = ""): Success {
+  const { value, links, text_hash, time, before } = review;
+  const by = { text_hash, time, run_id: REVIEW_RUN, model: personBy(review.reviewer) };
+  const answer = { ...by, value, links, generation, definition: rule.definition, previous_value: before };
+  const own = itemsOf(valueToWrite(answer, rule)).map((item): OwnValue => ({ value: item, ...by }));
+  const target = state?.target.id === rule.targetId ? state.target : noHistory(rule);
+  // In an appended list, what earlier texts gave stays ours.
+  const isKept = among(appendsItems(rule) ? itemsOf(review.after) : [], rule.type);
+  const isDecided = among(itemsOf(valueToWrite(answer, rule)), rule.type);
+  const kept = target.own.filter((one) => isKept(one.value) && !isDecided(one.value));
+  return { status: "success", answer, target: { ...target, own: [...kept, ...own] } };
+}
+
+/** `needOf`, where a person may have had the last word. */
+export function needAfterReview(
+  rule: Rule,
+  snapshot: Snapshot,
+  stored: PropertyState | undefined,
+  review: NodeReview | undefined,
+  { validity, author }: { validity: Validity; author: Author },
+): Need {
+  const stands = standing(review, snapshot, validity);
+  if (stands) return needOfDecided(rule, targetValue(snapshot, rule.target), stored, stands, validity);
+  return needOf(rule, snapshot, withLapsed(rule, snapshot, stored, review, validity), validity, author);
+}
+
+/** Nothing, unless a call wrote while the person decided, or the target was emptied. */
+function needOfDecided(
+  rule: Rule,
+  current: Json,
+  state: PropertyState | undefined,
+  review: NodeReview,
+  { generation }: Validity,
+): Need {
+  const nothing = { kind: "nothing", reason: "decided", state } as const;
+  if (!review.is_written || isSame(current, review.after, rule.type)) return nothing;
+  const decided = asDecided(rule, review, state, generation);
+  const write = state?.target.last_write;
+  if (state && write && write.time !== review.seen_write && isSame(current, write.after, rule.type)) {
+    if (isPersons(state) && state.status === "success" && state.answer.time === review.time) return nothing;
+    const answer = { ...decided.answer, previous_value: current, is_refresh: true };
+    const own = state.target.own.map((one) => ({ ...one, text_hash: "" }));
+    return { kind: "write", state: { status: "pending", answer, target: { ...state.target, own, others: [] } } };
+  }
+  const mayRefill = isEmpty(current) && !isEmpty(review.value) && !rule.protectManualEdits;
+  return mayRefill ? { kind: "refill", state: refilled(decided, current) } : nothing;
+}
+
+/** Once the text has changed, the person's value fares as an answer to the old text would. */
+function withLapsed(
+  rule: Rule,
+  snapshot: Snapshot,
+  state: PropertyState | undefined,
+  review: NodeReview | undefined,
+  { generation }: Validity,
+): PropertyState | undefined {
+  if (review?.taken_back && state && state.status !== "unasked" && isPersons(state)) {
+    return dropped({ ...state, status: "pending" });
+  }
+  if (!review || review.taken_back) return state;
+  const answer = answerIn(state);
+  const isOvertaken = answer !== undefined && answer.text_hash !== review.text_hash && answer.time > review.time;
+  const isManualEdit = rule.protectManualEdits && review.verdict === "corrected";
+  const isUntouched = isSame(targetValue(snapshot, rule.target), review.after, rule.type);
+  return isOvertaken || isManualEdit || !isUntouched ? state : asDecided(rule, review, state, generation);
+}

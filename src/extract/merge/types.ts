@@ -1,0 +1,84 @@
+import type { WriteMode } from "../../base/config/schema.js";
+import type { Json } from "../../base/json.js";
+import type { NodeId, PropertyType, ViewId } from "../../cdf/types.js";
+import type { Fault, Field, Input } from "../values/types.js";
+
+/** One configured property, resolved against the views. */
+export interface Rule {
+  name: string;
+  target: string;
+  /** The container property behind the target, which outlives a view's version. */
+  targetId: string;
+  type: PropertyType;
+  mode: WriteMode;
+  protectManualEdits: boolean;
+  refreshOwnValues: boolean;
+  field: Field;
+  /** A signature of everything that shapes the model's answer. */
+  definition: string;
+  /** Signatures that earlier releases gave to the same config. Their answers count too. */
+  formerDefinitions?: string[];
+  lookup?: { view: ViewId; matchOn: string[]; offerChoices: boolean; describedBy: string[] };
+  learning?: Learning;
+}
+
+export interface Learning {
+  /** Where people's values are. */
+  from: LabelPlace;
+  /** Where their corrections of our values are. It has the same `id` as `from` under `learnFrom: true`. */
+  target: LabelPlace;
+  minAccuracy?: number;
+  confidenceProperty?: string;
+}
+
+export interface LabelPlace {
+  view: ViewId;
+  name: string;
+  /** As `Rule.targetId`. */
+  id: string;
+  type: PropertyType;
+  /** Values that nobody chose: the property's default, and an enum's stand-in for the unknown. */
+  blanks: Json[];
+}
+
+/** A node, as far as extraction is concerned. */
+export interface Snapshot {
+  id: NodeId;
+  version: number;
+  createdTime: number;
+  lastUpdatedTime: number;
+  inputs: Input[];
+  textHash: string;
+  /** Why the node cannot be worked on. */
+  fault?: Fault;
+  /** A file whose text CDF does not have yet. Until then the node has no inputs. */
+  waitsFor?: string;
+  /** The node's values in the target view. */
+  targets: Record<string, Json>;
+  /** By property name: what people have coded for this node, where `learnFrom` is a property that we do not write. */
+  coded?: Record<string, Json>;
+}
+
+/** What makes a stored answer count. */
+export interface Validity {
+  generation: string;
+  trackTextChanges: boolean;
+  reextractOnDefinitionChange: boolean;
+  /** Without one, what is held under `minAccuracy` stays so. */
+  standard?: Standard;
+}
+
+/** What held values are judged by. */
+export interface Standard {
+  /** Names what was learned and measured. A confidence that another calibration gave is worked out again. */
+  calibration: string;
+  /** Changes whenever a held value could fare otherwise. Undefined where no property has `minAccuracy`. */
+  signature?: string;
+  vouches(property: string, confidence: number | undefined): boolean;
+}
+
+/** The call that is doing the work. */
+export interface Author {
+  runId: string;
+  time: string;
+}

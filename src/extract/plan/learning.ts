@@ -1,0 +1,105 @@
+import type { Config, PropertyConfig } from "../../base/config/schema.js";
+import { lookUp } from "../../base/data.js";
+import type { View, ViewProperty } from "../../cdf/types.js";
+import type { LabelPlace, Learning, Rule } from "../merge/types.js";
+import type { Findings } from "./findings.js";
+import { storageId, type Writability } from "./writability.js";
+
+interface Setting {
+  config: Config;
+  source: View;
+  target: View;
+  writability: Writability;
+  findings: Findings;
+}
+
+type Wish = PropertyConfig & { key: string };
+
+const NEVER_LEARNED = ["float32", "float64", "date", "timestamp", "json"];
+const CODES = ["text", "enum", "int32", "int64", "direct"];
+
+/** How a property learns from people's values. Undefined where it does not. */
+export function learningOf(wish: Wish, target: string, stored: ViewProperty, setting: Setting): Learning | undefined {
+  const { key, minAccuracy, confidenceProperty, learnFrom = minAccuracy !== undefined } = wish;
+  const { config, findings, writability } = setting;
+  if (config.llm?.provider === "none") checkWithoutModel(wish, learnFrom !== false, stored, findings);
+  if (learnFrom === false) {
+    const needy = (["minAccuracy", "confidenceProperty"] as const).filter((name) => wish[name] !== undefined);
+    for (const name of needy) {
+      findings.refuse(
+        `${key}.${name}`,
+        "It is measured on records that people have coded. Set learnFrom, or remove it.",
+      );
+    }
+    return undefined;
+  }
+  writability.claimBookkeeping(`${key}.confidenceProperty`, confidenceProperty, ["float64", "float32"]);
+  const from = labelSource(`${key}.learnFrom`, learnFrom === true ? target : learnFrom, stored, setting);
+  return from && { from, target: placeOf(setting.target, target, stored), minAccuracy, confidenceProperty };
+}
+
+function checkWithoutModel(wish: Wish, learns: boolean, { type }: ViewProperty, findings: Findings): void {
+  const remedy = "name a model in llm.provider, or remove the property";
+  if (NEVER_LEARNED.includes(type.type) && !wish.allowedValues) {
+    findings.refuse(wish.key, `A ${type.type} cannot be learned, and llm.provider is none. So ${remedy}.`);
+  } else if (!learns) {
+    findings.refuse(
+      wish.key,
+      `Nothing can answer "${wish.property}", as llm.provider is none. Set learnFrom, ${remedy}.`,
+    );
+  }
+}
+
+function labelSource(key: string, name: string, stored: ViewProperty, setting: Setting): LabelPlace | undefined {
+  const { config, source, target, findings } = setting;
+  const view = lookUp(target.properties, name) ? target : source;
+  const property = findings.storedProperty(key, view, name);
+  if (!property) return undefined;
+  const id = storageId(property);
+  const inputs = config.extraction.textProperty.flatMap((input) => lookUp(source.properties, input) ?? []);
+  if (inputs.some((input) => storageId(input) === id)) {
+    return findings.refuse(
+      key,
+      `"${name}" is also an input, so every record would give its own answer away. Name the property that people have coded.`,
+    );
+  }
+  if (!canHoldLabels(property, stored)) {
+    const [has, wanted] = [property, stored].map(({ type }) => type.type + (type.list ? "[]" : ""));
+    return findings.refuse(
+      key,
+      `"${name}" has the type ${has}, and the target has ${wanted}. Name a property of that type, or of text.`,
+    );
+  }
+  const [held, wanted] = [property.type.unit?.externalId, stored.type.unit?.externalId];
+  if (held && wanted && held !== wanted) {
+    return findings.refuse(key, `"${name}" is in ${held}, and the target in ${wanted}. Name a property in that unit.`);
+  }
+  return placeOf(view, name, property);
+}
+
+function placeOf({ space, externalId, version }: View, name: string, property: ViewProperty): LabelPlace {
+  const { type, defaultValue } = property;
+  const blanks = [defaultValue, type.unknownValue].filter((value) => value !== undefined && value !== null);
+  return { view: { space, externalId, version }, name, id: storageId(property), type, blanks };
+}
+
+/** Labels may be kept in another type than the target's: a code as text, a link as its tag. */
+function canHoldLabels({ type: held }: ViewProperty, { type: wanted }: ViewProperty): boolean {
+  if (held.list && !wanted.list) return false;
+  if (held.type === wanted.type || held.type === "text") return true;
+  if (wanted.type.startsWith("float")) return /^(int|float)/.test(held.type);
+  return CODES.includes(held.type) && CODES.includes(wanted.type);
+}
+
+/** The properties whose labels are in a place that the pipeline itself writes to. */
+export function learningFromTargets(rules: Rule[]): Rule[] {
+  return rules.filter(({ learning }) => rules.some(({ targetId }) => targetId === learning?.from.id));
+}
+
+/** The other properties that learn, with the place of their labels. */
+export function codedElsewhere(rules: Rule[]): { name: string; from: LabelPlace }[] {
+  const shared = learningFromTargets(rules);
+  return rules.flatMap((rule) =>
+    rule.learning && !shared.includes(rule) ? [{ name: rule.name, from: rule.learning.from }] : [],
+  );
+}

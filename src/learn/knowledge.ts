@@ -1,0 +1,73 @@
+import { lookUp } from "../base/data.js";
+import { ExtractorError } from "../base/errors.js";
+import type { Log } from "../base/log.js";
+import type { Rule } from "../extract/merge/types.js";
+import { describeObstacle, type Learnable, shapeOf } from "./labels.js";
+import {
+  type Audit,
+  type Calibration,
+  calibrate,
+  type Learned,
+  type Obstacle,
+  type Threshold,
+  thresholdFor,
+  withAudits,
+} from "./learners/index.js";
+import { type ModelChecks, usableChecks } from "./measure.js";
+
+/** By property name. Plain JSON, and small beside what was learned. */
+export type Calibrations = Record<string, Calibration>;
+
+/** What was learned from people's records, and how often it is right. */
+export interface Knowledge {
+  learned: Learned;
+  calibrations: Calibrations;
+}
+
+/** Without `checks` there is no model. */
+export function calibrateAll(learnables: Learnable[], learned: Learned, checks: ModelChecks | undefined): Calibrations {
+  return Object.fromEntries(
+    learnables.map(({ field }) => {
+      const heldOut = learned.properties.get(field.name)?.heldOut() ?? [];
+      const modelChecks = checks && usableChecks(lookUp(checks, field.name) ?? [], heldOut, field);
+      return [field.name, calibrate(shapeOf(field), heldOut, modelChecks)];
+    }),
+  );
+}
+
+/** `audits` are people's verdicts on answers that were drawn at random, by property name. */
+export function audited(calibrations: Calibrations, audits: Record<string, Audit[]>): Calibrations {
+  return Object.fromEntries(
+    Object.entries(calibrations).map(([name, own]) => [name, withAudits(own, lookUp(audits, name) ?? [])]),
+  );
+}
+
+/** Undefined for a property without `minAccuracy`, whose every answer is written. */
+export function thresholdOf({ name, learning }: Rule, calibrations: Calibrations): Threshold | undefined {
+  const calibration = lookUp(calibrations, name);
+  return calibration && learning?.minAccuracy ? thresholdFor(calibration, learning.minAccuracy) : undefined;
+}
+
+/** A property that cannot be learned is left to the model. With no model, it is refused. */
+export function checkLearned(
+  learned: { properties: ReadonlyMap<string, { obstacle?: Obstacle }> },
+  hasModel: boolean,
+  log: Log,
+): void {
+  const problems = [...learned.properties].flatMap(([name, { obstacle }]) =>
+    obstacle && !(hasModel && obstacle.reason === "type") ? [describeObstacle(name, obstacle)] : [],
+  );
+  if (hasModel) for (const problem of problems) log.warn(`${problem} Until then the model answers.`);
+  else if (problems.length > 0)
+    throw new ExtractorError(`${problems.join(" ")} Or name a model in llm.provider.`, { code: "too_few_labels" });
+}
+
+/** Why every value of a property is held, and the remedy. Undefined where some are written. */
+export function whyAllHeld({ name, learning }: Rule, threshold: Threshold | undefined): string | undefined {
+  if (threshold?.confidence !== null || threshold.passesUnscored) return undefined;
+  const held = `Every value of ${name} is held`;
+  const goal = `minAccuracy ${learning?.minAccuracy}`;
+  return threshold.checksNeeded === null
+    ? `${held}: not even the surest answers reach ${goal}. Code more records, use a better model, or lower it.`
+    : `${held}: it takes about ${threshold.checksNeeded} more checks to vouch for ${goal}. Code that many more records, or audit the held values with "review --audit 150".`;
+}

@@ -1,0 +1,52 @@
+import { stableJson } from "../../base/data.js";
+import { textKey } from "./text.js";
+import type { Shape, Value } from "./types.js";
+
+export function itemsOf(value: Value): readonly Value[] {
+  if (value === null) return [];
+  return Array.isArray(value) ? value : [value];
+}
+
+/** Values with one key agree. Free text ignores case and spacing; lists of classes, texts or objects, order and repeats. */
+export function valueKey(shape: Shape, value: Value): string {
+  const keys = itemsOf(value).map((item) => {
+    const isFreeText = typeof item === "string" && (shape === "text" || shape === "texts");
+    return typeof item === "object" ? stableJson(item) : JSON.stringify(isFreeText ? textKey(item) : item);
+  });
+  const isOrdered = shape === "other" && typeof itemsOf(value)[0] !== "object";
+  return (isOrdered || keys.length < 2 ? keys : [...new Set(keys)].sort()).join();
+}
+
+export function agree(shape: Shape, one: Value, other: Value): boolean {
+  return valueKey(shape, one) === valueKey(shape, other);
+}
+
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export interface Vote {
+  key: string;
+  value: Value;
+  count: number;
+}
+
+/** The distinct values, commonest first, each as it is most often spelled. */
+export function votesOf(shape: Shape, values: readonly Value[]): Vote[] {
+  return [...groupBy(values, (value) => valueKey(shape, value))]
+    .map(([key, alike]) => ({ key, value: usualSpelling(alike), count: alike.length }))
+    .sort((a, b) => b.count - a.count);
+}
+
+function usualSpelling(alike: Value[]): Value {
+  if (alike.length < 3) return alike[0] as Value;
+  const spellings = [...groupBy(alike, (value) => JSON.stringify(value)).values()];
+  return spellings.reduce((usual, next) => (next.length > usual.length ? next : usual))[0] as Value;
+}

@@ -1,0 +1,35 @@
+import { withoutCase } from "../../base/case.js";
+
+/** The classifier, the tagger and the search for neighbours read this far into a text. */
+const MOST_CHARACTERS_READ = 10_000;
+
+export interface Token {
+  /** Without case. */
+  word: string;
+  start: number;
+  end: number;
+}
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー`;
+/** A word, or else one character: a sign, or a letter of a script that puts no spaces between its words. */
+const TOKEN = new RegExp(String.raw`(?:[a-zA-Z0-9]|(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+|\S\p{M}*`, "gu");
+
+/** Texts with one key are the same text. */
+export function textKey(text: string): string {
+  return withoutCase(text)
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .trim();
+}
+
+export function tokensOf(text: string): Token[] {
+  const read = text.slice(0, MOST_CHARACTERS_READ);
+  const tokens: Token[] = [];
+  for (let match = TOKEN.exec(read); match; match = TOKEN.exec(read)) {
+    tokens.push({ word: withoutCase(match[0]), start: match.index, end: TOKEN.lastIndex });
+  }
+  return tokens;
+}
+
+export function isWord({ word }: Token): boolean {
+  return /[\p{L}\p{N}]/u.test(word);
+}

@@ -1,0 +1,88 @@
+// What people have decided, for `explain` and `status`.
+
+import { lookUp } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import { isEmpty, isSame, targetValue } from "../../extract/merge/compare.js";
+import type { PropertyState } from "../../extract/merge/property-state.js";
+import { type Review, standing } from "../../extract/merge/review.js";
+import type { Snapshot } from "../../extract/merge/types.js";
+import { type Accuracy, accuracyOf, tallyOf } from "../../learn/learners/index.js";
+import { auditsIn } from "../../learn/reviews.js";
+import type { Call } from "../run/call.js";
+import { rowKey } from "../state/tables.js";
+import type { Inspection } from "./inspection.js";
+
+interface ExplainedDecision extends Pick<Review, "verdict" | "value" | "reviewer" | "time"> {
+  suggestion: Json;
+  isAudit: boolean;
+  stands: boolean;
+  takenBack: { reviewer: string; time: string } | null;
+}
+
+export interface PeoplesWord {
+  /** The latest first. */
+  decisions: ExplainedDecision[];
+  /** Someone has changed or cleared, outside review, what was last written. */
+  correction: { from: Json; to: Json } | null;
+}
+
+export interface ReviewStatus {
+  property: string;
+  confirmed: number;
+  corrected: number;
+  noValue: number;
+  lastTime: string;
+  /** Of the present model and prompt. Null with no audit. */
+  audit: Accuracy | null;
+}
+
+/** The node's decisions must be loaded. */
+export function peoplesWord(
+  { pipeline, store, context }: Inspection,
+  property: string,
+  snapshot: Snapshot | undefined,
+  state: PropertyState | undefined,
+): PeoplesWord {
+  const rule = pipeline.plan.rules.find(({ name }) => name === property);
+  if (!rule || !snapshot) return { decisions: [], correction: null };
+  const review = store.reviews.get(rowKey(snapshot.id), rule.targetId);
+  const stands = standing(review, snapshot, context.validity);
+  const decisions = (review ? [review, ...(review.earlier ?? []).toReversed()] : []).map((one) => {
+    const { verdict, value, reviewer, time, answer, audit, taken_back: by } = one;
+    const takenBack = by ? { reviewer: by.reviewer, time: by.time } : null;
+    return {
+      verdict,
+      value,
+      reviewer,
+      time,
+      suggestion: answer.value,
+      isAudit: !!audit,
+      stands: one === stands,
+      takenBack,
+    };
+  });
+  const write = state?.status === "undone" || state?.target.id !== rule.targetId ? undefined : state.target.last_write;
+  const decided = review && !review.taken_back && (stands || !write || write.time < review.time) ? review : undefined;
+  const [from, to] = [(decided ?? write)?.after ?? null, targetValue(snapshot, rule.target)];
+  const isCorrected = (decided ?? write) !== undefined && !isSame(from, to, rule.type);
+  return { decisions, correction: isCorrected ? { from, to: isEmpty(to) ? null : to } : null };
+}
+
+/** For each property that has decisions. Undefined where none has. */
+export async function reviewStatus(call: Call, { store, context }: Inspection): Promise<ReviewStatus[] | undefined> {
+  const all = (await store.reviews.all(call.cdf())).filter(({ is_written, taken_back }) => is_written && !taken_back);
+  const audits = auditsIn(all, context.plan.rules);
+  const statuses = context.plan.rules.flatMap(({ name, targetId }) => {
+    const own = all.filter(({ target_id }) => target_id === targetId);
+    const count = (wanted: Review["verdict"]): number => own.filter(({ verdict }) => verdict === wanted).length;
+    const lastTime =
+      own
+        .map(({ time }) => time)
+        .sort()
+        .at(-1) ?? "";
+    const audit = accuracyOf(tallyOf(lookUp(audits, name) ?? [])) ?? null;
+    const counts = { confirmed: count("confirmed"), corrected: count("corrected"), noValue: count("no_value") };
+    return own.length > 0 ? [{ property: name, ...counts, lastTime, audit }] : [];
+  });
+  return statuses.length > 0 ? statuses : undefined;
+}

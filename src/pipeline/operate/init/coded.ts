@@ -1,0 +1,96 @@
+import { lookUp, stableJson } from "../../../base/data.js";
+import type { Json } from "../../../base/json.js";
+import type { Cdf } from "../../../cdf/client.js";
+import { propertyPath, valuesIn } from "../../../cdf/ids.js";
+import { hasDataIn, NodeReader } from "../../../cdf/queries.js";
+import type { View, ViewProperty } from "../../../cdf/types.js";
+import { isEmpty, itemsOf } from "../../../extract/merge/compare.js";
+import { hasAnyInput } from "../../../extract/plan/filters.js";
+import { FEWEST_LABELS } from "../../../learn/learners/index.js";
+import type { Views } from "../inspection.js";
+import type { CodingSurvey, Named } from "./survey.js";
+
+/** One page tells a category from free text. */
+const SAMPLE_SIZE = 1000;
+const MOST_CLASSES = 100;
+/** A category's values repeat at least this often on average. */
+const LEAST_REPEATS = 3;
+const CATEGORIES = ["enum", "boolean", "text", "direct"];
+/** What sets a target's name apart from that of the property which people code: aiCause, cause_predicted. */
+const MACHINE_MARK = /^(ai|ml|auto|predicted|extracted|suggested)_?|_?(ai|ml|auto|predicted|extracted|suggested)$/gi;
+
+/** A category that people have filled in. */
+export interface Coding {
+  /** The target itself, or its sibling. */
+  from: string;
+  /** Of a sample, which is all of them unless `isMore`. */
+  records: number;
+  isMore: boolean;
+  classes: number;
+}
+
+/** By the name of the target that could learn from it. */
+export async function codingsIn(cdf: Cdf, views: Views, found: CodingSurvey): Promise<Map<string, Coding>> {
+  const targets = [...found.suggested, ...found.unlikely, ...found.links].filter(([, { type }]) =>
+    CATEGORIES.includes(type.type),
+  );
+  const codingFor = async (target: Named): Promise<[string, Coding][]> => {
+    for (const [view, named] of [...siblingsOf(target, views, found.inputs), [views.target, target] as const]) {
+      const values = await sampleOf(cdf, views.source, found.inputs, view, named);
+      const classes = classesIn(values, named[1]);
+      const coding = { from: named[0], records: values.length, isMore: values.length >= SAMPLE_SIZE };
+      if (classes) return [[target[0], { ...coding, classes }]];
+    }
+    return [];
+  };
+  return new Map((await Promise.all(targets.map(codingFor))).flat());
+}
+
+function siblingsOf([name, { type }]: Named, { source, target }: Views, inputs: string[]): [View, Named][] {
+  const plain = (text: string): string => text.replaceAll("_", "").toLowerCase();
+  const stem = plain(name.replace(MACHINE_MARK, ""));
+  const isSibling = ([other, { container, type: held }]: Named): boolean =>
+    other !== name &&
+    plain(other) === stem &&
+    container !== undefined &&
+    !inputs.includes(other) &&
+    [type.type, "text"].includes(held.type) &&
+    Boolean(type.list || !held.list);
+  return [...new Set([target, source])].flatMap((view) =>
+    Object.entries(view.properties)
+      .filter(isSibling)
+      .map((named): [View, Named] => [view, named]),
+  );
+}
+
+/** A default, or an enum's stand-in for the unknown, is nobody's choice. */
+async function sampleOf(cdf: Cdf, source: View, inputs: string[], view: View, [name, stored]: Named): Promise<Json[]> {
+  const property = propertyPath(view, name);
+  const blanks = [stored.defaultValue, stored.type.unknownValue].filter((value) => !isEmpty(value ?? null));
+  const filter = { and: [hasDataIn(source), hasAnyInput(source, inputs), { exists: { property } }] };
+  const selection = { filter, sources: [{ view, properties: [name] }] };
+  const { nodes } = await new NodeReader(cdf, SAMPLE_SIZE).page("query", selection, undefined);
+  const values = nodes.map((node) => lookUp(valuesIn(node, view), name) ?? null);
+  return values.filter((value) => !isEmpty(value) && !blanks.includes(value));
+}
+
+/** Undefined where the values are too few, all alike, or free text. */
+function classesIn(values: Json[], { type }: ViewProperty): number | undefined {
+  const items = values.flatMap(itemsOf);
+  const classes = new Set(items.map((item) => stableJson(item))).size;
+  const isShortList = classes <= MOST_CLASSES && items.length >= classes * LEAST_REPEATS;
+  return values.length >= FEWEST_LABELS && classes > 1 && (isShortList || type.type === "enum") ? classes : undefined;
+}
+
+/** A property that teaches another is people's to fill. A coded link is filled, if the view says where it leads. */
+export function withCodings(found: CodingSurvey, codings: Map<string, Coding>): CodingSurvey {
+  const isTeacher = ([name]: Named): boolean =>
+    [...codings].some(([target, { from }]) => from === name && target !== name);
+  const isReady = (named: Named): boolean => codings.has(named[0]) && "source" in named[1].type && !isTeacher(named);
+  return {
+    ...found,
+    suggested: [...found.suggested.filter((named) => !isTeacher(named)), ...found.links.filter(isReady)],
+    unlikely: [...found.suggested.filter(isTeacher), ...found.unlikely],
+    links: found.links.filter((named) => !isReady(named)),
+  };
+}

@@ -1,0 +1,200 @@
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { stringify } from "yaml";
+import type { Config } from "../../../base/config/schema.js";
+import { ExtractorError } from "../../../base/errors.js";
+import { packageRoot } from "../../../base/files/package.js";
+import { listNames } from "../../../base/suggest.js";
+import { hasStatus } from "../../../cdf/errors.js";
+import { viewName } from "../../../cdf/ids.js";
+import type { PropertyType, View } from "../../../cdf/types.js";
+import { readViews } from "../../../cdf/views.js";
+import { farViewOf } from "../../../extract/plan/relations.js";
+import type { Call } from "../../run/call.js";
+import { viewsOf } from "../inspection.js";
+import { type Coding, codingsIn, withCodings } from "./coded.js";
+import { type CodingSurvey, type Named, survey } from "./survey.js";
+
+const COMMENT_WIDTH = 100;
+const LONGEST_COMMENT = 600;
+
+export interface StarterRequest extends Pick<Config, "view" | "targetView" | "agent" | "llm"> {
+  /** Empty: guess. */
+  inputs: string[];
+  /** Where an editor finds config.schema.json. */
+  schemaAddress: string;
+}
+
+export interface Starter {
+  yaml: string;
+  textProperty: string[];
+  properties: string[];
+  commentedOut: string[];
+  /** From a property that is filled to the one that people have coded. */
+  learnFrom: Record<string, string>;
+}
+
+/** A first config for a view, with comments. */
+export async function starterConfig(call: Call, request: StarterRequest): Promise<Starter> {
+  const views = await viewsOf(call, request);
+  const plain = survey(views, await relatedViews(call, views.source), request.inputs);
+  const codings = await codingsIn(call.cdf(), views, plain).catch((error) => {
+    if (!(error instanceof ExtractorError)) throw error;
+    call.log.warn(`The records could not be read, so no learnFrom is proposed: ${error.message}`);
+    return new Map<string, Coding>();
+  });
+  const found = withCodings(plain, codings);
+  const sections = [headerOf(request), modelOf(request), viewsIn(request), extractionOf(found, codings), OPTIONAL];
+  return {
+    yaml: `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`,
+    textProperty: found.inputs,
+    properties: found.suggested.map(([name]) => name),
+    commentedOut: [...found.unlikely, ...found.links].map(([name]) => name),
+    learnFrom: Object.fromEntries(
+      [...codings]
+        .filter(([name]) => found.suggested.some(([own]) => own === name))
+        .map(([name, { from }]) => [name, from]),
+    ),
+  };
+}
+
+/** One that may not be read is left out. */
+async function relatedViews(call: Call, { properties }: View): Promise<Map<string, View>> {
+  const ids = Object.values(properties).flatMap((property) => farViewOf(property) ?? []);
+  if (ids.length === 0) return new Map();
+  return readViews(call.cdf(), ids).catch((error) => {
+    if (!hasStatus(error, 403)) throw error;
+    call.log.warn(`No related texts are proposed: ${error.message}`);
+    return new Map();
+  });
+}
+
+const OPTIONAL = [
+  "# processing:",
+  "#   llmBatchSize: 10            # records in one prompt",
+  "#   filters:                    # read only some nodes",
+  "#     - {type: equals, property: [node, space], value: my_space}",
+  "# prompt:",
+  "#   customInstructions: These are maintenance records. WO means work order.",
+  "# spending:",
+  "#   maxModelCallsPerMonth: 100000",
+  "# stateStore:",
+  "#   rawTable: extraction_state  # each pipeline needs a table of its own",
+];
+
+function headerOf({ view, schemaAddress }: StarterRequest): string[] {
+  return [
+    `# yaml-language-server: $schema=${schemaAddress}`,
+    ...comment(`Extracts properties from the text of ${viewName(view)}.`),
+  ];
+}
+
+function modelOf({ agent, llm }: StarterRequest): string[] {
+  if (!llm)
+    return ["# An Atlas AI agent. For another model, write llm: {provider, model} instead.", `agent: ${flow(agent)}`];
+  return [
+    "# provider: openai, azure, cdf, or local (command line only). Addresses and keys come from the environment.",
+    "# For an Atlas AI agent, write agent: {externalId: my_agent} instead.",
+    `llm: ${flow(llm)}`,
+  ];
+}
+
+function viewsIn({ view, targetView }: StarterRequest): string[] {
+  return [`view: ${flow(view)}`, ...(targetView ? [`targetView: ${flow(targetView)}`] : [])];
+}
+
+function extractionOf(
+  { inputs, paths, otherTexts, suggested, unlikely, links }: CodingSurvey,
+  codings: Map<string, Coding>,
+): string[] {
+  const others = otherTexts.length > 0 ? ` Other text properties: ${listNames(otherTexts)}.` : "";
+  const filled = (named: Named): string[] => [
+    ...about(named),
+    ...entryOf(named),
+    ...indented([...learningOf(named[0], codings.get(named[0])), "# protectManualEdits: true"]),
+  ];
+  const offered = (named: Named): string[] => {
+    const learning = learningOf(named[0], codings.get(named[0])).filter((line) => !line.startsWith("#"));
+    return [...about(named), ...[...entryOf(named), ...indented(learning)].map((line) => `# ${line}`)];
+  };
+  const properties = [
+    ...suggested.flatMap(filled),
+    ...under("These can be filled too, but probably come from the source system.", unlikely, offered),
+    ...under("Links. A tag or code in the text is looked up in a view: check view and matchOn.", links, offered),
+  ];
+  const body = [
+    ...comment(`The text to read: one property, or a list.${others}`),
+    `textProperty: ${flow(inputs.length === 1 ? inputs[0] : inputs)}`,
+    ...(paths.length > 0
+      ? ["# The list can also read related nodes and files:", ...paths.map((path) => `#   ${flow(path)}`)]
+      : []),
+    "# Remove what should not be filled. The model is told each name, type and description.",
+    "# Each may have a description, allowedValues, and a writeMode: add_new_only (the default), append or overwrite.",
+    "# Remove the # before protectManualEdits to leave a value as a person set, changed or cleared it. Without it, a",
+    "# cleared value is filled again, and overwrite replaces an edit once the text changes.",
+    "properties:",
+    ...indented(properties),
+  ];
+  return ["extraction:", ...indented(body)];
+}
+
+function under(heading: string, properties: Named[], linesOf: (named: Named) => string[]): string[] {
+  return properties.length > 0 ? ["", `# ${heading}`, ...properties.flatMap(linesOf)] : [];
+}
+
+function entryOf([name, { type }]: Named): string[] {
+  const { space, externalId, version } = type.source ?? PLACEHOLDER_VIEW;
+  const lookup = ["  lookup:", `    view: ${flow({ space, externalId, version })}`, "    matchOn: [externalId]"];
+  return [`- property: ${flow(name)}`, ...(type.type === "direct" ? lookup : [])];
+}
+
+function learningOf(name: string, coding: Coding | undefined): string[] {
+  if (!coding) return [];
+  const { from, records, isMore, classes } = coding;
+  return [
+    ...comment(
+      `${isMore ? "At least " : ""}${records} records already have one of ${classes} values in ${from}. If people ` +
+        'coded them, they can teach the rest: "ai-extractor eval" shows how well.',
+    ),
+    `learnFrom: ${from === name ? true : flow(from)}`,
+    "# minAccuracy: 0.9  # write only what is measured to be this often right, and hold the rest for review",
+  ];
+}
+
+const PLACEHOLDER_VIEW = { space: "my_space", externalId: "MyView", version: "v1" };
+
+function about([, { type, description }]: Named): string[] {
+  return comment(`${typeName(type)}. ${description?.trim() || "The view has no description: add one here."}`);
+}
+
+function typeName({ type, list, values, unit }: PropertyType): string {
+  const details = values ? listNames(Object.keys(values)) : unit?.externalId;
+  return `${type}${list ? "[]" : ""}${details ? ` (${details})` : ""}`;
+}
+
+/** Whatever a YAML parser could take for the end of a line becomes a space, so the text cannot leave its comment. */
+function comment(text: string): string[] {
+  const flat = [...text.replace(/[\s\p{Cc}\p{Cf}\p{Cs}\uFFFE\uFFFF]+/gu, " ").trim()];
+  const cut = flat.slice(0, LONGEST_COMMENT).join("") + (flat.length > LONGEST_COMMENT ? "…" : "");
+  const lines = cut.match(new RegExp(`\\S.{0,${COMMENT_WIDTH}}(?= |$)|\\S+`, "gu")) ?? [];
+  return lines.map((line, index) => `# ${index > 0 ? "… " : ""}${line}`);
+}
+
+/** One line of YAML, quoted so that the Toolkit's older YAML reads it alike. */
+function flow(value: unknown): string {
+  const style = { collectionStyle: "flow", flowCollectionPadding: false, lineWidth: 0, blockQuote: false } as const;
+  return stringify(value, { ...style, compat: "yaml-1.1" }).trim();
+}
+
+function indented(lines: string[]): string[] {
+  return lines.map((line) => line && `  ${line}`);
+}
+
+/** Relative where the package is installed in the project, so that it holds in a colleague's checkout too. */
+export function schemaAddressFor(cwd: string, output: string): string {
+  const schema = join(packageRoot(), "config.schema.json");
+  const path = relative(dirname(resolve(cwd, output)), schema).replaceAll(sep, "/");
+  const isInProject = schema.startsWith(resolve(cwd) + sep) && !/\s/.test(path);
+  if (!isInProject) return pathToFileURL(schema).href;
+  return path.startsWith("../") ? path : `./${path}`;
+}

@@ -1,0 +1,211 @@
+import { chunks, lookUp } from "../../base/data.js";
+import { nodeName, valuesIn, viewName } from "../../cdf/ids.js";
+import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
+import { hasDataIn, NodeReader } from "../../cdf/queries.js";
+import type { Filter, Node, NodeId, View } from "../../cdf/types.js";
+import { isEmpty, targetValue } from "../../extract/merge/compare.js";
+import { asDecided, standing } from "../../extract/merge/review.js";
+import type { Rule } from "../../extract/merge/types.js";
+import { userFilters } from "../../extract/plan/filters.js";
+import { Findings } from "../../extract/plan/findings.js";
+import { snapshotOf } from "../../extract/plan/snapshot.js";
+import { storageId } from "../../extract/plan/writability.js";
+import { asAllowed } from "../../extract/values/choices.js";
+import { chosenProperties } from "../../report/names.js";
+import type { Column, Listing, ReportRecord, ReportValue } from "../../report/types.js";
+import type { Depth } from "../related/related.js";
+import type { Call } from "../run/call.js";
+import type { HandleOptions } from "../run/types.js";
+import { DigestIndex } from "../state/digest-index.js";
+import { stillApplies } from "../state/failures.js";
+import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
+import { idOf, isSound } from "../state/rows.js";
+import { rowKey } from "../state/tables.js";
+import { type Condition, holds, parseCondition } from "./amend/conditions.js";
+import type { Narrowing } from "./amend/scope.js";
+import { type Inspection, inspect, type Views, viewsOf } from "./inspection.js";
+import { operate } from "./operation.js";
+import { originOfValue } from "./origin.js";
+
+interface Known {
+  id: NodeId;
+  row?: InstanceRow | DamagedRow;
+}
+
+/** A listing cannot be resumed, so it gets all the time that a call may have. */
+const LISTING_SECONDS = 86_400;
+const FORGOTTEN =
+  "The state store is off or has been cleared, so a value that it does not know has no source. " +
+  "With extraction.provenanceProperty, the nodes themselves say which values are the extractor's.";
+
+/** Gives `use` the pipeline's records as they are now. It writes nothing and takes no lease. */
+export function withViewListing<T>(
+  { payload, options }: { payload: object; options: HandleOptions },
+  narrowing: Narrowing,
+  use: (listing: Listing) => Promise<T>,
+  depth: Depth = "whole",
+): Promise<T> {
+  return operate({ ...payload, maxRuntimeSeconds: LISTING_SECONDS }, options, async (call) => {
+    const inspection = await inspect(call);
+    const views = await viewsOf(call, inspection.pipeline.config);
+    return use(new ViewReader(call, inspection, views, narrowing, depth).listing());
+  });
+}
+
+class ViewReader {
+  private readonly rules: Rule[];
+  private readonly conditions: Condition[];
+  private readonly columns: (Column & { view: View })[];
+  private readonly isRemembered: boolean;
+  private readonly notes: string[];
+
+  constructor(
+    private readonly call: Call,
+    private readonly inspection: Inspection,
+    private readonly views: Views,
+    private readonly narrowing: Narrowing,
+    private readonly depth: Depth,
+  ) {
+    const { pipeline, store } = inspection;
+    const { plan } = pipeline;
+    this.rules = chosenProperties(plan.rules, narrowing.properties);
+    this.conditions = (narrowing.where ?? []).map((text) => parseCondition(text, plan, views));
+    this.columns = columnsOf(inspection, views);
+    this.isRemembered = Boolean(plan.provenanceProperty) || (store.tables.isOn && !store.metadata.history_cleared_at);
+    this.notes = this.isRemembered ? [] : [FORGOTTEN];
+  }
+
+  listing(): Listing {
+    const { view, inputs, redact, guidance } = this.inspection.pipeline.plan;
+    return {
+      kind: "view",
+      name: viewName(view),
+      properties: this.rules.map(({ target, type, field }) => ({ name: target, type, parts: field.parts })),
+      idColumns: ["space", "externalId"],
+      columns: this.columns,
+      inputs,
+      redact,
+      hasEvidence: guidance.evidence !== "off",
+      estimate: this.inspection.store.rows.estimate,
+      pages: this.pages(),
+      notes: this.notes,
+    };
+  }
+
+  private async *pages(): AsyncGenerator<ReportRecord[]> {
+    await this.inspection.store.reviews.loadAll(this.call.cdf());
+    const named = [...new Map(this.narrowing.nodes?.map((id) => [nodeName(id), id])).values()];
+    for await (const page of named.length > 0 ? [await this.withRows(named)] : this.allKnown()) {
+      for (const part of chunks(page, MAX_NODES_A_REQUEST)) {
+        const nodes = await this.read(part.map(({ id }) => id));
+        const missing = named.length > 0 ? part.filter(({ id }) => !nodes.has(nodeName(id))) : [];
+        this.notes.push(...missing.map(({ id }) => `The view has no node ${nodeName(id)}.`));
+        const rows = new Map(part.map(({ id, row }) => [nodeName(id), row]));
+        const chosen = part
+          .flatMap(({ id }) => nodes.get(nodeName(id)) ?? [])
+          .filter((node) => this.meetsConditions(node));
+        const [cdf, { related }] = [this.call.cdf(), this.inspection.pipeline.plan];
+        const outlines = await related.outline(cdf, chosen);
+        for await (const stories of this.depth === "whole" ? related.withFilesInParts(cdf, outlines) : [outlines]) {
+          yield stories.map((story) => this.recordOf(story, rows.get(nodeName(story))));
+        }
+      }
+    }
+  }
+
+  /** RAW cannot be read by a list of keys, so its rows lead, and then come the nodes that have none. */
+  private async *allKnown(): AsyncGenerator<Known[]> {
+    const seen = new DigestIndex();
+    for await (const rows of this.inspection.store.rows.all(this.call.cdf())) {
+      for (const row of rows) seen.set(rowKey(idOf(row)), 1);
+      yield rows.map((row) => ({ id: idOf(row), row }));
+    }
+    const filter = coverageOf(this.inspection, this.views.source);
+    for await (const { nodes } of new NodeReader(this.call.cdf()).pages({ filter, sources: [] })) {
+      yield await this.withRows(nodes.filter((node) => seen.get(rowKey(node)) === undefined));
+    }
+  }
+
+  private async withRows(ids: NodeId[]): Promise<Known[]> {
+    const { rows } = this.inspection.store;
+    await rows.expect(this.call.cdf(), ids.length);
+    return Promise.all(ids.map(async (id) => ({ id, row: await rows.read(this.call.cdf(), rowKey(id)) })));
+  }
+
+  private async read(ids: NodeId[]): Promise<Map<string, Node>> {
+    const { source, target } = this.views;
+    const instanceReferences = ids.map(({ space, externalId }) => ({ space, externalId }));
+    const views = new Map([source, target].map((view) => [viewName(view), view]));
+    const sources = [...views.values()].map((view) => ({ view, properties: ["*"] }));
+    const filter = { and: [hasDataIn(source), { instanceReferences }] };
+    const found = new Map<string, Node>();
+    for await (const { nodes } of new NodeReader(this.call.cdf()).pages({ filter, sources })) {
+      for (const node of nodes) found.set(nodeName(node), node);
+      if (found.size === ids.length) break;
+    }
+    return found;
+  }
+
+  private meetsConditions(node: Node): boolean {
+    return this.conditions.every((one) => holds(one, lookUp(valuesIn(node, one.view), one.property) ?? null, {}));
+  }
+
+  private recordOf(node: Node, row: Known["row"]): ReportRecord {
+    const { pipeline, store, context } = this.inspection;
+    const snapshot = snapshotOf(pipeline.plan, node);
+    const failure = store.failures.get(rowKey(node));
+    const faults =
+      failure && stillApplies(failure, snapshot, store.metadata.generation ?? "") ? failure.properties : {};
+    const states = isSound(row) ? row.properties : {};
+    const isRemembered = this.isRemembered && (row === undefined || isSound(row));
+    let isOutdated = false;
+    const properties = this.rules.map((rule): ReportValue => {
+      const stored = lookUp(states, rule.name);
+      const review = standing(store.reviews.get(rowKey(node), rule.targetId), snapshot, context.validity);
+      const answered = stored?.target.id === rule.targetId ? stored : undefined;
+      const state = review ? asDecided(rule, review, answered) : answered;
+      const origin = originOfValue(pipeline.plan, rule, snapshot, state, isRemembered);
+      isOutdated ||= state?.status === "success" && !!origin.ownItems && state.answer.text_hash !== snapshot.textHash;
+      return {
+        ...origin,
+        ...(review && isEmpty(review.after) && isEmpty(targetValue(snapshot, rule.target)) && { source: "person" }),
+        target: rule.target,
+        after: asAllowed(targetValue(snapshot, rule.target), rule.field),
+        reason: state?.status === "undone" ? "undone" : undefined,
+        fault: lookUp(faults, rule.name),
+      };
+    });
+    return {
+      ...snapshot.id,
+      inputs: snapshot.inputs,
+      properties,
+      cells: this.columns.map(({ view, name }) => lookUp(valuesIn(node, view), name) ?? null),
+      note:
+        isOutdated && !snapshot.fault && !snapshot.waitsFor
+          ? "The text has changed since these values were extracted."
+          : (snapshot.fault?.message ??
+            (snapshot.waitsFor && `It waits until CDF has indexed the file ${snapshot.waitsFor}.`)),
+    };
+  }
+}
+
+/** What the views store besides the extractor's own properties. */
+function columnsOf({ pipeline: { plan } }: Inspection, { source, target }: Views): (Column & { view: View })[] {
+  const bookkeeping = [plan.timestampProperty, plan.provenanceProperty];
+  const taken = new Set(plan.rules.flatMap((rule) => [rule.target, rule.targetId]));
+  return [source, target].flatMap((view) =>
+    Object.entries(view.properties).flatMap(([name, property]) => {
+      if (!property.container || bookkeeping.includes(name)) return [];
+      if (taken.has(name) || taken.has(storageId(property))) return [];
+      taken.add(name).add(storageId(property));
+      return [{ name, type: property.type, view }];
+    }),
+  );
+}
+
+/** The config's filters, less those that only pick the records that are yet to be filled. */
+function coverageOf({ pipeline: { config, plan } }: Inspection, source: View): Filter {
+  const written = [...plan.rules.map(({ target }) => target), config.extraction.aiTimestampProperty];
+  const kept = config.processing.filters.filter(({ property }) => !written.includes(property.at(-1)));
+  return { and: [hasDataIn(source), ...userFilters(kept, source, new Findings(new Map(), []))] };
+}

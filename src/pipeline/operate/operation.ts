@@ -1,0 +1,33 @@
+import { isPlainObject } from "../../base/data.js";
+import { codeOf, ExtractorError, Stopped } from "../../base/errors.js";
+import { Call } from "../run/call.js";
+import type { HandleOptions } from "../run/types.js";
+
+/** An operator's command is not bound to a function's nine minutes. */
+const OPERATION_SECONDS = 3600;
+
+/** Runs an operator's command with a call's connection and deadline. Unlike `handle`, it throws. */
+export async function operate<T>(
+  payload: unknown,
+  options: HandleOptions,
+  work: (call: Call) => Promise<T>,
+): Promise<T> {
+  const call = new Call(
+    isPlainObject(payload) ? { maxRuntimeSeconds: OPERATION_SECONDS, ...payload } : payload,
+    options,
+  );
+  try {
+    if (call.payloadError) throw call.payloadError;
+    return await work(call);
+  } catch (error) {
+    if (error instanceof Stopped)
+      throw new ExtractorError(`Stopped: ${error.message}. Run the command again later.`, {
+        code: codeOf(error, options.signal),
+        retryable: true,
+      });
+    if (error instanceof ExtractorError) error.message = call.log.scrub(error.message);
+    throw error;
+  } finally {
+    call.budget.dispose();
+  }
+}

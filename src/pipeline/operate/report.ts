@@ -1,0 +1,208 @@
+import { isoTime } from "../../base/clock.js";
+import { chunks, lookUp } from "../../base/data.js";
+import { ExtractorError } from "../../base/errors.js";
+import { nodeName } from "../../cdf/ids.js";
+import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
+import type { NodeId } from "../../cdf/types.js";
+import { targetValue } from "../../extract/merge/compare.js";
+import { originOfAnswer } from "../../extract/merge/origin.js";
+import { answerIn, type PropertyStates } from "../../extract/merge/property-state.js";
+import { standing } from "../../extract/merge/review.js";
+import type { Rule, Snapshot } from "../../extract/merge/types.js";
+import type { Fault } from "../../extract/values/types.js";
+import { savedByLearning } from "../../models/limits/usage.js";
+import type { RunSummary } from "../../report/page-data.js";
+import type { Contents, ReportRecord, ReportValue } from "../../report/types.js";
+import { readSnapshots } from "../commit/fresh.js";
+import type { Call } from "../run/call.js";
+import { loadPipeline } from "../run/pipeline.js";
+import { preview } from "../run/preview.js";
+import type { Preview } from "../run/preview-types.js";
+import { resultOf } from "../run/result.js";
+import type { HandleOptions, Result } from "../run/types.js";
+import { History, type RunRow } from "../state/history.js";
+import type { Reviews } from "../state/reviews.js";
+import { idOf } from "../state/rows.js";
+import type { Store } from "../state/store.js";
+import { rowKey } from "../state/tables.js";
+import { inspect, STORE_IS_OFF, strictConfig } from "./inspection.js";
+import { operate } from "./operation.js";
+import { matchRun } from "./runs.js";
+
+/** What the state still holds of one run's work on one node. */
+interface Trace {
+  id: NodeId;
+  states?: PropertyStates;
+  faults?: Record<string, Fault>;
+}
+
+export type PreviewReport = RunSummary & Omit<Contents, "records"> & Preview & Pick<Result, "learning">;
+
+/** A dry run, with the texts and quotes that a call's result leaves out. It writes nothing. */
+export function reportPreview(payload: object, options: HandleOptions, limit: number): Promise<PreviewReport> {
+  return operate({ ...payload, previewLimit: limit }, options, async (call) => {
+    const pipeline = await loadPipeline(call, await strictConfig(call));
+    const outcome = await preview(call, pipeline);
+    const { status, message, durationMs, usage, runId } = resultOf(call, outcome);
+    const about = { pipeline: call.pipelineId, runId, time: isoTime(call.budget.startMs), model: pipeline.model.name };
+    return {
+      kind: "preview",
+      ...about,
+      status,
+      message,
+      durationMs,
+      usage,
+      counts: outcome.counts,
+      learning: outcome.learning,
+      ...outcome.preview,
+      hasEvidence: pipeline.plan.guidance.evidence !== "off",
+      notes: [],
+    };
+  });
+}
+
+/** `run` is an id, a unique prefix of one, or `last`: the latest that processed a record. */
+export function reportRun(
+  payload: object,
+  options: HandleOptions,
+  run: string,
+  limit: number,
+): Promise<RunSummary & Contents> {
+  return operate(payload, options, async (call) => {
+    const { pipeline, store } = await inspect(call);
+    if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
+    const row = chooseRun(await new History(store.tables).calls(call.cdf()), run);
+    const { traces, total } = await tracesOf(call, store, row.run_id, limit);
+    const records: ReportRecord[] = [];
+    await store.reviews.loadAll(call.cdf());
+    for (const part of chunks(traces, MAX_NODES_A_REQUEST)) {
+      const snapshots = await readSnapshots(
+        call.cdf(),
+        pipeline.plan,
+        part.map(({ id }) => id),
+      );
+      records.push(
+        ...part.map((trace) =>
+          recordOf(pipeline.plan.rules, trace, snapshots.get(nodeName(trace.id)), row.run_id, store.reviews),
+        ),
+      );
+    }
+    const notes = [
+      total > limit &&
+        `The values, failures and records below are those of the first ${limit} of ${total} records. Raise --limit for more.`,
+      total < row.processed &&
+        `A later run or a cleared history has replaced the state of ${row.processed - total} of its records, which are left out.`,
+    ];
+    const hasEvidence = pipeline.plan.guidance.evidence !== "off";
+    const contents = { records, hasEvidence, notes: notes.filter((note) => note !== false) };
+    return { ...aboutRun(row), pipeline: call.pipelineId, ...contents };
+  });
+}
+
+function chooseRun(history: RunRow[], given: string): RunRow {
+  const id =
+    given === "last"
+      ? history.find(({ processed }) => processed > 0)?.run_id
+      : matchRun(
+          history.map(({ run_id }) => run_id),
+          given,
+        );
+  const run = history.find(({ run_id }) => run_id === id);
+  if (run) return run;
+  throw new ExtractorError(
+    'No run has processed a record yet. Make one with "run", or report on a dry run with --preview.',
+  );
+}
+
+function aboutRun(run: RunRow): Omit<RunSummary, "pipeline"> {
+  const { model, status, message, processed, updated, failed, asked, empty } = run;
+  return {
+    kind: "run",
+    runId: run.run_id,
+    time: run.start_time,
+    model,
+    status,
+    message,
+    durationMs: run.duration_ms,
+    counts: { processed, updated, failed, asked, empty },
+    usage: {
+      modelCalls: run.model_calls,
+      inputTokens: run.input_tokens,
+      outputTokens: run.output_tokens,
+      estimated: run.tokens_estimated,
+      cost: run.cost ?? null,
+      costs: run.costs,
+      costSaved: savedByLearning(run.cost ?? null, run),
+    },
+  };
+}
+
+/** Failures come first, so that the limit never hides them. */
+async function tracesOf(
+  call: Call,
+  store: Store,
+  runId: string,
+  limit: number,
+): Promise<{ traces: Trace[]; total: number }> {
+  const failures = store.failures.list().filter(({ run_id }) => run_id === runId);
+  const traces = new Map<string, Trace>(
+    failures.map((failure) => [nodeName(idOf(failure)), { id: idOf(failure), faults: failure.properties }]),
+  );
+  let total = traces.size;
+  for await (const rows of store.rows.all(call.cdf())) {
+    for (const row of rows) {
+      const id = idOf(row);
+      const failed = traces.get(nodeName(id));
+      const isOfRun = Object.values(row.properties).some(
+        (state) => answerIn(state)?.run_id === runId || state.target.last_write?.run_id === runId,
+      );
+      if (failed || (isOfRun && ++total <= limit)) traces.set(nodeName(id), { ...failed, id, states: row.properties });
+    }
+  }
+  return { traces: [...traces.values()].slice(0, limit), total };
+}
+
+function recordOf(
+  rules: Rule[],
+  { id, states, faults }: Trace,
+  snapshot: Snapshot | undefined,
+  runId: string,
+  reviews: Reviews,
+): ReportRecord {
+  let isSameText = true;
+  const properties = rules.flatMap(({ name, target, targetId }): ReportValue[] => {
+    const state = lookUp(states, name);
+    const write = state?.target.last_write?.run_id === runId ? state.target.last_write : undefined;
+    const latest = answerIn(state);
+    const answer = latest?.run_id === runId ? latest : undefined;
+    const fault = lookUp(faults, name);
+    if (!write && !answer && !fault) return [];
+    const textHash = write?.text_hash ?? latest?.text_hash;
+    if (write || answer) isSameText &&= textHash === snapshot?.textHash;
+    const unwritten = answer ? answer.previous_value : targetValue(snapshot ?? { targets: {} }, target);
+    const { before, after } = write ?? { before: unwritten, after: unwritten };
+    const origin = originOfAnswer(state);
+    const reason = state?.status === "undone" ? "undone" : undefined;
+    return [
+      {
+        ...(answer && (write || origin.suggestion !== undefined) && origin),
+        undone: reason && answer?.value,
+        property: name,
+        target,
+        before,
+        after,
+        isChanged: write !== undefined,
+        reason: snapshot && standing(reviews.get(rowKey(id), targetId), snapshot) ? "decided" : reason,
+        fault,
+        evidence: (write || answer) && textHash === latest?.text_hash ? latest?.evidence : undefined,
+      },
+    ];
+  });
+  const changed = isSameText ? undefined : "The text has changed since this run.";
+  return {
+    ...id,
+    inputs: snapshot?.inputs,
+    properties,
+    note: snapshot ? changed : "The node has been deleted since this run.",
+  };
+}

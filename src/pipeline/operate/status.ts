@@ -1,0 +1,141 @@
+import { isoTime } from "../../base/clock.js";
+import type { Config } from "../../base/config/schema.js";
+import { viewName } from "../../cdf/ids.js";
+import { pricesOf } from "../../models/limits/prices.js";
+import type { Costs } from "../../models/model.js";
+import type { Call } from "../run/call.js";
+import { backlogOf } from "../select/backlog.js";
+import { History, type RunRow } from "../state/history.js";
+import { type Metadata, spentInMonth } from "../state/metadata.js";
+import { type ReviewStatus, reviewStatus } from "./decisions.js";
+import { type Retry, retryOf } from "./failures.js";
+import { comingReset, type Inspection } from "./inspection.js";
+import { inspectLearning, type LearningStatus, learningStatus } from "./learning.js";
+
+export interface Lease {
+  runId: string;
+  until: string;
+  /** False: its holder died without giving it back, and it blocks nobody. */
+  isHeld: boolean;
+}
+
+export interface Status {
+  pipeline: string;
+  view: string;
+  model: string;
+  isStoreOn: boolean;
+  table: string;
+  /** By CDF's clock. */
+  time: string;
+  cursor: string | null;
+  /** The records that the next calls have work for, and the age of the oldest change among them. */
+  backlog: {
+    records: number;
+    ageMs: number | null;
+    /** Where files are read: the records, beside those, that wait for CDF to index one. */
+    waitingForFiles?: number;
+  };
+  generation: { id: string; start: string | null; resetReason: string | null } | null;
+  lease: Lease | null;
+  /** Records, not properties. */
+  failures: Record<Retry["state"], number>;
+  /** The reason for which the next call starts over. */
+  pendingReset: string | null;
+  lastRun: RunRow | null;
+  /** For each property that learns. */
+  learning?: LearningStatus[];
+  /** For each property that people have decided on. */
+  reviews?: ReviewStatus[];
+  /** `cost` is null where no price is known, and leaves out calls that had none. */
+  spending: {
+    month: string;
+    modelCalls: number;
+    tokens: number;
+    cost: number | null;
+    costs?: Costs;
+    /** What the learned records would have cost. */
+    costSaved?: number;
+    isListPrice: boolean;
+    caps: Config["spending"];
+  };
+}
+
+export async function statusOf(call: Call): Promise<Status> {
+  const inspection = await inspectLearning(call);
+  const { pipeline, store } = inspection;
+  const stored = store.stored.metadata;
+  const [reviews, backlog, runs] = await Promise.all([
+    reviewStatus(call, inspection),
+    measure(call, inspection),
+    new History(store.tables).calls(call.cdf()),
+  ]);
+  const nowMs = call.cdf().serverNow();
+  const {
+    month,
+    model_calls: modelCalls,
+    tokens,
+    cost,
+    costs,
+    cost_saved: costSaved,
+  } = spentInMonth(store.metadata, nowMs);
+  const caps = pipeline.config.spending;
+  const prices = pricesOf(caps, pipeline.model.name);
+  const isFree = prices && (tokens === 0 || prices.input + prices.output === 0);
+  return {
+    pipeline: call.pipelineId,
+    view: viewName(pipeline.plan.view),
+    model: pipeline.model.name,
+    isStoreOn: store.tables.isOn,
+    table: store.tables.table().name,
+    time: isoTime(nowMs),
+    // The Python module's cursor is not resumed from.
+    cursor: stored?.format_version ? stored.last_processed_cursor : null,
+    backlog,
+    generation: generationIn(stored),
+    lease: leaseIn(stored, nowMs),
+    failures: countFailures(inspection),
+    pendingReset: comingReset(store),
+    lastRun: runs[0] ?? null,
+    reviews,
+    learning: await learningStatus(call, inspection),
+    spending: {
+      month,
+      modelCalls,
+      tokens,
+      cost: cost ?? (isFree ? 0 : null),
+      costs,
+      costSaved,
+      isListPrice: costs?.isListPrice ?? prices?.isListPrice ?? false,
+      caps,
+    },
+  };
+}
+
+export function leaseIn(metadata: Metadata | undefined, nowMs: number): Lease | null {
+  const lease = metadata?.lease;
+  return lease ? { runId: lease.run_id, until: lease.until, isHeld: Date.parse(lease.until) > nowMs } : null;
+}
+
+function generationIn(metadata: Metadata | undefined): Status["generation"] {
+  if (!metadata?.generation) return null;
+  return { id: metadata.generation, start: metadata.generation_start, resetReason: metadata.reset_reason };
+}
+
+async function measure(call: Call, { context }: Inspection): Promise<Status["backlog"]> {
+  let records = 0;
+  let waitingForFiles = 0;
+  let oldestMs = Number.POSITIVE_INFINITY;
+  for await (const { snapshot } of backlogOf(context, () => waitingForFiles++)) {
+    records++;
+    oldestMs = Math.min(oldestMs, snapshot.lastUpdatedTime);
+  }
+  const ageMs = records > 0 ? Math.max(0, call.cdf().serverNow() - oldestMs) : null;
+  return { records, ageMs, ...(context.plan.related.hasFiles && { waitingForFiles }) };
+}
+
+function countFailures({ store, context }: Inspection): Status["failures"] {
+  const counts = { due: 0, waiting: 0, parked: 0 };
+  const attempt = context.attempt();
+  for (const failure of store.failures.list()) counts[retryOf(failure, attempt).state]++;
+  return counts;
+}

@@ -1,0 +1,134 @@
+import { lookUp } from "../../base/data.js";
+import type { Standard } from "../../extract/merge/types.js";
+import type { Predictor } from "../../extract/predictor.js";
+import { recordText } from "../../extract/prompt/build.js";
+import { sourceOf } from "../../extract/values/source.js";
+import type { Field, Predictions, Question } from "../../extract/values/types.js";
+import { thresholdOf } from "../../learn/knowledge.js";
+import {
+  type Calibration,
+  calibrate,
+  decide,
+  type LearnedProperty,
+  needsModel,
+  questionsFor,
+  type Threshold,
+  vouches,
+} from "../../learn/learners/index.js";
+import { itemsOf } from "../../learn/learners/labels.js";
+import { LearningPredictor } from "../../learn/learning-predictor.js";
+import { hasModel } from "../../models/create.js";
+import type { Taught } from "../learning/taught.js";
+import type { Pipeline } from "./pipeline.js";
+import type { LearningForecast } from "./preview-types.js";
+
+/** Until the model is measured, it is supposed to be right this often, and so gets what the learner is less sure of. */
+const SUPPOSED_ACCURACY = 0.9;
+
+interface Outlook {
+  learner: LearnedProperty;
+  calibration: Calibration;
+  threshold?: Threshold;
+  counts: LearningForecast;
+}
+
+/** Works out who would answer each record of a backlog, and what would be held. It calls no model. */
+export class Forecast {
+  private constructor(
+    private readonly pipeline: Pipeline,
+    private readonly taught: Taught,
+    private readonly outlooks: Map<string, Outlook>,
+    /** For the records that are tried. */
+    readonly predictor: Predictor,
+  ) {}
+
+  static async open(pipeline: Pipeline, taught: Taught, model: Predictor): Promise<Forecast> {
+    const { learned, calibrations: measured } = await taught.knowledge();
+    const outlooks = new Map<string, Outlook>();
+    for (const rule of pipeline.plan.rules) {
+      const [learner, known] = [learned.properties.get(rule.name), lookUp(measured, rule.name)];
+      if (!learner || !known) continue;
+      const recordsToMeasure = lookUp(taught.findings.openChecks, rule.name)?.length ?? 0;
+      const isMeasured = recordsToMeasure === 0 || recordsToMeasure * 2 < questionsFor(learner.heldOut()).length;
+      const calibration = isMeasured ? known : supposed(learner);
+      const threshold = thresholdOf(rule, { [rule.name]: calibration });
+      const counts = { property: rule.name, values: 0, learned: 0, asked: 0, held: 0, recordsToMeasure, isMeasured };
+      outlooks.set(rule.name, { learner, calibration, threshold, counts });
+    }
+    const unmeasured = [...outlooks].flatMap(([name, { counts }]) => (counts.isMeasured ? [] : name));
+    if (unmeasured.length === 0) return new Forecast(pipeline, taught, outlooks, taught);
+    const calibrations = Object.fromEntries([...outlooks].map(([name, { calibration }]) => [name, calibration]));
+    const predictor = new LearningPredictor(model, { learned, calibrations }, pipeline.plan, true);
+    return new Forecast(pipeline, taught, outlooks, withoutGuesses(predictor, unmeasured));
+  }
+
+  /** Held values are not judged by a supposition. */
+  get standard(): Standard | undefined {
+    return this.predictor === this.taught ? this.taught.standard : undefined;
+  }
+
+  /** Counts a record, and gives the part of its question that would reach the model. */
+  add(question: Question): Question {
+    const text = recordText(question.inputs, this.pipeline.plan.guidance);
+    return { ...question, fields: question.fields.filter((field) => !this.isLearned(field, text)) };
+  }
+
+  /** The coded records that a call would first measure the model on. */
+  checks(): Question[] {
+    const fields = new Map<string, Field[]>();
+    for (const { name, field } of this.pipeline.plan.rules) {
+      for (const text of lookUp(this.taught.findings.openChecks, name) ?? []) {
+        fields.set(text, [...(fields.get(text) ?? []), field]);
+      }
+    }
+    return [...fields].map(([text, own]) => ({ inputs: [{ name: "", text }], fields: own }));
+  }
+
+  /** What the learner answers is counted. What is held of the model's answers goes by the checks. */
+  totals(): LearningForecast[] {
+    return [...this.outlooks.values()].map(({ calibration, threshold, counts }) => {
+      if (!threshold || !counts.isMeasured) return counts;
+      const expected = Math.round(counts.values * ((calibration.levels.at(-1)?.share ?? 1) - threshold.shareWritten));
+      return { ...counts, held: Math.min(counts.held + counts.asked, Math.max(counts.held, expected)) };
+    });
+  }
+
+  private isLearned({ name }: Field, text: string): boolean {
+    const outlook = this.outlooks.get(name);
+    if (!outlook) return false;
+    const { learner, calibration, threshold, counts } = outlook;
+    const answer = learner.answer(text);
+    const isLearned = answer !== undefined && !(hasModel(this.pipeline.config) && needsModel(calibration, answer));
+    counts.values++;
+    counts[isLearned ? "learned" : "asked"]++;
+    if (isLearned && threshold && itemsOf(answer.value).length > 0) {
+      counts.held += Number(!vouches(threshold, decide(calibration, answer)?.confidence));
+    }
+    return isLearned;
+  }
+}
+
+function supposed(learner: LearnedProperty): Calibration {
+  const heldOut = learner.heldOut();
+  const alone = calibrate(learner.shape, heldOut);
+  const askBelow = heldOut.reduce((least, { learner: answer }) => {
+    const isSure = answer && (decide(alone, answer)?.confidence ?? 0) >= SUPPOSED_ACCURACY;
+    return isSure ? Math.min(least, answer.score) : least;
+  }, Number.MAX_VALUE);
+  return { ...alone, askBelow };
+}
+
+/** Nobody can say yet how sure the model is of these properties, or whether its values would be held. */
+function withoutGuesses(predictor: Predictor, unmeasured: string[]): Predictor {
+  const predict = async (question: Question): Promise<Predictions> => {
+    const predictions = { ...(await predictor.predict(question)) };
+    for (const name of unmeasured) {
+      const own = lookUp(predictions, name);
+      if (!own || "fault" in own || sourceOf(own.by) !== "model") continue;
+      const { confidence, isHeld, ...answer } = own;
+      predictions[name] = answer;
+    }
+    return predictions;
+  };
+  return Object.assign(Object.create(predictor), { predict });
+}

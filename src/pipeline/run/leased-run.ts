@@ -1,0 +1,136 @@
+import { isoTime } from "../../base/clock.js";
+import { Stopped } from "../../base/errors.js";
+import { Checkpoints } from "../commit/checkpoints.js";
+import { openLearning } from "../learning/open.js";
+import type { RunContext } from "../select/context.js";
+import { judgementFor } from "../select/held.js";
+import { History } from "../state/history.js";
+import { formatFor } from "../state/metadata.js";
+import { alertsOf, auditAlert } from "./alerts.js";
+import type { Call } from "./call.js";
+import { contextOf } from "./context.js";
+import { runLoop } from "./loop.js";
+import { type Pipeline, predictorFor } from "./pipeline.js";
+import { RunProgress } from "./progress.js";
+import { type CallOutcome, resultOf, runRowOf, summarise } from "./result.js";
+import { leaseStore } from "./store.js";
+
+const NOTHING_READ =
+  "CDF returned no nodes within the time budget. Raise maxRuntimeSeconds, or set processing.changeFeed to sync.";
+const STILL_TEACHING = "Learning is not finished, and the next call goes on with it.";
+
+/** Everything between taking the lease and giving it back: the loop, and the records kept of it. */
+export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<CallOutcome> {
+  const context = contextOf(call, pipeline, await leaseStore(call, pipeline));
+  const { config, store, stop } = context;
+  const progress = new RunProgress(call, context, predictorFor(call, pipeline, store.metadata));
+  const checkpoints = new Checkpoints(context, progress);
+
+  await learn(call, pipeline, context, progress, checkpoints).catch(stop.request);
+  await runLoop(context, progress, checkpoints);
+  progress.tally.warnOfRefills();
+  if (!call.budget.wasInterrupted) warnIfFruitless(context, progress);
+
+  const isPurged = await purge(context).catch(stop.request);
+  await store.failures.finish(context.cdf("committing"), context.attempt()).catch(stop.request);
+  await checkpoints.finish((metadata) => ({
+    ...metadata,
+    format_version: formatFor(metadata, pipeline.plan.labelled !== undefined),
+    last_full_run_complete:
+      metadata.last_full_run_complete ?? (progress.scan.hasCaughtUp ? context.author().time : null),
+    failure_bookmark: store.failures.bookmark,
+    has_rows_to_purge: metadata.has_rows_to_purge && !isPurged,
+  }));
+
+  const about = { start_time: progress.startTime, model: pipeline.model.name, generation: context.validity.generation };
+  const run = runRowOf(resultOf(call, outcomeOf(call, context, progress)), about);
+  await new History(store.tables)
+    .add(call.cdf("closing"), run, store.metadata.run_count + 1, config.stateStore.historyLimit)
+    .catch(stop.request);
+  return outcomeOf(call, context, progress);
+}
+
+/** Brings what was learned up to date, and with it the standard for held values. */
+async function learn(
+  call: Call,
+  pipeline: Pipeline,
+  context: RunContext,
+  progress: RunProgress,
+  checkpoints: Checkpoints,
+): Promise<void> {
+  const { store, validity } = context;
+  progress.taught = await openLearning(call, pipeline, store, {
+    mode: "keep",
+    model: progress.predictor,
+    changes: progress.scan.changed,
+    onProgress(teaching) {
+      // What the model's checks cost counts towards the month.
+      if (teaching.stage === "measuring") checkpoints.request();
+      progress.announce(teaching);
+    },
+    onHeadway() {
+      progress.isTeaching = true;
+    },
+  });
+  validity.standard = progress.taught?.standard;
+  const judgement = judgementFor(progress.scan.judgement, validity.standard);
+  if (judgement === progress.scan.judgement) return;
+  progress.scan.judgement = judgement;
+  // Before anything is held by the new standard, or a kill would leave it out of the next judgement.
+  await checkpoints.now();
+}
+
+/** Two ways in which a call can succeed for ever and achieve nothing. */
+function warnIfFruitless(
+  { stop: { cause }, store, log }: RunContext,
+  { counts, predictor, scan, isTeaching }: RunProgress,
+): void {
+  if (counts.processed > 0 || isTeaching) return;
+  if (cause instanceof Stopped && cause.reason !== "busy" && predictor.usage.modelCalls > 0) {
+    log.warn(
+      "The model was asked, but no record was finished. If this recurs, check that the model answers, and that " +
+        "maxRuntimeSeconds and the spending caps allow for the longest text and for the retries of a failing one.",
+    );
+  }
+  const isFirstScan = !store.metadata.last_full_run_complete && !store.metadata.last_processed_cursor;
+  if (isFirstScan && scan.hasCaughtUp && counts.skipped === 0) {
+    log.warn(
+      "No node has the text and matches processing.filters, or this identity cannot see them. After granting access, " +
+        "call once with resetState, as nodes behind the cursor are not read again.",
+    );
+  }
+}
+
+/** Last, when no commit can be writing a row that this is about to delete. */
+async function purge({ store: { metadata, tables, rows }, stop: { cause }, cdf }: RunContext): Promise<boolean> {
+  const isOursAlone = cause === undefined || (cause instanceof Stopped && cause.reason === "spend_budget");
+  if (!metadata.has_rows_to_purge || !isOursAlone) return false;
+  let isPurged = false;
+  await tables.wanted("delete the cleared history", cdf(), async (connection) => {
+    await rows.purge(connection);
+    isPurged = true;
+  });
+  return isPurged;
+}
+
+function outcomeOf(call: Call, { config, stop, deadline }: RunContext, progress: RunProgress): CallOutcome {
+  const { counts, tally, scan, predictor, taught, isTeaching } = progress;
+  const { timeMs } = scan.frontier.position;
+  const nowMs = call.cdf().serverNow();
+  const oldestMs = scan.hasCaughtUp ? nowMs : (scan.frontier.oldestUnsettledMs ?? timeMs ?? nowMs);
+  const ranOutOfTime = deadline.signal.aborted && stop.cause === deadline.signal.reason && !call.budget.wasInterrupted;
+  return {
+    stopCause: stop.cause,
+    counts,
+    usage: predictor.usage,
+    cursor: timeMs ? isoTime(timeMs) : null,
+    summary: [summarise(counts, tally.failuresByCause), isTeaching && STILL_TEACHING].filter(Boolean).join(" "),
+    learning: taught?.summaries,
+    isTeaching,
+    alerts: [
+      ...(ranOutOfTime && !scan.hasReadAny && !isTeaching && !taught ? [NOTHING_READ] : []),
+      ...[...(taught?.thresholds ?? [])].flatMap(([name, { auditFailed }]) => (auditFailed ? [auditAlert(name)] : [])),
+      ...alertsOf(config.alerts, { ...counts, answered: tally.answered, backlogAgeMs: nowMs - oldestMs }),
+    ],
+  };
+}

@@ -1,0 +1,174 @@
+import type { Clock } from "../../base/clock.js";
+import { chunksBySize, lookUp } from "../../base/data.js";
+import { targetValue } from "../../extract/merge/compare.js";
+import { originOfAnswer } from "../../extract/merge/origin.js";
+import { draftPatch } from "../../extract/merge/patch.js";
+import { answerIn, isHeld } from "../../extract/merge/property-state.js";
+import { fittedTo, recordsPerPrompt } from "../../extract/predictor.js";
+import { pricesOf } from "../../models/limits/prices.js";
+import type { Model } from "../../models/model.js";
+import { openLearning } from "../learning/open.js";
+import { backlogOf } from "../select/backlog.js";
+import type { RunContext } from "../select/context.js";
+import type { AnsweredRecord } from "../select/record.js";
+import { Answers } from "./answers.js";
+import type { Call } from "./call.js";
+import { contextOf } from "./context.js";
+import { estimateOf, Workload } from "./estimate.js";
+import { Forecast } from "./forecast.js";
+import { type Pipeline, predictorFor } from "./pipeline.js";
+import type { LearningForecast, Preview, PreviewProperty, PreviewRecord } from "./preview-types.js";
+import type { CallOutcome } from "./result.js";
+import { viewStore } from "./store.js";
+import { noCounts } from "./tally.js";
+import type { Counts } from "./types.js";
+
+/** A workflow task's output is capped at 200 kB. */
+const RESULT_CHARACTERS = 150_000;
+
+/** Asks about the first records of the backlog, and counts the rest. It writes nothing and takes no lease. */
+export async function preview(
+  call: Call,
+  pipeline: Pipeline,
+): Promise<CallOutcome & { preview: Preview; counts: Counts }> {
+  const { config, plan } = pipeline;
+  const store = await viewStore(call, pipeline);
+  const timer = { totalMs: 0 };
+  const model = timed(pipeline.model, call.clock, timer);
+  const predictor = predictorFor(call, { ...pipeline, model }, store.metadata);
+  const taught = await openLearning(call, pipeline, store, { mode: "rehearse", model: predictor });
+  const forecast = taught && (await Forecast.open(pipeline, taught, predictor));
+  const context = contextOf(call, pipeline, store, forecast?.standard);
+  const { stop } = context;
+  const answers = new Answers(context, forecast?.predictor ?? predictor);
+
+  const perPrompt = recordsPerPrompt(config);
+  const learning = plan.rules.filter((rule) => rule.learning).map(({ name }) => name);
+  const workload = (): Workload => new Workload(fittedTo(model, plan.guidance), perPrompt, learning);
+  const [backlog, sample, checks] = [workload(), workload(), forecast && workload()];
+  const unaided = forecast && new Workload(fittedTo(model, plan.guidance), perPrompt);
+  for (const question of forecast?.checks() ?? []) checks?.add(question);
+  const counts = noCounts();
+  const shown: Promise<PreviewRecord | undefined>[] = [];
+  const show = (work: AnsweredRecord): PreviewRecord => {
+    const record = previewRecord(work, context);
+    count(counts, work, record);
+    call.options.onProgress?.({ ...counts, asked: predictor.askedCount, found: shown.length });
+    return record;
+  };
+  const scan = async (): Promise<boolean> => {
+    for await (const selected of backlogOf(context)) {
+      const whole = await answers.questionOf(selected);
+      const question = forecast?.add(whole) ?? whole;
+      backlog.add(question);
+      unaided?.add(whole);
+      if (shown.length >= call.payload.previewLimit) continue;
+      sample.add(question);
+      shown.push(answers.predict(selected).then(show, stop.request));
+    }
+    return true;
+  };
+  const isComplete = (await scan().catch(stop.request)) === true;
+  const records = (await Promise.all(shown)).filter((record) => record !== undefined);
+
+  const measured = {
+    workload: sample,
+    usage: predictor.usage,
+    modelMs: timer.totalMs,
+    concurrency: predictor.capacity / perPrompt,
+    prices: pricesOf(config.spending, model.name),
+  };
+  const estimate = {
+    ...estimateOf({ backlog, checks, unaided }, measured, config.processing, isComplete),
+    ...(forecast && { learning: forecast.totals() }),
+  };
+  const summary =
+    `Dry run: nothing was written. ${counts.updated} of the ${counts.processed} records tried would change. ` +
+    `The backlog is ${isComplete ? "" : "at least "}${estimate.records} records: about ${estimate.modelCalls} model calls ` +
+    `and ${estimate.inputTokens + estimate.outputTokens} tokens${estimate.seconds === null ? "" : `, in ${estimate.seconds} s`}.`;
+  return {
+    stopCause: stop.cause,
+    counts: { ...counts, asked: predictor.askedCount },
+    usage: predictor.usage,
+    summary: [summary, ...(estimate.learning ?? []).map(describeForecast)].filter(Boolean).join(" "),
+    learning: taught?.summaries,
+    preview: { records, estimate },
+  };
+}
+
+/** What a call's result may hold of a preview: values but no text, and no more than a workflow can carry. */
+export function forResult({ records, estimate }: Preview): Preview {
+  const withoutText = records.map(({ inputs, properties, ...id }) => ({
+    ...id,
+    properties: properties.map(({ evidence, fault, ...rest }) => ({
+      ...rest,
+      ...(fault && { fault: { ...fault, message: "" } }),
+    })),
+  }));
+  const [fitting = []] = chunksBySize(
+    withoutText,
+    withoutText.length,
+    RESULT_CHARACTERS,
+    (record) => JSON.stringify(record).length,
+  );
+  return { records: fitting, estimate };
+}
+
+function previewRecord(work: AnsweredRecord, { plan, validity, author }: RunContext): PreviewRecord {
+  const { snapshot, states, pending } = work;
+  const draft = draftPatch(plan, { states, names: pending, snapshot, mayHaveLanded: false }, validity, author());
+  const faults = { ...work.waiting, ...work.faults, ...draft.faults };
+  const properties = plan.rules.map(({ name, target, learning }): PreviewProperty => {
+    const before = targetValue(snapshot, target);
+    const change = draft.changes.find(({ property }) => property === name);
+    const need = work.needs.find(({ rule }) => rule.name === name)?.need;
+    const state = lookUp(states, name);
+    const isTried = pending.includes(name) || isHeld(state);
+    return {
+      ...(learning && isTried && originOfAnswer(state)),
+      property: name,
+      target,
+      before,
+      after: change ? change.after : before,
+      isChanged: change !== undefined,
+      reason: need?.kind === "nothing" ? need.reason : undefined,
+      fault: lookUp(faults, name),
+      evidence: isTried ? answerIn(state)?.evidence : undefined,
+    };
+  });
+  return { ...snapshot.id, inputs: snapshot.inputs, properties };
+}
+
+function describeForecast({ property, values, learned, asked, held, ...model }: LearningForecast): string {
+  const share = (count: number): string => `${Math.round((100 * count) / values)}%`;
+  const shares = `${property}: ${share(learned)} learned, ${share(asked)} asked of the model, ${share(held)} held.`;
+  const unmeasured =
+    `The model has not been measured on ${property} yet: the first run does that on ${model.recordsToMeasure} coded ` +
+    "records, which the estimate includes. Until then its share is a guess, and its values have no confidence and may be held too.";
+  return [values > 0 && shares, !model.isMeasured && unmeasured].filter(Boolean).join(" ");
+}
+
+function count(counts: Counts, work: AnsweredRecord, { properties }: PreviewRecord): void {
+  counts.processed++;
+  counts.updated += Number(properties.some(({ isChanged }) => isChanged));
+  counts.failed += Number(properties.some(({ fault }) => fault));
+  counts.learned += Number(work.isLearned);
+  counts.held += work.heldCount;
+  counts.empty += Number(work.isEmptyAnswer);
+}
+
+function timed(model: Model, clock: Clock, timer: { totalMs: number }): Model {
+  const { name, maxConcurrency, maxPromptCharacters } = model;
+  return {
+    name,
+    maxConcurrency,
+    maxPromptCharacters,
+    prepare: model.prepare?.bind(model),
+    async complete(request, signal) {
+      const startMs = clock.now();
+      const reply = await model.complete(request, signal);
+      timer.totalMs += clock.now() - startMs;
+      return reply;
+    },
+  };
+}

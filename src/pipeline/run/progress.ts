@@ -1,0 +1,56 @@
+import { isoTime } from "../../base/clock.js";
+import type { Predictor } from "../../extract/predictor.js";
+import type { Taught } from "../learning/taught.js";
+import type { RunContext } from "../select/context.js";
+import { Scan } from "../select/scan.js";
+import { type Metadata, spentInMonth, withPosition } from "../state/metadata.js";
+import type { Call } from "./call.js";
+import { monthWith } from "./month.js";
+import { Tally } from "./tally.js";
+import type { Counts, TeachingProgress } from "./types.js";
+
+/** How far a call has come: what it has read, asked and written. */
+export class RunProgress {
+  readonly scan: Scan;
+  readonly tally: Tally;
+  readonly startTime: string;
+  taught?: Taught;
+  /** The call stopped while it was learning, and has brought that nearer its end. */
+  isTeaching?: true;
+
+  constructor(
+    private readonly call: Call,
+    private readonly context: RunContext,
+    readonly predictor: Predictor,
+  ) {
+    this.scan = new Scan(context, call.payload.retryFailed);
+    this.tally = new Tally(call.log);
+    this.startTime = isoTime(call.cdf().serverNow());
+  }
+
+  get counts(): Counts {
+    return { ...this.tally.counts, asked: this.predictor.askedCount };
+  }
+
+  announce(teaching?: TeachingProgress): void {
+    this.call.options.onProgress?.({ ...this.counts, found: this.scan.found, ...(teaching && { teaching }) });
+  }
+
+  /** Totals are set, not added to, so that a checkpoint can be repeated. */
+  recordedIn(metadata: Metadata): Metadata {
+    const { metadata: start, rows } = this.context.store;
+    const { counts } = this;
+    const isUnchecked = counts.updated > 0 && !this.scan.hasCheckedDecisions;
+    return {
+      ...withPosition(metadata, this.scan.frontier.position),
+      run_count: start.run_count + 1,
+      last_run_time: this.startTime,
+      total_processed: start.total_processed + counts.processed,
+      total_properties_extracted: start.total_properties_extracted + counts.propertiesWritten,
+      held_judgement: this.scan.judgement,
+      unchecked_since: this.scan.uncheckedSince ?? (isUnchecked ? this.startTime : undefined),
+      row_estimate: rows.estimate,
+      month_usage: monthWith(spentInMonth(start, Date.parse(this.startTime)), this.predictor.usage, counts),
+    };
+  }
+}

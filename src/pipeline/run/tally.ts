@@ -1,0 +1,75 @@
+import { lookUp } from "../../base/data.js";
+import type { Log } from "../../base/log.js";
+import { answerIn } from "../../extract/merge/property-state.js";
+import type { NodeWrite } from "../commit/write-values.js";
+import type { Counts } from "./types.js";
+
+export function noCounts(): Counts {
+  return {
+    processed: 0,
+    updated: 0,
+    skipped: 0,
+    failed: 0,
+    asked: 0,
+    empty: 0,
+    refilled: 0,
+    learned: 0,
+    held: 0,
+    propertiesWritten: 0,
+  };
+}
+
+/** Counts what a call did. */
+export class Tally {
+  readonly counts = noCounts();
+  /** Records that got a new answer, an empty one included. */
+  answered = 0;
+  readonly failuresByCause = new Map<string, number>();
+  /** By target: how many nodes needed the same answer written yet again. */
+  private readonly repeatedRefills = new Map<string, number>();
+
+  constructor(private readonly log: Log) {}
+
+  skip(): void {
+    this.counts.skipped++;
+  }
+
+  add({ work, changes, faults: writeFaults, states }: NodeWrite): void {
+    const { counts } = this;
+    const faults = Object.values({ ...work.faults, ...writeFaults });
+    if (work.pending.length + work.heldCount === 0 && !work.needsBookkeeping && faults.length === 0) {
+      counts.skipped++;
+      return;
+    }
+    const refills = changes.filter(({ property }) =>
+      work.needs.some(({ rule, need }) => rule.name === property && need.kind === "refill"),
+    );
+    counts.processed++;
+    counts.updated += Number(changes.length > 0);
+    counts.failed += Number(faults.length > 0);
+    counts.empty += Number(work.isEmptyAnswer);
+    counts.refilled += Number(refills.length > 0);
+    counts.learned += Number(work.isLearned);
+    counts.held += work.heldCount;
+    counts.propertiesWritten += changes.length;
+    this.answered += Number(work.hasNewAnswer);
+    for (const cause of new Set(faults.map((fault) => fault.cause))) increment(this.failuresByCause, cause);
+    for (const { property, target } of refills) {
+      if ((answerIn(lookUp(states, property))?.refills ?? 0) > 1) increment(this.repeatedRefills, target);
+    }
+    if (this.log.level === "DEBUG") this.log.debug(`${work.key}: ${JSON.stringify({ changes, faults })}`);
+  }
+
+  warnOfRefills(): void {
+    if (this.repeatedRefills.size === 0) return;
+    const targets = [...this.repeatedRefills].map(([target, count]) => `${target} (${count} records)`).join(", ");
+    this.log.warn(
+      `Something empties ${targets} call after call, probably a source sync that writes the whole container. ` +
+        "They were refilled at no model cost. Give the extracted properties a container of their own, and name its view as targetView.",
+    );
+  }
+}
+
+function increment(counts: Map<string, number>, key: string): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}

@@ -1,0 +1,161 @@
+import { chunks } from "../../base/data.js";
+import { listNames } from "../../base/suggest.js";
+import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
+import type { Node } from "../../cdf/types.js";
+import type { LastWrite } from "../../extract/merge/property-state.js";
+import type { NodeReview } from "../../extract/merge/review.js";
+import { Frontier } from "../changes/frontier.js";
+import { positionIn } from "../state/metadata.js";
+import { nodeOf } from "../state/reviews.js";
+import type { InstanceRow } from "../state/row-codec.js";
+import { idOf, isSound } from "../state/rows.js";
+import { rowKey } from "../state/tables.js";
+import { ChangedRecords } from "./changed.js";
+import type { RunContext } from "./context.js";
+import { type HeldJudgement, heldRecords } from "./held.js";
+import { dueFailures, selectedNodes } from "./retries.js";
+
+export interface NodeBatch {
+  nodes: Node[];
+  isRetry: boolean;
+  /** By key, where the nodes were found by their rows. */
+  rows?: Map<string, InstanceRow>;
+  /** Lets the cursor pass the batch. */
+  finish(): void;
+}
+
+/** The nodes that a call looks at, and how far it has come with them. */
+export class Scan {
+  readonly frontier: Frontier;
+  /** Nodes read so far. */
+  found = 0;
+  /** CDF has answered at least once. */
+  hasReadAny = false;
+  judgement: HeldJudgement;
+  /** As in the metadata, until `decidedEarlier` is finished. */
+  uncheckedSince?: string | null;
+  hasCheckedDecisions = false;
+  readonly changed: ChangedRecords;
+  private isFeedRead = false;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly revivesFailures: boolean,
+  ) {
+    this.frontier = new Frontier(positionIn(context.store.metadata));
+    this.changed = new ChangedRecords(context);
+    this.changed.keepTrack();
+    this.judgement = context.store.metadata.held_judgement;
+    this.uncheckedSince = context.store.metadata.unchecked_since;
+  }
+
+  /** Every change up to the start of the call is finished. */
+  get hasCaughtUp(): boolean {
+    return this.isFeedRead && this.frontier.oldestUnsettledMs === undefined;
+  }
+
+  async *changes(): AsyncGenerator<NodeBatch> {
+    const { store } = this.context;
+    const cdf = this.context.cdf();
+    const { failures } = store;
+    if (this.revivesFailures) await failures.revive(cdf, (await failures.loadAll(cdf)).list(), cdf.serverNow());
+    else await failures.loadDue(cdf, this.context.attempt());
+
+    for await (const batches of this.changed.feed()) {
+      const count = batches.reduce((sum, { nodes }) => sum + nodes.length, 0);
+      this.hasReadAny = true;
+      this.found += count;
+      await store.rows.expect(cdf, count);
+      for (const batch of batches) yield { nodes: batch.nodes, isRetry: false, finish: this.frontier.open(batch) };
+    }
+    this.isFeedRead = true;
+  }
+
+  /** Once no record is under way. */
+  async finish(): Promise<void> {
+    const { waiting } = this.changed;
+    await waiting.finish(this.context.cdf("committing"));
+    if (waiting.files.size === 0) return;
+    const files = listNames([...new Set(waiting.files.values())]);
+    this.context.log.warn(
+      `Records that wait for CDF to index a file: ${waiting.files.size}. Each call looks again at ${files}.`,
+    );
+  }
+
+  async *held(): AsyncGenerator<NodeBatch> {
+    const { judgement } = this;
+    if (judgement?.is_done !== false) return;
+    const open: { cursor?: string; isFinished?: boolean }[] = [];
+    for await (const { nodes, rows, cursor } of heldRecords(this.context, judgement.cursor)) {
+      const page: (typeof open)[number] = { cursor };
+      const finish = (): void => {
+        page.isFinished = true;
+        for (; open[0]?.isFinished; open.shift()) {
+          this.judgement = { signature: judgement.signature, is_done: !open[0].cursor, cursor: open[0].cursor };
+        }
+      };
+      open.push(page);
+      this.found += nodes.length;
+      yield { nodes, rows, isRetry: false, finish };
+    }
+  }
+
+  /** The nodes that people decided on while the call ran, as it may have written to one in the same instant. */
+  async *decided(hasWritten: () => boolean): AsyncGenerator<NodeBatch> {
+    if (!hasWritten()) return;
+    const { store, cdf } = this.context;
+    await store.reviews.refresh(cdf());
+    const { runId } = this.context.author();
+    yield* this.writtenOver(
+      [...store.reviews.arrivals.values()],
+      ({ run_id }) => run_id === runId,
+      () => {
+        this.hasCheckedDecisions = true;
+      },
+    );
+  }
+
+  /** The same for earlier calls that were cut short before they got there. */
+  async *decidedEarlier(): AsyncGenerator<NodeBatch> {
+    const { store, cdf } = this.context;
+    const since = this.uncheckedSince;
+    if (!since) return;
+    yield* this.writtenOver(
+      await store.reviews.since(cdf(), Date.parse(since)),
+      ({ time }) => time >= since,
+      () => {
+        this.uncheckedSince = undefined;
+      },
+    );
+  }
+
+  /** Those of the decided nodes that have such a write. */
+  private async *writtenOver(
+    reviews: NodeReview[],
+    isMeant: (write: LastWrite) => boolean,
+    onFinished: () => void,
+  ): AsyncGenerator<NodeBatch> {
+    const { store, cdf } = this.context;
+    const parts = chunks([...new Set(reviews.map((review) => rowKey(nodeOf(review))))], MAX_NODES_A_REQUEST);
+    const isWritten = ({ properties }: InstanceRow): boolean =>
+      Object.values(properties).some(({ target }) => target.last_write && isMeant(target.last_write));
+    let open = parts.length;
+    if (open === 0) onFinished();
+    for (const keys of parts) {
+      const written = (await Promise.all(keys.map((key) => store.rows.read(cdf(), key))))
+        .filter(isSound)
+        .filter(isWritten);
+      const rows = new Map(written.map((row) => [rowKey(idOf(row)), row]));
+      const nodes = await selectedNodes(this.context, written.map(idOf));
+      yield { nodes, rows, isRetry: false, finish: () => --open === 0 && onFinished() };
+    }
+  }
+
+  async *retries(): AsyncGenerator<NodeBatch> {
+    for await (const { nodes, goneKeys } of dueFailures(this.context)) {
+      await this.context.store.failures.remove(this.context.cdf(), goneKeys);
+      this.found += nodes.length;
+      yield { nodes, isRetry: true, finish: () => {} };
+    }
+  }
+}

@@ -1,0 +1,214 @@
+import * as z from "zod";
+import type { Json } from "../../base/json.js";
+import {
+  answerIn,
+  type PropertyState,
+  type PropertyStates,
+  type StoredAnswer,
+} from "../../extract/merge/property-state.js";
+import type { Fault } from "../../extract/values/types.js";
+import { isKeyOf } from "./tables.js";
+
+/** What is stored for one node. Columns that are not named here are kept. */
+export type InstanceRow = {
+  instance_space: string;
+  instance_external_id: string;
+  source_text_hash: string;
+  last_extraction_time: string;
+  extraction_count: number;
+  properties: PropertyStates;
+  /** The node as the row last saw it, to tell an out-of-date read from an edit. */
+  node_version?: number;
+  node_created_time?: number;
+  /** `<generation's start>.<digest>`, both in base 36. */
+  digest?: string;
+};
+
+/** A row that cannot be read. Nothing may be concluded from it, and it is never written to. */
+export class DamagedRow {
+  readonly fault: Fault;
+
+  constructor(table: string, key: string, flaw: string) {
+    const message =
+      `The row ${key} of the RAW table ${table} cannot be read (${flaw}), so its record is left alone. If a later ` +
+      'release wrote it, upgrade. Otherwise correct it, or delete it to have the record asked about again. Then run "failures --retry".';
+    this.fault = { cause: "damaged_state", message };
+  }
+}
+
+const text = z.string();
+// It came as JSON, so it only has to be there.
+const json = z.custom<Json>((value) => value !== undefined);
+export const time = text.refine((value) => !Number.isNaN(Date.parse(value)));
+const confidence = z.number().optional();
+const ownValues = z.array(
+  z.object({
+    value: json,
+    text_hash: text,
+    run_id: text,
+    model: text,
+    time,
+    quote: text.optional(),
+    node: text.optional(),
+    confidence,
+  }),
+);
+const target = {
+  target_property: text,
+  target_id: text,
+  own: ownValues.optional(),
+  others: z.array(json).optional(),
+  former: z.array(z.object({ id: text, value: json })).optional(),
+  last_write: z
+    .object({
+      run_id: text,
+      time,
+      before: json,
+      after: json,
+      text_hash: text.optional(),
+      own_before: ownValues.optional(),
+    })
+    .optional(),
+};
+const answered = {
+  ...target,
+  last_value: json,
+  previous_value: json,
+  text_hash: text,
+  generation: text,
+  definition: text,
+  run_id: text,
+  model: text,
+  time,
+  confidence,
+  calibration: text.optional(),
+  evidence: z
+    .array(
+      z.object({
+        value: json,
+        part: text.optional(),
+        quote: text,
+        input: text,
+        node: text.optional(),
+        start: z.number(),
+        end: z.number(),
+      }),
+    )
+    .optional(),
+  rejection: text.optional(),
+  is_refresh: z.boolean().optional(),
+  refills: z.number().optional(),
+  links: z.array(z.object({ mention: text, node: z.object({ space: text, externalId: text }) })).optional(),
+  unresolved: z.array(z.object({ mention: text, candidates: z.array(text) })).optional(),
+};
+const storedState = z.discriminatedUnion("status", [
+  z.object({ status: z.literal("unasked"), ...target }),
+  z.object({
+    status: z.literal("pending"),
+    ...answered,
+    late_items: z.array(json).optional(),
+    is_held: z.literal(true).optional(),
+  }),
+  z.object({ status: z.literal(["held", "success", "dropped", "undone"]), ...answered }),
+]);
+type StoredState = z.output<typeof storedState>;
+
+const storedRow = z.looseObject({
+  instance_space: text.min(1),
+  instance_external_id: text.min(1),
+  // Nothing is decided by these three.
+  source_text_hash: text.catch(""),
+  last_extraction_time: text.catch(""),
+  extraction_count: z.number().catch(0),
+  properties: z.record(text, storedState),
+  node_version: z.number().optional(),
+  node_created_time: z.number().optional(),
+  digest: text.optional(),
+});
+
+export const ROW_COLUMNS = Object.keys(storedRow.shape);
+
+/** Format 1 has an answer's columns for every status. */
+const NO_ANSWER = {
+  value: null,
+  previous_value: null,
+  text_hash: "",
+  generation: "",
+  definition: "",
+  run_id: "",
+  model: "",
+  time: "",
+};
+
+export function decodeRow(table: string, key: string, columns: object): InstanceRow | DamagedRow {
+  const { data, error } = storedRow.safeParse(columns);
+  if (data && !isKeyOf(key, { space: data.instance_space, externalId: data.instance_external_id })) {
+    return new DamagedRow(table, key, "instance_space and instance_external_id do not name its node");
+  }
+  if (data) return { ...data, properties: mapValues(data.properties, decodeState) };
+  const path = error.issues[0]?.path.join(".") ?? "";
+  const flaw = path.endsWith(".status") ? "is not a status that this release knows" : "is missing or malformed";
+  return new DamagedRow(table, key, `${path} ${flaw}`);
+}
+
+/** One property of a row that `decodeRow` has not seen. Undefined where it would call that property damaged. */
+export function decodeProperty(stored: unknown): PropertyState | undefined {
+  const { data } = storedState.safeParse(stored);
+  return data && decodeState(data);
+}
+
+export function encodeRow(row: InstanceRow): z.output<typeof storedRow> {
+  return { ...row, properties: mapValues(row.properties, encodeState) };
+}
+
+/** Column by column, as a review reads every row and a rest pattern costs several times as much. */
+function decodeState(stored: StoredState): PropertyState {
+  const { target_property: property, target_id: id, own = [], others = [], last_write, former } = stored;
+  const target = { property, id, own, others, last_write, former };
+  if (stored.status === "unasked") return { status: stored.status, target };
+  const answer = {
+    value: stored.last_value,
+    previous_value: stored.previous_value,
+    text_hash: stored.text_hash,
+    generation: stored.generation,
+    definition: stored.definition,
+    run_id: stored.run_id,
+    model: stored.model,
+    time: stored.time,
+    confidence: stored.confidence,
+    calibration: stored.calibration,
+    evidence: stored.evidence,
+    rejection: stored.rejection,
+    is_refresh: stored.is_refresh,
+    refills: stored.refills,
+    links: stored.links,
+    unresolved: stored.unresolved,
+  } satisfies Record<keyof StoredAnswer, unknown>;
+  if (stored.status !== "pending") return { status: stored.status, answer, target };
+  return { status: stored.status, answer, target, late_items: stored.late_items, is_held: stored.is_held };
+}
+
+/** One literal, as each row is written twice and a chain of spreads costs several times as much. */
+function encodeState(state: PropertyState): StoredState {
+  const { target } = state;
+  const { value, ...details } = answerIn(state) ?? NO_ANSWER;
+  return {
+    status: state.status,
+    target_property: target.property,
+    target_id: target.id,
+    own: unlessEmpty(target.own),
+    others: unlessEmpty(target.others),
+    last_write: target.last_write,
+    former: unlessEmpty(target.former ?? []),
+    late_items: state.status === "pending" ? state.late_items : undefined,
+    is_held: state.status === "pending" ? state.is_held : undefined,
+    last_value: value,
+    ...details,
+  };
+}
+
+const unlessEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+
+function mapValues<From, To>(record: Record<string, From>, convert: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, convert(value)]));
+}

@@ -1,0 +1,219 @@
+import { chunks, lookUp } from "../base/data.js";
+import { InFlight } from "../base/in-flight.js";
+import { isEmpty } from "../extract/merge/compare.js";
+import type { Rule } from "../extract/merge/types.js";
+import { openPredictor, type Predictor } from "../extract/predictor.js";
+import { textLength } from "../extract/prompt/parts.js";
+import type { Predictions } from "../extract/values/types.js";
+import type { Spent } from "../models/limits/spending.js";
+import { alertsOf } from "../pipeline/run/alerts.js";
+import type { Call } from "../pipeline/run/call.js";
+import { hostOf, type Pipeline } from "../pipeline/run/pipeline.js";
+import { type CallOutcome, summarise } from "../pipeline/run/result.js";
+import { noCounts } from "../pipeline/run/tally.js";
+import { type Course, type TaughtRecords, teachRecords } from "./learning/teach.js";
+import { Patience } from "./patience.js";
+import {
+  type AnswerStore,
+  answerFor,
+  isToReconsider,
+  type RecordText,
+  type TextState,
+  withPredictions,
+} from "./records.js";
+
+/** Records, from a file or from anywhere else. */
+export interface RecordSource {
+  /** By the key of each distinct text: the properties for which some record could use a value. */
+  wanted: Map<string, Rule[]>;
+  /** Goes through the records in batches. A text is read only if it is asked about. */
+  batches(): AsyncIterable<{ key: string; read(): RecordText | undefined }[]>;
+}
+
+export interface AnsweringHost {
+  call: Call;
+  pipeline: Pipeline;
+  store: AnswerStore;
+  spentThisMonth: Spent;
+  /** Says where a person finds the details of failures, as in "the column X". */
+  failuresPlace: string;
+  /** People's labels, where a property learns. */
+  course?: Course;
+  onProgress(done: number, total: number): void;
+}
+
+const KEYS_A_READ = 2000;
+const MOST_UNSAVED = 5000;
+/** Answers are stored at once, unless storing would then take over a tenth of the time. */
+const PAUSE_PER_SAVE = 10;
+
+/** Gets every wanted value that the store lacks, and stores it. It knows nothing of files. An early end is in `stop`. */
+export class Answering {
+  readonly predictor: Predictor;
+  private readonly patience: Patience;
+  private readonly counts = noCounts();
+  private readonly failuresByCause = new Map<string, number>();
+  private taught?: TaughtRecords;
+  private answered = 0;
+  private total = 0;
+  private unsaved = new Map<string, TextState>();
+  private lastSaveMs = 0;
+  private cancelSave?: () => void;
+
+  constructor(private readonly host: AnsweringHost) {
+    const { call, pipeline, spentThisMonth, failuresPlace } = host;
+    const { config, plan, model } = pipeline;
+    this.patience = new Patience(pipeline, call.clock, () => this.predictor.usage.modelCalls, call.options.signal);
+    const failuresHint = `${failuresPlace.charAt(0).toUpperCase()}${failuresPlace.slice(1)} has the details`;
+    const predictorHost = {
+      ...hostOf(call),
+      deadline: this.patience,
+      spentThisMonth,
+      failuresHint,
+      asksEachTextOnce: true,
+    };
+    this.predictor = openPredictor(config, plan.guidance, model, predictorHost);
+  }
+
+  /** Rejects if the store cannot be written. */
+  async run(source: RecordSource): Promise<CallOutcome> {
+    try {
+      await this.teach();
+      // Texts that failed before come last, so that they never hold up new ones.
+      for (const keys of this.host.call.stop.isRequested ? [] : this.openKeys(source))
+        if (keys.size > 0) await this.askAbout(keys, source);
+    } finally {
+      this.patience.dispose();
+      this.save();
+    }
+    return this.outcome();
+  }
+
+  private async teach(): Promise<void> {
+    const { call, pipeline, course } = this.host;
+    const host = { call, pipeline, model: this.predictor, signal: this.patience.signal };
+    this.taught = course && (await teachRecords(course, host).catch(call.stop.request));
+  }
+
+  private openKeys({ wanted }: RecordSource): Set<string>[] {
+    const [fresh, failed] = [new Set<string>(), new Set<string>()];
+    for (const keys of chunks([...wanted.keys()], KEYS_A_READ)) {
+      const states = this.host.store.read(keys);
+      for (const key of keys) {
+        const state = states.get(key);
+        if (this.unanswered(wanted.get(key), state).length === 0) this.counts.skipped++;
+        else (state?.failure ? failed : fresh).add(key);
+      }
+    }
+    this.total = fresh.size + failed.size;
+    if (this.total > 0) this.host.onProgress(0, this.total);
+    return [fresh, failed];
+  }
+
+  private unanswered(rules: Rule[] = [], state?: TextState): Rule[] {
+    return rules.filter((rule) => {
+      const answer = answerFor(this.host.pipeline, rule, state);
+      return !answer || isToReconsider(rule, answer, this.taught?.standard);
+    });
+  }
+
+  private async askAbout(keys: Set<string>, source: RecordSource): Promise<void> {
+    const { stop } = this.host.call;
+    const inFlight = new InFlight(this.predictor.capacity);
+    const feed = async (): Promise<void> => {
+      for await (const batch of source.batches()) {
+        const open = batch.filter(({ key }) => keys.delete(key));
+        const states = this.host.store.read(open.map(({ key }) => key));
+        for (const { key, read } of open) {
+          await inFlight.room();
+          this.patience.signal.throwIfAborted();
+          if (stop.isRequested) return;
+          const [text, state] = [read(), states.get(key)];
+          const rules = this.unanswered(source.wanted.get(key), state);
+          const task = async (): Promise<void> =>
+            text && this.keep(key, state, rules, await this.ask(text, rules, state));
+          inFlight.start(key, text && "inputs" in text ? textLength(text.inputs) : 0, () => task().catch(stop.request));
+        }
+        if (keys.size === 0) return;
+      }
+    };
+    if (!stop.isRequested) await feed().catch(stop.request);
+    await inFlight.drained();
+  }
+
+  private async ask(text: RecordText, rules: Rule[], state?: TextState): Promise<Predictions> {
+    if ("fault" in text) return Object.fromEntries(rules.map(({ name }) => [name, text]));
+    const { inputs } = text;
+    const learning = this.taught?.predictor;
+    const weighed: Predictions = {};
+    for (const rule of learning ? rules : []) {
+      const { value, by, evidence } = answerFor(this.host.pipeline, rule, state) ?? {};
+      if (learning && by)
+        weighed[rule.name] = await learning.reconsider(inputs, rule.field, { value: value ?? null, by, evidence });
+    }
+    const fields = rules.filter(({ name }) => !lookUp(weighed, name)).map(({ field }) => field);
+    const question = { inputs, fields, earlierAttempts: state?.failure?.attempts };
+    return { ...weighed, ...(await (learning ?? this.predictor).predict(question)) };
+  }
+
+  private keep(key: string, state: TextState | undefined, rules: Rule[], predictions: Predictions): void {
+    if (Object.keys(predictions).length === 0) return;
+    const { call, onProgress } = this.host;
+    if (call.log.level === "DEBUG") call.log.debug(`${key}: ${JSON.stringify(predictions)}`);
+    this.count(predictions);
+    onProgress(this.counts.processed, this.total);
+    this.unsaved.set(key, withPredictions(state, rules, predictions, this.taught?.standard));
+    if (this.unsaved.size >= MOST_UNSAVED) this.saveOrStop();
+    else this.cancelSave ??= call.clock.after(this.lastSaveMs * PAUSE_PER_SAVE, this.saveOrStop);
+  }
+
+  private count(predictions: Predictions): void {
+    const { counts, failuresByCause } = this;
+    const all = Object.values(predictions);
+    const causes = new Set(all.flatMap((each) => ("fault" in each ? [each.fault.cause] : [])));
+    const found = all.filter((each) => "value" in each && !isEmpty(each.value));
+    const written = found.filter((each) => !("isHeld" in each && each.isHeld)).length;
+    counts.processed++;
+    counts.updated += Number(written > 0);
+    counts.failed += Number(causes.size > 0);
+    counts.empty += Number(found.length === 0 && causes.size === 0);
+    counts.propertiesWritten += written;
+    this.answered += Number(all.some((each) => "value" in each));
+    for (const cause of causes) failuresByCause.set(cause, (failuresByCause.get(cause) ?? 0) + 1);
+  }
+
+  private readonly saveOrStop = (): void => {
+    try {
+      this.save();
+    } catch (error) {
+      this.host.call.stop.request(error);
+    }
+  };
+
+  /** What could not be stored stays, and is tried again. */
+  private save(): void {
+    const { call, store } = this.host;
+    this.cancelSave?.();
+    this.cancelSave = undefined;
+    const startMs = call.clock.now();
+    store.write(this.unsaved);
+    this.unsaved = new Map();
+    this.lastSaveMs = call.clock.now() - startMs;
+  }
+
+  private outcome(): CallOutcome {
+    const { call, pipeline, failuresPlace } = this.host;
+    const counts = { ...this.counts, asked: this.predictor.askedCount };
+    return {
+      stopCause: call.stop.cause,
+      counts,
+      usage: this.predictor.usage,
+      summary: this.host.course && !this.taught ? undefined : summarise(counts, this.failuresByCause),
+      learning: this.taught?.summaries,
+      alerts: [
+        ...(this.taught?.alerts ?? []),
+        ...alertsOf(pipeline.config.alerts, { ...counts, answered: this.answered, backlogAgeMs: 0 }, failuresPlace),
+      ],
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import { parseConfig, unwrapConfig } from "../base/config/load.js";
+import type { Config, PropertyConfig } from "../base/config/schema.js";
+import { parseYamlDocument } from "../base/config/yaml.js";
+import { isPlainObject, lookUp } from "../base/data.js";
+import { ConfigError } from "../base/errors.js";
+import type { TextFile } from "../base/files/disk.js";
+import { namingFile } from "../base/files/errors.js";
+
+export interface CsvConfig {
+  config: Config;
+  /** Whichever way the config lists them. */
+  properties: PropertyConfig[];
+  warnings: string[];
+}
+
+/** Reads a config for a CSV, where the views mean nothing and may be left out. */
+export function parseCsvConfig({ name, text }: TextFile): CsvConfig {
+  return namingFile(name, () => {
+    const document = unwrapConfig(parseYamlDocument(text));
+    const { config, warnings } = parseConfig(isPlainObject(document) ? JSON.stringify(withDefaults(document)) : text);
+    return { config, properties: propertiesOf(config), warnings };
+  });
+}
+
+/** Whoever edits a description and runs the command again by hand wants to see what it changes. */
+function withDefaults(document: Record<string, unknown>): Record<string, unknown> {
+  const stateStore = document.stateStore ?? {};
+  return {
+    ...document,
+    view: { space: "csv", externalId: "Row" },
+    targetView: undefined,
+    stateStore: isPlainObject(stateStore) ? { onDefinitionChange: "reextract", ...stateStore } : stateStore,
+  };
+}
+
+function propertiesOf({ extraction }: Config): PropertyConfig[] {
+  if (extraction.properties?.length) return extraction.properties;
+  if (!extraction.propertiesToExtract?.length) {
+    const message = "Missing. A CSV has no view to take them from, so list the properties to extract.";
+    throw new ConfigError([{ key: "extraction.properties", message }]);
+  }
+  return extraction.propertiesToExtract.map((property) => ({
+    property,
+    targetProperty: lookUp(extraction.aiPropertyMapping, property),
+    writeMode: "add_new_only",
+    protectManualEdits: false,
+    refreshOwnValues: false,
+  }));
+}
+
+/** The names that the file's header may hold. */
+export function columnNames({ config, properties }: CsvConfig): string[] {
+  return [
+    ...config.extraction.textProperty,
+    ...properties.map((each) => each.targetProperty ?? each.property),
+    ...properties.flatMap(({ learnFrom }) => (typeof learnFrom === "string" ? learnFrom : [])),
+  ];
+}

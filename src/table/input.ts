@@ -1,0 +1,49 @@
+import type { FilterConfig } from "../base/config/schema.js";
+import type { Call } from "../pipeline/run/call.js";
+import { loadPipeline } from "../pipeline/run/pipeline.js";
+import type { CsvConfig } from "./config.js";
+import type { Edits } from "./edits/placing.js";
+import { rowFilter } from "./filters.js";
+import { findColumn } from "./formats/columns.js";
+import type { OpenTable, Row } from "./formats/table.js";
+import { layoutOf } from "./layout.js";
+import { codedBeside, learningTargetsOf } from "./learning/columns.js";
+import { type ModelChoice, planTable } from "./plan.js";
+import type { InputTable, TargetColumn } from "./survey.js";
+
+/** Checks a config against a table, which may be a file's or a program's records. */
+export async function inputTableOf(
+  call: Call,
+  table: OpenTable,
+  config: CsvConfig,
+  { model, note, checksModel }: Pick<ModelChoice, "model" | "note"> & { checksModel?: boolean },
+): Promise<InputTable> {
+  const layout = layoutOf(table, config);
+  const plan = planTable(config, layout, {
+    env: call.env,
+    model,
+    hasOwnModel: call.options.model !== undefined,
+    note,
+  });
+  for (const warning of plan.warnings) call.log.warn(warning);
+  const { filters } = config.config.processing;
+  const coded = layout.outputs.flatMap(({ column, labelColumn }) => [column, labelColumn]);
+  const isOfTexts = ({ property }: FilterConfig): boolean =>
+    ![undefined, ...coded].includes(findColumn(table, property.at(-1) ?? ""));
+  return {
+    table,
+    layout,
+    isWanted: rowFilter(table, filters, call.log),
+    mayTeach: rowFilter(table, filters.filter(isOfTexts), call.log),
+    clock: call.clock,
+    pipeline: await loadPipeline(call, plan.config, { ...plan, checksModel }),
+  };
+}
+
+/** Tells the cells that a person has edited in the output, or coded in the column that teaches. */
+export function settledBy(input: InputTable, edits: Edits): (row: Row, target: TargetColumn) => boolean {
+  const learners = learningTargetsOf(input);
+  return (row, { name, rule }) =>
+    edits.byLine.get(row.line)?.has(name) === true ||
+    learners.some((each) => each.rule === rule && codedBeside(row, each, input.pipeline.plan.guidance) !== undefined);
+}

@@ -1,0 +1,85 @@
+import type { Json } from "../../base/json.js";
+import type { PropertyType } from "../../cdf/types.js";
+import { numberReadings } from "../../extract/values/numbers.js";
+import type { Conventions } from "../../extract/values/reading.js";
+import { plainNumber, readCellAt } from "../formats/cells.js";
+import { ColumnHabits } from "../formats/conventions.js";
+import { isFilled } from "../formats/row.js";
+import type { OpenTable, Row } from "../formats/table.js";
+
+/** A leading zero or sixteen digits make a code, which a number would spoil. */
+const CODE = /^0\d|\d{16}/;
+const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
+const LONGEST_NUMBER = 60;
+
+/** A column of a file, with what its cells show of it. */
+export class FileColumn {
+  private readonly habits = new ColumnHabits();
+  private readonly seen = { filled: 0, numbers: 0, dates: 0, codes: 0 };
+  /** About the first cell that reads as two numbers. */
+  private twoWay?: string;
+  private format: Conventions = {};
+
+  private constructor(
+    readonly name: string,
+    readonly place: number,
+  ) {}
+
+  /** Reads the whole table once. */
+  static allOf(table: OpenTable, stated: Conventions): FileColumn[] {
+    const columns = table.columns.map((name, place) => new FileColumn(name || `Column ${place + 1}`, place));
+    for (const rows of table.batches()) {
+      for (const { cells } of rows) for (const [place, cell] of cells.entries()) columns[place]?.see(cell.trim());
+    }
+    for (const column of columns) column.format = column.habits.conventions(table.delimiter, stated);
+    return columns;
+  }
+
+  /** What its cells are, for a column that the config gives no type. */
+  get type(): PropertyType {
+    const { filled, dates } = this.seen;
+    if (this.hasNumbers && !this.doubt) return { type: "float64" };
+    return { type: filled > 0 && dates === filled ? "date" : "text" };
+  }
+
+  /** Why its numbers stay text. To leave out the unclear ones would be to leave out the largest. */
+  get doubt(): string | undefined {
+    if (!this.hasNumbers || !this.twoWay || this.format.decimalSeparator) return undefined;
+    return `${this.name} is taken as text, since ${this.twoWay}. Set extraction.decimalSeparator in the config.`;
+  }
+
+  private get hasNumbers(): boolean {
+    return this.seen.codes === 0 && this.seen.numbers > this.seen.filled / 2;
+  }
+
+  get filledCells(): number {
+    return this.seen.filled;
+  }
+
+  get decimalSeparator(): "." | "," | undefined {
+    return this.habits.decimalSeparator;
+  }
+
+  cellIn({ cells }: Row): string {
+    return cells[this.place] ?? "";
+  }
+
+  /** A cell that does not fit the type is kept as its text. */
+  valueIn(row: Row, type = this.type): Json {
+    const cell = this.cellIn(row);
+    if (type.type === "text" && !type.list) return cell.trim() || null;
+    const reading = readCellAt(row, this.place, type, this.format);
+    return "value" in reading ? reading.value : cell.trim();
+  }
+
+  private see(cell: string): void {
+    if (!isFilled(cell)) return;
+    this.habits.see(cell);
+    this.seen.filled++;
+    if (cell.length > LONGEST_NUMBER || !/\d/.test(cell)) return;
+    const readings = numberReadings(plainNumber(cell).replace(/\s/g, " ").replace("−", "-"));
+    if (readings.length > 0) this.seen[CODE.test(cell) ? "codes" : "numbers"]++;
+    if (readings.length > 1) this.twoWay ??= `${cell} can mean ${readings.join(" or ")}`;
+    if (ISO_DATE.test(cell)) this.seen.dates++;
+  }
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileError } from "../../base/files/errors.js";
+import type { Invocation } from "../../pipeline/operate/drain/invocation.js";
+import { operate } from "../../pipeline/operate/operation.js";
+import { loadPipeline } from "../../pipeline/run/pipeline.js";
+import type { Listing } from "../../report/types.js";
+import { type CsvConfig, columnNames } from "../config.js";
+import { findColumn } from "../formats/columns.js";
+import { openTable, type TableFormat } from "../formats/table.js";
+import { layoutOf } from "../layout.js";
+import { answersName, defaultOutput } from "../places.js";
+import { planTable } from "../plan.js";
+import { openAnswers } from "../resume.js";
+import { type RowNarrowing, RowReader } from "./rows.js";
+
+export interface FileRequest extends RowNarrowing {
+  /** An output of `extract`, or the input of one that lies beside it under its usual name. */
+  file: string;
+  config: CsvConfig;
+  format: TableFormat;
+  cwd: string;
+}
+
+/** Gives `use` the rows as they are now, people's corrections included. No model is asked. */
+export function withFileListing<T>(
+  { payload, options }: Invocation,
+  request: FileRequest,
+  use: (listing: Listing) => Promise<T>,
+): Promise<T> {
+  return operate(payload, options, async (call) => {
+    const { file, config, cwd } = request;
+    const placeOf = (name: string): { name: string; path: string } => ({ name, path: resolve(cwd, name) });
+    const exists = (name: string): boolean => existsSync(placeOf(name).path);
+    const isInput = !exists(answersName(cwd, file)) && exists(defaultOutput(file));
+    const output = placeOf(isInput ? defaultOutput(file) : file);
+    const table = await openTable(output.path, output.name, {
+      // How the input had to be read says nothing of the output.
+      ...(!isInput && request.format),
+      expected: columnNames(config),
+      required: config.config.extraction.textProperty,
+      warn: (message) => call.log.warn(message),
+    });
+    const layout = layoutOf(table, config);
+    const missing = layout.outputs.find(({ header }) => findColumn(table, header) === undefined);
+    if (missing) {
+      const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
+      throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
+    }
+    const plan = planTable(config, layout, { env: call.env, note: () => {} });
+    const pipeline = await loadPipeline(call, plan.config, { views: plan.views, checksModel: false });
+    const places = { output: { ...output, isInput: false }, answers: placeOf(answersName(cwd, output.name)) };
+    const answers = exists(places.answers.name)
+      ? await openAnswers(call, { ...places, mode: table.mode }, (message) => call.log.warn(message))
+      : undefined;
+    try {
+      const input = { table, layout, pipeline, clock: call.clock, isWanted: () => true, mayTeach: () => false };
+      return await use(new RowReader(input, answers, request, options.signal).listing());
+    } finally {
+      answers?.close();
+    }
+  });
+}

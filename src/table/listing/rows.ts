@@ -1,0 +1,158 @@
+import { lookUp } from "../../base/data.js";
+import { ExtractorError } from "../../base/errors.js";
+import { isEmpty } from "../../extract/merge/compare.js";
+import { asAllowed } from "../../extract/values/choices.js";
+import { chosenProperties } from "../../report/names.js";
+import type { Listing, ReportRecord, ReportValue } from "../../report/types.js";
+import { findColumn } from "../formats/columns.js";
+import { isSummaryRow } from "../formats/summary.js";
+import type { Row } from "../formats/table.js";
+import { ERROR_COLUMN } from "../layout.js";
+import { decisionFor, type RecordText, type TextState } from "../records.js";
+import type { AnswersFile } from "../store/answers-file.js";
+import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "../survey.js";
+import { FileColumn } from "./columns.js";
+import { conditionOn } from "./narrowing.js";
+import { givenCells, originOfCell } from "./origin.js";
+
+export interface RowNarrowing {
+  ids?: string[];
+  properties?: string[];
+  where?: string[];
+}
+
+/** An extracted column, and those that say more about it. */
+type Extracted = Pick<TargetColumn, "rule" | "name"> & {
+  target: string;
+  column: FileColumn;
+} & Record<"confidence" | "source" | "suggestion", FileColumn | undefined>;
+
+/** The rows of an output of `extract`, as records. */
+export class RowReader {
+  private readonly all: FileColumn[];
+  private readonly id?: FileColumn;
+  private readonly error?: FileColumn;
+  private readonly extracted: Extracted[];
+  private readonly others: FileColumn[];
+  private readonly conditions: ((row: Row) => boolean)[];
+  private readonly wasGiven?: ReturnType<typeof givenCells>;
+  private readonly notes: string[] = [];
+
+  constructor(
+    private readonly input: InputTable,
+    private readonly answers: AnswersFile | undefined,
+    private readonly narrowing: RowNarrowing,
+    private readonly signal?: AbortSignal,
+  ) {
+    const { table, layout, pipeline } = input;
+    this.all = FileColumn.allOf(table, pipeline.plan.guidance);
+    const find = (name: string): FileColumn | undefined => this.all[findColumn(table, name) ?? -1];
+    const extracted = targetsOf(input).map(({ rule, name, header, column }, index) => ({
+      rule,
+      name: layout.outputs[index]?.config.property ?? name,
+      target: name,
+      column: this.all[column] as FileColumn,
+      confidence: find(`${header}Confidence`),
+      source: find(`${header}Source`),
+      suggestion: find(`${header}Suggestion`),
+    }));
+    const targets = extracted.map(({ column }) => column);
+    this.id = [find("externalId"), find("id")].find((column) => column && !targets.includes(column));
+    this.error = find(ERROR_COLUMN);
+    this.extracted = chosenProperties(extracted, narrowing.properties);
+    const taken = extracted.flatMap((one) => [one.column, one.confidence, one.source, one.suggestion]);
+    this.others = this.all.filter((column) => ![...taken, this.id, this.error].includes(column));
+    const fieldOf = (column: FileColumn) => extracted.find((one) => one.column === column)?.rule.field ?? column;
+    this.conditions = (narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf));
+    this.wasGiven = answers && givenCells(answers.editions, table);
+    if (!answers) this.notes.push(`The answers in ${table.name}.db are missing, and with them sources and evidence.`);
+    this.notes.push(...this.others.flatMap(({ doubt }) => doubt ?? []));
+    if (narrowing.ids && !this.id) {
+      throw new ExtractorError(`--node needs a column externalId or id, which ${table.name} lacks. Use --where.`);
+    }
+  }
+
+  listing(): Listing {
+    const { table, layout, pipeline } = this.input;
+    const { redact, guidance } = pipeline.plan;
+    const hasCommas = table.delimiter !== "," && this.all.some((column) => column.decimalSeparator === ",");
+    const decimalSeparator = guidance.decimalSeparator ?? (hasCommas ? "," : ".");
+    return {
+      kind: "file",
+      name: table.name,
+      properties: this.extracted.map(({ target, rule }) => ({
+        name: target,
+        type: rule.type,
+        parts: rule.field.parts,
+      })),
+      idColumns: [this.id?.name ?? "row"],
+      columns: this.others.map(({ name, type, doubt }) => ({ name, type, doubt })),
+      inputs: layout.inputs.map(({ column }) => table.columns[column] ?? ""),
+      redact,
+      hasEvidence: guidance.evidence !== "off",
+      file: { delimiter: table.delimiter, decimalSeparator },
+      estimate: this.all.reduce((most, { filledCells }) => Math.max(most, filledCells), 0),
+      pages: this.pages(),
+      notes: this.notes,
+    };
+  }
+
+  private async *pages(): AsyncGenerator<ReportRecord[]> {
+    const { ids } = this.narrowing;
+    const missing = new Set(ids);
+    const totals: number[] = [];
+    for await (const batch of paced(this.input)) {
+      if (this.signal?.aborted) throw new ExtractorError("Stopped. Nothing was written.");
+      const rows = batch.filter((row) => {
+        if (isSummaryRow(row)) return !totals.push(row.line);
+        missing.delete(this.idOf(row));
+        return (ids?.includes(this.idOf(row)) ?? true) && this.conditions.every((holds) => holds(row));
+      });
+      const texts = rows.map((row) => textIn(this.input, row));
+      const keys = texts.map((text) => (text && "key" in text ? text.key : ""));
+      const states = this.answers?.read([...new Set(keys)]);
+      yield rows.map((row, index) => this.recordOf(row, texts[index], states?.get(keys[index] ?? "")));
+    }
+    if (totals[0]) this.notes.push(`Rows of totals are left out: ${totals.length}, the first on line ${totals[0]}.`);
+    for (const id of missing) this.notes.push(`No row has the id ${id}.`);
+  }
+
+  private idOf(row: Row): string {
+    return this.id?.cellIn(row).trim() || `line ${row.line}`;
+  }
+
+  private recordOf(row: Row, text: RecordText | undefined, state: TextState | undefined): ReportRecord {
+    const properties = this.extracted.map((extracted) => this.valueOf(row, extracted, state));
+    const isExplained = this.extracted.some(({ rule }) => lookUp(state?.failure?.faults, rule.name));
+    return {
+      externalId: this.idOf(row),
+      inputs: text && "inputs" in text ? text.inputs : [],
+      properties,
+      cells: this.others.map((column) => column.valueIn(row)),
+      spellings: this.others.map((column) => column.cellIn(row)),
+      note: (!isExplained && this.error?.cellIn(row)) || undefined,
+    };
+  }
+
+  private valueOf(row: Row, extracted: Extracted, state: TextState | undefined): ReportValue {
+    const { rule, target, column, confidence, source, suggestion } = extracted;
+    const value = asAllowed(column.valueIn(row, rule.type), rule.field);
+    const stated = {
+      confidence: confidence?.valueIn(row, { type: "float64" }) ?? null,
+      source: source?.valueIn(row, { type: "text" }) ?? null,
+      suggestion: suggestion?.valueIn(row, rule.type) ?? null,
+    };
+    const wasGiven = isEmpty(value) ? undefined : this.wasGiven?.(row, column.place);
+    return {
+      ...originOfCell(rule, {
+        value,
+        stated,
+        wasGiven,
+        answer: decisionFor(rule, state) ?? lookUp(state?.answers, rule.name),
+      }),
+      target,
+      after: value,
+      fault: isEmpty(value) ? lookUp(state?.failure?.faults, rule.name) : undefined,
+    };
+  }
+}

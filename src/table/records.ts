@@ -1,0 +1,113 @@
+import { extended, lookUp } from "../base/data.js";
+import type { Json } from "../base/json.js";
+import { isDefinedAs, isSame } from "../extract/merge/compare.js";
+import type { Review } from "../extract/merge/review.js";
+import type { Rule } from "../extract/merge/types.js";
+import type { Plan } from "../extract/plan/plan.js";
+import { textOf } from "../extract/plan/snapshot.js";
+import { coerce } from "../extract/values/coerce.js";
+import { limitBreach } from "../extract/values/limits.js";
+import { personBy, sourceOf } from "../extract/values/source.js";
+import type { Fault, Input, Prediction, Predictions } from "../extract/values/types.js";
+import type { Pipeline } from "../pipeline/run/pipeline.js";
+
+/** Who gave a value, and under which of the property's definitions. */
+export type StoredAnswer = Extract<Prediction, { value: Json }> & {
+  definition: string;
+  /** What it was written or held under. A held one also has the `standard` that was measured then. */
+  minAccuracy?: number;
+  standard?: string;
+};
+
+/** What is known about one text. The maps go by property. */
+export interface TextState {
+  answers: Record<string, StoredAnswer>;
+  /** `attempts` counts those that were the text's own fault. */
+  failure?: { faults: Record<string, Fault>; attempts: number };
+  /** People's, which are stored apart and outrank the answers. */
+  decisions?: Record<string, Review>;
+}
+
+/** Where the answers are kept, by the key of their text. */
+export interface AnswerStore {
+  read(keys: string[]): Map<string, TextState>;
+  write(states: Map<string, TextState>): void;
+}
+
+/** A record is known by its redacted text, so equal texts share their answers. */
+export type RecordText = { key: string; inputs: Input[] } | { fault: Fault };
+
+/** Undefined if the record has no text. */
+export function rowText(plan: Plan, texts: Record<string, string>): RecordText | undefined {
+  const breach = Object.values(texts)
+    .map((text) => limitBreach(text, { type: "text" }))
+    .find(Boolean);
+  if (breach) return { fault: { cause: "too_long", message: `The text ${breach}.` } };
+  const { inputs, textHash, fault } = textOf(plan, texts);
+  if (fault) return { fault };
+  return inputs.length > 0 ? { key: keyOf(textHash), inputs } : undefined;
+}
+
+/** 96 bits of the hash, as millions of keys are held at once. */
+export function keyOf(textHash: string): string {
+  return Buffer.from(textHash.slice(-64, -40), "hex").toString("base64url");
+}
+
+/** A person's decision, or else the stored answer. */
+export function answerFor(pipeline: Pipeline, rule: Rule, state: TextState | undefined): StoredAnswer | undefined {
+  return decisionFor(rule, state) ?? machineAnswer(pipeline, rule, state);
+}
+
+export function decisionFor(rule: Rule, state: TextState | undefined): StoredAnswer | undefined {
+  const review = lookUp(state?.decisions, rule.name);
+  return review && { value: review.value, by: personBy(review.reviewer), definition: rule.definition };
+}
+
+/** The stored answer, if it still counts. One that outlives its definition must at least fit the property's type. */
+export function machineAnswer(
+  { config }: Pipeline,
+  rule: Rule,
+  state: TextState | undefined,
+): StoredAnswer | undefined {
+  const stored = lookUp(state?.answers, rule.name);
+  const answer = stored?.isHeld && !rule.learning?.minAccuracy ? { ...stored, isHeld: undefined } : stored;
+  if (!answer || isDefinedAs(rule, answer.definition)) return answer;
+  return config.stateStore.onDefinitionChange === "warn" && fits(rule, answer.value) ? answer : undefined;
+}
+
+export function fits({ field, type }: Rule, value: Json): boolean {
+  if (value === null) return true;
+  const result = coerce(value, field, {});
+  return Array.isArray(value) === Boolean(type.list) && "value" in result && isSame(result.value, value, type);
+}
+
+/** An answer to weigh again, with no model call. What was written stays so until `minAccuracy` itself changes. */
+export function isToReconsider({ learning }: Rule, answer: StoredAnswer, standard: string | undefined): boolean {
+  if (!learning?.minAccuracy || sourceOf(answer.by) === "person") return false;
+  return answer.minAccuracy !== learning.minAccuracy || (answer.isHeld === true && answer.standard !== standard);
+}
+
+export function withPredictions(
+  state: TextState | undefined,
+  rules: Rule[],
+  predictions: Predictions,
+  standard?: string,
+): TextState {
+  const answers: TextState["answers"] = Object.assign({}, state?.answers);
+  const faults = { ...state?.failure?.faults };
+  let isBlamed = false;
+  for (const { name, definition, learning } of rules) {
+    const prediction = lookUp(predictions, name);
+    if (!prediction) continue;
+    if ("fault" in prediction) {
+      faults[name] = prediction.fault;
+      isBlamed ||= !prediction.isExcused;
+    } else {
+      const terms = { definition, minAccuracy: learning?.minAccuracy, standard: prediction.isHeld && standard };
+      answers[name] = extended(prediction, terms);
+      delete faults[name];
+    }
+  }
+  const attempts = (state?.failure?.attempts ?? 0) + Number(isBlamed);
+  return { answers, failure: Object.keys(faults).length > 0 ? { faults, attempts } : undefined };
+}

@@ -1,0 +1,193 @@
+import { ExtractorError } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
+import type { Spent } from "../../models/limits/spending.js";
+import type { FilePlace } from "../places.js";
+import type { AnswerStore, StoredAnswer, TextState } from "../records.js";
+import { Editions } from "./editions.js";
+import {
+  DROP_FORMAT_1,
+  FORMAT_1_APPLICATION_ID,
+  format1Metadata,
+  format1States,
+  refuseOtherProject,
+} from "./format-1.js";
+import { FileLessons } from "./lessons.js";
+import { FileReviews } from "./reviews.js";
+import { LockedDatabase } from "./sqlite.js";
+
+/** "AIPX", in the header field where SQLite files name their application. */
+const APPLICATION_ID = 0x41495058;
+const FORMAT_VERSION = 2;
+const SCHEMA = `
+  CREATE TABLE notes (id INTEGER PRIMARY KEY, value TEXT NOT NULL);
+  CREATE TABLE texts (key TEXT PRIMARY KEY, state TEXT NOT NULL);
+  CREATE TABLE editions (id INTEGER PRIMARY KEY, about TEXT NOT NULL);
+  CREATE TABLE written_rows (id INTEGER PRIMARY KEY, edition INTEGER NOT NULL, rows TEXT NOT NULL);
+  CREATE INDEX written_rows_by_edition ON written_rows (edition);
+  PRAGMA application_id = ${APPLICATION_ID};
+  PRAGMA user_version = ${FORMAT_VERSION};
+`;
+
+/** What a run leaves for the next, beside the answers. */
+export interface Notes {
+  configVersion?: string;
+  /** By property, as they were in the last run. */
+  definitions?: Record<string, string>;
+  /** The earlier ones whose answers still counted in that run. */
+  formerDefinitions?: Record<string, string[] | undefined>;
+  spent?: Spent & { month: string };
+  /** The output is from format 1, which kept no record of what it wrote. */
+  isOutputUnrecorded?: boolean;
+}
+
+type Origin = [property: string, definition: string, by: string];
+/** Nearly all answers share a few origins, so each names its own by its place in their list. */
+type PackedAnswer = [origin: number, value: Json, rest?: Partial<StoredAnswer>];
+type PackedState = [answers: PackedAnswer[], failure?: TextState["failure"]];
+
+/** The file beside an output: the answers by text, and what was last written. Whoever has it open has the output too. */
+export class AnswersFile implements AnswerStore {
+  readonly editions: Editions;
+  readonly reviews: FileReviews;
+  readonly lessons: FileLessons;
+  /** Stored with the next write. */
+  notes: Notes = {};
+  private origins: Origin[] = [];
+
+  private constructor(private readonly database: LockedDatabase) {
+    this.editions = new Editions(database);
+    this.reviews = new FileReviews(database);
+    this.lessons = new FileLessons(database);
+  }
+
+  /** `wait` is called while another process has the file, and gives up by throwing. */
+  static async open(place: FilePlace, mode: number, wait: () => Promise<void>): Promise<AnswersFile> {
+    let database = await LockedDatabase.tryOpen(place, mode);
+    while (!database) {
+      await wait();
+      database = await LockedDatabase.tryOpen(place, mode);
+    }
+    try {
+      const file = new AnswersFile(database);
+      file.load();
+      return file;
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  read(keys: string[]): Map<string, TextState> {
+    const sql =
+      "SELECT json_group_array(json_array(t.key, json(state))) FROM json_each(?) k JOIN texts t ON t.key = k.value";
+    const rows = this.database.json<[string, PackedState][]>(sql, JSON.stringify(keys)) ?? [];
+    const states = new Map(rows.map(([key, packed]) => [key, this.unpacked(packed)]));
+    const decided = this.reviews.standing();
+    for (const key of decided.size > 0 ? keys.filter((each) => decided.has(each)) : []) {
+      states.set(key, { answers: {}, ...states.get(key), decisions: decided.get(key) });
+    }
+    return states;
+  }
+
+  write(states: Map<string, TextState> = new Map()): void {
+    this.database.transaction(() => this.put(states));
+  }
+
+  forgetAnswers(): void {
+    this.database.transaction(() => {
+      this.database.run("DELETE FROM texts");
+      this.put(new Map());
+    });
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  /** One transaction takes over an old file, so a kill leaves it as it was. */
+  private load(): void {
+    const { database } = this;
+    const format = formatOf(database);
+    database.startWriting();
+    if (format !== FORMAT_VERSION) {
+      database.transaction(() => {
+        database.run(SCHEMA);
+        if (format === 1) this.takeOver();
+      });
+    }
+    const stored = database.json<{ notes: Notes; origins: Origin[] }>("SELECT value FROM notes");
+    this.notes = stored?.notes ?? {};
+    this.origins = stored?.origins ?? [];
+    const pages = (kind: string): number => database.value<number>(`PRAGMA ${kind}_count`) ?? 0;
+    if (format === 1 || pages("freelist") > Math.max(pages("page") / 2, 100)) database.run("VACUUM");
+  }
+
+  private takeOver(): void {
+    const metadata = format1Metadata(this.database);
+    const { config_version, definition_signatures, month_usage: usage } = metadata;
+    this.notes = {
+      configVersion: config_version ?? undefined,
+      definitions: definition_signatures,
+      spent: usage ? { month: usage.month, modelCalls: usage.model_calls, tokens: usage.tokens } : undefined,
+      isOutputUnrecorded: true,
+    };
+    for (const parts of format1States(this.database, metadata)) {
+      const states = this.read([...new Set(parts.map(([key]) => key))]);
+      for (const [key, part] of parts) {
+        const known = states.get(key);
+        // Texts that differ only in what is masked had a node each. The answer to the present definition wins.
+        const answers = Object.entries({ ...part.answers }).filter(
+          ([name]) => !known?.answers[name] || known.answers[name].definition !== definition_signatures?.[name],
+        );
+        states.set(key, { ...known, ...part, answers: { ...known?.answers, ...Object.fromEntries(answers) } });
+      }
+      this.put(states);
+    }
+    this.database.run(DROP_FORMAT_1);
+  }
+
+  private put(states: Map<string, TextState>): void {
+    const rows = JSON.stringify([...states].map(([key, state]) => [key, this.packed(state)]));
+    this.database.run("INSERT OR REPLACE INTO texts SELECT value ->> 0, value -> 1 FROM json_each(?)", rows);
+    const { notes, origins } = this;
+    this.database.run("INSERT OR REPLACE INTO notes VALUES (1, ?)", JSON.stringify({ notes, origins }));
+  }
+
+  private packed({ answers, failure }: TextState): PackedState {
+    const packed = Object.entries(answers).map(([name, { value, definition, by, ...rest }]): PackedAnswer => {
+      const known = this.origins.findLastIndex((each) => each[0] === name && each[1] === definition && each[2] === by);
+      const origin = known >= 0 ? known : this.origins.push([name, definition, by]) - 1;
+      return Object.values(rest).some((each) => each !== undefined) ? [origin, value, rest] : [origin, value];
+    });
+    return failure ? [packed, failure] : [packed];
+  }
+
+  private unpacked([packed, failure]: PackedState): TextState {
+    const answers: TextState["answers"] = {};
+    for (const [origin, value, rest] of packed) {
+      const [name, definition, by] = this.origins[origin] as Origin;
+      answers[name] = { value, definition, by, ...rest };
+    }
+    return { answers, failure };
+  }
+}
+
+/** Undefined for a blank file. Any file that is not ours is refused. */
+function formatOf(database: LockedDatabase): number | undefined {
+  const { name } = database.place;
+  if (!database.value("SELECT count(*) FROM sqlite_schema")) return undefined;
+  const application = database.value<number>("PRAGMA application_id");
+  const version = database.value<number>("PRAGMA user_version") ?? 0;
+  if (application === FORMAT_1_APPLICATION_ID) {
+    refuseOtherProject(database);
+    return 1;
+  }
+  if (application !== APPLICATION_ID) {
+    throw new ExtractorError(
+      `${name} is another program's SQLite database, not a file of answers. Give another --out.`,
+    );
+  }
+  if (version <= FORMAT_VERSION) return version;
+  const cause = `${name} has format version ${version}, and this release reads up to ${FORMAT_VERSION}.`;
+  throw new ExtractorError(`${cause} Upgrade, or give another --out.`);
+}

@@ -1,0 +1,44 @@
+import type { Review } from "../../extract/merge/review.js";
+import type { LockedDatabase } from "./sqlite.js";
+
+const SCHEMA =
+  "CREATE TABLE IF NOT EXISTS reviews (id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, review TEXT NOT NULL)";
+
+/** People's decisions, each about one property of one text. Its `text_hash` is the text's key. Starting over keeps them. */
+export class FileReviews {
+  private reviews?: Review[];
+  private byText?: Map<string, Record<string, Review>>;
+
+  constructor(private readonly database: LockedDatabase) {}
+
+  /** Those that were taken back too. */
+  all(): Review[] {
+    const isThere = (): boolean =>
+      Boolean(this.database.value("SELECT count(*) FROM sqlite_schema WHERE name = 'reviews'"));
+    this.reviews ??=
+      (isThere() && this.database.json<Review[]>("SELECT json_group_array(json(review)) FROM reviews")) || [];
+    return this.reviews;
+  }
+
+  /** Those that stand, by the key of their text and then by property. */
+  standing(): Map<string, Record<string, Review>> {
+    if (this.byText) return this.byText;
+    const byText = new Map<string, Record<string, Review>>();
+    for (const review of this.all().filter(({ taken_back }) => !taken_back)) {
+      byText.set(review.text_hash, { ...byText.get(review.text_hash), [review.property]: review });
+    }
+    this.byText = byText;
+    return byText;
+  }
+
+  put(reviews: Review[]): void {
+    const rows = reviews.map((review) => [JSON.stringify([review.text_hash, review.property, review.id]), review]);
+    this.database.transaction(() => {
+      this.database.run(SCHEMA);
+      const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
+      this.database.run(sql, JSON.stringify(rows));
+    });
+    this.reviews = undefined;
+    this.byText = undefined;
+  }
+}

@@ -1,0 +1,117 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type Libsql from "libsql";
+import { ExtractorError, messageOf } from "../../base/errors.js";
+import { accessError } from "../../base/files/errors.js";
+
+import { type FilePlace, restrict } from "../places.js";
+
+/** libsql aborts the process on any other type. */
+type SqlValue = string | number | null;
+
+const CAUSES: Record<string, string> = {
+  SQLITE_FULL: "the disk is full. Free some space, and run the same command again. No stored answer is lost",
+  SQLITE_IOERR: "the disk failed, or is full. Check it, and run the same command again. No stored answer is lost",
+  SQLITE_NOTADB: "it is not a file of answers. Move it away, or give another --out",
+  SQLITE_CORRUPT: "it is damaged. Restore it, or move it away to start over",
+  SQLITE_READONLY: "it cannot be written to. Check its permissions and its folder's",
+};
+
+/** A SQLite file that one process holds at a time. The system ends the hold when the process dies. */
+export class LockedDatabase {
+  private readonly statements = new Map<string, Libsql.Statement<[SqlValue[]]>>();
+  private isWriting = false;
+
+  private constructor(
+    private readonly connection: Libsql.Database,
+    readonly place: FilePlace,
+  ) {}
+
+  /** Undefined while another process has the file. It is created if need be, for its owner and those whom `mode` lets. */
+  static async tryOpen(place: FilePlace, mode: number): Promise<LockedDatabase | undefined> {
+    const { default: Connection } = await import("libsql");
+    restrict(place, mode);
+    let database: LockedDatabase;
+    try {
+      mkdirSync(dirname(place.path), { recursive: true });
+      // One that is there is not opened: closing it would end any lock that this process has on it.
+      if (!existsSync(place.path)) writeFileSync(place.path, "", { flag: "a", mode: mode | 0o600 });
+      database = new LockedDatabase(new Connection(place.path), place);
+    } catch (error) {
+      throw accessError("write", place.name, error);
+    }
+    try {
+      database.run("PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
+      return database;
+    } catch (error) {
+      database.connection.close();
+      if (codeOf((error as Error).cause) === "SQLITE_BUSY") return undefined;
+      throw error;
+    }
+  }
+
+  /** A commit then outlives a kill without waiting for the disk. */
+  startWriting(): void {
+    this.isWriting = true;
+    this.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000");
+  }
+
+  /** The one value that `sql` selects. */
+  value<T extends SqlValue>(sql: string, ...parameters: SqlValue[]): T | undefined {
+    return this.explaining(() => (this.statement(sql).get(parameters) as [T] | undefined)?.[0] ?? undefined);
+  }
+
+  /** The same where the value is JSON. Many rows cross faster as one JSON text than one by one. */
+  json<T>(sql: string, ...parameters: SqlValue[]): T | undefined {
+    const text = this.value<string>(sql, ...parameters);
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+
+  run(sql: string, ...parameters: SqlValue[]): void {
+    this.explaining(() => (parameters.length > 0 ? this.statement(sql).run(parameters) : this.connection.exec(sql)));
+  }
+
+  transaction(work: () => void): void {
+    this.run("BEGIN");
+    try {
+      work();
+      this.run("COMMIT");
+    } catch (error) {
+      if (this.connection.inTransaction) this.run("ROLLBACK");
+      throw error;
+    }
+  }
+
+  /** libsql really closes at some garbage collection, so the lock is given back first. It goes with the next read. */
+  close(): void {
+    try {
+      if (this.isWriting) this.connection.exec("PRAGMA journal_mode = DELETE");
+      this.connection.exec("PRAGMA locking_mode = NORMAL; PRAGMA user_version");
+    } catch {
+      // On a full disk the log stays beside the file, and the next run takes it in.
+    }
+    this.statements.clear();
+    this.connection.close();
+  }
+
+  private statement(sql: string): Libsql.Statement<[SqlValue[]]> {
+    const statement = this.statements.get(sql) ?? this.connection.prepare<[SqlValue[]]>(sql);
+    if (statement.reader) statement.raw();
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private explaining<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const cause = CAUSES[codeOf(error)] ?? messageOf(error);
+      throw new ExtractorError(`Could not keep the answers in ${this.place.name}: ${cause}.`, { cause: error });
+    }
+  }
+}
+
+/** Without the detail after a code, as in SQLITE_IOERR_WRITE. */
+function codeOf(error: unknown): string {
+  return /^SQLITE_[A-Z]+/.exec(String((error as { code?: unknown } | undefined)?.code))?.[0] ?? "";
+}
