@@ -200,6 +200,15 @@ const alerts = section({
   maxBacklogAgeMinutes: optional(amount(0, 10_000_000)).describe("The age of the oldest change that a call left."),
 });
 
+const column = name("a column's name");
+
+const report = section({
+  sum: optional(column).describe("A column of numbers to add up, such as a cost. The default for --sum."),
+  split: optional(column).describe("A column to split the chart by. The default for --split."),
+  over: optional(column).describe("A column of dates."),
+  columns: withDefault(listOf(column), []).describe("More columns to carry."),
+});
+
 const llm = section({
   provider: optional(oneOf(["openai", "azure", "cdf", "local", "agent", "none"])).describe(
     "Default: the Atlas AI agent. With none, only what was learned answers.",
@@ -222,6 +231,7 @@ export const configSchema = section({
     "Where the cursor, the answers and the failures are kept, and when they stop counting.",
   ),
   alerts: withDefault(alerts, {}).describe("Thresholds past which a call is reported as a failure."),
+  report: withDefault(report, {}).describe("The other columns that a report or an export carries."),
 });
 
 export type Config = z.output<typeof configSchema>;
