@@ -14,7 +14,7 @@ import {
   type Success,
 } from "./property-state.js";
 import { dropped, recogniseWrite, refilled, released, retargeted, withAnswer, withOthers } from "./transitions.js";
-import type { Author, Rule, Snapshot, Validity } from "./types.js";
+import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
 /** Why a property needs nothing. */
 export type Reason = "answered" | "no_text" | "has_value" | "protected" | "undone" | "held" | "decided";
@@ -36,7 +36,7 @@ export function needOf(
   snapshot: Snapshot,
   stored: PropertyState | undefined,
   validity: Validity,
-  author: Author,
+  author: RunStamp,
 ): Need {
   const current = targetValue(snapshot, rule.target);
   const state = withOthersNoted(rule, stored && updated(rule, snapshot, stored, validity, author), current);
@@ -127,7 +127,7 @@ function updated(
   snapshot: Snapshot,
   stored: PropertyState,
   validity: Validity,
-  author: Author,
+  author: RunStamp,
 ): PropertyState {
   const current = targetValue(snapshot, rule.target);
   const hasMoved = stored.target.id !== rule.targetId;

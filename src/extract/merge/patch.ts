@@ -9,7 +9,7 @@ import { merge } from "./merge.js";
 import type { PropertyStates } from "./property-state.js";
 import { confidencesOf, lacksProvenance, provenanceOf } from "./provenance.js";
 import { confirmed, dropped, recogniseWrite } from "./transitions.js";
-import type { Author, Rule, Snapshot, Validity } from "./types.js";
+import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
 export interface Targets {
   rules: Rule[];
@@ -47,7 +47,7 @@ export interface DraftRequest {
 }
 
 /** Merges pending answers into a node as it is now. */
-export function draftPatch(targets: Targets, request: DraftRequest, validity: Validity, author: Author): Draft {
+export function draftPatch(targets: Targets, request: DraftRequest, validity: Validity, author: RunStamp): Draft {
   const { snapshot } = request;
   const draft: Draft = { values: {}, changes: [], states: {}, landed: [], faults: {} };
   for (const rule of targets.rules) {

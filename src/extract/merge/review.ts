@@ -6,7 +6,7 @@ import { type Need, needOf } from "./decide.js";
 import { appendsItems, valueToWrite } from "./merge.js";
 import { answerIn, type OwnValue, type PropertyState, type StoredAnswer, type Success } from "./property-state.js";
 import { dropped, noHistory, refilled } from "./transitions.js";
-import type { Author, Rule, Snapshot, Validity } from "./types.js";
+import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
 /** Stands for the run, where a person wrote a value. */
 const REVIEW_RUN = "review";
@@ -79,7 +79,7 @@ export function needAfterReview(
   snapshot: Snapshot,
   stored: PropertyState | undefined,
   review: NodeReview | undefined,
-  { validity, author }: { validity: Validity; author: Author },
+  { validity, author }: { validity: Validity; author: RunStamp },
 ): Need {
   const stands = standing(review, snapshot, validity);
   if (stands) return needOfDecided(rule, targetValue(snapshot, rule.target), stored, stands, validity);

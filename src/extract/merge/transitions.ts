@@ -16,9 +16,9 @@ import type {
   Undone,
 } from "./property-state.js";
 import { isHeld } from "./property-state.js";
-import type { Author, Rule, Snapshot } from "./types.js";
+import type { Rule, RunStamp, Snapshot } from "./types.js";
 
-export interface NewAnswer extends Author {
+export interface NewAnswer extends RunStamp {
   value: Json;
   evidence?: Evidence[];
   rejection?: string;
@@ -76,7 +76,7 @@ export function adopted(rule: Rule, snapshot: Snapshot, answer: NewAnswer): Succ
 }
 
 /** The target has gone from `before` to `after`, which may be the same. */
-export function confirmed(policy: Policy, state: Pending, before: Json, after: Json, author: Author): Success | Held {
+export function confirmed(policy: Policy, state: Pending, before: Json, after: Json, author: RunStamp): Success | Held {
   const { answer, target } = state;
   const own_before = target.own.length > 0 ? target.own : undefined;
   const write = { run_id: author.runId, time: author.time, before, after, text_hash: answer.text_hash, own_before };
@@ -95,7 +95,7 @@ export function recogniseWrite(
   policy: Policy,
   state: Pending,
   current: Json,
-  author: Author,
+  author: RunStamp,
 ): Success | Held | undefined {
   const after = landedValue(policy, state, current);
   return after === undefined ? undefined : confirmed(policy, state, state.answer.previous_value, after, author);

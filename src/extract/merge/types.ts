@@ -77,8 +77,8 @@ export interface Standard {
   vouches(property: string, confidence: number | undefined): boolean;
 }
 
-/** The call that is doing the work. */
-export interface Author {
+/** The run that is doing the work, and the time. */
+export interface RunStamp {
   runId: string;
   time: string;
 }

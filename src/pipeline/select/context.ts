@@ -4,7 +4,7 @@ import type { Log } from "../../base/log.js";
 import type { Stop } from "../../base/stop.js";
 import type { Cdf, Deadline } from "../../cdf/client.js";
 import type { Node } from "../../cdf/types.js";
-import type { Author, Validity } from "../../extract/merge/types.js";
+import type { RunStamp, Validity } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import type { RecordAttempt } from "../state/failures.js";
 import type { Store } from "../state/store.js";
@@ -24,6 +24,6 @@ export interface RunContext {
   cdf(phase?: "asking" | "committing" | "closing"): Cdf;
   /** The store has failed, and it may be all that knows of an undo on this node. */
   mayBeUndone(node: Node): Promise<boolean>;
-  author(): Author;
+  author(): RunStamp;
   attempt(): RecordAttempt;
 }
