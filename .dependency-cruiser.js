@@ -9,6 +9,7 @@ const LAYERS = [
   ["review", "eval", "pipeline", "table"],
   ["report"],
   ["table/formats"],
+  ["run"],
   ["learn"],
   ["dataset"],
   ["extract"],

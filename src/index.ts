@@ -22,4 +22,4 @@ export type {
 } from "./library/types.js";
 export type { ChatMessage, ChatReply, ChatRequest, Model, ModelErrorKind } from "./models/model.js";
 export { ModelError } from "./models/model.js";
-export type { Check } from "./pipeline/run/types.js";
+export type { Check } from "./run/types.js";

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { handle } from "../../src/pipeline/run/handle.js";
-import type { Result } from "../../src/pipeline/run/types.js";
+import type { Result } from "../../src/run/types.js";
 import { environmentFrom } from "./secrets.js";
 
 /*

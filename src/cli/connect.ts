@@ -5,10 +5,10 @@ import { ExtractorError } from "../base/errors.js";
 import { namingFile } from "../base/files/errors.js";
 import type { Environment } from "../base/http.js";
 import { aimedAt, type OpenProject, openLocalProject } from "../cdf/emulator/load/open.js";
-import type { Invocation } from "../pipeline/operate/drain/invocation.js";
-import { operate } from "../pipeline/operate/operation.js";
-import type { Call } from "../pipeline/run/call.js";
-import type { HandleOptions } from "../pipeline/run/types.js";
+import type { Call } from "../run/call.js";
+import type { Invocation } from "../run/operation.js";
+import { operate } from "../run/operation.js";
+import type { HandleOptions } from "../run/types.js";
 import { type ProjectFlags, projectFile } from "./options.js";
 import type { Session } from "./session.js";
 

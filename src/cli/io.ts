@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import type { Environment } from "../base/http.js";
-import type { HandleOptions } from "../pipeline/run/types.js";
+import type { HandleOptions } from "../run/types.js";
 
 export type OutputStream = Writable & { isTTY?: boolean; columns?: number };
 

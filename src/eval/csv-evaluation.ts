@@ -1,4 +1,4 @@
-import type { Invocation } from "../pipeline/operate/drain/invocation.js";
+import type { Invocation } from "../run/operation.js";
 import type { CsvConfig } from "../table/config.js";
 import type { Table } from "../table/formats/table.js";
 import { type Layout, layoutOf } from "../table/layout.js";

@@ -1,8 +1,8 @@
 import { codeOf } from "../base/errors.js";
 import type { Json } from "../base/json.js";
-import { operate } from "../pipeline/operate/operation.js";
-import type { Call } from "../pipeline/run/call.js";
-import { explain, resultOf } from "../pipeline/run/result.js";
+import type { Call } from "../run/call.js";
+import { operate } from "../run/operation.js";
+import { explain, resultOf } from "../run/result.js";
 import { Answering } from "../table/answering.js";
 import { noEdits } from "../table/edits/placing.js";
 import { inputTableOf, settledBy } from "../table/input.js";

@@ -2,7 +2,7 @@ import { configText } from "../base/config/load.js";
 import { ExtractorError, messageOf } from "../base/errors.js";
 import type { LocalModel } from "../models/local/index.js";
 import type { Model } from "../models/model.js";
-import type { HandleOptions } from "../pipeline/run/types.js";
+import type { HandleOptions } from "../run/types.js";
 import { type CsvConfig, parseCsvConfig } from "../table/config.js";
 import { withOptionNames } from "./options.js";
 import type { LibraryOptions } from "./types.js";

@@ -1,7 +1,7 @@
 import type * as models from "../models/model.js";
 import { handle as handleCall } from "../pipeline/run/handle.js";
-import type { Estimate, Preview } from "../pipeline/run/preview-types.js";
-import type * as run from "../pipeline/run/types.js";
+import type { Estimate, Preview } from "../run/preview-types.js";
+import type * as run from "../run/types.js";
 
 /*
  * Programs build these types too, as in a test's stand-in for `handle`. So a key that a type gained after its release is

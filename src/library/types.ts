@@ -6,7 +6,7 @@ import type { Scorecard } from "../eval/scoring/scorecard.js";
 import type { Matching } from "../eval/scoring/types.js";
 import type { Evidence, FailureCause } from "../extract/values/types.js";
 import type { Usage } from "../models/model.js";
-import type { HandleOptions, Result } from "../pipeline/run/types.js";
+import type { HandleOptions, Result } from "../run/types.js";
 
 export type Payload = Partial<FullPayload>;
 

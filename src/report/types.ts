@@ -2,7 +2,7 @@ import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { ValueSource } from "../extract/values/source.js";
 import type { Input } from "../extract/values/types.js";
-import type { PreviewProperty } from "../pipeline/run/preview-types.js";
+import type { PreviewProperty } from "../run/preview-types.js";
 import type { ChartChoice, ListingSummary, RunSummary } from "./page-data.js";
 
 /** Who gave a value, and how sure it is. */

@@ -6,7 +6,7 @@ import type { Guidance, Input } from "../extract/values/types.js";
 import type { Calibrations } from "../learn/knowledge.js";
 import type { Learnable } from "../learn/labels.js";
 import type { Learned } from "../learn/learners/index.js";
-import type { Call } from "../pipeline/run/call.js";
+import type { Call } from "../run/call.js";
 import { isOpen } from "../table/cells.js";
 import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "../table/extract.js";
 import { writeCell } from "../table/formats/cells.js";

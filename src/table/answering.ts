@@ -6,11 +6,10 @@ import { openPredictor, type Predictor } from "../extract/predictor.js";
 import { textLength } from "../extract/prompt/parts.js";
 import type { Predictions } from "../extract/values/types.js";
 import type { Spent } from "../models/limits/spending.js";
-import { alertsOf } from "../pipeline/run/alerts.js";
-import type { Call } from "../pipeline/run/call.js";
-import { hostOf, type Pipeline } from "../pipeline/run/pipeline.js";
-import { type CallOutcome, summarise } from "../pipeline/run/result.js";
-import { noCounts } from "../pipeline/run/tally.js";
+import { alertsOf } from "../run/alerts.js";
+import type { Call } from "../run/call.js";
+import { hostOf, type Pipeline } from "../run/pipeline.js";
+import { type CallOutcome, noCounts, summarise } from "../run/result.js";
 import { type Course, type TaughtRecords, teachRecords } from "./learning/teach.js";
 import { Patience } from "./patience.js";
 import {

@@ -1,11 +1,11 @@
 import { isoTime } from "../base/clock.js";
 import { ExtractorError, Stopped } from "../base/errors.js";
 import { spentWith } from "../models/limits/spending.js";
-import type { Invocation } from "../pipeline/operate/drain/invocation.js";
-import { addUp, type Totals } from "../pipeline/operate/drain/totals.js";
-import { Call } from "../pipeline/run/call.js";
-import { type CallOutcome, resultOf } from "../pipeline/run/result.js";
-import type { LearningSummary } from "../pipeline/run/types.js";
+import { Call } from "../run/call.js";
+import type { Invocation } from "../run/operation.js";
+import { type CallOutcome, resultOf } from "../run/result.js";
+import { addUp, type Totals } from "../run/totals.js";
+import type { LearningSummary } from "../run/types.js";
 import { Answering } from "./answering.js";
 import { type CsvConfig, columnNames } from "./config.js";
 import { checkFitsWorkbook } from "./file-cells.js";

@@ -1,6 +1,6 @@
 import type { FilterConfig } from "../base/config/schema.js";
-import type { Call } from "../pipeline/run/call.js";
-import { loadPipeline } from "../pipeline/run/pipeline.js";
+import type { Call } from "../run/call.js";
+import { loadPipeline } from "../run/pipeline.js";
 import type { CsvConfig } from "./config.js";
 import type { Edits } from "./edits/placing.js";
 import { rowFilter } from "./filters.js";

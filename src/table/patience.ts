@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Clock } from "../base/clock.js";
 import { Stopped } from "../base/errors.js";
 import type { Deadline } from "../cdf/client.js";
-import type { Pipeline } from "../pipeline/run/pipeline.js";
+import type { Pipeline } from "../run/pipeline.js";
 
 const LEAST_MINUTES = 30;
 /** A request is tried three times, and then the model is probed as often. */

@@ -9,7 +9,7 @@ import { coerce } from "../extract/values/coerce.js";
 import { limitBreach } from "../extract/values/limits.js";
 import { personBy, sourceOf } from "../extract/values/source.js";
 import type { Fault, Input, Prediction, Predictions } from "../extract/values/types.js";
-import type { Pipeline } from "../pipeline/run/pipeline.js";
+import type { Pipeline } from "../run/pipeline.js";
 
 /** Who gave a value, and under which of the property's definitions. */
 export type StoredAnswer = Extract<Prediction, { value: Json }> & {

@@ -2,7 +2,7 @@ import type { Clock } from "../base/clock.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { Conventions } from "../extract/values/reading.js";
 import type { Fault } from "../extract/values/types.js";
-import type { Pipeline } from "../pipeline/run/pipeline.js";
+import type { Pipeline } from "../run/pipeline.js";
 import type { RecordSource } from "./answering.js";
 import { isOpen } from "./cells.js";
 import { ColumnHabits } from "./formats/conventions.js";

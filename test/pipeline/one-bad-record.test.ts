@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { explainNode } from "../../src/pipeline/operate/explain.js";
-import { operate } from "../../src/pipeline/operate/operation.js";
 import { statusOf } from "../../src/pipeline/operate/status.js";
+import { operate } from "../../src/run/operation.js";
 import { World } from "../support/world.js";
 
 const nested = (depth) => JSON.parse(`{"a":${"[".repeat(depth)}${"]".repeat(depth)}}`);

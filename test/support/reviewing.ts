@@ -1,9 +1,9 @@
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import { Call } from "../../src/pipeline/run/call.js";
 import { Ledger } from "../../src/review/ledger.js";
 import { NodeSource } from "../../src/review/nodes/source.js";
 import { Queue } from "../../src/review/queue.js";
+import { Call } from "../../src/run/call.js";
 import { cli, ioOf, scratch } from "./cli.js";
 import { CodedWorld } from "./coded.js";
 

@@ -4,7 +4,7 @@ import { aimedAt } from "../../cdf/emulator/load/open.js";
 import { asOnlyWorker } from "../../cdf/emulator/load/pipeline.js";
 import { describeLlm } from "../../models/default-model.js";
 import { drain } from "../../pipeline/operate/drain/drain.js";
-import type { Totals } from "../../pipeline/operate/drain/totals.js";
+import type { Totals } from "../../run/totals.js";
 import type { CommandSpec } from "../command.js";
 import { invocationOf, openProject } from "../connect.js";
 import { environmentOptions, localArgument, localOption, type ProjectFlags, projectFile } from "../options.js";

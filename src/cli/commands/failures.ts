@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { invoke } from "../../pipeline/operate/drain/invocation.js";
 import { type FailureList, listFailures } from "../../pipeline/operate/failures.js";
 import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
-import { operate } from "../../pipeline/operate/operation.js";
+import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { limitOption } from "../operator-options.js";

@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import type { ViewId } from "../../cdf/types.js";
 import { defaultLlm, describeLlm } from "../../models/default-model.js";
 import { schemaAddressFor, starterConfig } from "../../pipeline/operate/init/starter.js";
-import { operate } from "../../pipeline/operate/operation.js";
+import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";

@@ -1,8 +1,8 @@
 import { Option } from "commander";
 import { ExtractorError } from "../../base/errors.js";
 import { type NarrowedReset, resetNarrowly } from "../../pipeline/operate/amend/reset.js";
-import { operate } from "../../pipeline/operate/operation.js";
 import { requestReset, type StateLocation, type StateTable, stateInfo } from "../../pipeline/operate/states.js";
+import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect, operateOn } from "../connect.js";
 import { amendRequest, type NarrowingFlags, narrowingOptions, placeOptions, yesOption } from "../operator-options.js";

@@ -1,5 +1,5 @@
 import { ANY_CONFIDENCE } from "../../learn/learners/audits.js";
-import type { LearningSummary } from "../../pipeline/run/types.js";
+import type { LearningSummary } from "../../run/types.js";
 import { counted } from "./format.js";
 
 export type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded">>;

@@ -8,7 +8,7 @@ import {
   Teaching,
   textKey,
 } from "../../learn/learners/index.js";
-import type { Call } from "../../pipeline/run/call.js";
+import type { Call } from "../../run/call.js";
 
 const BREATHE_AFTER_MS = 50;
 

@@ -24,7 +24,7 @@ import { LearningPredictor } from "../../learn/learning-predictor.js";
 import { checkOf, FAILED } from "../../learn/measure.js";
 import { similarRecords } from "../../learn/similar.js";
 import { hasModel } from "../../models/create.js";
-import { predictorFor } from "../../pipeline/run/pipeline.js";
+import { predictorFor } from "../../run/pipeline.js";
 import { type Asked, type AskedRule, answersOf, askedRules, type Candidate, predictAll } from "../asking.js";
 import type { LearningTrial } from "../scoring/learning.js";
 import type { AnswerSet } from "../scoring/types.js";

@@ -3,7 +3,7 @@ import type { Rule } from "../../extract/merge/types.js";
 import { type Calibrations, thresholdOf } from "../../learn/knowledge.js";
 import { UNFIT_REMEDY } from "../../learn/labels.js";
 import { accuracyOf } from "../../learn/learners/index.js";
-import type { LearningSummary } from "../run/types.js";
+import type { LearningSummary } from "../../run/types.js";
 import type { StoredLesson } from "./notebook.js";
 
 export function summaryOf(

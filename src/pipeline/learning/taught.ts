@@ -7,7 +7,7 @@ import { type Threshold, vouches } from "../../learn/learners/index.js";
 import { LearningPredictor } from "../../learn/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import type { Usage } from "../../models/model.js";
-import type { LearningSummary } from "../run/types.js";
+import type { LearningSummary } from "../../run/types.js";
 import type { Classroom } from "./classroom.js";
 import type { StoredLesson } from "./notebook.js";
 import { summaryOf } from "./summary.js";

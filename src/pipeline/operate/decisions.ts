@@ -8,7 +8,7 @@ import { type Review, standing } from "../../extract/merge/review.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import { type Accuracy, accuracyOf, tallyOf } from "../../learn/learners/index.js";
 import { auditsIn } from "../../learn/reviews.js";
-import type { Call } from "../run/call.js";
+import type { Call } from "../../run/call.js";
 import { rowKey } from "../state/tables.js";
 import type { Inspection } from "./inspection.js";
 

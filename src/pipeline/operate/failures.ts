@@ -1,6 +1,6 @@
 import { nodeName } from "../../cdf/ids.js";
 import type { FailureCause } from "../../extract/values/types.js";
-import type { Call } from "../run/call.js";
+import type { Call } from "../../run/call.js";
 import { type FailureRow, isDue, type RecordAttempt } from "../state/failures.js";
 import { idOf } from "../state/rows.js";
 import { inspect } from "./inspection.js";

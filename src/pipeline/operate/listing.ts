@@ -13,9 +13,10 @@ import { storageId } from "../../extract/plan/writability.js";
 import { asAllowed } from "../../extract/values/choices.js";
 import { chosenProperties } from "../../report/names.js";
 import type { Column, Listing, ReportRecord, ReportValue } from "../../report/types.js";
+import type { Call } from "../../run/call.js";
+import { operate } from "../../run/operation.js";
+import type { HandleOptions } from "../../run/types.js";
 import type { Depth } from "../related/related.js";
-import type { Call } from "../run/call.js";
-import type { HandleOptions } from "../run/types.js";
 import { DigestIndex } from "../state/digest-index.js";
 import { stillApplies } from "../state/failures.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
@@ -24,7 +25,6 @@ import { rowKey } from "../state/tables.js";
 import { type Condition, holds, parseCondition } from "./amend/conditions.js";
 import type { Narrowing } from "./amend/scope.js";
 import { type Inspection, inspect, type Views, viewsOf } from "./inspection.js";
-import { operate } from "./operation.js";
 import { originOfValue } from "./origin.js";
 
 interface Known {

@@ -2,9 +2,9 @@ import pLimit from "p-limit";
 import { DEFAULT_PIPELINE } from "../../base/config/payload.js";
 import { ExtractorError, messageOf } from "../../base/errors.js";
 import { type ListedPipeline, listPipelines, readPipelineConfig } from "../../cdf/pipelines.js";
-import type { Call } from "../run/call.js";
-import type { Invocation } from "./drain/invocation.js";
-import { operate } from "./operation.js";
+import type { Call } from "../../run/call.js";
+import type { Invocation } from "../../run/operation.js";
+import { operate } from "../../run/operation.js";
 import { type Status, statusOf } from "./status.js";
 
 const AT_ONCE = 4;

@@ -13,20 +13,20 @@ import type { Fault } from "../../extract/values/types.js";
 import { savedByLearning } from "../../models/limits/usage.js";
 import type { RunSummary } from "../../report/page-data.js";
 import type { Contents, ReportRecord, ReportValue } from "../../report/types.js";
+import type { Call } from "../../run/call.js";
+import { operate } from "../../run/operation.js";
+import { loadPipeline } from "../../run/pipeline.js";
+import type { Preview } from "../../run/preview-types.js";
+import { resultOf } from "../../run/result.js";
+import type { HandleOptions, Result } from "../../run/types.js";
 import { readSnapshots } from "../commit/fresh.js";
-import type { Call } from "../run/call.js";
-import { loadPipeline } from "../run/pipeline.js";
 import { preview } from "../run/preview.js";
-import type { Preview } from "../run/preview-types.js";
-import { resultOf } from "../run/result.js";
-import type { HandleOptions, Result } from "../run/types.js";
 import { History, type RunRow } from "../state/history.js";
 import type { Reviews } from "../state/reviews.js";
 import { idOf } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import { rowKey } from "../state/tables.js";
 import { inspect, STORE_IS_OFF, strictConfig } from "./inspection.js";
-import { operate } from "./operation.js";
 import { matchRun } from "./runs.js";
 
 /** What the state still holds of one run's work on one node. */

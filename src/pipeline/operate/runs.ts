@@ -1,7 +1,7 @@
 import { ExtractorError } from "../../base/errors.js";
 import { listNames } from "../../base/suggest.js";
 import { type Priced, roundedCost, savedByLearning, sumOfCosts } from "../../models/limits/usage.js";
-import type { Call } from "../run/call.js";
+import type { Call } from "../../run/call.js";
 import { metadataStoreFor } from "../run/store.js";
 import { History, type RunRow } from "../state/history.js";
 import { strictConfig } from "./inspection.js";

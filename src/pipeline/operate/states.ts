@@ -2,7 +2,7 @@ import { configSchema } from "../../base/config/schema.js";
 import { ExtractorError } from "../../base/errors.js";
 import { listNames } from "../../base/suggest.js";
 import { listTables, RawTable } from "../../cdf/raw.js";
-import type { Call } from "../run/call.js";
+import type { Call } from "../../run/call.js";
 import type { Metadata, ResetRequest } from "../state/metadata.js";
 import { emptyMetadata, isResetPending, METADATA_KEY, parseMetadata } from "../state/metadata.js";
 import { MetadataStore } from "../state/metadata-store.js";

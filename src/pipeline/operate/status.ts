@@ -3,7 +3,7 @@ import type { Config } from "../../base/config/schema.js";
 import { viewName } from "../../cdf/ids.js";
 import { pricesOf } from "../../models/limits/prices.js";
 import type { Costs } from "../../models/model.js";
-import type { Call } from "../run/call.js";
+import type { Call } from "../../run/call.js";
 import { backlogOf } from "../select/backlog.js";
 import { History, type RunRow } from "../state/history.js";
 import { type Metadata, spentInMonth } from "../state/metadata.js";

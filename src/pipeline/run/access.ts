@@ -9,11 +9,11 @@ import {
 } from "../../cdf/capabilities.js";
 import { RawTable } from "../../cdf/raw.js";
 import { viewsNamedIn } from "../../extract/plan/plan.js";
+import type { Call } from "../../run/call.js";
+import { readViewsOf } from "../../run/pipeline.js";
 import type { Relation } from "../related/relation.js";
 import { isReviewed } from "../state/reviews.js";
 import { StateTables } from "../state/tables.js";
-import type { Call } from "./call.js";
-import { readViewsOf } from "./pipeline.js";
 
 /** In the two ACLs of data modeling, WRITE includes READ. */
 const READ_OR_WRITE = ["READ", "WRITE"];

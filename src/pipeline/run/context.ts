@@ -1,11 +1,11 @@
 import { isoTime } from "../../base/clock.js";
 import type { Standard } from "../../extract/merge/types.js";
 import { withLookupsDefined } from "../../extract/plan/definition.js";
+import type { Call } from "../../run/call.js";
+import type { Pipeline } from "../../run/pipeline.js";
 import type { RunContext } from "../select/context.js";
 import type { Store } from "../state/store.js";
 import { undoneTest } from "../state/undo-notice.js";
-import type { Call } from "./call.js";
-import type { Pipeline } from "./pipeline.js";
 
 export function contextOf(call: Call, { config, plan }: Pipeline, store: Store, standard?: Standard): RunContext {
   const { runId, clock, log, stop } = call;

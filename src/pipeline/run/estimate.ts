@@ -4,8 +4,8 @@ import { textLength } from "../../extract/prompt/parts.js";
 import type { Field, Guidance, Question } from "../../extract/values/types.js";
 import { type Prices, priced, roundedCost } from "../../models/limits/usage.js";
 import type { Usage } from "../../models/model.js";
+import type { Estimate } from "../../run/preview-types.js";
 import { fingerprint } from "../state/digest-index.js";
-import type { Estimate } from "./preview-types.js";
 
 /** Used until a sample has measured them. */
 const CHARACTERS_PER_TOKEN = 4;

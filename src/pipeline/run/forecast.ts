@@ -18,9 +18,9 @@ import {
 import { itemsOf } from "../../learn/learners/labels.js";
 import { LearningPredictor } from "../../learn/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
+import type { Pipeline } from "../../run/pipeline.js";
+import type { LearningForecast } from "../../run/preview-types.js";
 import type { Taught } from "../learning/taught.js";
-import type { Pipeline } from "./pipeline.js";
-import type { LearningForecast } from "./preview-types.js";
 
 /** Until the model is measured, it is supposed to be right this often, and so gets what the learner is less sure of. */
 const SUPPOSED_ACCURACY = 0.9;

@@ -2,13 +2,13 @@ import { ExtractorError, Stopped } from "../../base/errors.js";
 import { hasStatus } from "../../cdf/errors.js";
 import { postPipelineRun } from "../../cdf/pipelines.js";
 import { hasModel } from "../../models/create.js";
-import { Call } from "./call.js";
+import { Call } from "../../run/call.js";
+import { loadConfig, loadPipeline } from "../../run/pipeline.js";
+import { type CallOutcome, explain, resultOf } from "../../run/result.js";
+import type { HandleOptions, Result } from "../../run/types.js";
 import { runUnderLease } from "./leased-run.js";
-import { loadConfig, loadPipeline } from "./pipeline.js";
 import { forResult, preview } from "./preview.js";
-import { type CallOutcome, explain, resultOf } from "./result.js";
 import { selfTest } from "./self-test.js";
-import type { HandleOptions, Result } from "./types.js";
 
 /** One call of the function. It never rejects, and returns within `maxRuntimeSeconds`. */
 export async function handle(payload?: unknown, options: HandleOptions = {}): Promise<Result> {

@@ -1,18 +1,19 @@
 import { isoTime } from "../../base/clock.js";
 import { Stopped } from "../../base/errors.js";
+import { alertsOf, auditAlert } from "../../run/alerts.js";
+import type { Call } from "../../run/call.js";
+import { type Pipeline, predictorFor } from "../../run/pipeline.js";
+import { type CallOutcome, resultOf, summarise } from "../../run/result.js";
 import { Checkpoints } from "../commit/checkpoints.js";
 import { openLearning } from "../learning/open.js";
 import type { RunContext } from "../select/context.js";
 import { judgementFor } from "../select/held.js";
-import { History } from "../state/history.js";
+import { History, runRowOf } from "../state/history.js";
 import { formatFor } from "../state/metadata.js";
-import { alertsOf, auditAlert } from "./alerts.js";
-import type { Call } from "./call.js";
 import { contextOf } from "./context.js";
 import { runLoop } from "./loop.js";
-import { type Pipeline, predictorFor } from "./pipeline.js";
+import { spentThisMonth } from "./month.js";
 import { RunProgress } from "./progress.js";
-import { type CallOutcome, resultOf, runRowOf, summarise } from "./result.js";
 import { leaseStore } from "./store.js";
 
 const NOTHING_READ =
@@ -23,7 +24,7 @@ const STILL_TEACHING = "Learning is not finished, and the next call goes on with
 export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<CallOutcome> {
   const context = contextOf(call, pipeline, await leaseStore(call, pipeline));
   const { config, store, stop } = context;
-  const progress = new RunProgress(call, context, predictorFor(call, pipeline, store.metadata));
+  const progress = new RunProgress(call, context, predictorFor(call, pipeline, spentThisMonth(call, store.metadata)));
   const checkpoints = new Checkpoints(context, progress);
 
   await learn(call, pipeline, context, progress, checkpoints).catch(stop.request);

@@ -1,8 +1,9 @@
-import { spentWith } from "../../models/limits/spending.js";
+import { type Spent, spentWith } from "../../models/limits/spending.js";
 import { roundedCost, savedByLearning, sumOfCosts } from "../../models/limits/usage.js";
 import type { Usage } from "../../models/model.js";
-import type { MonthUsage } from "../state/metadata.js";
-import type { Counts } from "./types.js";
+import type { Call } from "../../run/call.js";
+import type { Counts } from "../../run/types.js";
+import { type Metadata, type MonthUsage, spentInMonth } from "../state/metadata.js";
 
 /** The month's totals, with one more call. */
 export function monthWith(month: MonthUsage, usage: Usage, counts: Counts): MonthUsage {
@@ -15,4 +16,9 @@ export function monthWith(month: MonthUsage, usage: Usage, counts: Counts): Mont
     ...(cost && { cost, costs: sumOfCosts([month.costs, usage.costs]).costs }),
     ...(saved > 0 && { cost_saved: saved }),
   };
+}
+
+export function spentThisMonth(call: Call, metadata: Metadata): Spent {
+  const { model_calls, tokens, cost } = spentInMonth(metadata, call.cdf().serverNow());
+  return { modelCalls: model_calls, tokens, cost };
 }

@@ -7,21 +7,22 @@ import { answerIn, isHeld } from "../../extract/merge/property-state.js";
 import { fittedTo, recordsPerPrompt } from "../../extract/predictor.js";
 import { pricesOf } from "../../models/limits/prices.js";
 import type { Model } from "../../models/model.js";
+import type { Call } from "../../run/call.js";
+import { type Pipeline, predictorFor } from "../../run/pipeline.js";
+import type { LearningForecast, Preview, PreviewProperty, PreviewRecord } from "../../run/preview-types.js";
+import type { CallOutcome } from "../../run/result.js";
+import { noCounts } from "../../run/result.js";
+import type { Counts } from "../../run/types.js";
 import { openLearning } from "../learning/open.js";
 import { backlogOf } from "../select/backlog.js";
 import type { RunContext } from "../select/context.js";
 import type { AnsweredRecord } from "../select/record.js";
 import { Answers } from "./answers.js";
-import type { Call } from "./call.js";
 import { contextOf } from "./context.js";
 import { estimateOf, Workload } from "./estimate.js";
 import { Forecast } from "./forecast.js";
-import { type Pipeline, predictorFor } from "./pipeline.js";
-import type { LearningForecast, Preview, PreviewProperty, PreviewRecord } from "./preview-types.js";
-import type { CallOutcome } from "./result.js";
+import { spentThisMonth } from "./month.js";
 import { viewStore } from "./store.js";
-import { noCounts } from "./tally.js";
-import type { Counts } from "./types.js";
 
 /** A workflow task's output is capped at 200 kB. */
 const RESULT_CHARACTERS = 150_000;
@@ -35,7 +36,7 @@ export async function preview(
   const store = await viewStore(call, pipeline);
   const timer = { totalMs: 0 };
   const model = timed(pipeline.model, call.clock, timer);
-  const predictor = predictorFor(call, { ...pipeline, model }, store.metadata);
+  const predictor = predictorFor(call, { ...pipeline, model }, spentThisMonth(call, store.metadata));
   const taught = await openLearning(call, pipeline, store, { mode: "rehearse", model: predictor });
   const forecast = taught && (await Forecast.open(pipeline, taught, predictor));
   const context = contextOf(call, pipeline, store, forecast?.standard);

@@ -1,13 +1,13 @@
 import { isoTime } from "../../base/clock.js";
 import type { Predictor } from "../../extract/predictor.js";
+import type { Call } from "../../run/call.js";
+import type { Counts, TeachingProgress } from "../../run/types.js";
 import type { Taught } from "../learning/taught.js";
 import type { RunContext } from "../select/context.js";
 import { Scan } from "../select/scan.js";
 import { type Metadata, spentInMonth, withPosition } from "../state/metadata.js";
-import type { Call } from "./call.js";
 import { monthWith } from "./month.js";
 import { Tally } from "./tally.js";
-import type { Counts, TeachingProgress } from "./types.js";
 
 /** How far a call has come: what it has read, asked and written. */
 export class RunProgress {

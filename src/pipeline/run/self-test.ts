@@ -9,12 +9,12 @@ import { FEWEST_LABELS } from "../../learn/learners/index.js";
 import { hasModel } from "../../models/create.js";
 import { ModelGateway } from "../../models/gateway.js";
 import type { Usage } from "../../models/model.js";
+import type { Call } from "../../run/call.js";
+import { hostOf, loadConfig, loadPipeline, modelFor } from "../../run/pipeline.js";
+import { type CallOutcome, explain } from "../../run/result.js";
+import type { Check } from "../../run/types.js";
 import { checkAccess } from "./access.js";
-import type { Call } from "./call.js";
-import { hostOf, loadConfig, loadPipeline, modelFor } from "./pipeline.js";
-import { type CallOutcome, explain } from "./result.js";
 import { metadataStoreFor } from "./store.js";
-import type { Check } from "./types.js";
 
 const OLDEST_NODE = [20, 19] as const;
 const SAMPLE_NODES = 100;

@@ -1,6 +1,8 @@
 import { randomToken } from "../../base/clock.js";
 import { lookupSignatures, withLookupsDefined } from "../../extract/plan/definition.js";
 import { learningFromTargets } from "../../extract/plan/learning.js";
+import type { Call } from "../../run/call.js";
+import type { Pipeline } from "../../run/pipeline.js";
 import { type Begun, begin } from "../state/begin.js";
 import { Failures } from "../state/failure-table.js";
 import { FileCopies } from "../state/file-copies.js";
@@ -9,8 +11,6 @@ import { Reviews } from "../state/reviews.js";
 import { InstanceRows } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import { StateTables } from "../state/tables.js";
-import type { Call } from "./call.js";
-import type { Pipeline } from "./pipeline.js";
 
 /** Stores a requested reset, takes the lease and stores the generation. Throws `Stopped` if the lease is held. */
 export async function leaseStore(call: Call, pipeline: Pipeline): Promise<Store> {

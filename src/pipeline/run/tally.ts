@@ -1,23 +1,8 @@
 import { lookUp } from "../../base/data.js";
 import type { Log } from "../../base/log.js";
 import { answerIn } from "../../extract/merge/property-state.js";
+import { noCounts } from "../../run/result.js";
 import type { NodeWrite } from "../commit/write-values.js";
-import type { Counts } from "./types.js";
-
-export function noCounts(): Counts {
-  return {
-    processed: 0,
-    updated: 0,
-    skipped: 0,
-    failed: 0,
-    asked: 0,
-    empty: 0,
-    refilled: 0,
-    learned: 0,
-    held: 0,
-    propertiesWritten: 0,
-  };
-}
 
 /** Counts what a call did. */
 export class Tally {

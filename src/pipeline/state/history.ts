@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Cdf } from "../../cdf/client.js";
 import type { RawTable } from "../../cdf/raw.js";
+import type { Result } from "../../run/types.js";
 import { costsSchema } from "./metadata.js";
 import { time } from "./row-codec.js";
 import type { StateTables } from "./tables.js";
@@ -84,4 +85,25 @@ export class History {
       surplus.map(({ key }) => key),
     );
   }
+}
+
+export function runRowOf(result: Result, about: Pick<RunRow, "start_time" | "model" | "generation">): RunRow {
+  const { processed, updated, skipped, failed, asked, empty, refilled, learned, held, usage } = result;
+  return {
+    run_id: result.runId,
+    ...about,
+    duration_ms: result.durationMs,
+    status: result.status,
+    stop_reason: result.stopReason,
+    message: result.message,
+    ...{ processed, updated, skipped, failed, asked, empty, refilled },
+    ...((result.learning ?? learned + held > 0) && { learned, held }),
+    properties_written: result.propertiesWritten,
+    model_calls: usage.modelCalls,
+    input_tokens: usage.inputTokens,
+    output_tokens: usage.outputTokens,
+    tokens_estimated: usage.estimated,
+    ...(usage.cachedInputTokens > 0 && { cached_input_tokens: usage.cachedInputTokens }),
+    ...(usage.cost !== null && { cost: usage.cost, costs: usage.costs }),
+  };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Call } from "../../pipeline/run/call.js";
+import type { Call } from "../../run/call.js";
 import type { Edits } from "../edits/placing.js";
 import type { FilePlace, Places } from "../places.js";
 import { openAnswers } from "../resume.js";

@@ -20,10 +20,10 @@ import { hasModel } from "../../models/create.js";
 import type { LabelCounts } from "../../pipeline/learning/notebook.js";
 import { summaryOf } from "../../pipeline/learning/summary.js";
 import { outcomesOf } from "../../pipeline/learning/teacher.js";
-import { auditAlert } from "../../pipeline/run/alerts.js";
-import type { Call } from "../../pipeline/run/call.js";
-import type { Pipeline } from "../../pipeline/run/pipeline.js";
-import type { LearningSummary } from "../../pipeline/run/types.js";
+import { auditAlert } from "../../run/alerts.js";
+import type { Call } from "../../run/call.js";
+import type { Pipeline } from "../../run/pipeline.js";
+import type { LearningSummary } from "../../run/types.js";
 
 const BREATH_MS = 100;
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileError } from "../../base/files/errors.js";
-import type { Invocation } from "../../pipeline/operate/drain/invocation.js";
-import { operate } from "../../pipeline/operate/operation.js";
-import { loadPipeline } from "../../pipeline/run/pipeline.js";
 import type { Listing } from "../../report/types.js";
+import type { Invocation } from "../../run/operation.js";
+import { operate } from "../../run/operation.js";
+import { loadPipeline } from "../../run/pipeline.js";
 import { type CsvConfig, columnNames } from "../config.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";

@@ -1,7 +1,7 @@
+import { splitCondition } from "../../base/condition.js";
 import { among, isEmpty, itemsOf } from "../../extract/merge/compare.js";
 import { asAllowed } from "../../extract/values/choices.js";
 import type { Field } from "../../extract/values/types.js";
-import { splitCondition } from "../../pipeline/operate/amend/conditions.js";
 import { named } from "../../report/names.js";
 import { readCell } from "../formats/cells.js";
 import type { Row } from "../formats/table.js";

@@ -1,8 +1,8 @@
 import { undoWrites } from "../../../src/pipeline/operate/undo/undo.js";
-import { Call as Session } from "../../../src/pipeline/run/call.js";
 import { Ledger } from "../../../src/review/ledger.js";
 import { NodeSource } from "../../../src/review/nodes/source.js";
 import { Queue } from "../../../src/review/queue.js";
+import { Call as Session } from "../../../src/run/call.js";
 import { Call, drawTrouble } from "../call.js";
 import { FaultyModel } from "../faulty-model.js";
 import { GHOST } from "./texts.js";

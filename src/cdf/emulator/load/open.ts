@@ -2,7 +2,7 @@ import type { Clock } from "../../../base/clock.js";
 import type { Environment, Transport } from "../../../base/http.js";
 import type { Log } from "../../../base/log.js";
 import { sleep } from "../../../base/waiting.js";
-import type { HandleOptions } from "../../../pipeline/run/types.js";
+import type { HandleOptions } from "../../../run/types.js";
 import { Cdf } from "../../client.js";
 import { accessFrom } from "../../credentials.js";
 import type { LocalProject } from "../project.js";

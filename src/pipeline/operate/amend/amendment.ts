@@ -1,7 +1,7 @@
 import { ExtractorError } from "../../../base/errors.js";
-import type { Call } from "../../run/call.js";
+import type { Call } from "../../../run/call.js";
+import type { Pipeline } from "../../../run/pipeline.js";
 import { contextOf } from "../../run/context.js";
-import type { Pipeline } from "../../run/pipeline.js";
 import { metadataStoreFor, viewStore } from "../../run/store.js";
 import { emptyMetadata, FORMAT_VERSION, type Metadata } from "../../state/metadata.js";
 import { InstanceRows } from "../../state/rows.js";

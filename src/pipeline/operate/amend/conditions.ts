@@ -1,3 +1,4 @@
+import { splitCondition } from "../../../base/condition.js";
 import { lookUp } from "../../../base/data.js";
 import { ExtractorError } from "../../../base/errors.js";
 import type { Json } from "../../../base/json.js";
@@ -20,14 +21,6 @@ export interface Condition {
   type: PropertyType;
   /** Null asks for an empty property. */
   value: Json;
-}
-
-export function splitCondition(text: string): [name: string, value: string] {
-  const [, name, given] = /^\s*([^=]+?)\s*=(.*)$/s.exec(text) ?? [];
-  if (name === undefined || given === undefined) {
-    throw new ExtractorError(`--where ${text} is not PROP=VALUE. Give one such as --where discipline=Other.`);
-  }
-  return [name, given];
 }
 
 /** PROP is a property of the target view or the source view, or else the config's name for a target. */

@@ -6,7 +6,7 @@ import { readNodes } from "../../../cdf/nodes.js";
 import type { NodeId } from "../../../cdf/types.js";
 import type { PropertyStates } from "../../../extract/merge/property-state.js";
 import type { Plan } from "../../../extract/plan/plan.js";
-import type { Call } from "../../run/call.js";
+import type { Call } from "../../../run/call.js";
 import type { InstanceRow } from "../../state/row-codec.js";
 import { type InstanceRows, isSound } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";

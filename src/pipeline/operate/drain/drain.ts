@@ -1,10 +1,11 @@
 import { systemClock } from "../../../base/clock.js";
 import { parsePayload } from "../../../base/config/load.js";
 import { sleep } from "../../../base/waiting.js";
-import type { Result } from "../../run/types.js";
+import type { Invocation } from "../../../run/operation.js";
+import { addUp, type Totals } from "../../../run/totals.js";
+import type { Result } from "../../../run/types.js";
 import { type DrainWatcher, Headway } from "./headway.js";
-import { type Invocation, invoke, withoutRequests } from "./invocation.js";
-import { addUp, type Totals } from "./totals.js";
+import { invoke, withoutRequests } from "./invocation.js";
 
 const MAX_IDLE_CALLS = 3;
 const FIRST_BUSY_WAIT_MS = 2_000;

@@ -1,14 +1,14 @@
 import { parsePayload } from "../../../base/config/load.js";
 import { messageOf } from "../../../base/errors.js";
+import type { Call } from "../../../run/call.js";
+import { type Invocation, operate } from "../../../run/operation.js";
+import { loadConfig, loadPipeline, predictorFor } from "../../../run/pipeline.js";
+import type { Progress, Result, TeachingProgress } from "../../../run/types.js";
 import { openLearning } from "../../learning/open.js";
-import type { Call } from "../../run/call.js";
 import { contextOf } from "../../run/context.js";
-import { loadConfig, loadPipeline, predictorFor } from "../../run/pipeline.js";
 import { viewStore } from "../../run/store.js";
-import type { Progress, Result, TeachingProgress } from "../../run/types.js";
 import { backlogOf } from "../../select/backlog.js";
-import { operate } from "../operation.js";
-import { type Invocation, withoutRequests } from "./invocation.js";
+import { withoutRequests } from "./invocation.js";
 
 const STAGES = {
   reading: "Reading the records that people have coded.",

@@ -1,15 +1,7 @@
-import type { LogLevel } from "../../../base/log.js";
+import type { Invocation } from "../../../run/operation.js";
+import { addUp } from "../../../run/totals.js";
+import type { Result } from "../../../run/types.js";
 import { handle } from "../../run/handle.js";
-import type { HandleOptions, Result } from "../../run/types.js";
-import { addUp } from "./totals.js";
-
-/** The two arguments of `handle`, and of the functions in src/pipeline/operate. */
-export interface Invocation {
-  payload: { ExtractionPipelineExtId: string; logLevel?: LogLevel; [key: string]: unknown };
-  options: HandleOptions;
-  /** Waits for a model's download that is under way, and tells whether there has been one since it was last asked. */
-  finishDownload?(): Promise<boolean>;
-}
 
 /** One call of the handler. If the model's first download used up its budget, it gets the budget again. */
 export async function invoke(invocation: Invocation): Promise<Result> {

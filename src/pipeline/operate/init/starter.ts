@@ -10,7 +10,7 @@ import { viewName } from "../../../cdf/ids.js";
 import type { PropertyType, View } from "../../../cdf/types.js";
 import { readViews } from "../../../cdf/views.js";
 import { farViewOf } from "../../../extract/plan/relations.js";
-import type { Call } from "../../run/call.js";
+import type { Call } from "../../../run/call.js";
 import { viewsOf } from "../inspection.js";
 import { type Coding, codingsIn, withCodings } from "./coded.js";
 import { type CodingSurvey, type Named, survey } from "./survey.js";

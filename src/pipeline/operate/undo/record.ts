@@ -1,6 +1,6 @@
 import { isoTime } from "../../../base/clock.js";
 import { CdfError } from "../../../cdf/errors.js";
-import { explain } from "../../run/result.js";
+import { explain } from "../../../run/result.js";
 import { History } from "../../state/history.js";
 import { postUndoNotice } from "../../state/undo-notice.js";
 import type { Amendment } from "../amend/amendment.js";

@@ -1,13 +1,13 @@
 import { chunks } from "../../../base/data.js";
 import { type Chosen, mayConcern } from "../../../extract/merge/undo.js";
+import { operate } from "../../../run/operation.js";
+import type { HandleOptions } from "../../../run/types.js";
 import { patchUntilDone } from "../../commit/patch-loop.js";
-import type { HandleOptions } from "../../run/types.js";
 import { Digests } from "../../select/digest.js";
 import type { InstanceRow } from "../../state/row-codec.js";
 import { UNSETTLED } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";
 import { type Amendment, type AmendRequest, amend } from "../amend/amendment.js";
-import { operate } from "../operation.js";
 import { checkChoice, resolveChoice, type UndoChoice } from "./choice.js";
 import { NodeUndo, type UndoneProperty } from "./node-undo.js";
 import { recordUndo } from "./record.js";

@@ -1,5 +1,5 @@
-import { addUsage } from "../../../models/limits/usage.js";
-import type { Counts, Result } from "../../run/types.js";
+import { addUsage } from "../models/limits/usage.js";
+import type { Counts, Result } from "./types.js";
 
 /** The last call's verdict, with the counts of all the calls. */
 export interface Totals extends Result {

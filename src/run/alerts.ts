@@ -1,4 +1,4 @@
-import type { Config } from "../../base/config/schema.js";
+import type { Config } from "../base/config/schema.js";
 import type { Counts } from "./types.js";
 
 export interface Observed extends Counts {

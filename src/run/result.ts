@@ -1,8 +1,6 @@
-import { codeOf, ExtractorError, Stopped } from "../../base/errors.js";
-import { noUsage } from "../../models/limits/usage.js";
-import type { RunRow } from "../state/history.js";
+import { codeOf, ExtractorError, Stopped } from "../base/errors.js";
+import { noUsage } from "../models/limits/usage.js";
 import type { Call } from "./call.js";
-import { noCounts } from "./tally.js";
 import type { Counts, Result } from "./types.js";
 
 /** What a call came to. */
@@ -15,6 +13,21 @@ export interface CallOutcome
   summary?: string;
   /** Reasons to call it a failure, though it ran. */
   alerts?: string[];
+}
+
+export function noCounts(): Counts {
+  return {
+    processed: 0,
+    updated: 0,
+    skipped: 0,
+    failed: 0,
+    asked: 0,
+    empty: 0,
+    refilled: 0,
+    learned: 0,
+    held: 0,
+    propertiesWritten: 0,
+  };
 }
 
 export function resultOf(call: Call, outcome: CallOutcome): Result {
@@ -56,25 +69,4 @@ export function summarise(counts: Counts, failuresByCause: Map<string, number>):
   const failed = `${counts.failed} failed${causes && ` (${causes})`}`;
   const learning = counts.learned + counts.held > 0 ? ` Learned ${counts.learned}, held ${counts.held}.` : "";
   return `Processed ${counts.processed}, updated ${counts.updated}, skipped ${counts.skipped}, ${failed}.${learning}`;
-}
-
-export function runRowOf(result: Result, about: Pick<RunRow, "start_time" | "model" | "generation">): RunRow {
-  const { processed, updated, skipped, failed, asked, empty, refilled, learned, held, usage } = result;
-  return {
-    run_id: result.runId,
-    ...about,
-    duration_ms: result.durationMs,
-    status: result.status,
-    stop_reason: result.stopReason,
-    message: result.message,
-    ...{ processed, updated, skipped, failed, asked, empty, refilled },
-    ...((result.learning ?? learned + held > 0) && { learned, held }),
-    properties_written: result.propertiesWritten,
-    model_calls: usage.modelCalls,
-    input_tokens: usage.inputTokens,
-    output_tokens: usage.outputTokens,
-    tokens_estimated: usage.estimated,
-    ...(usage.cachedInputTokens > 0 && { cached_input_tokens: usage.cachedInputTokens }),
-    ...(usage.cost !== null && { cost: usage.cost, costs: usage.costs }),
-  };
 }

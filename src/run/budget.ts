@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
-import type { Clock } from "../../base/clock.js";
-import { Stopped } from "../../base/errors.js";
-import type { Deadline } from "../../cdf/client.js";
+import type { Clock } from "../base/clock.js";
+import { Stopped } from "../base/errors.js";
+import type { Deadline } from "../cdf/client.js";
 
 const COMMIT_RESERVE_MS = 30_000;
 /** A host that sends SIGTERM usually kills after 30 s. */

@@ -1,14 +1,14 @@
 // These are public, so nothing imported here may reach the SDK's types, which fail under `nodenext`.
 
-import type { Clock } from "../../base/clock.js";
-import type { Config } from "../../base/config/written.js";
-import type { ErrorCode, StopReason } from "../../base/errors.js";
-import type { Environment, Transport } from "../../base/http.js";
-import type { LogSink } from "../../base/log.js";
-import type { Validate } from "../../extract/values/hook.js";
-import type { Accuracy } from "../../learn/learners/bounds.js";
-import type { Method } from "../../learn/learners/types.js";
-import type { Model, Usage } from "../../models/model.js";
+import type { Clock } from "../base/clock.js";
+import type { Config } from "../base/config/written.js";
+import type { ErrorCode, StopReason } from "../base/errors.js";
+import type { Environment, Transport } from "../base/http.js";
+import type { LogSink } from "../base/log.js";
+import type { Validate } from "../extract/values/hook.js";
+import type { Accuracy } from "../learn/learners/bounds.js";
+import type { Method } from "../learn/learners/types.js";
+import type { Model, Usage } from "../models/model.js";
 import type { Preview } from "./preview-types.js";
 
 /** The outside world of one call. Every part has a default that suits a Node host. */

@@ -1,7 +1,16 @@
-import { isPlainObject } from "../../base/data.js";
-import { codeOf, ExtractorError, Stopped } from "../../base/errors.js";
-import { Call } from "../run/call.js";
-import type { HandleOptions } from "../run/types.js";
+import { isPlainObject } from "../base/data.js";
+import { codeOf, ExtractorError, Stopped } from "../base/errors.js";
+import type { LogLevel } from "../base/log.js";
+import { Call } from "./call.js";
+import type { HandleOptions } from "./types.js";
+
+/** The two arguments of `handle`, and of `operate`. */
+export interface Invocation {
+  payload: { ExtractionPipelineExtId: string; logLevel?: LogLevel; [key: string]: unknown };
+  options: HandleOptions;
+  /** Waits for a model's download that is under way, and tells whether there has been one since it was last asked. */
+  finishDownload?(): Promise<boolean>;
+}
 
 /** An operator's command is not bound to a function's nine minutes. */
 const OPERATION_SECONDS = 3600;

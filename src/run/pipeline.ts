@@ -1,23 +1,23 @@
-import { configText, parseConfig } from "../../base/config/load.js";
-import type { Config } from "../../base/config/schema.js";
-import { ConfigError } from "../../base/errors.js";
-import type { Cdf } from "../../cdf/client.js";
-import { viewName } from "../../cdf/ids.js";
-import { readPipelineConfig } from "../../cdf/pipelines.js";
-import type { View } from "../../cdf/types.js";
-import { readViews } from "../../cdf/views.js";
-import { unknownUnits } from "../../extract/plan/fields.js";
-import { buildPlan, type Plan, viewsNamedIn } from "../../extract/plan/plan.js";
-import { viewsBehind } from "../../extract/plan/relations.js";
-import { openPredictor, type Predictor, type PredictorHost } from "../../extract/predictor.js";
-import { UnitCatalogue } from "../../extract/units/catalogue.js";
-import { validatorOf } from "../../extract/validation.js";
-import { hasUnit } from "../../extract/values/parts.js";
-import type { Validator } from "../../extract/values/types.js";
-import { createModel } from "../../models/create.js";
-import { unpricedCaps } from "../../models/limits/prices.js";
-import type { Model } from "../../models/model.js";
-import { type Metadata, spentInMonth } from "../state/metadata.js";
+import { configText, parseConfig } from "../base/config/load.js";
+import type { Config } from "../base/config/schema.js";
+import { ConfigError } from "../base/errors.js";
+import type { Cdf } from "../cdf/client.js";
+import { viewName } from "../cdf/ids.js";
+import { readPipelineConfig } from "../cdf/pipelines.js";
+import type { View } from "../cdf/types.js";
+import { readViews } from "../cdf/views.js";
+import { unknownUnits } from "../extract/plan/fields.js";
+import { buildPlan, type Plan, viewsNamedIn } from "../extract/plan/plan.js";
+import { viewsBehind } from "../extract/plan/relations.js";
+import { openPredictor, type Predictor, type PredictorHost } from "../extract/predictor.js";
+import { UnitCatalogue } from "../extract/units/catalogue.js";
+import { validatorOf } from "../extract/validation.js";
+import { hasUnit } from "../extract/values/parts.js";
+import type { Validator } from "../extract/values/types.js";
+import { createModel } from "../models/create.js";
+import { unpricedCaps } from "../models/limits/prices.js";
+import type { Spent } from "../models/limits/spending.js";
+import type { Model } from "../models/model.js";
 import type { Call } from "./call.js";
 import { catalogueFor } from "./units.js";
 
@@ -99,14 +99,13 @@ function validatorFor(
   return validatorOf(validate, plan.guidance, { clock, signal: budget.asking.signal, timeoutMs, names });
 }
 
-/** `metadata` tells what the month has cost so far. */
-export function predictorFor(call: Call, { config, plan, model, readUnits }: Pipeline, metadata?: Metadata): Predictor {
-  return openPredictor(config, plan.guidance, model, { ...hostOf(call, metadata), readUnits });
+export function predictorFor(call: Call, { config, plan, model, readUnits }: Pipeline, spent?: Spent): Predictor {
+  return openPredictor(config, plan.guidance, model, { ...hostOf(call, spent), readUnits });
 }
 
-export function hostOf(call: Call, metadata?: Metadata): PredictorHost {
-  const { clock, log, stop, budget } = call;
-  const spent = metadata && spentInMonth(metadata, call.cdf().serverNow());
-  const spentThisMonth = { modelCalls: spent?.model_calls ?? 0, tokens: spent?.tokens ?? 0, cost: spent?.cost };
+export function hostOf(
+  { clock, log, stop, budget }: Call,
+  spentThisMonth: Spent = { modelCalls: 0, tokens: 0 },
+): PredictorHost {
   return { clock, log, stop, deadline: budget.asking, spentThisMonth };
 }

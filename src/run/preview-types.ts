@@ -1,10 +1,10 @@
 // These are public through `Result`, so nothing imported here may reach the SDK's types, which fail under `nodenext`.
-import type { Json } from "../../base/json.js";
-import type { NodeId } from "../../cdf/types.js";
-import type { Reason } from "../../extract/merge/decide.js";
-import type { ValueSource } from "../../extract/values/source.js";
-import type { Evidence, Fault, Input } from "../../extract/values/types.js";
-import type { Costs } from "../../models/model.js";
+import type { Json } from "../base/json.js";
+import type { NodeId } from "../cdf/types.js";
+import type { Reason } from "../extract/merge/decide.js";
+import type { ValueSource } from "../extract/values/source.js";
+import type { Evidence, Fault, Input } from "../extract/values/types.js";
+import type { Costs } from "../models/model.js";
 
 export interface PreviewProperty {
   property: string;

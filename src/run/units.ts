@@ -1,9 +1,9 @@
-import type { Config } from "../../base/config/schema.js";
-import { ConfigError } from "../../base/errors.js";
-import { hasStatus } from "../../cdf/errors.js";
-import { readUnits } from "../../cdf/units.js";
-import { unknownUnits } from "../../extract/plan/fields.js";
-import { UnitCatalogue } from "../../extract/units/catalogue.js";
+import type { Config } from "../base/config/schema.js";
+import { ConfigError } from "../base/errors.js";
+import { hasStatus } from "../cdf/errors.js";
+import { readUnits } from "../cdf/units.js";
+import { unknownUnits } from "../extract/plan/fields.js";
+import { UnitCatalogue } from "../extract/units/catalogue.js";
 import type { Call } from "./call.js";
 
 /** CDF's catalogue, with the config's units checked against it. A group that may not read it gets the standard one. */

@@ -1,12 +1,12 @@
-import { type Clock, isoTime, randomToken, systemClock } from "../../base/clock.js";
-import { parsePayload } from "../../base/config/load.js";
-import type { Payload } from "../../base/config/payload.js";
-import type { ConfigError } from "../../base/errors.js";
-import { type Environment, transportFor } from "../../base/http.js";
-import { Log, stderrSink } from "../../base/log.js";
-import { Stop } from "../../base/stop.js";
-import { Cdf } from "../../cdf/client.js";
-import { accessFrom } from "../../cdf/credentials.js";
+import { type Clock, isoTime, randomToken, systemClock } from "../base/clock.js";
+import { parsePayload } from "../base/config/load.js";
+import type { Payload } from "../base/config/payload.js";
+import type { ConfigError } from "../base/errors.js";
+import { type Environment, transportFor } from "../base/http.js";
+import { Log, stderrSink } from "../base/log.js";
+import { Stop } from "../base/stop.js";
+import { Cdf } from "../cdf/client.js";
+import { accessFrom } from "../cdf/credentials.js";
 import { Budget } from "./budget.js";
 import type { HandleOptions } from "./types.js";
 
