@@ -1,19 +1,19 @@
 // Which answers are shown together, and in what order.
 import { hash } from "node:crypto";
+import type { ReviewCandidate } from "../dataset/review.js";
 import type { Review } from "../extract/merge/review.js";
 import type { Input } from "../extract/values/types.js";
-import type { Reviewable } from "./source.js";
 
 /** One suggestion for one text. In an audit it has one candidate. */
 export interface Item {
   id: string;
-  candidates: Reviewable[];
+  candidates: ReviewCandidate[];
   /** Once they are read. Candidates that turn out to have changed are then gone. */
   inputs?: Input[];
 }
 
 /** The `size` answers of the random draw `name`. */
-export interface Draw {
+export interface AuditSample {
   name: string;
   size: number;
 }
@@ -21,7 +21,7 @@ export interface Draw {
 const digestOf = (text: string): string => hash("sha256", text, "hex").slice(0, 20);
 
 export function itemId(
-  candidate: Pick<Reviewable, "record" | "textHash" | "answer">,
+  candidate: Pick<ReviewCandidate, "record" | "textHash" | "answer">,
   property: string,
   isAudit: boolean,
 ): string {
@@ -29,7 +29,7 @@ export function itemId(
   return digestOf(JSON.stringify([property, textHash, answer.value, isAudit && record]));
 }
 
-export function itemsFrom(candidates: Reviewable[], isAudit: boolean): Map<string, Item> {
+export function itemsFrom(candidates: ReviewCandidate[], isAudit: boolean): Map<string, Item> {
   const items = new Map<string, Item>();
   for (const candidate of candidates) {
     const id = itemId(candidate, candidate.rule.name, isAudit);
@@ -40,16 +40,16 @@ export function itemsFrom(candidates: Reviewable[], isAudit: boolean): Map<strin
   return items;
 }
 
-export const recordCount = (candidates: Reviewable[]): number =>
+export const recordCount = (candidates: ReviewCandidate[]): number =>
   candidates.reduce((count, { rows }) => count + (rows?.length ?? 1), 0);
 
 /**
  * A decision teaches most where many records share the text and the answer is in doubt. Among equals the suggestions
  * take turns, so that a rare one is not buried under a common one.
  */
-export function mostTeachingFirst(items: Item[]): Item[] {
+export function mostInformativeFirst(items: Item[]): Item[] {
   const ranked = items.map((item) => {
-    const { answer, rule } = item.candidates[0] as Reviewable;
+    const { answer, rule } = item.candidates[0] as ReviewCandidate;
     return { item, rule, answer, worth: recordCount(item.candidates) * (1 - (answer.confidence ?? 0)), turn: 0 };
   });
   ranked.sort((a, b) => b.worth - a.worth);
@@ -64,13 +64,13 @@ export function mostTeachingFirst(items: Item[]): Item[] {
 }
 
 /** The order depends on nothing that is known of an answer, and is the same for the same draw. */
-export function inRandomOrder(items: Item[], { name }: Draw): Item[] {
-  const lots = items.map((item) => ({ item, lot: digestOf(name + item.id) }));
-  return lots.sort((a, b) => (a.lot < b.lot ? -1 : 1)).map(({ item }) => item);
+export function inRandomOrder(items: Item[], { name }: AuditSample): Item[] {
+  const keyed = items.map((item) => ({ item, sortKey: digestOf(name + item.id) }));
+  return keyed.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1)).map(({ item }) => item);
 }
 
 /** The latest audit goes on if it has this size and is unfinished. Otherwise a new one starts. */
-export function drawFor(size: number, decisions: Review[]): Draw {
+export function auditSampleFor(size: number, decisions: Review[]): AuditSample {
   const round = decisions.reduce((most, { audit }) => Math.max(most, Number.parseInt(audit ?? "0", 10)), 0);
   const name = `${round}n${size}`;
   const done = decisions.filter(({ audit, taken_back }) => audit === name && !taken_back).length;

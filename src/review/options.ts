@@ -1,7 +1,8 @@
 // What a person can pick from: a property's allowed values, or a link's targets.
+
+import type { ReviewedProperty } from "../dataset/review.js";
 import { choicesOf } from "../extract/values/choices.js";
 import { bare } from "../extract/values/reading.js";
-import type { ReviewedProperty } from "./source.js";
 import type { Option } from "./types.js";
 
 /** In their bare form: the `keys` that name the option, and all the `words` that it is found by. */
@@ -16,8 +17,8 @@ export function optionsOf({ field }: ReviewedProperty): Option[] | undefined {
 export class OptionSearch {
   private readonly all: Searchable[];
 
-  constructor(subject: ReviewedProperty) {
-    this.all = optionsOf(subject)?.map((option) => searchable(option, [option.entry])) ?? targetsOf(subject);
+  constructor(reviewed: ReviewedProperty) {
+    this.all = optionsOf(reviewed)?.map((option) => searchable(option, [option.entry])) ?? targetsOf(reviewed);
   }
 
   /** The one that the text names, then those that start with it, then those that hold all its words. */

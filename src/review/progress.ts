@@ -3,14 +3,14 @@ import { thresholdOf } from "../learn/knowledge.js";
 import { shapeOf } from "../learn/labels.js";
 import { accuracyOf, calibrate, withAudits } from "../learn/learners/index.js";
 import { auditsIn } from "../learn/reviews.js";
-import type { Ledger } from "./ledger.js";
+import type { DecisionLog } from "./decision-log.js";
 import type { PropertyProgress } from "./types.js";
 
 /** What the coded records and the audits so far say of each property, whether or not it learns. */
-export function measures({ source, decisions }: Ledger): Omit<PropertyProgress, "left">[] {
-  const rules = source.subjects.map(({ rule }) => rule);
+export function measures({ source, decisions }: DecisionLog): Omit<PropertyProgress, "left">[] {
+  const rules = source.properties.map(({ rule }) => rule);
   const audits = auditsIn(decisions, rules);
-  return source.subjects.map(({ rule, field }) => {
+  return source.properties.map(({ rule, field }) => {
     const { name, learning } = rule;
     const measured = lookUp(source.calibrations, name) ?? calibrate(shapeOf(field), [], []);
     const calibration = withAudits(measured, lookUp(audits, name) ?? []);

@@ -1,15 +1,23 @@
 import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
+import type { ReviewCandidate } from "../dataset/review.js";
 import { itemsOf } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
 import { sourceOf } from "../extract/values/source.js";
 import type { Learnable } from "../learn/labels.js";
-import { Desk } from "./desk.js";
-import { type Draw, drawFor, type Item, inRandomOrder, itemsFrom, mostTeachingFirst, recordCount } from "./items.js";
-import { type Ledger, readTexts } from "./ledger.js";
+import { DecisionHandler } from "./decision-handler.js";
+import { type DecisionLog, readTexts } from "./decision-log.js";
+import {
+  type AuditSample,
+  auditSampleFor,
+  type Item,
+  inRandomOrder,
+  itemsFrom,
+  mostInformativeFirst,
+  recordCount,
+} from "./items.js";
 import { OptionSearch } from "./options.js";
 import { measures } from "./progress.js";
-import type { Reviewable } from "./source.js";
 import type * as api from "./types.js";
 import { checkValue, describeProperty, entryOf, shown, verdictOn } from "./values.js";
 
@@ -27,31 +35,31 @@ export interface QueueRequest {
 
 /** The held values, or an audit's draw. Texts are read as they are shown, so a long queue opens as fast as its state. */
 export class Queue implements api.ReviewQueue {
-  readonly about: api.QueueFacts;
-  private readonly desk: Desk;
+  readonly about: api.QueueInfo;
+  private readonly handler: DecisionHandler;
   private readonly searches = new Map<string, OptionSearch>();
 
   private constructor(
-    readonly ledger: Ledger,
+    readonly decisionLog: DecisionLog,
     /** As they were read, which is also the order in which they are fastest to count. */
     private readonly byId: Map<string, Item>,
     private readonly inOrder: Item[],
-    readonly draw: Draw | undefined,
+    readonly draw: AuditSample | undefined,
   ) {
-    const { id, title, subjects } = ledger.source;
+    const { id, title, properties } = decisionLog.source;
     const isAudit = draw !== undefined;
-    this.about = { id: isAudit ? `${id} audit` : id, title, isAudit, properties: subjects.map(describeProperty) };
-    this.desk = new Desk(ledger, this.byId, draw?.name);
+    this.about = { id: isAudit ? `${id} audit` : id, title, isAudit, properties: properties.map(describeProperty) };
+    this.handler = new DecisionHandler(decisionLog, this.byId, draw?.name);
   }
 
-  static async open(ledger: Ledger, { audit, properties }: QueueRequest): Promise<Queue> {
-    const all = await ledger.source.candidates(audit !== undefined);
+  static async open(decisionLog: DecisionLog, { audit, properties }: QueueRequest): Promise<Queue> {
+    const all = await decisionLog.source.candidates(audit !== undefined);
     const chosen = properties ? all.filter(({ rule }) => properties.includes(rule.name)) : all;
     const byId = itemsFrom(chosen, audit !== undefined);
-    if (audit === undefined) return new Queue(ledger, byId, mostTeachingFirst([...byId.values()]), undefined);
-    const draw = drawFor(audit, ledger.decisions);
-    const items = await drawn(ledger, inRandomOrder([...byId.values()], draw), draw);
-    return new Queue(ledger, new Map(items.map((item) => [item.id, item])), items, draw);
+    if (audit === undefined) return new Queue(decisionLog, byId, mostInformativeFirst([...byId.values()]), undefined);
+    const draw = auditSampleFor(audit, decisionLog.decisions);
+    const items = await drawn(decisionLog, inRandomOrder([...byId.values()], draw), draw);
+    return new Queue(decisionLog, new Map(items.map((item) => [item.id, item])), items, draw);
   }
 
   async page({ filter: { property, value, text = "" }, after, limit }: api.PageRequest): Promise<api.ItemPage> {
@@ -59,12 +67,12 @@ export class Queue implements api.ReviewQueue {
     const isDue = (item: Item): boolean => isOf(item, property) && this.isOpen(item);
     const isFound = (item: Item): boolean => isDue(item) && holdsAll(item, words);
     const hasValue = (item: Item): boolean => value === undefined || entriesOf(item).includes(value);
-    // A search reads one more lot of texts each time, so that its first matches come at once.
+    // A search reads one more batch of texts each time, so that its first matches come at once.
     const unread = words.length > 0 ? this.inOrder.filter((item) => !item.inputs && isDue(item)) : [];
-    await readTexts(this.ledger.source, unread.splice(0, ITEMS_A_READ));
+    await readTexts(this.decisionLog.source, unread.splice(0, ITEMS_A_READ));
     const start = this.inOrder.indexOf(this.byId.get(after ?? "") as Item) + 1;
     const ahead = this.inOrder.slice(start, unread[0] && this.inOrder.indexOf(unread[0]));
-    const items = await firstCurrent(this.ledger, ahead, limit, (item) => isFound(item) && hasValue(item));
+    const items = await firstCurrent(this.decisionLog, ahead, limit, (item) => isFound(item) && hasValue(item));
     const found = [...this.byId.values()].filter(isFound);
     return {
       items: items.map((item) => this.describe(item)),
@@ -75,16 +83,16 @@ export class Queue implements api.ReviewQueue {
   }
 
   async details(id: string): Promise<api.ItemDetails | undefined> {
-    const { source } = this.ledger;
+    const { source } = this.decisionLog;
     const item = this.byId.get(id);
     if (item) await readTexts(source, [item]);
     const [first] = item?.candidates ?? [];
     if (!item?.inputs || !first) return undefined;
-    const subject = this.subject(first.rule.name);
+    const reviewed = this.reviewed(first.rule.name);
     const property = (await source.learned())?.properties.get(first.rule.name);
     const text = recordText(item.inputs, source.guidance);
     const likely = property?.reasons(text, first.answer.value).alternatives.map(({ value }) => value as Json) ?? [];
-    const others = likely.filter((value) => verdictOn(subject, first.answer.value, value).verdict === "corrected");
+    const others = likely.filter((value) => verdictOn(reviewed, first.answer.value, value).verdict === "corrected");
     const nearest = property?.nearest(text, NEIGHBOURS) ?? [];
     return {
       alternatives: others.slice(0, ALTERNATIVES).map(shown),
@@ -93,56 +101,56 @@ export class Queue implements api.ReviewQueue {
   }
 
   async search(property: string, text: string, limit: number): Promise<api.Option[]> {
-    const search = this.searches.get(property) ?? new OptionSearch(this.subject(property));
+    const search = this.searches.get(property) ?? new OptionSearch(this.reviewed(property));
     this.searches.set(property, search);
     return search.find(text, limit);
   }
 
   async check(property: string, entries: string[]): Promise<api.Checked> {
-    const subject = this.subject(property);
-    const { guidance } = this.ledger.source;
+    const reviewed = this.reviewed(property);
+    const { guidance } = this.decisionLog.source;
     // Entries are shown with a decimal point, whatever the texts have.
-    const isFloat = subject.field.type.type.startsWith("float");
+    const isFloat = reviewed.field.type.type.startsWith("float");
     const items = entries.map((entry) => (isFloat && /^-?\d+\.\d+$/.test(entry.trim()) ? Number(entry) : entry));
-    const given = subject.field.type.list || items.length > 1 ? items : (items[0] ?? null);
-    return checkValue(subject, given, guidance);
+    const given = reviewed.field.type.list || items.length > 1 ? items : (items[0] ?? null);
+    return checkValue(reviewed, given, guidance);
   }
 
   decide(decisions: api.Decision[]): Promise<api.DecisionOutcome[]> {
-    return this.desk.decide(decisions);
+    return this.handler.decide(decisions);
   }
 
   async progress(): Promise<api.ReviewProgress> {
     const left = new Map<string, number>();
     let total = 0;
     for (const item of this.byId.values()) {
-      const open = this.ledger.undecided(item);
+      const open = this.decisionLog.undecided(item);
       const name = open[0]?.rule.name;
       if (name) left.set(name, (left.get(name) ?? 0) + this.countOf(open));
       total += this.countOf(item.candidates);
     }
-    const properties = measures(this.ledger).map((own) => ({ ...own, left: left.get(own.name) ?? 0 }));
+    const properties = measures(this.decisionLog).map((own) => ({ ...own, left: left.get(own.name) ?? 0 }));
     const allLeft = properties.reduce((sum, own) => sum + own.left, 0);
     return { decided: total - allLeft, left: allLeft, properties };
   }
 
-  private countOf(candidates: Reviewable[]): number {
+  private countOf(candidates: ReviewCandidate[]): number {
     return this.draw ? candidates.length : recordCount(candidates);
   }
 
   private isOpen(item: Item): boolean {
-    return this.ledger.undecided(item).length > 0;
+    return this.decisionLog.undecided(item).length > 0;
   }
 
-  private subject(property: string): Learnable {
-    const subject = this.ledger.subjectOf(property);
-    if (!subject) throw new ExtractorError(`The config has no property "${property}".`);
-    return subject;
+  private reviewed(property: string): Learnable {
+    const reviewed = this.decisionLog.propertyNamed(property);
+    if (!reviewed) throw new ExtractorError(`The config has no property "${property}".`);
+    return reviewed;
   }
 
   private describe(item: Item): api.ReviewItem {
-    const open = this.ledger.undecided(item);
-    const { rule, answer } = open[0] as Reviewable;
+    const open = this.decisionLog.undecided(item);
+    const { rule, answer } = open[0] as ReviewCandidate;
     const names = open.slice(0, RECORDS_NAMED).flatMap(({ record, rows }) => rows ?? record);
     return {
       ...{ id: item.id, property: rule.name, inputs: item.inputs ?? [], evidence: answer.evidence ?? [] },
@@ -154,19 +162,19 @@ export class Queue implements api.ReviewQueue {
 }
 
 /** What the draw has decided so far, and as many more as it lacks. */
-async function drawn(ledger: Ledger, shuffled: Item[], { name, size }: Draw): Promise<Item[]> {
-  const doneCount = ledger.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back).length;
+async function drawn(decisionLog: DecisionLog, shuffled: Item[], { name, size }: AuditSample): Promise<Item[]> {
+  const doneCount = decisionLog.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back).length;
   const rest = new Set(
-    await firstCurrent(ledger, shuffled, size - doneCount, (item) => ledger.undecided(item).length > 0),
+    await firstCurrent(decisionLog, shuffled, size - doneCount, (item) => decisionLog.undecided(item).length > 0),
   );
   return shuffled.filter(
-    (item) => rest.has(item) || item.candidates.some((one) => ledger.decisionOn(one)?.audit === name),
+    (item) => rest.has(item) || item.candidates.some((one) => decisionLog.decisionOn(one)?.audit === name),
   );
 }
 
 /** The first wanted items that are as they were answered, with their texts. */
 async function firstCurrent(
-  ledger: Ledger,
+  decisionLog: DecisionLog,
   items: Item[],
   limit: number,
   isWanted: (item: Item) => boolean,
@@ -178,7 +186,7 @@ async function firstCurrent(
       const item = items[next++] as Item;
       if (isWanted(item)) part.push(item);
     }
-    await readTexts(ledger.source, part);
+    await readTexts(decisionLog.source, part);
     found.push(...part.filter(isWanted));
   }
   return found.slice(0, limit);

@@ -6,7 +6,7 @@ import type { Accuracy } from "../learn/learners/bounds.js";
 
 /** What there is to review, in CDF or in a file. The page knows nothing else. */
 export interface ReviewQueue {
-  readonly about: QueueFacts;
+  readonly about: QueueInfo;
   /** Undecided items, in the queue's order. */
   page(request: PageRequest): Promise<ItemPage>;
   /** What is too dear to work out for a whole page. Undefined for an unknown item. */
@@ -20,16 +20,16 @@ export interface ReviewQueue {
   progress(): Promise<ReviewProgress>;
 }
 
-export interface QueueFacts {
+export interface QueueInfo {
   /** The same whenever this pipeline of this project, or this file, is opened in this mode. */
   id: string;
   /** The pipeline's or the file's name. */
   title: string;
   isAudit: boolean;
-  properties: ReviewedProperty[];
+  properties: PropertyInfo[];
 }
 
-export interface ReviewedProperty {
+export interface PropertyInfo {
   name: string;
   description?: string;
   /** A link is `direct`. */

@@ -1,5 +1,6 @@
 // Values as a person sees, picks and types them.
 import type { Json } from "../base/json.js";
+import type { CheckedValue } from "../dataset/review.js";
 import { isEmpty, itemsOf } from "../extract/merge/compare.js";
 import { unitOf } from "../extract/units/scale.js";
 import { choicesOf } from "../extract/values/choices.js";
@@ -9,8 +10,7 @@ import type { Field } from "../extract/values/types.js";
 import { comparable, type Learnable, shapeOf } from "../learn/labels.js";
 import { agree } from "../learn/learners/index.js";
 import { readCell } from "../table/formats/cells.js";
-import type { CheckedValue } from "./source.js";
-import type { Checked, ReviewedProperty, Shown } from "./types.js";
+import type { Checked, PropertyInfo, Shown } from "./types.js";
 
 export const entryOf = (item: Json): string => (typeof item === "object" ? JSON.stringify(item) : String(item));
 
@@ -18,7 +18,7 @@ export function shown(value: Json): Shown {
   return { value: isEmpty(value) ? null : value, entries: itemsOf(value).map(entryOf) };
 }
 
-export function describeProperty({ rule, field, index }: Learnable): ReviewedProperty {
+export function describeProperty({ rule, field, index }: Learnable): PropertyInfo {
   const hasOptions = choicesOf(field) !== undefined || index !== undefined;
   return { name: rule.name, description: field.description, type: rule.type, hasOptions, form: formOf(field) };
 }
@@ -49,13 +49,13 @@ export function checkValue({ field, index }: Learnable, given: Json, conventions
 }
 
 /** The same for a sheet's cell, where a list's items share one cell and a locale has its own words. */
-export function checkCell(subject: Learnable, cell: string, conventions: Conventions): Checked {
-  const { type } = subject.field;
-  const whole = choicesOf(subject.field) && checkValue(subject, cell, conventions);
+export function checkCell(reviewed: Learnable, cell: string, conventions: Conventions): Checked {
+  const { type } = reviewed.field;
+  const whole = choicesOf(reviewed.field) && checkValue(reviewed, cell, conventions);
   if (whole && "value" in whole) return whole;
   // An enum's items are checked afterwards, by name and meaning as well.
   const reading = readCell(cell, type.type === "enum" ? { type: "text", list: type.list } : type, conventions);
-  return "problem" in reading ? reading : checkValue(subject, reading.value, conventions);
+  return "problem" in reading ? reading : checkValue(reviewed, reading.value, conventions);
 }
 
 /** A correction that comes to the suggestion confirms it, or an audit would count a right answer as wrong. */

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { ModelError } from "../../src/models/model.js";
 import { parseCsvConfig } from "../../src/table/config.js";
-import { desk } from "../support/desk.js";
+import { userFolder } from "../support/user-folder.js";
 
 const TRADE = { property: "trade", allowedValues: ["mech", "elec"] };
 const config = (properties, more = {}) =>
@@ -15,7 +15,7 @@ const csv = (...lines) => `${lines.join("\n")}\n`;
 const many = (count) => csv("text,trade", ...Array.from({ length: count }, (_, n) => `job ${n} trade=mech,mech`));
 
 function scoring(rows, properties = [TRADE], more = {}) {
-  const place = desk({ "in.csv": rows, "a.yaml": config(properties, more) });
+  const place = userFolder({ "in.csv": rows, "a.yaml": config(properties, more) });
   const run = (flags = "", io = {}) => place.run(`eval in.csv --config a.yaml ${flags}`.trim(), io);
   const json = async (flags = "", io = {}) => (await run(`${flags} --json`.trim(), io)).json;
   return { ...place, run, json, score: async (flags) => (await json(flags)).configs[0].properties[0] };

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { answerTo, isWrite } from "../pipeline/operate/operator.js";
 import { CodedWorld, MODES, orders } from "../support/coded.js";
-import { desk } from "../support/desk.js";
 import { recordsIn } from "../support/scripted-model.js";
+import { userFolder } from "../support/user-folder.js";
 import { seededRandom } from "../support/virtual-clock.js";
 
 const MODEL = { provider: "openai", model: "m" };
@@ -17,7 +17,7 @@ const config = (property = {}, llm = { provider: "none" }) =>
 
 function scoring(records, yaml = config(), header = "text,mode") {
   const rows = records.map(({ text, mode, more = [] }) => [text, mode, ...more].join());
-  const place = desk({ "in.csv": [header, ...rows].join("\n"), "a.yaml": yaml, "b.yaml": config({}, MODEL) });
+  const place = userFolder({ "in.csv": [header, ...rows].join("\n"), "a.yaml": yaml, "b.yaml": config({}, MODEL) });
   const run = (flags = "") => place.run(`eval in.csv --config a.yaml ${flags}`.trim());
   const json = async (flags = "") => (await run(`${flags} --json`.trim())).json;
   return { ...place, run, json, score: async (flags) => (await json(flags)).configs[0].properties[0] };

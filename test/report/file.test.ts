@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { desk } from "../support/desk.js";
+import { userFolder } from "../support/user-folder.js";
 import { dataIn } from "./fixture.js";
 
 const properties = ["part", { property: "tags", type: "text[]" }];
@@ -13,7 +13,7 @@ Total;;;1.235,75;
 `;
 
 async function extracted(csv = ORDERS) {
-  const user = desk({ "in.csv": csv, "c.yaml": CONFIG });
+  const user = userFolder({ "in.csv": csv, "c.yaml": CONFIG });
   await user.run("extract in.csv --config c.yaml");
   return user;
 }
@@ -70,7 +70,7 @@ two,,0.6,model,pump,
 three,seal,0.6,model,pump,
 four,belt,,,,
 `;
-    const records = await exported(desk({ "in.csv": csv, "c.yaml": CONFIG }));
+    const records = await exported(userFolder({ "in.csv": csv, "c.yaml": CONFIG }));
     expect(records.map((one) => [one.row, one.partSource, one.partConfidence, one.partSuggestion])).toEqual([
       ["line 2", "learned", 0.97, null],
       ["line 3", "model", 0.6, "pump"],
@@ -82,7 +82,10 @@ four,belt,,,,
   it("counts an allowed value as one however it was typed, and an emptied cell as a person's", async () => {
     const part = { property: "part", allowedValues: ["Hose", "Pump"], learnFrom: true };
     const config = JSON.stringify({ extraction: { textProperty: "text", properties: [part] } });
-    const user = desk({ "in.csv": "id,text,part\na,part=Hose,\nb,x,hose\nc,y,Belt\nd,part=Pump,\n", "c.yaml": config });
+    const user = userFolder({
+      "in.csv": "id,text,part\na,part=Hose,\nb,x,hose\nc,y,Belt\nd,part=Pump,\n",
+      "c.yaml": config,
+    });
     await user.run("extract in.csv --config c.yaml");
     user.write("in.extracted.csv", user.read("in.extracted.csv").replace(",Pump,", ",,"));
 
@@ -101,7 +104,7 @@ four,belt,,,,
       expect((await user.run(`export in.csv --config c.yaml --out ${out}`)).stderr).toContain("would replace");
     }
     expect(user.read("in.csv")).toBe(ORDERS);
-    const fresh = desk({ "in.csv": ORDERS, "c.yaml": CONFIG });
+    const fresh = userFolder({ "in.csv": ORDERS, "c.yaml": CONFIG });
     expect((await fresh.run("export in.csv --config c.yaml --out o.csv")).stderr).toMatch(/"tags".*Run "extract"/s);
   });
 });
@@ -124,7 +127,7 @@ it("does not guess at a cost that reads two ways", async () => {
 });
 
 it("marks a word to its end, so that the property's name does not split it", async () => {
-  const user = desk({ "in.csv": "text\nHOSES LEAKING.\n", "c.yaml": CONFIG });
+  const user = userFolder({ "in.csv": "text\nHOSES LEAKING.\n", "c.yaml": CONFIG });
   const record = { id: "r1", values: { part: "HOSE", tags: [] }, evidence: { part: "HOSE", tags: [] } };
   user.model.reply = () => ({ text: JSON.stringify({ records: [record] }), finish: "stop" });
   await user.run("extract in.csv --config c.yaml");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { useChromium } from "../support/chromium.js";
-import { desk } from "../support/desk.js";
+import { userFolder } from "../support/user-folder.js";
 import { World } from "../support/world.js";
 import { costedWorld, HOSTILE, mixedWorld, runIn } from "./fixture.js";
 
@@ -149,7 +149,7 @@ describe("the chart", () => {
   });
 
   it("works on a file, and shows who gave each value and what is held", async () => {
-    const user = desk({
+    const user = userFolder({
       "in.csv":
         "id,text,cost,part,partConfidence,partSource,partSuggestion\na,one,5,hose,0.97,learned,\nb,two,2,,0.6,model,pump",
       "c.yaml": "extraction: { textProperty: text, properties: [part] }",

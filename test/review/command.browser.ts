@@ -5,8 +5,8 @@ import { expect, it, onTestFinished } from "vitest";
 import { packageRoot } from "../../src/base/files/package.js";
 import { cli, scratch } from "../support/cli.js";
 import { MODES, orders } from "../support/coded.js";
-import { desk } from "../support/desk.js";
 import { rowsIn } from "../support/reviewing.js";
+import { userFolder } from "../support/user-folder.js";
 import { reviewer } from "./reviewer.js";
 
 /** Too few are coded to prove the accuracy, so the other four texts are held. */
@@ -93,7 +93,7 @@ it("reviews the local project through a killed server", async () => {
 it("audits a file, whose output then holds the decisions", async () => {
   const { extraction } = config;
   const properties = [{ property: "mode", allowedValues: MODES }];
-  const folder = desk({
+  const folder = userFolder({
     "in.csv": "description\npump dripping\nfan rattling\nvalve odd",
     "config.yaml": JSON.stringify({
       llm: { provider: "openai", model: "test" },

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { desk } from "../support/desk.js";
 import { csvOf, rowsIn, sheetsOf } from "../support/reviewing.js";
+import { userFolder } from "../support/user-folder.js";
 
 const CONFIG = "extraction:\n  textProperty: text\n  properties:\n    - property: component\n";
 const ORDERS =
   "id,text,component\n001,one component=pump,\n002,two component=fan,\n003,three component=belt,\n004,two component=fan,\n005,five component=hose,valve\n";
 
 async function extracted(out = "") {
-  const folder = desk({ "config.yaml": CONFIG, "orders.csv": ORDERS });
+  const folder = userFolder({ "config.yaml": CONFIG, "orders.csv": ORDERS });
   const command = (name, more = "") =>
     folder.run(`${name} orders.csv --config config.yaml ${out} ${more}`.replace(/ +/g, " ").trim());
   await command("extract", "--yes");
@@ -71,13 +71,13 @@ test("export names the person", async () => {
 });
 
 test("a file that was never extracted is refused, with the remedy", async () => {
-  const { run } = desk({ "config.yaml": CONFIG, "orders.csv": ORDERS });
+  const { run } = userFolder({ "config.yaml": CONFIG, "orders.csv": ORDERS });
 
   expect((await run("review orders.csv --config config.yaml")).stderr).toContain('Run "extract" first');
 });
 
 test("the answers are found with no model or key, whichever model gave them", async () => {
-  const folder = desk({ "config.yaml": CONFIG, "orders.csv": ORDERS });
+  const folder = userFolder({ "config.yaml": CONFIG, "orders.csv": ORDERS });
   await folder.run("extract orders.csv --config config.yaml");
   const review = (line) => folder.run(`review orders.csv --config config.yaml ${line}`, { model: undefined });
   const { sheet, handIn } = sheetsOf(folder, review);
@@ -91,7 +91,7 @@ test("the answers are found with no model or key, whichever model gave them", as
 });
 
 test("a value typed over a suggestion is warned of, and kept in a copy", async () => {
-  const folder = desk({ "config.yaml": `${CONFIG}      minAccuracy: 0.9\n`, "orders.csv": ORDERS });
+  const folder = userFolder({ "config.yaml": `${CONFIG}      minAccuracy: 0.9\n`, "orders.csv": ORDERS });
   const extract = () => folder.run("extract orders.csv --config config.yaml");
   await extract();
   folder.write("orders.extracted.csv", folder.read("orders.extracted.csv").replace(",pump\r", ",motor\r"));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Ledger } from "../../src/review/ledger.js";
+import { DecisionLog } from "../../src/review/decision-log.js";
 import { Queue } from "../../src/review/queue.js";
 import { CodedWorld } from "../support/coded.js";
 import { SPACE, text, viewId } from "../support/data-model.js";
@@ -26,13 +26,13 @@ test("a search of a long queue gives its first matches before it has read every 
   });
   let readCount = 0;
   const source = {
-    ...{ subjects: [], decisions: async () => [], candidates: async () => candidates },
+    ...{ properties: [], decisions: async () => [], candidates: async () => candidates },
     async texts(asked) {
       readCount += asked.length;
       return asked.map(({ textHash }) => [{ name: "text", text: textHash % 3000 === 7 ? "Pump" : "Fan" }]);
     },
   };
-  const queue = await Queue.open(await Ledger.open(source, "anna"), {});
+  const queue = await Queue.open(await DecisionLog.open(source, "anna"), {});
   const next = (page) => queue.page({ filter: { text: "pump" }, after: page?.items.at(-1).id, limit: 60 });
   const first = await next();
   expect([readCount, first.unsearched]).toEqual([5000, 7000]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { desk } from "../support/desk.js";
+import { userFolder } from "../support/user-folder.js";
 
 const FIELDS = [
   "component",
@@ -19,7 +19,7 @@ const cell = (value) => `"${JSON.stringify(value).replaceAll('"', '""')}"`;
 const NOTE = "elbow high 2 cm; flange low at 200 kPa";
 
 function deskWith(rows, properties?) {
-  const place = desk({ "in.csv": `${rows.join("\n")}\n`, "a.yaml": config(properties) });
+  const place = userFolder({ "in.csv": `${rows.join("\n")}\n`, "a.yaml": config(properties) });
   place.model.answer = (text) => ({
     findings: [...text.matchAll(/(\w+) (high|low)( \d cm)?/g)].map(([, component, severity, wallLoss]) => ({
       component,

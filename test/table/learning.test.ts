@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { describe, expect, it } from "vitest";
 import { MODES, orders } from "../support/coded.js";
-import { desk } from "../support/desk.js";
+import { userFolder } from "../support/user-folder.js";
 import { seededRandom } from "../support/virtual-clock.js";
 import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
 
@@ -298,7 +298,7 @@ describe("what cannot be learned is named, with the remedy", () => {
 
 it("the shipped example is coded in part, and the rest is held", async () => {
   const shipped = (name) => readFileSync(new URL(`../../examples/coded-orders/${name}`, import.meta.url), "utf8");
-  const user = desk({ "orders.csv": shipped("orders.csv"), "config.yaml": shipped("config.yaml") });
+  const user = userFolder({ "orders.csv": shipped("orders.csv"), "config.yaml": shipped("config.yaml") });
   const { stdout } = await user.run("extract orders.csv --config config.yaml");
   expect(stdout).toMatch(
     /failureMode: \d{3} rows taught, \d{3} written, \d{2,3} held\. Measured accuracy .*: 9\d% \(at least 9\d%/,

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import { desk } from "../support/desk.js";
+import { userFolder } from "../support/user-folder.js";
 
 export const EXTRACT = "extract in.csv --config c.yaml --json";
 export const OUT = "in.extracted.csv";
@@ -10,7 +10,7 @@ export const configOf = (properties, rest = {}) =>
   JSON.stringify({ ...rest, extraction: { textProperty: "text", properties, ...rest.extraction } });
 
 export function csvDesk(csv, properties = ["part"], rest = {}) {
-  const user = desk({ "in.csv": csv, "c.yaml": configOf(properties, rest) });
+  const user = userFolder({ "in.csv": csv, "c.yaml": configOf(properties, rest) });
   const rows = (name = OUT) => parse(user.read(name), { bom: true });
   const column = (header, name = OUT) => {
     const [headers, ...body] = rows(name);

@@ -2,21 +2,21 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
 import { ExtractorError } from "../../base/errors.js";
+import type { ReviewSource } from "../../dataset/review.js";
+import { NodeSource } from "../../pipeline/review/source.js";
 import { chosenProperties } from "../../report/names.js";
-import { FileSource } from "../../review/file-source.js";
-import { Ledger } from "../../review/ledger.js";
-import { NodeSource } from "../../review/nodes/source.js";
+import { DecisionLog } from "../../review/decision-log.js";
 import { measures } from "../../review/progress.js";
 import { Queue } from "../../review/queue.js";
 import { checkSheetName, exportSheet } from "../../review/sheet/export.js";
 import { importSheet } from "../../review/sheet/import.js";
 import { SHEET_COLUMNS } from "../../review/sheet/layout.js";
-import type { ReviewSource } from "../../review/source.js";
 import { operate } from "../../run/operation.js";
 import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
 import type { Table, TableFormat } from "../../table/formats/table.js";
 import { answersName, defaultOutput, placesFor } from "../../table/places.js";
+import { FileSource } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
 import { connect, fileInvocation } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";
@@ -72,11 +72,11 @@ export const review: CommandSpec<Flags> = {
     const sheet = flags.import && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
     return withSource(session, flags, file, async (source) => {
       const { USER, USERNAME } = session.io.env;
-      const ledger = await Ledger.open(source, flags.reviewer?.trim() || USER || USERNAME || "unknown");
-      if (sheet) return applySheet(ledger, sheet);
-      const rules = source.subjects.map(({ rule }) => rule);
+      const decisionLog = await DecisionLog.open(source, flags.reviewer?.trim() || USER || USERNAME || "unknown");
+      if (sheet) return applySheet(decisionLog, sheet);
+      const rules = source.properties.map(({ rule }) => rule);
       const properties = chosenProperties(rules, flags.property).map(({ name }) => name);
-      const queue = await Queue.open(ledger, { audit: flags.audit, properties });
+      const queue = await Queue.open(decisionLog, { audit: flags.audit, properties });
       return flags.export === undefined
         ? servePage(session, queue, flags.port)
         : writeSheet(session, queue, flags.export);
@@ -143,9 +143,9 @@ async function writeSheet(session: Session, queue: Queue, name: string): Promise
   };
 }
 
-async function applySheet(ledger: Ledger, table: Table): Promise<Printout> {
-  const imported = await importSheet(ledger, table);
-  const properties = measures(ledger);
+async function applySheet(decisionLog: DecisionLog, table: Table): Promise<Printout> {
+  const imported = await importSheet(decisionLog, table);
+  const properties = measures(decisionLog);
   return {
     json: { file: table.name, ...imported, properties },
     text: [...describeImport(imported), ...describeMeasures(properties)].join("\n"),

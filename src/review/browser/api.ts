@@ -1,14 +1,14 @@
 import type { PageApi } from "../page-api.js";
-import type { QueueFacts } from "../types.js";
+import type { QueueInfo } from "../types.js";
 
-export const about: QueueFacts = JSON.parse(document.getElementById("data")?.textContent ?? "");
+export const about: QueueInfo = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 /** In storage, so that a tab that outlived its server carries on once the new link is opened in another. */
 const TOKEN = `${about.id}/token`;
 localStorage.setItem(TOKEN, new URLSearchParams(location.search).get("token") ?? "");
 
 /** Rejects with a message for the reviewer. A request that is `keepalive` outlives its tab. */
-export async function ask<Name extends keyof PageApi>(
+export async function callApi<Name extends keyof PageApi>(
   name: Name,
   request: Parameters<PageApi[Name]>[0],
   { keepalive = false } = {},

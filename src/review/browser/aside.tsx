@@ -1,18 +1,18 @@
 import type { VNode } from "preact";
 import { counted } from "../../report/browser/format.js";
 import { about } from "./api.js";
-import type { PageState, Step } from "./desk.js";
+import type { PageState, Step } from "./page-state.js";
 import { Accuracies } from "./progress.js";
-import { excerptOf, spelled } from "./values.js";
+import { excerptOf, formatValue } from "./values.js";
 
 const RECENT_STEPS = 5;
 
-export function Aside({ desk }: { desk: PageState }): VNode {
+export function Aside({ state }: { state: PageState }): VNode {
   return (
     <aside>
-      {desk.progress && <Accuracies properties={desk.progress.properties} />}
-      <Legend isList={desk.isList} />
-      {desk.steps.length > 0 && <Recent steps={desk.steps.slice(0, RECENT_STEPS)} />}
+      {state.progress && <Accuracies properties={state.progress.properties} />}
+      <Legend isList={state.isList} />
+      {state.steps.length > 0 && <Recent steps={state.steps.slice(0, RECENT_STEPS)} />}
     </aside>
   );
 }
@@ -43,7 +43,7 @@ function Recent({ steps }: { steps: Step[] }): VNode {
       <ol class="recent small">
         {steps.map((step, index) => (
           <li key={index} class={step.kind}>
-            <p>{told(step)}</p>
+            <p>{describeStep(step)}</p>
             <p class="quiet">{step.items.map(({ item }) => excerptOf(item)).join(" · ")}</p>
           </li>
         ))}
@@ -52,8 +52,8 @@ function Recent({ steps }: { steps: Step[] }): VNode {
   );
 }
 
-export function told({ kind, items, value }: Step): string {
-  const what = value ? spelled(value) : counted(items.length, "text");
+export function describeStep({ kind, items, value }: Step): string {
+  const what = value ? formatValue(value) : counted(items.length, "text");
   return {
     confirm: `Confirmed ${what}`,
     correct: `Corrected to ${what}`,

@@ -5,18 +5,18 @@ import { hueOf } from "../../report/browser/marked-text.js";
 import type { ItemDetails, ReviewItem } from "../types.js";
 import { about } from "./api.js";
 import { alternativesOf, perform } from "./commands.js";
-import type { PageState } from "./desk.js";
 import { Editor } from "./editor.js";
-import { CommandButton, ItemText, sureness, Value } from "./pieces.js";
+import type { PageState } from "./page-state.js";
+import { CommandButton, formatConfidence, ItemText, Value } from "./pieces.js";
 import { propertyOf, targets } from "./values.js";
 
 const MOST_IDS = 3;
 
 /** One item, with all that helps to decide it. */
-export function Card({ desk, item }: { desk: PageState; item: ReviewItem }): VNode {
+export function Card({ state, item }: { state: PageState; item: ReviewItem }): VNode {
   const { name, description, type } = propertyOf(item);
-  const alternatives = alternativesOf(desk);
-  const closeEditor = (): void => perform(() => desk.edit(undefined));
+  const alternatives = alternativesOf(state);
+  const closeEditor = (): void => perform(() => state.edit(undefined));
   return (
     <article class={hueOf(targets.indexOf(name))}>
       <header>
@@ -29,11 +29,11 @@ export function Card({ desk, item }: { desk: PageState; item: ReviewItem }): VNo
         {type.unit && <span class="quiet">{type.unit.sourceUnit ?? type.unit.externalId}</span>}
         {!about.isAudit && <span class="origin quiet">{originOf(item)}</span>}
       </div>
-      {desk.editing ? (
+      {state.editing ? (
         <Editor
           item={item}
-          selection={desk.editing.selection}
-          onChoose={(shown) => perform(() => desk.choose(item, shown))}
+          selection={state.editing.selection}
+          onChoose={(shown) => perform(() => state.choose(item, shown))}
           onCancel={closeEditor}
         />
       ) : (
@@ -73,7 +73,7 @@ function Record({ item }: { item: ReviewItem }): VNode {
 function originOf(item: ReviewItem): string {
   const { source, by, evidence } = item;
   const giver = source === "learned" ? "learned from coded records" : by && `from ${by}`;
-  return [sureness(item), giver, evidence.length === 0 && "no words marked"].filter(Boolean).join(" · ");
+  return [formatConfidence(item), giver, evidence.length === 0 && "no words marked"].filter(Boolean).join(" · ");
 }
 
 export function Neighbours({ neighbours = [] }: Partial<ItemDetails>): VNode | null {

@@ -1,7 +1,7 @@
 import { counted } from "../../report/browser/format.js";
 import { about } from "./api.js";
-import type { PageState } from "./desk.js";
-import { NO_VALUE, spelled } from "./values.js";
+import type { PageState } from "./page-state.js";
+import { formatValue, NO_VALUE } from "./values.js";
 
 /** One thing to do, with its key. The buttons, the legend and the keyboard all read these. */
 export interface Command {
@@ -12,43 +12,43 @@ export interface Command {
 }
 
 /** The buttons under the items. */
-export function actionsOf(desk: PageState): Command[] {
-  const [item] = desk.shown;
+export function actionsOf(state: PageState): Command[] {
+  const [item] = state.shown;
   const common = [
-    { key: "S", label: desk.isList ? "Skip these" : "Skip", run: item && (() => desk.skip()) },
-    { key: "Z", label: "Take back", run: desk.steps[0] && (() => desk.takeBack()) },
+    { key: "S", label: state.isList ? "Skip these" : "Skip", run: item && (() => state.skip()) },
+    { key: "Z", label: "Take back", run: state.steps[0] && (() => state.takeBack()) },
   ];
-  if (desk.isList) {
-    const ticked = desk.shown.filter(({ id }) => desk.ticked.has(id));
-    const isAll = item !== undefined && ticked.length === desk.shown.length;
+  if (state.isList) {
+    const ticked = state.shown.filter(({ id }) => state.ticked.has(id));
+    const isAll = item !== undefined && ticked.length === state.shown.length;
     const label = `Confirm ${counted(ticked.length, "text")}`;
     return [
-      { key: "Enter", label, run: ticked[0] && (() => desk.confirm(ticked)) },
-      { key: "A", label: isAll ? "Tick none" : "Tick all", run: item && (() => desk.tick(desk.shown, !isAll)) },
+      { key: "Enter", label, run: ticked[0] && (() => state.confirm(ticked)) },
+      { key: "A", label: isAll ? "Tick none" : "Tick all", run: item && (() => state.tick(state.shown, !isAll)) },
       ...common,
     ];
   }
-  const edit = (): void => desk.edit({ selection: getSelection()?.toString().trim() ?? "" });
+  const edit = (): void => state.edit({ selection: getSelection()?.toString().trim() ?? "" });
   return [
-    { key: "Enter", label: "Confirm", run: item && (() => desk.confirm([item])) },
+    { key: "Enter", label: "Confirm", run: item && (() => state.confirm([item])) },
     { key: "E", label: "Other value", run: item && edit },
-    { key: "N", label: "No value", run: item && (() => desk.choose(item, NO_VALUE)) },
+    { key: "N", label: "No value", run: item && (() => state.choose(item, NO_VALUE)) },
     ...common,
   ];
 }
 
-export function alternativesOf(desk: PageState): Command[] {
-  const [item] = desk.shown;
-  if (!item || desk.isList) return [];
-  return (desk.hints.of(item)?.alternatives ?? []).map((shown, index) => ({
+export function alternativesOf(state: PageState): Command[] {
+  const [item] = state.shown;
+  if (!item || state.isList) return [];
+  return (state.hints.of(item)?.alternatives ?? []).map((shown, index) => ({
     key: String(index + 1),
-    label: spelled(shown),
-    run: () => desk.choose(item, shown),
+    label: formatValue(shown),
+    run: () => state.choose(item, shown),
   }));
 }
 
-export function viewSwitchOf(desk: PageState): Command {
-  return { key: "L", label: desk.isList ? "One at a time" : "List", run: () => desk.showList(!desk.isList) };
+export function viewSwitchOf(state: PageState): Command {
+  return { key: "L", label: state.isList ? "One at a time" : "List", run: () => state.showList(!state.isList) };
 }
 
 /** Runs a command, and puts the focus where the next key is a command too. */
@@ -57,14 +57,14 @@ export function perform(run?: () => void): void {
   run?.();
 }
 
-export function listenForKeys(desk: PageState): void {
+export function listenForKeys(state: PageState): void {
   const toFilter = { key: "F", label: "Filter", run: () => document.getElementById("words")?.focus() };
   addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || desk.editing || belongsToControl(event)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || state.editing || belongsToControl(event)) return;
     const commands = [
-      ...actionsOf(desk),
-      ...alternativesOf(desk),
-      ...(about.isAudit ? [] : [viewSwitchOf(desk), toFilter]),
+      ...actionsOf(state),
+      ...alternativesOf(state),
+      ...(about.isAudit ? [] : [viewSwitchOf(state), toFilter]),
     ];
     const command = commands.find(({ key }) => key.toLowerCase() === keyOf(event).toLowerCase());
     if (!command) return;

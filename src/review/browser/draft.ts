@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../base/errors.js";
 import type { Option, ReviewItem, Shown } from "../types.js";
-import { ask } from "./api.js";
+import { callApi } from "./api.js";
 import { propertyOf } from "./values.js";
 
 /** A value in the making. */
@@ -35,7 +35,7 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
   const search = (text: string): void =>
     inTurn(async () => {
       if (kind !== "options" || text !== draft.typed) return;
-      const options = await ask("search", { property, text: text.trim() });
+      const options = await callApi("search", { property, text: text.trim() });
       if (text === draft.typed) change({ options, active: text.trim() && options.length > 0 ? 0 : undefined });
     });
   const isOpen = useRef(true);
@@ -54,7 +54,7 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
         const entry = await entryOf(typed, option);
         if (!entry && !isList) throw new Error("Give a value, or cancel and choose No value.");
         const entries = kind === "json" ? jsonEntries(entry) : [...draft.entries, entry].filter(Boolean);
-        const checked = await ask("check", { property, entries });
+        const checked = await callApi("check", { property, entries });
         if ("problem" in checked) throw new Error(checked.problem);
         if (!isList || !entry || isFinal) return isOpen.current ? onChoose(checked) : undefined;
         change({ entries: checked.entries, active: undefined, problem: undefined });
@@ -69,7 +69,8 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
   /** Enter may come before the matches of what was typed. */
   const entryOf = async (typed: string, picked?: Option): Promise<string> => {
     const text = typed.trim();
-    const option = picked ?? (kind === "options" && text ? (await ask("search", { property, text }))[0] : undefined);
+    const option =
+      picked ?? (kind === "options" && text ? (await callApi("search", { property, text }))[0] : undefined);
     return option?.entry ?? text;
   };
 

@@ -2,15 +2,15 @@ import type { VNode } from "preact";
 import { counted, formatNumber } from "../../report/browser/format.js";
 import type { ItemFilter } from "../types.js";
 import { perform, viewSwitchOf } from "./commands.js";
-import type { PageState } from "./desk.js";
+import type { PageState } from "./page-state.js";
 import { CommandButton } from "./pieces.js";
 import { targets } from "./values.js";
 
 const MOST_VALUES = 200;
 
-export function Filters({ desk }: { desk: PageState }): VNode {
-  const { filter, values, matching, unsearched } = desk.feed;
-  const narrow = (change: ItemFilter): void => desk.filterBy({ ...filter, ...change });
+export function Filters({ state }: { state: PageState }): VNode {
+  const { filter, values, matching, unsearched } = state.loader;
+  const narrow = (change: ItemFilter): void => state.filterBy({ ...filter, ...change });
   const listed = values.slice(0, MOST_VALUES);
   if (filter.value && !listed.some(({ entry }) => entry === filter.value))
     listed.push({ entry: filter.value, count: 0 });
@@ -56,12 +56,12 @@ export function Filters({ desk }: { desk: PageState }): VNode {
         <span class="quiet small">
           {matching !== undefined && `${counted(matching, "text")} `}
           {unsearched > 0 && `so far, ${formatNumber(unsearched)} still to search `}
-          <button type="button" class="link" onClick={() => perform(() => desk.filterBy({}))}>
+          <button type="button" class="link" onClick={() => perform(() => state.filterBy({}))}>
             Clear
           </button>
         </span>
       )}
-      <CommandButton command={viewSwitchOf(desk)} />
+      <CommandButton command={viewSwitchOf(state)} />
     </search>
   );
 }

@@ -1,6 +1,6 @@
 import { DIGITS } from "../page-api.js";
 import type { ItemDetails, ReviewItem, Shown } from "../types.js";
-import { ask } from "./api.js";
+import { callApi } from "./api.js";
 import { isSame } from "./values.js";
 
 const ITEMS_AHEAD = 20;
@@ -15,8 +15,8 @@ export class Hints {
 
   prefetch(items: ReviewItem[]): void {
     for (const { id, property } of items.slice(0, ITEMS_AHEAD)) {
-      this.fetchOnce(this.details, id, () => ask("details", { item: id }));
-      this.fetchOnce(this.shortlists, property, () => ask("shortlist", { property }));
+      this.fetchOnce(this.details, id, () => callApi("details", { item: id }));
+      this.fetchOnce(this.shortlists, property, () => callApi("shortlist", { property }));
     }
   }
 

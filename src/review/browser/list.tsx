@@ -2,31 +2,35 @@ import type { VNode } from "preact";
 import { counted } from "../../report/browser/format.js";
 import type { ReviewItem } from "../types.js";
 import { perform } from "./commands.js";
-import type { PageState } from "./desk.js";
-import { ItemText, sureness, Value } from "./pieces.js";
+import type { PageState } from "./page-state.js";
+import { formatConfidence, ItemText, Value } from "./pieces.js";
 import { excerptOf, targets } from "./values.js";
 
-export function List({ desk }: { desk: PageState }): VNode {
+export function List({ state }: { state: PageState }): VNode {
   return (
     <ul class="list" aria-label="Suggestions">
-      {desk.shown.map((item) => (
-        <Row key={item.id} desk={desk} item={item} />
+      {state.shown.map((item) => (
+        <Row key={item.id} state={state} item={item} />
       ))}
     </ul>
   );
 }
 
-function Row({ desk, item }: { desk: PageState; item: ReviewItem }): VNode {
+function Row({ state, item }: { state: PageState; item: ReviewItem }): VNode {
   const { id, property, recordCount, suggestion } = item;
-  const facts = [targets.length > 1 && property, sureness(item), recordCount > 1 && counted(recordCount, "record")];
-  const open = (): void => desk.showList(false, [item]);
+  const facts = [
+    targets.length > 1 && property,
+    formatConfidence(item),
+    recordCount > 1 && counted(recordCount, "record"),
+  ];
+  const open = (): void => state.showList(false, [item]);
   return (
     <li>
       <label>
         <input
           type="checkbox"
-          checked={desk.ticked.has(id)}
-          onChange={(event) => desk.tick([item], event.currentTarget.checked)}
+          checked={state.ticked.has(id)}
+          onChange={(event) => state.tick([item], event.currentTarget.checked)}
         />
         <div class="words">
           <ItemText item={item} />

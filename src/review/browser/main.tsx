@@ -2,21 +2,21 @@ import { render, type VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { counted } from "../../report/browser/format.js";
 import { about } from "./api.js";
-import { Aside, told } from "./aside.js";
+import { Aside, describeStep } from "./aside.js";
 import { Card, Neighbours } from "./card.js";
 import { actionsOf, listenForKeys, perform } from "./commands.js";
-import { PageState } from "./desk.js";
 import { Filters } from "./filters.js";
 import { List, walkList } from "./list.js";
+import { PageState } from "./page-state.js";
 import { CommandButton } from "./pieces.js";
-import { Tally } from "./progress.js";
+import { ProgressBar } from "./progress.js";
 import { SaveState, Unsaved } from "./unsaved.js";
-import { excerptOf, spelled } from "./values.js";
+import { excerptOf, formatValue } from "./values.js";
 
 const title = `${about.isAudit ? "Audit" : "Review"} of ${about.title}`;
 
-function Page({ desk }: { desk: PageState }): VNode {
-  const [item] = desk.shown;
+function Page({ state }: { state: PageState }): VNode {
+  const [item] = state.shown;
   useLayoutEffect(() => perform(), []);
   useLayoutEffect(() => void scrollTo({ top: 0 }), [item?.id]);
   return (
@@ -24,51 +24,51 @@ function Page({ desk }: { desk: PageState }): VNode {
       <header class="top">
         <div>
           <h1>{title}</h1>
-          <SaveState desk={desk} />
+          <SaveState state={state} />
         </div>
-        <Tally desk={desk} />
+        <ProgressBar state={state} />
       </header>
       <main>
-        <Unsaved desk={desk} />
+        <Unsaved state={state} />
         {about.isAudit ? (
           <p class="quiet">
             Drawn at random, and shown with no hints. Decide every one: skipping the hard ones flatters the result.
           </p>
         ) : (
-          <Filters desk={desk} />
+          <Filters state={state} />
         )}
         <section id="work" class="card" tabIndex={-1} aria-label="To decide" onKeyDown={walkList}>
           {!item ? (
-            <Ending desk={desk} />
-          ) : desk.isList ? (
-            <List desk={desk} />
+            <Ending state={state} />
+          ) : state.isList ? (
+            <List state={state} />
           ) : (
-            <Card key={item.id} desk={desk} item={item} />
+            <Card key={item.id} state={state} item={item} />
           )}
-          <fieldset class="actions" aria-label="Decide" hidden={desk.editing !== undefined}>
-            {actionsOf(desk).map((command) => (
+          <fieldset class="actions" aria-label="Decide" hidden={state.editing !== undefined}>
+            {actionsOf(state).map((command) => (
               <CommandButton key={command.key} command={command} />
             ))}
           </fieldset>
         </section>
-        {item && !desk.isList && <Neighbours neighbours={desk.hints.of(item)?.neighbours} />}
+        {item && !state.isList && <Neighbours neighbours={state.hints.of(item)?.neighbours} />}
         <p class="spoken" role="status">
-          {desk.steps[0] && `${told(desk.steps[0])}. `}
-          {item && `Next: ${excerptOf(item)}. ${item.property}: ${spelled(item.suggestion)}`}
+          {state.steps[0] && `${describeStep(state.steps[0])}. `}
+          {item && `Next: ${excerptOf(item)}. ${item.property}: ${formatValue(item.suggestion)}`}
         </p>
       </main>
-      <Aside desk={desk} />
+      <Aside state={state} />
     </>
   );
 }
 
-function Ending({ desk }: { desk: PageState }): VNode {
-  const { isExhausted, trouble, skipped, filter } = desk.feed;
+function Ending({ state }: { state: PageState }): VNode {
+  const { isExhausted, error, skipped, filter } = state.loader;
   const waiting = filter.text ? "Searching the texts…" : "Loading…";
-  if (!isExhausted) return <p class={`ending ${trouble ? "failure" : "quiet"}`}>{trouble ?? waiting}</p>;
+  if (!isExhausted) return <p class={`ending ${error ? "failure" : "quiet"}`}>{error ?? waiting}</p>;
   const isFiltered = Object.values(filter).some(Boolean);
   const again = (label: string): VNode => (
-    <button type="button" onClick={() => perform(() => desk.filterBy(filter))}>
+    <button type="button" onClick={() => perform(() => state.filterBy(filter))}>
       {label}
     </button>
   );
@@ -80,8 +80,8 @@ function Ending({ desk }: { desk: PageState }): VNode {
       </div>
     );
   }
-  const isSettled = desk.outbox.letters.length === 0;
-  if (isSettled && !isFiltered && desk.progress?.left) return <div class="ending">{again("Show what is left")}</div>;
+  const isSettled = state.saveQueue.pending.length === 0;
+  if (isSettled && !isFiltered && state.progress?.left) return <div class="ending">{again("Show what is left")}</div>;
   return (
     <div class="ending">
       <h2>{isFiltered ? "Nothing left matches the filter" : "Nothing left to decide"}</h2>
@@ -90,7 +90,7 @@ function Ending({ desk }: { desk: PageState }): VNode {
   );
 }
 
-const desk = new PageState(() => render(<Page desk={desk} />, document.getElementById("app") ?? document.body));
+const state = new PageState(() => render(<Page state={state} />, document.getElementById("app") ?? document.body));
 document.title = title;
-listenForKeys(desk);
-void desk.start();
+listenForKeys(state);
+void state.start();

@@ -46,6 +46,6 @@ export function Value({ shown }: { shown: Shown }): VNode {
   );
 }
 
-export function sureness({ confidence }: ReviewItem): string {
+export function formatConfidence({ confidence }: ReviewItem): string {
   return confidence === undefined ? "not measured" : `${formatShare(confidence)} sure`;
 }

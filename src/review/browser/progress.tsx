@@ -3,12 +3,12 @@ import { counted, formatNumber, formatShare } from "../../report/browser/format.
 import { hueOf } from "../../report/browser/marked-text.js";
 import type { PropertyProgress } from "../types.js";
 import { about } from "./api.js";
-import type { PageState } from "./desk.js";
+import type { PageState } from "./page-state.js";
 import { targets } from "./values.js";
 
 /** Counts the decisions that are on their way too, so that it moves with the key. */
-export function Tally({ desk: { progress, outbox } }: { desk: PageState }): VNode {
-  const unsent = outbox.letters.reduce((sum, { refusal, valueCount }) => sum + (refusal ? 0 : valueCount), 0);
+export function ProgressBar({ state: { progress, saveQueue } }: { state: PageState }): VNode {
+  const unsent = saveQueue.pending.reduce((sum, { refusal, valueCount }) => sum + (refusal ? 0 : valueCount), 0);
   const total = progress ? progress.decided + progress.left : 0;
   const decided = Math.max(0, Math.min(total, (progress?.decided ?? 0) + unsent));
   return (

@@ -1,4 +1,4 @@
-import type { ReviewedProperty, ReviewItem, Shown } from "../types.js";
+import type { PropertyInfo, ReviewItem, Shown } from "../types.js";
 import { about } from "./api.js";
 
 export const NO_VALUE: Shown = { value: null, entries: [] };
@@ -7,7 +7,7 @@ const EXCERPT_LENGTH = 80;
 
 export const targets = about.properties.map(({ name }) => name);
 
-export function propertyOf({ property }: ReviewItem): ReviewedProperty {
+export function propertyOf({ property }: ReviewItem): PropertyInfo {
   return about.properties[targets.indexOf(property)] ?? { name: property, type: { type: "text" }, hasOptions: false };
 }
 
@@ -15,7 +15,7 @@ export function isSame(one: Shown, other: Shown): boolean {
   return JSON.stringify(one.value) === JSON.stringify(other.value);
 }
 
-export function spelled({ entries }: Shown): string {
+export function formatValue({ entries }: Shown): string {
   return entries.join(", ") || "no value";
 }
 

@@ -24,11 +24,12 @@ export async function exportSheet(queue: Queue, { path, name }: FilePlace): Prom
     );
   }
   const { items } = await queue.page({ filter: {}, limit: matching });
-  const sections = queue.ledger.source.subjects.map((subject) => ({
-    rows: items.filter(({ property }) => property === subject.rule.name).map((item) => rowOf(item, queue.draw?.name)),
+  const sections = queue.decisionLog.source.properties.map((reviewed) => ({
+    rows: items.filter(({ property }) => property === reviewed.rule.name).map((item) => rowOf(item, queue.draw?.name)),
     options:
-      optionsOf(subject)?.map(({ entry }) => entry) ?? (subject.rule.type.type === "boolean" ? ["true", "false"] : []),
-    isOpenEnded: subject.rule.type.list === true,
+      optionsOf(reviewed)?.map(({ entry }) => entry) ??
+      (reviewed.rule.type.type === "boolean" ? ["true", "false"] : []),
+    isOpenEnded: reviewed.rule.type.list === true,
   }));
   if (isWorkbookName(name)) {
     const { workbookOf } = await import("./workbook.js");

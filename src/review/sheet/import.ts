@@ -1,11 +1,11 @@
 import { signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
+import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
 import type { Learnable } from "../../learn/labels.js";
 import type { Table } from "../../table/formats/table.js";
+import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
-import { type Ledger, readTexts, type Wish } from "../ledger.js";
-import type { Decided, Reviewable } from "../source.js";
 import { verdictOn } from "../values.js";
 import { isAstray, isMarked, rowsOf, type SheetRow, saidIn } from "./read.js";
 
@@ -26,31 +26,38 @@ export interface Imported {
 }
 
 /** A marked row, and what it is about. `item` is missing where the answer is no longer stored. */
-type Entry = { row: SheetRow; subject: Learnable; suggestion: Json; value: Json; item?: Item; earlier?: Decided };
+type Entry = {
+  row: SheetRow;
+  reviewed: Learnable;
+  suggestion: Json;
+  value: Json;
+  item?: Item;
+  earlier?: StoredDecision;
+};
 
 /** Checks every row, and only then applies the decisions. */
-export async function importSheet(ledger: Ledger, table: Table): Promise<Imported> {
-  const rows = rowsOf(table, ledger.source.guidance);
+export async function importSheet(decisionLog: DecisionLog, table: Table): Promise<Imported> {
+  const rows = rowsOf(table, decisionLog.source.guidance);
   const result: Imported = { confirmed: 0, corrected: 0, noValue: 0, undecided: 0, alreadyApplied: 0, notApplied: [] };
   const leave = ({ line, id, property }: SheetRow, message: string, status: "stale" | "failed" = "stale"): void =>
     void result.notApplied.push({ line, id, property, status, message });
-  const { entries, lost } = await entriesOf(ledger, table.name, rows);
+  const { entries, lost } = await entriesOf(decisionLog, table.name, rows);
   result.undecided = rows.filter((row) => row.key && !isMarked(row)).length;
   for (const row of lost) leave(row, CHANGED);
 
-  const due: (Entry & Wish)[] = [];
+  const due: (Entry & DecisionRequest)[] = [];
   for (const entry of entries) {
-    const { row, item, earlier, value, subject } = entry;
+    const { row, item, earlier, value, reviewed } = entry;
     const id = `sheet-${signatureOf([row.key?.item, value])}`;
-    if (item && ledger.undecided(item).length > 0) due.push({ ...entry, id, item, audit: row.key?.audit });
+    if (item && decisionLog.undecided(item).length > 0) due.push({ ...entry, id, item, audit: row.key?.audit });
     else if (!earlier) leave(row, CHANGED);
-    else if (isAlike(subject, earlier.value, value)) result.alreadyApplied++;
+    else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
     else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
   }
   const missing = due.map(({ row, item }) => (row.key?.count ?? 0) - recordCount(item.candidates));
-  for (const [index, { applied, refused }] of (await ledger.settle(due)).entries()) {
-    const { row, subject, suggestion, value, audit } = due[index] as Entry & Wish;
-    const { verdict } = verdictOn(subject, suggestion, value);
+  for (const [index, { applied, refused }] of (await decisionLog.record(due)).entries()) {
+    const { row, reviewed, suggestion, value, audit } = due[index] as Entry & DecisionRequest;
+    const { verdict } = verdictOn(reviewed, suggestion, value);
     result[verdict === "no_value" ? "noValue" : verdict] += audit ? applied.length : recordCount(applied);
     for (const { candidate, message, status } of refused)
       leave({ ...row, id: candidate.rows?.[0] ?? candidate.record }, message, status);
@@ -61,30 +68,33 @@ export async function importSheet(ledger: Ledger, table: Table): Promise<Importe
       );
   }
   const audit = rows.find(({ key }) => key?.audit)?.key?.audit;
-  if (audit) result.auditLeft = await leftOf(ledger, audit);
+  if (audit) result.auditLeft = await leftOf(decisionLog, audit);
   result.notApplied.sort((a, b) => a.line - b.line);
   return result;
 }
 
 /** A draw may have asked for more answers than there are. */
-async function leftOf(ledger: Ledger, audit: string): Promise<number> {
-  const done = ledger.decisions.filter((one) => one.audit === audit && !one.taken_back).length;
+async function leftOf(decisionLog: DecisionLog, audit: string): Promise<number> {
+  const done = decisionLog.decisions.filter((one) => one.audit === audit && !one.taken_back).length;
   const lacking = Number(audit.split("n")[1]) - done;
   if (lacking <= 0) return 0;
-  return Math.min(lacking, (await ledger.source.candidates(true)).filter((one) => !ledger.decisionOn(one)).length);
+  return Math.min(
+    lacking,
+    (await decisionLog.source.candidates(true)).filter((one) => !decisionLog.decisionOn(one)).length,
+  );
 }
 
 /** Throws with every bad row. `lost` are the marked rows of which nothing is known any more. */
 async function entriesOf(
-  ledger: Ledger,
+  decisionLog: DecisionLog,
   name: string,
   rows: SheetRow[],
 ): Promise<{ entries: Entry[]; lost: SheetRow[] }> {
-  const find = await finder(ledger, rows);
+  const find = await finder(decisionLog, rows);
   const keyed = rows.filter(({ key }) => key);
   if (keyed.length > 1 && !keyed.some(find)) {
     throw new ExtractorError(
-      `No row of ${name} is about an answer of ${ledger.source.title}. Name the file or pipeline that it was exported from. If the answers have all changed since, export it again.`,
+      `No row of ${name} is about an answer of ${decisionLog.source.title}. Name the file or pipeline that it was exported from. If the answers have all changed since, export it again.`,
     );
   }
   const entries = new Map<string, Entry>();
@@ -97,7 +107,7 @@ async function entriesOf(
       else if (isMarked(row)) refuse("Its key is missing or changed. Copy the row from the sheet as it was exported.");
       continue;
     }
-    const said = saidIn(row, about.subject, about.suggestion);
+    const said = saidIn(row, about.reviewed, about.suggestion);
     const twin = entries.get(row.key.item);
     if (!said) continue;
     if ("problem" in said) refuse(said.problem);
@@ -106,7 +116,7 @@ async function entriesOf(
         "Its text or property is not that of its key. Leave those as they are, and sort all the columns together.",
       );
     else if (!twin) entries.set(row.key.item, { ...about, row, value: said.value });
-    else if (!isAlike(about.subject, twin.value, said.value))
+    else if (!isAlike(about.reviewed, twin.value, said.value))
       refuse(`Line ${twin.row.line} decides it otherwise. Remove one.`);
   }
   if (problems.length === 0) return { entries: [...entries.values()], lost };
@@ -116,10 +126,10 @@ async function entriesOf(
 
 /** Finds a row's answer by its key, or else the decision that was made about it. */
 async function finder(
-  ledger: Ledger,
+  decisionLog: DecisionLog,
   rows: SheetRow[],
 ): Promise<(row: SheetRow) => Omit<Entry, "row" | "value"> | undefined> {
-  const all = await ledger.source.candidates(true);
+  const all = await decisionLog.source.candidates(true);
   const kinds = [...new Set(rows.flatMap(({ key }) => (key ? key.audit !== undefined : [])))];
   // Where a call has released the held value since, the word on it holds for what was written.
   const groups = kinds.flatMap((isAudit) =>
@@ -132,7 +142,7 @@ async function finder(
           ),
         ),
   );
-  const standing = ledger.decisions.filter(({ taken_back }) => !taken_back);
+  const standing = decisionLog.decisions.filter(({ taken_back }) => !taken_back);
   const decided = new Map(
     kinds.flatMap((isAudit) =>
       standing.map((one) => [itemId({ ...one, textHash: one.text_hash }, one.property, isAudit), one] as const),
@@ -140,15 +150,15 @@ async function finder(
   );
   const itemOf = ({ key }: SheetRow): Item | undefined =>
     groups.map((items) => items.get(key?.item ?? "")).find(Boolean);
-  const answers = new Map(rows.map((row) => [row, itemOf(row)?.candidates[0] as Reviewable | undefined]));
-  await readTexts(ledger.source, [...new Set(rows.filter(isMarked).flatMap((row) => itemOf(row) ?? []))]);
+  const answers = new Map(rows.map((row) => [row, itemOf(row)?.candidates[0] as ReviewCandidate | undefined]));
+  await readTexts(decisionLog.source, [...new Set(rows.filter(isMarked).flatMap((row) => itemOf(row) ?? []))]);
   return (row) => {
     const [first, earlier] = [answers.get(row), decided.get(row.key?.item ?? "")];
-    const subject = ledger.subjectOf(first?.rule.name ?? earlier?.property ?? "");
-    return subject && { subject, suggestion: (first ?? earlier)?.answer.value ?? null, item: itemOf(row), earlier };
+    const reviewed = decisionLog.propertyNamed(first?.rule.name ?? earlier?.property ?? "");
+    return reviewed && { reviewed, suggestion: (first ?? earlier)?.answer.value ?? null, item: itemOf(row), earlier };
   };
 }
 
-function isAlike(subject: Learnable, one: Json, other: Json): boolean {
-  return one === null || other === null ? one === other : verdictOn(subject, one, other).verdict === "confirmed";
+function isAlike(reviewed: Learnable, one: Json, other: Json): boolean {
+  return one === null || other === null ? one === other : verdictOn(reviewed, one, other).verdict === "confirmed";
 }

@@ -1,5 +1,6 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
 import type { Json } from "../../base/json.js";
+import type { ReviewCandidate } from "../../dataset/review.js";
 import { choicesOf } from "../../extract/values/choices.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import type { Learnable } from "../../learn/labels.js";
@@ -9,7 +10,6 @@ import { ColumnHabits } from "../../table/formats/conventions.js";
 import type { Row, Table } from "../../table/formats/table.js";
 import { unguard } from "../../table/formats/write-table.js";
 import type { Item } from "../items.js";
-import type { Reviewable } from "../source.js";
 import { checkCell, shown, verdictOn } from "../values.js";
 import { type RowKey, readKey, SHEET_COLUMNS, type SheetColumn, textCell, valueCell } from "./layout.js";
 
@@ -52,24 +52,24 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
 
 export const isMarked = ({ correct, rightValue }: SheetRow): boolean => correct !== "" || rightValue !== "";
 
-export function saidIn(row: SheetRow, subject: Learnable, suggestion: Json): Said {
+export function saidIn(row: SheetRow, reviewed: Learnable, suggestion: Json): Said {
   if (row.error)
     return { problem: `rightValue is ${row.error}, a formula's error. Type the value, or clear the cell.` };
   const isCorrect = verdictIn(row.correct);
   if (isCorrect === undefined)
     return { problem: `correct is "${row.correct.slice(0, 40)}". Write yes or no, or leave it blank.` };
   if (row.rightValue === "") {
-    if (isOvertyped(row, subject, suggestion)) {
+    if (isOvertyped(row, reviewed, suggestion)) {
       return { problem: `value was changed from "${valueCell(shown(suggestion))}". Put the new one in rightValue.` };
     }
     return isCorrect === null ? undefined : { value: isCorrect ? suggestion : null };
   }
-  const checked = checkCell(subject, row.rightValue, row.conventions);
+  const checked = checkCell(reviewed, row.rightValue, row.conventions);
   if ("problem" in checked) {
     const remedy = NOTHING.test(row.rightValue) ? " For no value, leave it blank and write no under correct." : "";
     return { problem: `rightValue: ${checked.problem}${remedy}` };
   }
-  const isSuggested = verdictOn(subject, suggestion, checked.value).verdict === "confirmed";
+  const isSuggested = verdictOn(reviewed, suggestion, checked.value).verdict === "confirmed";
   if (isCorrect === null || isCorrect === isSuggested) return checked;
   return {
     problem: `correct says ${isCorrect ? "yes, but rightValue is another" : "no, but rightValue is the same"} value. Clear one of them.`,
@@ -85,12 +85,12 @@ function verdictIn(cell: string): boolean | null | undefined {
 }
 
 /** A spreadsheet respells digits by itself, and may lose other scripts, so only a plain change counts. */
-function isOvertyped({ value, conventions }: SheetRow, subject: Learnable, suggestion: Json): boolean {
+function isOvertyped({ value, conventions }: SheetRow, reviewed: Learnable, suggestion: Json): boolean {
   const written = valueCell(shown(suggestion));
-  const isFragile = !choicesOf(subject.field) && /[^ -/:-~]/.test(value + written);
+  const isFragile = !choicesOf(reviewed.field) && /[^ -/:-~]/.test(value + written);
   if (value === "" || isFragile || looseName(value) === looseName(written)) return false;
-  const checked = checkCell(subject, value, conventions);
-  return "value" in checked && verdictOn(subject, suggestion, checked.value).verdict === "corrected";
+  const checked = checkCell(reviewed, value, conventions);
+  return "value" in checked && verdictOn(reviewed, suggestion, checked.value).verdict === "corrected";
 }
 
 /** Sorting only some columns parts a row from its key. An id or a text may be mangled, but hardly both. */
@@ -103,7 +103,8 @@ export function isAstray({ id, text, property }: SheetRow, item: Item): boolean 
       .replace(/[^a-z\d]/gi, "")
       .slice(0, 1000)
       .toLowerCase();
-  if (property !== "" && looseName(property) !== looseName((item.candidates[0] as Reviewable).rule.name)) return true;
+  if (property !== "" && looseName(property) !== looseName((item.candidates[0] as ReviewCandidate).rule.name))
+    return true;
   if (text === "" || names.includes(id)) return false;
   return /[a-z]{3}/i.test(text) && essence(text) !== essence(textCell(item.inputs ?? []));
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { loadDataModel } from "../../../src/cdf/emulator/toolkit-yaml.js";
 import { opened } from "../../compatibility/samples.js";
-import { desk } from "../../support/desk.js";
+import { userFolder } from "../../support/user-folder.js";
 import { id, link, node, plant, refusal, view } from "./plant.js";
 
 const standard = (name) => {
@@ -52,7 +52,10 @@ describe("a module on a standard model", () => {
     ["cdf_3d_schema:Transformation3d", "scaleX", "1.5"],
     ["cdf_360_image_schema:Image360", "label,station,translationZ", "Deck,S-1,2"],
   ])("loads, takes rows with inherited properties, and is extracted from: %s", async (name, columns, cells) => {
-    const user = desk({ ...moduleOn(name), "rows.csv": `externalId,longText,${columns}\na,component=seal,${cells}\n` });
+    const user = userFolder({
+      ...moduleOn(name),
+      "rows.csv": `externalId,longText,${columns}\na,component=seal,${cells}\n`,
+    });
     const loaded = await user.run("load --local model rows.csv --view plant:Item/v1 --json");
     expect([loaded.json.records, loaded.stderr]).toMatchObject([[{ created: 1 }], ""]);
     expect((await user.run("init --local --view plant:Item/v1 --out config.yaml")).code).toBe(0);

@@ -1,6 +1,6 @@
 import { undoWrites } from "../../../src/pipeline/operate/undo/undo.js";
-import { Ledger } from "../../../src/review/ledger.js";
-import { NodeSource } from "../../../src/review/nodes/source.js";
+import { NodeSource } from "../../../src/pipeline/review/source.js";
+import { DecisionLog } from "../../../src/review/decision-log.js";
 import { Queue } from "../../../src/review/queue.js";
 import { Call as Session } from "../../../src/run/call.js";
 import { Call, drawTrouble } from "../call.js";
@@ -60,8 +60,11 @@ export class Review extends Command {
 
   async perform(options) {
     const { dice, people } = this.simulation;
-    const ledger = await Ledger.open(await NodeSource.open(new Session({ maxRuntimeSeconds: 3600 }, options)), "anna");
-    const queue = await Queue.open(ledger, { audit: this.plan.audit });
+    const decisionLog = await DecisionLog.open(
+      await NodeSource.open(new Session({ maxRuntimeSeconds: 3600 }, options)),
+      "anna",
+    );
+    const queue = await Queue.open(decisionLog, { audit: this.plan.audit });
     const { items } = await queue.page({ filter: {}, limit: dice.between(1, 8) });
     await this.sleep(dice.between(0, 3000));
     const decisions = items.map(({ id, inputs, suggestion }, index) => {

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { LocalProject } from "../../../../src/cdf/emulator/project.js";
-import { desk } from "../../../support/desk.js";
+import { userFolder } from "../../../support/user-folder.js";
 
 const SAMPLE = ".ai-extractor/work-orders/work-orders.csv";
 
 function demoDesk() {
-  const user = desk();
+  const user = userFolder();
   user.model.answer = (text) => ({
     equipmentTag: /[A-Z]-\d+/.exec(text)?.[0],
     partsReplaced: /Replaced the (\w+)/.exec(text)?.slice(1),
@@ -77,7 +77,7 @@ describe("demo", () => {
   });
 
   it("does not replace a user's own pipeline", async () => {
-    const user = desk({ "c.yaml": "view: {space: mine, externalId: Order}\nextraction: {textProperty: text}" });
+    const user = userFolder({ "c.yaml": "view: {space: mine, externalId: Order}\nextraction: {textProperty: text}" });
     await user.run("load --config c.yaml");
     expect(await user.run("demo")).toMatchObject({ code: 1, stderr: expect.stringContaining("--local demo.db") });
   });

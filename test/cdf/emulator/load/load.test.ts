@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { LocalProject } from "../../../../src/cdf/emulator/project.js";
 import { cli } from "../../../support/cli.js";
-import { desk } from "../../../support/desk.js";
+import { userFolder } from "../../../support/user-folder.js";
 
 const ID = { space: "plant", externalId: "Order" };
 const TYPES = {
@@ -55,17 +55,19 @@ describe("load", () => {
       return api.apply(this, request);
     });
     onTestFinished(() => spy.mockRestore());
-    expect((await desk(FILES).run("load model --config config.yaml --json")).json).toMatchObject({ status: "success" });
+    expect((await userFolder(FILES).run("load model --config config.yaml --json")).json).toMatchObject({
+      status: "success",
+    });
   });
 
   it.skipIf(process.platform === "win32")("makes a project that only its owner can read", async () => {
-    const { cwd, run } = desk(FILES);
+    const { cwd, run } = userFolder(FILES);
     await run("load model");
     expect(statSync(join(cwd, ".ai-extractor/project.db")).mode & 0o077).toBe(0);
   });
 
   it("reads a folder once, though a link in it leads back up", async () => {
-    const { cwd, run } = desk(FILES);
+    const { cwd, run } = userFolder(FILES);
     symlinkSync(join(cwd, "model"), join(cwd, "model/deep/up"), "junction");
     expect((await run("load model --json")).json.dataModel).toEqual({ space: 1, container: 1, view: 1 });
   });
@@ -74,7 +76,7 @@ describe("load", () => {
     const lines = Array.from({ length: 250 }, (_, n) => `  p${n}: {container: *c, containerPropertyIdentifier: cost}`);
     const first = `  cost: {container: &c ${JSON.stringify(ID)}, containerPropertyIdentifier: cost}`;
     const view = ["space: plant", "externalId: Wide", "version: v1", "properties:", first, ...lines].join("\n");
-    const { json } = await desk({ ...FILES, "model/wide.View.yaml": view }).run("load model --json");
+    const { json } = await userFolder({ ...FILES, "model/wide.View.yaml": view }).run("load model --json");
     expect(json.dataModel).toMatchObject({ view: 2 });
   });
 
@@ -86,13 +88,13 @@ describe("load", () => {
       /model: .*over 5000/,
     ],
   ])("refuses %s", async (_, files, message) => {
-    expect((await desk({ ...FILES, ...files }).run("load model")).stderr).toMatch(message);
+    expect((await userFolder({ ...FILES, ...files }).run("load model")).stderr).toMatch(message);
   });
 
   it("converts cells by the view's types, in the column's own conventions", async () => {
     const csv =
       "External ID;COST;Started;urgent;tags;asset;note\n007;1.250,5;31.01.2024;Yes;a|b;P-1;x\n8;1.500;01.02.2024;0;;;\nTotal;2.750,5\n";
-    const user = desk({ ...FILES, "orders.csv": csv });
+    const user = userFolder({ ...FILES, "orders.csv": csv });
     const { json, stderr } = await user.run(LOAD);
     expect(json.records).toMatchObject([{ created: 2 }]);
     expect(stderr).toMatch(/no property for note[\s\S]*line 4: left out/);
@@ -111,7 +113,7 @@ describe("load", () => {
     ["externalId,cost\na,1\n,2", /line 3: The row needs an id/],
     ["order,cost\na,1", /no column "externalId".*--id-column/],
   ])("refuses %j with the line and the remedy, and loads no row", async (csv, message) => {
-    const user = desk({ ...FILES, "orders.csv": csv });
+    const user = userFolder({ ...FILES, "orders.csv": csv });
     expect(await user.run(LOAD)).toMatchObject({ code: 1, json: { message: expect.stringMatching(message) } });
     expect(stored(user)).toEqual({});
   });
@@ -119,7 +121,7 @@ describe("load", () => {
   it("changes only what differs on a reload, and never clears extracted values", async () => {
     const header = "externalId,description,component,tags,cost,urgent\n";
     const first = "a,component=pump tags=new cost=5,old,mine,,true\n";
-    const user = desk({ ...FILES, "orders.csv": `${header}${first}b,tags=found cost=7,,one;two,,true\n` });
+    const user = userFolder({ ...FILES, "orders.csv": `${header}${first}b,tags=found cost=7,,one;two,,true\n` });
     await user.run(LOAD);
     await user.run("run --local");
     user.write("orders.csv", `${header}${first}b,tags=found cost=7,,two;three,,\n`);
@@ -137,14 +139,14 @@ describe("load", () => {
     ["load model orders.csv", "--view"],
     ["load orders.csv --view plant:Other/v1", "no view plant:Other/v1"],
   ])("tells what %j lacks", async (line, words) => {
-    const user = desk({ ...FILES, "orders.csv": "externalId,cost\na,1" });
+    const user = userFolder({ ...FILES, "orders.csv": "externalId,cost\na,1" });
     expect(await user.run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining(words) });
   });
 });
 
 describe("serve", () => {
   it("prints variables that reach the project, until it is stopped", async () => {
-    const user = desk({ ...FILES, "orders.csv": "externalId,description\na,component=pump" });
+    const user = userFolder({ ...FILES, "orders.csv": "externalId,description\na,component=pump" });
     await user.run(LOAD);
     const stop = new AbortController();
     let serving = Promise.resolve();

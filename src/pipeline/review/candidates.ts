@@ -1,4 +1,5 @@
 import type { Json } from "../../base/json.js";
+import type { Refusal, ReviewCandidate } from "../../dataset/review.js";
 import { distinct, isEmpty, isSame, itemsOf, targetValue, without } from "../../extract/merge/compare.js";
 import { linked } from "../../extract/merge/links.js";
 import { appendsItems, valuesOf, valueToWrite } from "../../extract/merge/merge.js";
@@ -8,10 +9,9 @@ import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { OWN_LABEL } from "../../extract/values/source.js";
 import type { Learnable } from "../../learn/labels.js";
-import type { Reviewable, Unsaved } from "../source.js";
 import { bookkeepingOf, NODE_GONE, TARGET_CHANGED, TEXT_CHANGED } from "./edit.js";
 
-export type NodeCandidate = Reviewable & { state: Held | Success };
+export type NodeCandidate = ReviewCandidate & { state: Held | Success };
 
 /** The state's answer, if it has a value that is held, or that we wrote. */
 export function candidateOf(record: string, rule: Rule, state: PropertyState | undefined): NodeCandidate | undefined {
@@ -29,7 +29,7 @@ function ownItems({ type }: Rule, { answer, target }: Held | Success): Json[] {
 }
 
 /** Why the node is not as the answer left it, if it is not. */
-export function changeIn({ rule, state, isHeld }: NodeCandidate, snapshot: Snapshot | undefined): Unsaved | undefined {
+export function changeIn({ rule, state, isHeld }: NodeCandidate, snapshot: Snapshot | undefined): Refusal | undefined {
   if (!snapshot) return NODE_GONE;
   if (snapshot.textHash !== state.answer.text_hash) return TEXT_CHANGED;
   const current = targetValue(snapshot, rule.target);

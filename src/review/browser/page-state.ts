@@ -1,9 +1,9 @@
 import type { Decision, ItemFilter, ReviewItem, ReviewProgress, Shown, Verdict } from "../types.js";
-import { about, ask } from "./api.js";
-import { ItemSupply } from "./feed.js";
+import { about, callApi } from "./api.js";
 import { Hints } from "./hints.js";
-import { type Letter, Outbox } from "./outbox.js";
-import { excerptOf, isSame, spelled } from "./values.js";
+import { ItemLoader } from "./item-loader.js";
+import { type PendingDecision, SaveQueue } from "./save-queue.js";
+import { excerptOf, formatValue, isSame } from "./values.js";
 
 /** What one key did, and so what one key takes back. */
 export interface Step {
@@ -13,16 +13,16 @@ export interface Step {
   value?: Shown;
 }
 
-const KEPT = `${about.id}/desk`;
+const SESSION_KEY = `${about.id}/desk`;
 const MOST_STEPS = 50;
 const MOST_KEPT_CHARACTERS = 1_000_000;
 const LIST_LENGTH = 20;
 
 /** The page's state, and all that a reviewer can do to it. Nothing here waits for the server. */
 export class PageState {
-  readonly outbox: Outbox;
+  readonly saveQueue: SaveQueue;
   readonly hints: Hints;
-  feed: ItemSupply;
+  loader: ItemLoader;
   progress?: ReviewProgress;
   /** Latest first. */
   steps: Step[];
@@ -33,29 +33,29 @@ export class PageState {
   private readonly decided = new Set<string>();
 
   constructor(private readonly draw: () => void) {
-    const { steps = [], isList = false, filter = {} } = JSON.parse(sessionStorage.getItem(KEPT) ?? "{}");
+    const { steps = [], isList = false, filter = {} } = JSON.parse(sessionStorage.getItem(SESSION_KEY) ?? "{}");
     this.steps = steps;
     this.isList = isList;
     this.hints = new Hints(draw);
-    this.outbox = new Outbox((progress) => {
+    this.saveQueue = new SaveQueue((progress) => {
       this.progress = progress ?? this.progress;
       draw();
     });
-    for (const { decision, refusal } of this.outbox.letters) if (refusal?.status !== "stale") this.note(decision);
-    this.feed = new ItemSupply(filter, this.decided, () => this.changed());
+    for (const { decision, refusal } of this.saveQueue.pending) if (refusal?.status !== "stale") this.track(decision);
+    this.loader = new ItemLoader(filter, this.decided, () => this.changed());
     addEventListener("pagehide", () => this.keep());
   }
 
   async start(): Promise<void> {
-    this.outbox.tryAgain();
-    const progress = await ask("progress", {}).catch(() => undefined);
+    this.saveQueue.tryAgain();
+    const progress = await callApi("progress", {}).catch(() => undefined);
     this.progress ??= progress;
     this.draw();
   }
 
   /** The items on the screen. */
   get shown(): ReviewItem[] {
-    return this.feed.ahead.slice(0, this.isList ? LIST_LENGTH : 1);
+    return this.loader.ahead.slice(0, this.isList ? LIST_LENGTH : 1);
   }
 
   confirm(items: ReviewItem[]): void {
@@ -70,15 +70,17 @@ export class PageState {
 
   skip(): void {
     const items = this.shown;
-    this.feed.skip(items);
+    this.loader.skip(items);
     this.record({ kind: "skip", items: items.map((item) => ({ item })) });
   }
 
   takeBack(): void {
     const { items = [] } = this.steps[0] ?? {};
-    this.post(items.flatMap(({ item, decision }) => (decision ? letterOf(item, { kind: "takeBack", decision }) : [])));
+    this.add(
+      items.flatMap(({ item, decision }) => (decision ? pendingDecision(item, { kind: "takeBack", decision }) : [])),
+    );
     this.steps = this.steps.slice(1);
-    this.feed.putFirst(items.map(({ item }) => item));
+    this.loader.putFirst(items.map(({ item }) => item));
     this.moveOn();
   }
 
@@ -94,49 +96,49 @@ export class PageState {
 
   showList(isList: boolean, first: ReviewItem[] = []): void {
     this.isList = isList;
-    this.feed.putFirst(first);
+    this.loader.putFirst(first);
     this.moveOn();
   }
 
   /** Starts from the top, so what was skipped comes again. */
   filterBy(filter: ItemFilter): void {
-    const { values } = this.feed;
-    this.feed.close();
-    this.feed = new ItemSupply(filter, this.decided, () => this.changed());
-    this.feed.values = values;
+    const { values } = this.loader;
+    this.loader.close();
+    this.loader = new ItemLoader(filter, this.decided, () => this.changed());
+    this.loader.values = values;
     this.moveOn();
   }
 
   /** Gives up these decisions, and any that wait behind a failed one. Their items are the server's to offer again. */
-  discard(letters: Letter[]): void {
-    const items = new Set(letters.map(({ decision }) => decision.item));
+  discard(pending: PendingDecision[]): void {
+    const items = new Set(pending.map(({ decision }) => decision.item));
     const failed = new Set(
-      letters.flatMap(({ decision, refusal }) => (refusal?.status === "failed" ? decision.item : [])),
+      pending.flatMap(({ decision, refusal }) => (refusal?.status === "failed" ? decision.item : [])),
     );
-    const behind = this.outbox.letters.filter(({ decision }) => failed.has(decision.item));
-    const gone = new Set([...letters, ...behind].map(({ decision }) => decision.id));
+    const behind = this.saveQueue.pending.filter(({ decision }) => failed.has(decision.item));
+    const gone = new Set([...pending, ...behind].map(({ decision }) => decision.id));
     for (const item of items) this.decided.delete(item);
     this.steps = this.steps.filter((step) => !step.items.every(({ decision = "" }) => gone.has(decision)));
-    this.outbox.discard([...letters, ...behind]);
-    if (failed.size > 0) this.filterBy(this.feed.filter);
+    this.saveQueue.discard([...pending, ...behind]);
+    if (failed.size > 0) this.filterBy(this.loader.filter);
   }
 
   private decide(offered: ReviewItem[], verdict: Verdict & { kind: Step["kind"] }, value?: Shown): void {
     const items = offered.filter(({ id }) => !this.decided.has(id));
     if (items.length === 0) return;
-    const letters = items.map((item) => letterOf(item, verdict, value));
-    this.post(letters);
-    this.feed.remove(items);
-    const decided = items.map((item, index) => ({ item, decision: letters[index]?.decision.id }));
+    const pending = items.map((item) => pendingDecision(item, verdict, value));
+    this.add(pending);
+    this.loader.remove(items);
+    const decided = items.map((item, index) => ({ item, decision: pending[index]?.decision.id }));
     this.record({ kind: verdict.kind, items: decided, value });
   }
 
-  private post(letters: Omit<Letter, "order">[]): void {
-    this.outbox.post(letters);
-    for (const { decision } of letters) this.note(decision);
+  private add(pending: Omit<PendingDecision, "order">[]): void {
+    this.saveQueue.add(pending);
+    for (const { decision } of pending) this.track(decision);
   }
 
-  private note({ item, verdict }: Decision): void {
+  private track({ item, verdict }: Decision): void {
     this.decided[verdict.kind === "takeBack" ? "delete" : "add"](item);
   }
 
@@ -152,7 +154,7 @@ export class PageState {
   }
 
   private changed(): void {
-    this.hints.prefetch(this.feed.ahead);
+    this.hints.prefetch(this.loader.ahead);
     this.draw();
   }
 
@@ -163,15 +165,15 @@ export class PageState {
       room -= JSON.stringify(step).length;
       return room > 0;
     });
-    sessionStorage.setItem(KEPT, JSON.stringify({ steps, isList: this.isList, filter: this.feed.filter }));
+    sessionStorage.setItem(SESSION_KEY, JSON.stringify({ steps, isList: this.isList, filter: this.loader.filter }));
   }
 }
 
-function letterOf(item: ReviewItem, verdict: Verdict, value = item.suggestion): Omit<Letter, "order"> {
+function pendingDecision(item: ReviewItem, verdict: Verdict, value = item.suggestion): Omit<PendingDecision, "order"> {
   const isTakenBack = verdict.kind === "takeBack";
   return {
     decision: { id: crypto.randomUUID(), item: item.id, verdict },
-    summary: `“${excerptOf(item)}”, ${item.property}: ${isTakenBack ? "taken back" : spelled(value)}`,
+    summary: `“${excerptOf(item)}”, ${item.property}: ${isTakenBack ? "taken back" : formatValue(value)}`,
     valueCount: isTakenBack ? -item.recordCount : item.recordCount,
   };
 }

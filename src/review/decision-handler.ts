@@ -1,19 +1,19 @@
 import { ExtractorError } from "../base/errors.js";
 import { listNames } from "../base/suggest.js";
+import { type Refusal, stale } from "../dataset/review.js";
+import type { DecisionLog, DecisionRequest, DecisionResult } from "./decision-log.js";
 import type { Item } from "./items.js";
-import type { Ledger, Settlement, Wish } from "./ledger.js";
-import { stale, type Unsaved } from "./source.js";
 import type { Decision, DecisionOutcome } from "./types.js";
 import { checkValue } from "./values.js";
 
 const GONE = stale("Its text or value has changed since it was shown.");
 
-/** Takes the page's decisions, from any number of tabs, one lot after another. */
-export class Desk {
+/** Takes the page's decisions, from any number of tabs, one batch after another. */
+export class DecisionHandler {
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly decisionLog: DecisionLog,
     private readonly items: Map<string, Item>,
     private readonly audit: string | undefined,
   ) {}
@@ -26,16 +26,16 @@ export class Desk {
 
   private async decideInOrder(decisions: Decision[]): Promise<DecisionOutcome[]> {
     const outcomes: DecisionOutcome[] = [];
-    const failedItems = new Map<string, Unsaved>();
-    for (const lot of independentLots(decisions)) {
+    const failedItems = new Map<string, Refusal>();
+    for (const batch of independentBatches(decisions)) {
       // One that overtook a failed decision about its item would be undone by the retry.
-      const due = lot.filter(({ item }) => !failedItems.has(item));
+      const due = batch.filter(({ item }) => !failedItems.has(item));
       const refusals = await this.decideTogether(due).catch((error) => {
         if (!(error instanceof ExtractorError)) throw error;
-        return due.map((): Unsaved => ({ status: "failed", message: error.message }));
+        return due.map((): Refusal => ({ status: "failed", message: error.message }));
       });
       const byDecision = new Map(due.map((decision, index) => [decision, refusals[index]]));
-      for (const decision of lot) {
+      for (const decision of batch) {
         const refusal = failedItems.get(decision.item) ?? byDecision.get(decision);
         if (refusal?.status === "failed") failedItems.set(decision.item, refusal);
         outcomes.push({ id: decision.id, ...(refusal ?? { status: "saved" }) });
@@ -44,30 +44,30 @@ export class Desk {
     return outcomes;
   }
 
-  private async decideTogether(decisions: Decision[]): Promise<(Unsaved | undefined)[]> {
+  private async decideTogether(decisions: Decision[]): Promise<(Refusal | undefined)[]> {
     const [first] = decisions;
     if (first?.verdict.kind === "takeBack") {
-      const isDone = this.ledger.decisions.some(({ taken_back }) => taken_back?.id === first.id);
-      const isLeft = this.ledger.decisions.some(({ id, taken_back }) => !taken_back && id === takenBy(first));
-      return [isDone && !isLeft ? undefined : await this.ledger.takeBack(first.verdict.decision, first.id)];
+      const isDone = this.decisionLog.decisions.some(({ taken_back }) => taken_back?.id === first.id);
+      const isLeft = this.decisionLog.decisions.some(({ id, taken_back }) => !taken_back && id === takenBy(first));
+      return [isDone && !isLeft ? undefined : await this.decisionLog.takeBack(first.verdict.decision, first.id)];
     }
-    const known = new Map(this.ledger.decisions.map((one) => [one.id, one]));
+    const known = new Map(this.decisionLog.decisions.map((one) => [one.id, one]));
     const plans = decisions.map((decision) => {
       const earlier = known.get(decision.id);
-      return earlier && (earlier.taken_back || !this.items.has(decision.item)) ? undefined : this.wishOf(decision);
+      return earlier && (earlier.taken_back || !this.items.has(decision.item)) ? undefined : this.requestOf(decision);
     });
-    const wishes = plans.filter((plan) => plan !== undefined && "item" in plan);
-    const settlements = (await this.ledger.settle(wishes)).values();
-    return plans.map((plan) => (plan && "item" in plan ? refusalIn(settlements.next().value as Settlement) : plan));
+    const requests = plans.filter((plan) => plan !== undefined && "item" in plan);
+    const results = (await this.decisionLog.record(requests)).values();
+    return plans.map((plan) => (plan && "item" in plan ? refusalIn(results.next().value as DecisionResult) : plan));
   }
 
-  private wishOf({ id, item: itemId, verdict }: Decision): Wish | Unsaved {
+  private requestOf({ id, item: itemId, verdict }: Decision): DecisionRequest | Refusal {
     const item = this.items.get(itemId);
     const [first] = item?.candidates ?? [];
-    const subject = first && this.ledger.subjectOf(first.rule.name);
-    if (!item || !subject) return GONE;
+    const reviewed = first && this.decisionLog.propertyNamed(first.rule.name);
+    if (!item || !reviewed) return GONE;
     const given = verdict.kind === "correct" ? verdict.value : verdict.kind === "confirm" ? first.answer.value : null;
-    const checked = checkValue(subject, given, { ...this.ledger.source.guidance, decimalSeparator: "." });
+    const checked = checkValue(reviewed, given, { ...this.decisionLog.source.guidance, decimalSeparator: "." });
     return "problem" in checked ? stale(checked.problem) : { id, item, value: checked.value, audit: this.audit };
   }
 }
@@ -76,19 +76,19 @@ const takenBy = ({ verdict }: Decision): string | undefined =>
   verdict.kind === "takeBack" ? verdict.decision : undefined;
 
 /** Runs of decisions about different items. A take-back is a run by itself. */
-function independentLots(decisions: Decision[]): Decision[][] {
-  const lots: Map<string, Decision>[] = [];
+function independentBatches(decisions: Decision[]): Decision[][] {
+  const batches: Map<string, Decision>[] = [];
   let open: Map<string, Decision> | undefined;
   for (const decision of decisions) {
     const isAlone = takenBy(decision) !== undefined;
-    if (!open || isAlone || open.has(decision.item)) lots.push(new Map());
-    const lot = lots.at(-1)?.set(decision.item, decision);
-    open = isAlone ? undefined : lot;
+    if (!open || isAlone || open.has(decision.item)) batches.push(new Map());
+    const batch = batches.at(-1)?.set(decision.item, decision);
+    open = isAlone ? undefined : batch;
   }
-  return lots.map((lot) => [...lot.values()]);
+  return batches.map((batch) => [...batch.values()]);
 }
 
-function refusalIn({ applied, refused }: Settlement): Unsaved | undefined {
+function refusalIn({ applied, refused }: DecisionResult): Refusal | undefined {
   const worst = refused.find(({ status }) => status === "failed") ?? refused[0];
   if (!worst) return undefined;
   const names = listNames(refused.flatMap(({ candidate }) => candidate.rows ?? candidate.record));

@@ -11,7 +11,7 @@ import type { Learned } from "../learn/learners/index.js";
 export type ReviewedProperty = Learnable & { targets?: LinkTarget[] };
 
 /** One stored answer with a value, held or written. */
-export interface Reviewable {
+export interface ReviewCandidate {
   /** A node's name, or in a file the key of a text. */
   record: string;
   rule: Rule;
@@ -23,41 +23,41 @@ export interface Reviewable {
 }
 
 /** A person's word on one candidate. */
-export interface Ruling<Own extends Reviewable = Reviewable> {
+export interface CandidateReview<Own extends ReviewCandidate = ReviewCandidate> {
   candidate: Own;
   review: Review;
 }
 
 /** Why a decision was not applied. */
-export type Unsaved = { status: "stale" | "failed"; message: string };
+export type Refusal = { status: "stale" | "failed"; message: string };
 
 /** A stored decision, with the name of its record. */
-export type Decided = Review & { record: string };
+export type StoredDecision = Review & { record: string };
 
 /** Where answers and decisions are kept: a pipeline's nodes and RAW, or a file. The queue knows nothing else. */
-export interface ReviewSource<Own extends Reviewable = Reviewable> {
+export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   readonly id: string;
   readonly title: string;
-  readonly subjects: ReviewedProperty[];
+  readonly properties: ReviewedProperty[];
   readonly guidance: Guidance;
   /** Before any audit. A property that does not learn has none. */
   readonly calibrations: Calibrations;
   learned(): Promise<Learned | undefined>;
-  /** Decided or not. */
+  /** StoredDecision or not. */
   candidates(includesWritten: boolean): Promise<Own[]>;
   /** All that are stored now, anybody's, and those taken back too. */
-  decisions(): Promise<Decided[]>;
+  decisions(): Promise<StoredDecision[]>;
   /** The text of each, or undefined where the text or the target has changed since it was answered. */
   texts(candidates: Own[]): Promise<(Input[] | undefined)[]>;
   /** For each, undefined once it is stored and written. */
-  apply(rulings: Ruling<Own>[]): Promise<(Unsaved | undefined)[]>;
-  takeBack(decisions: Decided[], by: Signature): Promise<(Unsaved | undefined)[]>;
+  apply(decisions: CandidateReview<Own>[]): Promise<(Refusal | undefined)[]>;
+  takeBack(decisions: StoredDecision[], by: Signature): Promise<(Refusal | undefined)[]>;
   /** The time, by the clock that answers are stamped with. */
   now(): string;
 }
 
-export const stale = (message: string): Unsaved => ({ status: "stale", message });
+export const stale = (message: string): Refusal => ({ status: "stale", message });
 
-export const decidedBy = ({ reviewer }: Signature): Unsaved => stale(`${reviewer} has decided it meanwhile.`);
+export const decidedBy = ({ reviewer }: Signature): Refusal => stale(`${reviewer} has decided it meanwhile.`);
 
 export type CheckedValue = { value: Json; verdict: Review["verdict"] };

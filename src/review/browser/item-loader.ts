@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.js";
 import type { ItemFilter, ItemPage, ReviewItem } from "../types.js";
-import { ask } from "./api.js";
+import { callApi } from "./api.js";
 
 const PAGE_SIZE = 60;
 const FEWEST_AHEAD = 40;
@@ -9,7 +9,7 @@ const RETRY_MS = 2000;
 const TYPING_PAUSE_MS = 200;
 
 /** The items that match one filter, fetched well before they are reached. */
-export class ItemSupply {
+export class ItemLoader {
   /** The first is the one shown. */
   ahead: ReviewItem[] = [];
   skipped: ReviewItem[] = [];
@@ -19,7 +19,7 @@ export class ItemSupply {
   /** The texts that a search has still to go through. */
   unsearched = 0;
   isExhausted = false;
-  trouble?: string;
+  error?: string;
   private after?: string;
   private isFetching = false;
   private isClosed = false;
@@ -62,13 +62,13 @@ export class ItemSupply {
     if (this.isFetching || this.isClosed || this.isExhausted || hasEnough) return;
     this.isFetching = true;
     try {
-      this.take(await ask("page", { filter: this.filter, after: this.after, limit: PAGE_SIZE }));
-      this.trouble = undefined;
+      this.take(await callApi("page", { filter: this.filter, after: this.after, limit: PAGE_SIZE }));
+      this.error = undefined;
     } catch (error) {
-      this.trouble = messageOf(error);
+      this.error = messageOf(error);
     }
     this.isFetching = false;
-    setTimeout(() => this.fill(), this.trouble ? RETRY_MS : 0);
+    setTimeout(() => this.fill(), this.error ? RETRY_MS : 0);
     this.onChange();
   }
 

@@ -1,13 +1,20 @@
 import type { Json } from "../base/json.js";
+import {
+  decidedBy,
+  type Refusal,
+  type ReviewCandidate,
+  type ReviewSource,
+  type StoredDecision,
+  stale,
+} from "../dataset/review.js";
 import type { Review } from "../extract/merge/review.js";
 import type { Learnable } from "../learn/labels.js";
 import { groupBy } from "../learn/learners/labels.js";
 import type { Item } from "./items.js";
-import { type Decided, decidedBy, type Reviewable, type ReviewSource, stale, type Unsaved } from "./source.js";
 import { verdictOn } from "./values.js";
 
 /** A person's value for an item. `id` names the decision, and `audit` the draw that the item came up in. */
-export interface Wish {
+export interface DecisionRequest {
   id: string;
   item: Item;
   value: Json;
@@ -15,26 +22,26 @@ export interface Wish {
 }
 
 /** What became of the records of an item. */
-export interface Settlement {
-  applied: Reviewable[];
-  refused: (Unsaved & { candidate: Reviewable })[];
+export interface DecisionResult {
+  applied: ReviewCandidate[];
+  refused: (Refusal & { candidate: ReviewCandidate })[];
 }
 
 /** What has been decided, and the one way to add to it, for the page and for a sheet. */
-export class Ledger {
-  decisions: Decided[] = [];
+export class DecisionLog {
+  decisions: StoredDecision[] = [];
   /** By record. */
-  private standing = new Map<string, Decided[]>();
+  private standing = new Map<string, StoredDecision[]>();
 
   private constructor(
     readonly source: ReviewSource,
     private readonly reviewer: string,
   ) {}
 
-  static async open(source: ReviewSource, reviewer: string): Promise<Ledger> {
-    const ledger = new Ledger(source, reviewer);
-    await ledger.refresh();
-    return ledger;
+  static async open(source: ReviewSource, reviewer: string): Promise<DecisionLog> {
+    const decisionLog = new DecisionLog(source, reviewer);
+    await decisionLog.refresh();
+    return decisionLog;
   }
 
   async refresh(): Promise<void> {
@@ -43,44 +50,44 @@ export class Ledger {
     this.standing = groupBy(standing, ({ record }) => record);
   }
 
-  decisionOn({ record, rule, textHash }: Reviewable): Decided | undefined {
+  decisionOn({ record, rule, textHash }: ReviewCandidate): StoredDecision | undefined {
     return this.standing.get(record)?.find((one) => one.property === rule.name && one.text_hash === textHash);
   }
 
-  undecided({ candidates }: Item): Reviewable[] {
+  undecided({ candidates }: Item): ReviewCandidate[] {
     const isTouched = this.standing.size > 0 && candidates.some(({ record }) => this.standing.has(record));
     return isTouched ? candidates.filter((candidate) => !this.decisionOn(candidate)) : candidates;
   }
 
-  subjectOf(property: string): Learnable | undefined {
-    return this.source.subjects.find(({ rule }) => rule.name === property);
+  propertyNamed(property: string): Learnable | undefined {
+    return this.source.properties.find(({ rule }) => rule.name === property);
   }
 
-  /** The wishes must be about different items. */
-  async settle(wishes: Wish[]): Promise<Settlement[]> {
+  /** The requests must be about different items. */
+  async record(requests: DecisionRequest[]): Promise<DecisionResult[]> {
     const time = this.source.now();
-    const settlements = wishes.map((): Settlement => ({ applied: [], refused: [] }));
-    const rulings = wishes.flatMap((wish, index) => {
-      const settlement = settlements[index] as Settlement;
-      const open = this.undecided(wish.item);
-      const [first] = wish.item.candidates;
+    const results = requests.map((): DecisionResult => ({ applied: [], refused: [] }));
+    const decisions = requests.flatMap((request, index) => {
+      const result = results[index] as DecisionResult;
+      const open = this.undecided(request.item);
+      const [first] = request.item.candidates;
       const earlier = first && open.length === 0 ? this.decisionOn(first) : undefined;
-      if (first && earlier && earlier.id !== wish.id)
-        settlement.refused.push({ ...decidedBy(earlier), candidate: first });
-      return open.map((candidate) => ({ candidate, review: this.reviewOf(wish, candidate, time), settlement }));
+      if (first && earlier && earlier.id !== request.id)
+        result.refused.push({ ...decidedBy(earlier), candidate: first });
+      return open.map((candidate) => ({ candidate, review: this.reviewOf(request, candidate, time), result }));
     });
-    const refusals = rulings.length > 0 ? await this.source.apply(rulings) : [];
-    for (const [index, { candidate, settlement }] of rulings.entries()) {
+    const refusals = decisions.length > 0 ? await this.source.apply(decisions) : [];
+    for (const [index, { candidate, result }] of decisions.entries()) {
       const refusal = refusals[index];
-      if (refusal) settlement.refused.push({ ...refusal, candidate });
-      else settlement.applied.push(candidate);
+      if (refusal) result.refused.push({ ...refusal, candidate });
+      else result.applied.push(candidate);
     }
     await this.refresh();
-    return settlements;
+    return results;
   }
 
   /** Undoes the decision `decision`, on each of its records. */
-  async takeBack(decision: string, id: string): Promise<Unsaved | undefined> {
+  async takeBack(decision: string, id: string): Promise<Refusal | undefined> {
     const made = this.decisions.filter((one) => one.id === decision);
     if (made.length === 0) return stale("That decision was never stored, or another has replaced it.");
     const open = made.filter(({ taken_back }) => !taken_back);
@@ -89,11 +96,15 @@ export class Ledger {
     return refusals.find(Boolean);
   }
 
-  private reviewOf({ id, value, audit }: Wish, { rule, textHash, answer }: Reviewable, time: string): Review {
+  private reviewOf(
+    { id, value, audit }: DecisionRequest,
+    { rule, textHash, answer }: ReviewCandidate,
+    time: string,
+  ): Review {
     const { model, definition, confidence } = answer;
     return {
       ...{ id, reviewer: this.reviewer, time, property: rule.name, text_hash: textHash, audit },
-      ...verdictOn(this.subjectOf(rule.name) as Learnable, answer.value, value),
+      ...verdictOn(this.propertyNamed(rule.name) as Learnable, answer.value, value),
       answer: { value: answer.value, model, definition, confidence },
     };
   }

@@ -3,18 +3,18 @@ import { lookUp, stableJson } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { NodeId } from "../../cdf/types.js";
+import { type CandidateReview, decidedBy, type Refusal } from "../../dataset/review.js";
 import { targetValue } from "../../extract/merge/compare.js";
 import { type NodeReview, type Signature, standing } from "../../extract/merge/review.js";
 import { recogniseWrite } from "../../extract/merge/transitions.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import type { Learnable } from "../../learn/labels.js";
-import { readSnapshots } from "../../pipeline/commit/fresh.js";
-import { patchUntilDone } from "../../pipeline/commit/patch-loop.js";
-import { nodeOf, type Reviews } from "../../pipeline/state/reviews.js";
-import { type InstanceRows, isSound } from "../../pipeline/state/rows.js";
-import { rowKey } from "../../pipeline/state/tables.js";
-import { decidedBy, type Ruling, type Unsaved } from "../source.js";
+import { readSnapshots } from "../commit/fresh.js";
+import { patchUntilDone } from "../commit/patch-loop.js";
+import { nodeOf, type Reviews } from "../state/reviews.js";
+import { type InstanceRows, isSound } from "../state/rows.js";
+import { rowKey } from "../state/tables.js";
 import { candidateOf, changeIn, type NodeCandidate, nodeReview } from "./candidates.js";
 import { ReviewEdit, TARGET_CHANGED } from "./edit.js";
 
@@ -30,28 +30,28 @@ export class ReviewWriter {
   constructor(
     private readonly cdf: Cdf,
     private readonly plan: Plan,
-    private readonly subject: Learnable,
+    private readonly reviewed: Learnable,
     private readonly store: { reviews: Reviews; rows: InstanceRows },
   ) {
-    this.rule = subject.rule;
+    this.rule = reviewed.rule;
   }
 
   /** A target that changed under the write gets a second look, as a call may have released the value just then. */
-  async apply(rulings: Ruling<NodeCandidate>[]): Promise<(Unsaved | undefined)[]> {
-    const first = await this.attempt(rulings);
-    const again = rulings.filter((_, index) => first[index] === TARGET_CHANGED);
+  async apply(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
+    const first = await this.attempt(decisions);
+    const again = decisions.filter((_, index) => first[index] === TARGET_CHANGED);
     const second = (again.length > 0 ? await this.attempt(again) : []).values();
     return first.map((refusal) => (refusal === TARGET_CHANGED ? second.next().value : refusal));
   }
 
   /** Store, write, confirm. RAW has no conditional write, so the rows are read back to see whose decision won. */
-  private async attempt(rulings: Ruling<NodeCandidate>[]): Promise<(Unsaved | undefined)[]> {
+  private async attempt(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
     const { cdf, plan, rule } = this;
     const { reviews } = this.store;
-    const ids = rulings.map(({ candidate }) => nodeNamed(candidate.record));
+    const ids = decisions.map(({ candidate }) => nodeNamed(candidate.record));
     const [snapshots] = await Promise.all([readSnapshots(cdf, plan, ids, "outline"), reviews.refresh(cdf)]);
     const drafts = await Promise.all(
-      rulings.map((ruling) => this.draft(ruling, snapshots.get(ruling.candidate.record))),
+      decisions.map((decision) => this.draft(decision, snapshots.get(decision.candidate.record))),
     );
     const claims = drafts.filter((draft) => "verdict" in draft);
     const replaced = new Map(claims.map((claim) => [claim, this.stored(nodeOf(claim))]));
@@ -77,7 +77,7 @@ export class ReviewWriter {
   }
 
   /** The node first, so that no call sees a person's value without the decision. */
-  async takeBack(nodes: NodeId[], decision: string, by: Signature): Promise<(Unsaved | undefined)[]> {
+  async takeBack(nodes: NodeId[], decision: string, by: Signature): Promise<(Refusal | undefined)[]> {
     const { cdf, plan, rule } = this;
     await this.store.reviews.refresh(cdf);
     const edits = nodes.map((node) => {
@@ -98,7 +98,7 @@ export class ReviewWriter {
     const edits = abandoned.map((review) => new ReviewEdit(review, this.rule, this.plan));
     await patchUntilDone(this.cdf, this.plan, edits);
     // One that landed before its text changed is kept, or its value would pass for a coded record.
-    const withStatus = (status?: Unsaved["status"]): NodeReview[] =>
+    const withStatus = (status?: Refusal["status"]): NodeReview[] =>
       edits.flatMap(({ review, refusal, wasWritten }) =>
         (wasWritten && refusal?.status === "stale" ? undefined : refusal?.status) === status ? [review] : [],
       );
@@ -114,9 +114,9 @@ export class ReviewWriter {
   }
 
   private async draft(
-    { candidate, review }: Ruling<NodeCandidate>,
+    { candidate, review }: CandidateReview<NodeCandidate>,
     snapshot: Snapshot | undefined,
-  ): Promise<NodeReview | Unsaved> {
+  ): Promise<NodeReview | Refusal> {
     const earlier = this.stored(nodeNamed(candidate.record));
     const rival = snapshot && standing(earlier, snapshot);
     if (rival?.id === review.id) return rival;
@@ -126,7 +126,7 @@ export class ReviewWriter {
       snapshot && changeIn(candidate, snapshot) === TARGET_CHANGED ? await this.reread(candidate, snapshot) : candidate;
     const change = changeIn(current, snapshot);
     return (
-      change ?? nodeReview(review, current, this.subject, { snapshot: snapshot as Snapshot, plan: this.plan, earlier })
+      change ?? nodeReview(review, current, this.reviewed, { snapshot: snapshot as Snapshot, plan: this.plan, earlier })
     );
   }
 

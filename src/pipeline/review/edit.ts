@@ -1,14 +1,14 @@
 import { isPlainObject, lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import type { NodeId } from "../../cdf/types.js";
+import { type Refusal, stale } from "../../dataset/review.js";
 import { isSame, targetValue } from "../../extract/merge/compare.js";
 import { provenanceOf } from "../../extract/merge/provenance.js";
 import { asDecided, type NodeReview } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
-import type { NodeEdit, NodePatch } from "../../pipeline/commit/patch-loop.js";
-import { nodeOf } from "../../pipeline/state/reviews.js";
-import { stale, type Unsaved } from "../source.js";
+import type { NodeEdit, NodePatch } from "../commit/patch-loop.js";
+import { nodeOf } from "../state/reviews.js";
 
 export const NODE_GONE = stale("The record is gone.");
 export const TEXT_CHANGED = stale("Its text has changed since it was shown.");
@@ -18,7 +18,7 @@ export const TARGET_CHANGED = stale("Its value has changed since it was shown.")
 export class ReviewEdit implements NodeEdit {
   readonly id: NodeId;
   isDone = false;
-  refusal?: Unsaved;
+  refusal?: Refusal;
   /** The node already showed the decision's value when it was last read. */
   wasWritten = false;
 
@@ -31,7 +31,7 @@ export class ReviewEdit implements NodeEdit {
   }
 
   decide(snapshot: Snapshot | undefined): NodePatch {
-    const end = (refusal?: Unsaved): void => {
+    const end = (refusal?: Refusal): void => {
       this.isDone = true;
       this.refusal = refusal;
     };
@@ -56,7 +56,7 @@ export class ReviewEdit implements NodeEdit {
   }
 
   /** The target may also be as it is to become: a reply can be lost. */
-  private objection(snapshot: Snapshot): Unsaved | undefined {
+  private objection(snapshot: Snapshot): Refusal | undefined {
     const { text_hash, before, after } = this.review;
     if (snapshot.textHash !== text_hash) return TEXT_CHANGED;
     const current = targetValue(snapshot, this.rule.target);

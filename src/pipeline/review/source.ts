@@ -3,6 +3,7 @@ import { chunks } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName } from "../../cdf/ids.js";
+import type { CandidateReview, Refusal, ReviewSource, StoredDecision } from "../../dataset/review.js";
 import type { Signature } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
@@ -10,14 +11,13 @@ import type { Guidance, Input } from "../../extract/values/types.js";
 import type { Calibrations } from "../../learn/knowledge.js";
 import type { Learnable } from "../../learn/labels.js";
 import type { Learned } from "../../learn/learners/index.js";
-import { readSnapshots } from "../../pipeline/commit/fresh.js";
-import { openLearning } from "../../pipeline/learning/open.js";
-import type { Taught } from "../../pipeline/learning/taught.js";
-import { type Inspection, inspect, STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
-import { Reviews } from "../../pipeline/state/reviews.js";
 import type { Call } from "../../run/call.js";
 import { predictorFor } from "../../run/pipeline.js";
-import type { Decided, ReviewSource, Ruling, Unsaved } from "../source.js";
+import { readSnapshots } from "../commit/fresh.js";
+import { openLearning } from "../learning/open.js";
+import type { Taught } from "../learning/taught.js";
+import { type Inspection, inspect, STORE_IS_OFF } from "../operate/inspection.js";
+import { Reviews } from "../state/reviews.js";
 import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
 import { nodeNamed, ReviewWriter, recordOf } from "./writing.js";
 
@@ -34,7 +34,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
   private constructor(
     private readonly call: Call,
     private readonly inspection: Inspection,
-    readonly subjects: Learnable[],
+    readonly properties: Learnable[],
     private readonly taught: Taught | undefined,
   ) {
     this.id = `${call.cdf().project} ${call.pipelineId}`;
@@ -50,11 +50,15 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     store.reviews = new Reviews(store.tables, true);
     const unfinished = (await store.reviews.all(call.cdf())).filter(({ is_written }) => !is_written);
     const lookups = new Lookups(() => call.cdf(), { listsTargets: true });
-    const subjects = await Promise.all(context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })));
+    const properties = await Promise.all(
+      context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })),
+    );
     const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
-    const source = new NodeSource(call, inspection, subjects, taught);
-    for (const subject of subjects) {
-      await source.writerFor(subject).finish(unfinished.filter(({ target_id }) => target_id === subject.rule.targetId));
+    const source = new NodeSource(call, inspection, properties, taught);
+    for (const reviewed of properties) {
+      await source
+        .writerFor(reviewed)
+        .finish(unfinished.filter(({ target_id }) => target_id === reviewed.rule.targetId));
     }
     return source;
   }
@@ -65,7 +69,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
   }
 
   async candidates(includesWritten: boolean): Promise<NodeCandidate[]> {
-    const rules = new Map(this.subjects.map(({ rule }) => [rule.name, rule]));
+    const rules = new Map(this.properties.map(({ rule }) => [rule.name, rule]));
     const statuses = includesWritten ? ["held", "success"] : ["held"];
     const found = await this.inspection.store.rows.states(this.call.cdf(), [...rules.keys()], statuses);
     return found
@@ -73,8 +77,8 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
       .filter((candidate) => candidate !== undefined);
   }
 
-  async decisions(): Promise<Decided[]> {
-    const names = new Map(this.subjects.map(({ rule }) => [rule.targetId, rule.name]));
+  async decisions(): Promise<StoredDecision[]> {
+    const names = new Map(this.properties.map(({ rule }) => [rule.targetId, rule.name]));
     return (await this.inspection.store.reviews.all(this.cdf)).flatMap((review) => {
       const property = names.get(review.target_id);
       return review.is_written && property ? [{ ...review, property, record: recordOf(review) }] : [];
@@ -90,16 +94,16 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     });
   }
 
-  apply(rulings: Ruling<NodeCandidate>[]): Promise<(Unsaved | undefined)[]> {
+  apply(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
     return this.inSteps(
-      rulings,
+      decisions,
       ({ review }) => review.property,
       (writer, part) => writer.apply(part),
     );
   }
 
-  takeBack(decisions: Decided[], by: Signature): Promise<(Unsaved | undefined)[]> {
-    const undo = (writer: ReviewWriter, part: Decided[]): Promise<(Unsaved | undefined)[]> =>
+  takeBack(decisions: StoredDecision[], by: Signature): Promise<(Refusal | undefined)[]> {
+    const undo = (writer: ReviewWriter, part: StoredDecision[]): Promise<(Refusal | undefined)[]> =>
       writer.takeBack(
         part.map(({ record }) => nodeNamed(record)),
         part[0]?.id ?? "",
@@ -116,24 +120,24 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     return this.call.cdf("committing");
   }
 
-  private writerFor(subject: Learnable): ReviewWriter {
-    return new ReviewWriter(this.cdf, this.inspection.pipeline.plan, subject, this.inspection.store);
+  private writerFor(reviewed: Learnable): ReviewWriter {
+    return new ReviewWriter(this.cdf, this.inspection.pipeline.plan, reviewed, this.inspection.store);
   }
 
   /** Property by property, as one request cannot patch a node twice. */
   private async inSteps<Job>(
     jobs: Job[],
     propertyOf: (job: Job) => string,
-    work: (writer: ReviewWriter, part: Job[]) => Promise<(Unsaved | undefined)[]>,
-  ): Promise<(Unsaved | undefined)[]> {
-    const refusals = new Map<Job, Unsaved | undefined>();
-    for (const subject of this.subjects) {
+    work: (writer: ReviewWriter, part: Job[]) => Promise<(Refusal | undefined)[]>,
+  ): Promise<(Refusal | undefined)[]> {
+    const refusals = new Map<Job, Refusal | undefined>();
+    for (const reviewed of this.properties) {
       for (const part of chunks(
-        jobs.filter((job) => propertyOf(job) === subject.rule.name),
+        jobs.filter((job) => propertyOf(job) === reviewed.rule.name),
         DECISIONS_A_STEP,
       )) {
         this.call.budget.asking.throwIfOver();
-        const outcomes = await work(this.writerFor(subject), part);
+        const outcomes = await work(this.writerFor(reviewed), part);
         for (const [index, job] of part.entries()) refusals.set(job, outcomes[index]);
       }
     }

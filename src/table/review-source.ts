@@ -1,5 +1,13 @@
 import { isoTime } from "../base/clock.js";
 import { lookUp } from "../base/data.js";
+import {
+  type CandidateReview,
+  decidedBy,
+  type Refusal,
+  type ReviewCandidate,
+  type ReviewSource,
+  type StoredDecision,
+} from "../dataset/review.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Guidance, Input } from "../extract/values/types.js";
@@ -7,25 +15,24 @@ import type { Calibrations } from "../learn/knowledge.js";
 import type { Learnable } from "../learn/labels.js";
 import type { Learned } from "../learn/learners/index.js";
 import type { Call } from "../run/call.js";
-import { isOpen } from "../table/cells.js";
-import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "../table/extract.js";
-import { writeCell } from "../table/formats/cells.js";
-import { findColumn } from "../table/formats/columns.js";
-import { lastTaught } from "../table/learning/teach.js";
-import { OutputFile } from "../table/output-file.js";
-import { fits, machineAnswer } from "../table/records.js";
-import { openAnswers } from "../table/resume.js";
-import type { AnswersFile } from "../table/store/answers-file.js";
-import { surveyOf, targetsOf, textIn } from "../table/survey.js";
-import { type Decided, decidedBy, type Reviewable, type ReviewSource, type Ruling, type Unsaved } from "./source.js";
+import { isOpen } from "./cells.js";
+import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
+import { writeCell } from "./formats/cells.js";
+import { findColumn } from "./formats/columns.js";
+import { lastTaught } from "./learning/teach.js";
+import { OutputFile } from "./output-file.js";
+import { fits, machineAnswer } from "./records.js";
+import { openAnswers } from "./resume.js";
+import type { AnswersFile } from "./store/answers-file.js";
+import { surveyOf, targetsOf, textIn } from "./survey.js";
 
-type RowCandidate = Reviewable & { rows: string[]; inputs: Input[] };
+type RowCandidate = ReviewCandidate & { rows: string[]; inputs: Input[] };
 
 /** The answers of `extract`. Their file is held only for a moment at a time, so a run or another reviewer can go on. */
 export class FileSource implements ReviewSource<RowCandidate> {
   readonly id: string;
   readonly title: string;
-  readonly subjects: Learnable[];
+  readonly properties: Learnable[];
   readonly guidance: Guidance;
   readonly calibrations: Calibrations;
   private readonly taught: ReturnType<typeof lastTaught>;
@@ -42,7 +49,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
     this.call = call;
     this.id = job.places.answers.path;
     this.title = job.input.name;
-    this.subjects = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
+    this.properties = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
     this.guidance = input.pipeline.plan.guidance;
     this.reviews = file.reviews.all();
     this.taught = lastTaught(file.lessons);
@@ -67,7 +74,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
     return this.all.filter(({ isHeld }) => isHeld || includesWritten);
   }
 
-  async decisions(): Promise<Decided[]> {
+  async decisions(): Promise<StoredDecision[]> {
     return this.reviews.map((review) => ({ ...review, record: review.text_hash }));
   }
 
@@ -75,19 +82,19 @@ export class FileSource implements ReviewSource<RowCandidate> {
     return candidates.map(({ inputs }) => inputs);
   }
 
-  apply(rulings: Ruling<RowCandidate>[]): Promise<(Unsaved | undefined)[]> {
+  apply(decisions: CandidateReview<RowCandidate>[]): Promise<(Refusal | undefined)[]> {
     return this.changing((file) => {
-      const rivals = rulings.map(({ review }) =>
+      const rivals = decisions.map(({ review }) =>
         lookUp(file.reviews.standing().get(review.text_hash), review.property),
       );
-      file.reviews.put(rulings.flatMap(({ review }, index) => (rivals[index] ? [] : [review])));
+      file.reviews.put(decisions.flatMap(({ review }, index) => (rivals[index] ? [] : [review])));
       return rivals.map((rival, index) =>
-        rival && rival.id !== rulings[index]?.review.id ? decidedBy(rival) : undefined,
+        rival && rival.id !== decisions[index]?.review.id ? decidedBy(rival) : undefined,
       );
     });
   }
 
-  takeBack(decisions: Decided[], by: Signature): Promise<undefined[]> {
+  takeBack(decisions: StoredDecision[], by: Signature): Promise<undefined[]> {
     return this.changing((file) => {
       file.reviews.put(decisions.map(({ record, ...review }) => ({ ...review, taken_back: by })));
       return decisions.map(() => undefined);

@@ -3,7 +3,7 @@ import { ScriptedModel } from "./scripted-model.js";
 import { VirtualClock } from "./virtual-clock.js";
 
 /** A user's folder, with a scripted model. Each command starts a minute after the last, with nothing asked yet. */
-export function desk(files) {
+export function userFolder(files) {
   const folder = scratch(files);
   const clock = new VirtualClock();
   const model = new ScriptedModel(clock);
