@@ -1,11 +1,8 @@
 import { statSync } from "node:fs";
 import { Option } from "commander";
 import { ExtractorError } from "../base/errors.js";
-import { parseNodeName } from "../cdf/ids.js";
-import type { NodeId } from "../cdf/types.js";
+import type { Listing } from "../dataset/listing.js";
 import { withViewListing } from "../pipeline/operate/listing.js";
-import type { Depth } from "../pipeline/related/related.js";
-import type { Listing } from "../report/types.js";
 import { parseCsvConfig } from "../table/config.js";
 import type { TableFormat } from "../table/formats/table.js";
 import { withFileListing } from "../table/listing/listing.js";
@@ -40,29 +37,20 @@ export async function withListing<T>(
   flags: ListingFlags,
   file: string | undefined,
   use: (listing: Listing) => Promise<T>,
-  depth?: Depth,
+  { skipsFiles = false } = {},
 ): Promise<T> {
-  const narrowing = { properties: flags.property, where: flags.where };
-  if (file === undefined) {
-    const nodes = flags.node?.map(nodeNamed);
-    return withViewListing(await connect(session, flags), { ...narrowing, nodes }, use, depth);
-  }
+  const narrowing = { ids: flags.node, properties: flags.property, where: flags.where, skipsFiles };
+  if (file === undefined) return withViewListing(await connect(session, flags), narrowing, use);
   if (flags.local !== undefined) throw new ExtractorError(`Give either the file ${file} or --local, not both.`);
   if (flags.config === undefined) {
     throw new ExtractorError(`Add --config, with the config that "extract" had for ${file}. It names the columns.`);
   }
   const config = parseCsvConfig(session.readFile(flags.config));
-  const request = { ...narrowing, ids: flags.node, file, config, format: flags, cwd: session.io.cwd };
+  const request = { ...narrowing, file, config, format: flags, cwd: session.io.cwd };
   return withFileListing(fileInvocation(session, flags), request, (listing) => {
     for (const name of [file, listing.name]) refuseToReplace(session, name, flags.out);
     return use(listing);
   });
-}
-
-function nodeNamed(text: string): NodeId {
-  const id = parseNodeName(text);
-  if (id) return id;
-  throw new ExtractorError(`--node ${text}: give the node as SPACE:ID, such as plant:WO-1001.`);
 }
 
 function refuseToReplace(session: Session, source: string, out: string): void {

@@ -1,7 +1,7 @@
 import { isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import { nodeName } from "../cdf/ids.js";
-import type { ReportRecord } from "./types.js";
+import type { ReportRecord } from "../dataset/listing.js";
 
 /** A value, or an item of a list, as people read it. */
 export function labelOf(item: Json): string {

@@ -1,7 +1,7 @@
 import type { Json } from "../base/json.js";
+import type { Column, Listing } from "../dataset/listing.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import { labelOf } from "./labels.js";
-import type { Column, Listing } from "./types.js";
 
 /** A column with more values than this is no use for splitting a chart, unless the user says so. */
 const MOST_CATEGORIES = 200;

@@ -1,11 +1,11 @@
 import { isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
+import type { ReportRecord, ReportValue } from "../dataset/listing.js";
 import { itemsOf } from "../extract/merge/compare.js";
 import { highlighted } from "./highlight.js";
 import { labelOf, recordName } from "./labels.js";
 import type { PageRow, PageValue } from "./page-data.js";
 import { remarkOn } from "./reasons.js";
-import type { ReportRecord, ReportValue } from "./types.js";
 
 const labelsOf = (value: Json = null): string[] => itemsOf(value).map(labelOf);
 const unlessEmpty = (labels: string[]): string[] | undefined => (labels.length > 0 ? labels : undefined);

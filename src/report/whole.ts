@@ -1,9 +1,10 @@
 import { ExtractorError } from "../base/errors.js";
+import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
 import { recordName } from "./labels.js";
 import { named } from "./names.js";
+import type { Report } from "./page.js";
 import { isNumber, PageColumns } from "./page-columns.js";
 import type { ChartChoice } from "./page-data.js";
-import type { Column, Listing, Report, ReportRecord } from "./types.js";
 
 /** What a browser opens in a few seconds. */
 export const MOST_RECORDS = 100_000;

@@ -1,7 +1,7 @@
 import { Argument, Option } from "commander";
-import { checkExportName, exportListing } from "../../pipeline/operate/export.js";
-import { withRowPerFinding } from "../../pipeline/operate/finding-rows.js";
-import type { Listing } from "../../report/types.js";
+import type { Listing } from "../../dataset/listing.js";
+import { checkExportName, exportListing } from "../../report/export.js";
+import { withRowPerFinding } from "../../report/finding-rows.js";
 import type { CommandSpec } from "../command.js";
 import { type ListingFlags, listingOptions, withListing } from "../listing.js";
 import { projectOptions } from "../options.js";
@@ -41,6 +41,6 @@ export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
         ].join("\n"),
       };
     };
-    return withListing(session, flags, file, write, "outline");
+    return withListing(session, flags, file, write, { skipsFiles: true });
   },
 };

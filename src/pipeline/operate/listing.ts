@@ -1,8 +1,10 @@
 import { chunks, lookUp } from "../../base/data.js";
-import { nodeName, valuesIn, viewName } from "../../cdf/ids.js";
+import { ExtractorError } from "../../base/errors.js";
+import { nodeName, parseNodeName, valuesIn, viewName } from "../../cdf/ids.js";
 import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import { hasDataIn, NodeReader } from "../../cdf/queries.js";
 import type { Filter, Node, NodeId, View } from "../../cdf/types.js";
+import type { Column, Listing, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
 import { asDecided, standing } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
@@ -12,18 +14,15 @@ import { snapshotOf } from "../../extract/plan/snapshot.js";
 import { storageId } from "../../extract/plan/writability.js";
 import { asAllowed } from "../../extract/values/choices.js";
 import { chosenProperties } from "../../report/names.js";
-import type { Column, Listing, ReportRecord, ReportValue } from "../../report/types.js";
 import type { Call } from "../../run/call.js";
 import { operate } from "../../run/operation.js";
 import type { HandleOptions } from "../../run/types.js";
-import type { Depth } from "../related/related.js";
 import { DigestIndex } from "../state/digest-index.js";
 import { stillApplies } from "../state/failures.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
 import { type Condition, holds, parseCondition } from "./amend/conditions.js";
-import type { Narrowing } from "./amend/scope.js";
 import { type Inspection, inspect, type Views, viewsOf } from "./inspection.js";
 import { originOfValue } from "./origin.js";
 
@@ -43,12 +42,11 @@ export function withViewListing<T>(
   { payload, options }: { payload: object; options: HandleOptions },
   narrowing: Narrowing,
   use: (listing: Listing) => Promise<T>,
-  depth: Depth = "whole",
 ): Promise<T> {
   return operate({ ...payload, maxRuntimeSeconds: LISTING_SECONDS }, options, async (call) => {
     const inspection = await inspect(call);
     const views = await viewsOf(call, inspection.pipeline.config);
-    return use(new ViewReader(call, inspection, views, narrowing, depth).listing());
+    return use(new ViewReader(call, inspection, views, narrowing).listing());
   });
 }
 
@@ -64,7 +62,6 @@ class ViewReader {
     private readonly inspection: Inspection,
     private readonly views: Views,
     private readonly narrowing: Narrowing,
-    private readonly depth: Depth,
   ) {
     const { pipeline, store } = inspection;
     const { plan } = pipeline;
@@ -94,7 +91,7 @@ class ViewReader {
 
   private async *pages(): AsyncGenerator<ReportRecord[]> {
     await this.inspection.store.reviews.loadAll(this.call.cdf());
-    const named = [...new Map(this.narrowing.nodes?.map((id) => [nodeName(id), id])).values()];
+    const named = [...new Set(this.narrowing.ids)].map(nodeNamed);
     for await (const page of named.length > 0 ? [await this.withRows(named)] : this.allKnown()) {
       for (const part of chunks(page, MAX_NODES_A_REQUEST)) {
         const nodes = await this.read(part.map(({ id }) => id));
@@ -106,7 +103,7 @@ class ViewReader {
           .filter((node) => this.meetsConditions(node));
         const [cdf, { related }] = [this.call.cdf(), this.inspection.pipeline.plan];
         const outlines = await related.outline(cdf, chosen);
-        for await (const stories of this.depth === "whole" ? related.withFilesInParts(cdf, outlines) : [outlines]) {
+        for await (const stories of this.narrowing.skipsFiles ? [outlines] : related.withFilesInParts(cdf, outlines)) {
           yield stories.map((story) => this.recordOf(story, rows.get(nodeName(story))));
         }
       }
@@ -187,6 +184,12 @@ class ViewReader {
             (snapshot.waitsFor && `It waits until CDF has indexed the file ${snapshot.waitsFor}.`)),
     };
   }
+}
+
+function nodeNamed(text: string): NodeId {
+  const id = parseNodeName(text);
+  if (id) return id;
+  throw new ExtractorError(`--node ${text}: give the node as SPACE:ID, such as plant:WO-1001.`);
 }
 
 /** What the views store besides the extractor's own properties. */

@@ -1,4 +1,5 @@
 import type { Json } from "../../base/json.js";
+import type { Origin } from "../../dataset/listing.js";
 import { among, distinct, isSame, itemsOf, targetValue } from "../../extract/merge/compare.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { answerIn, type OwnValue, type PropertyState, type StoredAnswer } from "../../extract/merge/property-state.js";
@@ -7,7 +8,6 @@ import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Evidence } from "../../extract/values/types.js";
-import type { Origin } from "../../report/types.js";
 
 type Quoted = Pick<OwnValue, "value" | "model" | "quote" | "node">;
 

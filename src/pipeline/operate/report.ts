@@ -4,6 +4,7 @@ import { ExtractorError } from "../../base/errors.js";
 import { nodeName } from "../../cdf/ids.js";
 import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import type { NodeId } from "../../cdf/types.js";
+import type { ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { targetValue } from "../../extract/merge/compare.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { answerIn, type PropertyStates } from "../../extract/merge/property-state.js";
@@ -11,8 +12,8 @@ import { standing } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Fault } from "../../extract/values/types.js";
 import { savedByLearning } from "../../models/limits/usage.js";
+import type { Contents } from "../../report/page.js";
 import type { RunSummary } from "../../report/page-data.js";
-import type { Contents, ReportRecord, ReportValue } from "../../report/types.js";
 import type { Call } from "../../run/call.js";
 import { operate } from "../../run/operation.js";
 import { loadPipeline } from "../../run/pipeline.js";
@@ -187,7 +188,6 @@ function recordOf(
       {
         ...(answer && (write || origin.suggestion !== undefined) && origin),
         undone: reason && answer?.value,
-        property: name,
         target,
         before,
         after,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileError } from "../../base/files/errors.js";
-import type { Listing } from "../../report/types.js";
+import type { Listing, Narrowing } from "../../dataset/listing.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
 import { loadPipeline } from "../../run/pipeline.js";
@@ -12,9 +12,9 @@ import { layoutOf } from "../layout.js";
 import { answersName, defaultOutput } from "../places.js";
 import { planTable } from "../plan.js";
 import { openAnswers } from "../resume.js";
-import { type RowNarrowing, RowReader } from "./rows.js";
+import { RowReader } from "./rows.js";
 
-export interface FileRequest extends RowNarrowing {
+export interface FileRequest extends Narrowing {
   /** An output of `extract`, or the input of one that lies beside it under its usual name. */
   file: string;
   config: CsvConfig;

@@ -1,9 +1,9 @@
 import type { Json } from "../../base/json.js";
+import type { Origin } from "../../dataset/listing.js";
 import { among, isEmpty, itemsOf } from "../../extract/merge/compare.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { sourceOf, type ValueSource } from "../../extract/values/source.js";
 import type { Evidence } from "../../extract/values/types.js";
-import type { Origin } from "../../report/types.js";
 import { numberFor, placesOf } from "../edits/pairing.js";
 import { plainSpelling } from "../edits/spelling.js";
 import type { Header, Row } from "../formats/table.js";

@@ -1,9 +1,9 @@
 import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
+import type { Listing, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { isEmpty } from "../../extract/merge/compare.js";
 import { asAllowed } from "../../extract/values/choices.js";
 import { chosenProperties } from "../../report/names.js";
-import type { Listing, ReportRecord, ReportValue } from "../../report/types.js";
 import { findColumn } from "../formats/columns.js";
 import { isSummaryRow } from "../formats/summary.js";
 import type { Row } from "../formats/table.js";
@@ -14,12 +14,6 @@ import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "..
 import { FileColumn } from "./columns.js";
 import { conditionOn } from "./narrowing.js";
 import { givenCells, originOfCell } from "./origin.js";
-
-export interface RowNarrowing {
-  ids?: string[];
-  properties?: string[];
-  where?: string[];
-}
 
 /** An extracted column, and those that say more about it. */
 type Extracted = Pick<TargetColumn, "rule" | "name"> & {
@@ -41,7 +35,7 @@ export class RowReader {
   constructor(
     private readonly input: InputTable,
     private readonly answers: AnswersFile | undefined,
-    private readonly narrowing: RowNarrowing,
+    private readonly narrowing: Narrowing,
     private readonly signal?: AbortSignal,
   ) {
     const { table, layout, pipeline } = input;

@@ -1,9 +1,9 @@
-import { ExtractorError } from "../../base/errors.js";
-import type { Json } from "../../base/json.js";
-import { among, itemsOf } from "../../extract/merge/compare.js";
-import { partOf } from "../../extract/values/parts.js";
-import { named } from "../../report/names.js";
-import type { Column, Listing, ReportRecord, ReportValue } from "../../report/types.js";
+import { ExtractorError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import type { Column, Listing, ReportRecord, ReportValue } from "../dataset/listing.js";
+import { among, itemsOf } from "../extract/merge/compare.js";
+import { partOf } from "../extract/values/parts.js";
+import { named } from "./names.js";
 
 /** The same listing with a record for each finding of one property, whose parts take that property's place. */
 export function withRowPerFinding(listing: Listing, given: string): Listing {

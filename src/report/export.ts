@@ -1,14 +1,14 @@
-import { ExtractorError } from "../../base/errors.js";
-import { PRIVATE } from "../../base/files/disk.js";
-import type { Json } from "../../base/json.js";
-import { itemsOf } from "../../extract/merge/compare.js";
-import { labelOf } from "../../report/labels.js";
-import { named } from "../../report/names.js";
-import type { Column, Listing, ReportRecord, ReportValue } from "../../report/types.js";
-import { typedCell } from "../../table/formats/cells.js";
-import { looseName } from "../../table/formats/columns.js";
-import { type Cell, cutForSheet } from "../../table/formats/row.js";
-import { isWorkbookName, writeTable } from "../../table/formats/write-table.js";
+import { ExtractorError } from "../base/errors.js";
+import { PRIVATE } from "../base/files/disk.js";
+import type { Json } from "../base/json.js";
+import type { Column, Listing, ReportRecord, ReportValue } from "../dataset/listing.js";
+import { itemsOf } from "../extract/merge/compare.js";
+import { typedCell } from "../table/formats/cells.js";
+import { looseName } from "../table/formats/columns.js";
+import { type Cell, cutForSheet } from "../table/formats/row.js";
+import { isWorkbookName, writeTable } from "../table/formats/write-table.js";
+import { labelOf } from "./labels.js";
+import { named } from "./names.js";
 
 export interface ExportRequest {
   path: string;

@@ -1,9 +1,8 @@
 import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
+import type { Reason } from "../extract/merge/decide.js";
 import type { ValueSource } from "../extract/values/source.js";
-import type { Input } from "../extract/values/types.js";
-import type { PreviewProperty } from "../run/preview-types.js";
-import type { ChartChoice, ListingSummary, RunSummary } from "./page-data.js";
+import type { Evidence, Fault, Input } from "../extract/values/types.js";
 
 /** Who gave a value, and how sure it is. */
 export interface Origin {
@@ -17,12 +16,20 @@ export interface Origin {
   ownItems?: Json[];
 }
 
-/** One property of one record. `after` is its value; only a run or a preview has a `before`. */
-export type ReportValue = Origin &
-  Pick<PreviewProperty, "target" | "after"> &
-  Partial<PreviewProperty> & {
-    /** The answer that was taken back. */ undone?: Json;
-  };
+/** One property of one record. */
+export interface ReportValue extends Origin {
+  target: string;
+  /** The value as it is now. */
+  after: Json;
+  evidence?: Evidence[];
+  fault?: Fault;
+  /** Why the property was not asked. */
+  reason?: Reason;
+  /** These three are set only in a report on a run or a preview. */
+  before?: Json;
+  isChanged?: boolean;
+  undone?: Json;
+}
 
 export interface ReportRecord {
   /** A file's row has none. */
@@ -48,19 +55,9 @@ export interface Column {
   doubt?: string;
 }
 
-export interface Contents {
-  records: ReportRecord[];
-  /** Whether the config asks for quotes, so that a value without one is worth a flag. */
-  hasEvidence: boolean;
-  /** What the records leave out. */
-  notes: string[];
-}
-
-export type Report = Contents & (RunSummary | ListingSummary) & { columns?: Column[]; choice?: ChartChoice };
-
 /** All the records of a view or a file, a page at a time. `export` and `report` are made from it. */
 export interface Listing {
-  kind: ListingSummary["kind"];
+  kind: "view" | "file";
   name: string;
   /** The extracted properties, by their targets' names. */
   properties: Column[];
@@ -78,4 +75,15 @@ export interface Listing {
   pages: AsyncIterable<ReportRecord[]>;
   /** Complete once the pages have been read. */
   notes: string[];
+}
+
+/** Which records and properties to list. Each part that is given must hold. */
+export interface Narrowing {
+  /** `SPACE:ID` of a node, or the id of a row. */
+  ids?: string[];
+  properties?: string[];
+  /** Each is `NAME=VALUE`. */
+  where?: string[];
+  /** Attached files are not downloaded, so `inputs` holds only a placeholder for each. */
+  skipsFiles?: boolean;
 }
