@@ -1,4 +1,4 @@
-import type { Accuracy } from "../learn/learners/index.js";
+import type { Accuracy } from "../learn/index.js";
 import type { ReviewStatus } from "../pipeline/operate/decisions.js";
 import type { Imported } from "../review/sheet/import.js";
 import type { PropertyProgress } from "../review/types.js";

@@ -5,7 +5,7 @@ import { distinct, itemsOf } from "../extract/merge/compare.js";
 import type { TagIndex } from "../extract/merge/links.js";
 import type { Lookups } from "../extract/plan/lookups.js";
 import type { Input, Prediction, Predictions, Question } from "../extract/values/types.js";
-import type { Learnable } from "../learn/labels.js";
+import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
 import { type Pipeline, predictorFor } from "../run/pipeline.js";
 import type { NamedRule } from "./scoring/labels.js";

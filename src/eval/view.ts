@@ -8,7 +8,7 @@ import { filtersBesides, hasAnyInput, userFilters } from "../extract/plan/filter
 import { Findings } from "../extract/plan/findings.js";
 import { storyText } from "../extract/plan/snapshot.js";
 import type { Input } from "../extract/values/types.js";
-import { LABEL_CAP } from "../learn/learners/index.js";
+import { LABEL_CAP } from "../learn/index.js";
 import { readLabels } from "../pipeline/learning/open.js";
 import { askedRules, type Candidate, type Candidates } from "./asking.js";
 import type { LabelledSample } from "./evaluate.js";

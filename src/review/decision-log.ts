@@ -8,8 +8,8 @@ import {
   stale,
 } from "../dataset/review.js";
 import type { Review } from "../extract/merge/review.js";
-import type { Learnable } from "../learn/labels.js";
-import { groupBy } from "../learn/learners/labels.js";
+import type { Learnable } from "../learn/labels/read.js";
+import { groupBy } from "../learn/learners/values.js";
 import type { Item } from "./items.js";
 import { verdictOn } from "./values.js";
 

@@ -1,8 +1,8 @@
 import { lookUp } from "../base/data.js";
-import { thresholdOf } from "../learn/knowledge.js";
-import { shapeOf } from "../learn/labels.js";
-import { accuracyOf, calibrate, withAudits } from "../learn/learners/index.js";
-import { auditsIn } from "../learn/reviews.js";
+import { thresholdOf } from "../learn/calibration/properties.js";
+import { auditsIn } from "../learn/calibration/reviews.js";
+import { accuracyOf, calibrate, withAudits } from "../learn/index.js";
+import { shapeOf } from "../learn/labels/read.js";
 import type { DecisionLog } from "./decision-log.js";
 import type { PropertyProgress } from "./types.js";
 

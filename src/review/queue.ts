@@ -4,7 +4,7 @@ import type { ReviewCandidate } from "../dataset/review.js";
 import { itemsOf } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
 import { sourceOf } from "../extract/values/source.js";
-import type { Learnable } from "../learn/labels.js";
+import type { Learnable } from "../learn/labels/read.js";
 import { DecisionHandler } from "./decision-handler.js";
 import { type DecisionLog, readTexts } from "./decision-log.js";
 import {

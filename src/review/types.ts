@@ -2,7 +2,7 @@ import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { ValueSource } from "../extract/values/source.js";
 import type { Evidence, Input } from "../extract/values/types.js";
-import type { Accuracy } from "../learn/learners/bounds.js";
+import type { Accuracy } from "../learn/calibration/bounds.js";
 
 /** What there is to review, in CDF or in a file. The page knows nothing else. */
 export interface ReviewQueue {

@@ -7,8 +7,8 @@ import { choicesOf } from "../extract/values/choices.js";
 import { coerce } from "../extract/values/coerce.js";
 import type { Conventions } from "../extract/values/reading.js";
 import type { Field } from "../extract/values/types.js";
-import { comparable, type Learnable, shapeOf } from "../learn/labels.js";
-import { agree } from "../learn/learners/index.js";
+import { agree } from "../learn/index.js";
+import { comparable, type Learnable, shapeOf } from "../learn/labels/read.js";
 import { readCell } from "../table/formats/cells.js";
 import type { Checked, PropertyInfo, Shown } from "./types.js";
 

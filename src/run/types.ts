@@ -6,7 +6,7 @@ import type { ErrorCode, StopReason } from "../base/errors.js";
 import type { Environment, Transport } from "../base/http.js";
 import type { LogSink } from "../base/log.js";
 import type { Validate } from "../extract/values/hook.js";
-import type { Accuracy } from "../learn/learners/bounds.js";
+import type { Accuracy } from "../learn/calibration/bounds.js";
 import type { Method } from "../learn/learners/types.js";
 import type { Model, Usage } from "../models/model.js";
 import type { Preview } from "./preview-types.js";

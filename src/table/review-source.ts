@@ -11,9 +11,9 @@ import {
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Guidance, Input } from "../extract/values/types.js";
-import type { Calibrations } from "../learn/knowledge.js";
-import type { Learnable } from "../learn/labels.js";
-import type { Learned } from "../learn/learners/index.js";
+import type { Calibrations } from "../learn/calibration/properties.js";
+import type { TrainedModel } from "../learn/index.js";
+import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
 import { isOpen } from "./cells.js";
 import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
@@ -36,7 +36,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
   readonly guidance: Guidance;
   readonly calibrations: Calibrations;
   private readonly taught: ReturnType<typeof lastTaught>;
-  private learner?: Learned;
+  private learner?: TrainedModel;
   private readonly call: Call;
   private reviews: Review[];
   private hasDecided = false;
@@ -65,7 +65,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
     if (this.hasDecided) await rewriteOutput(this.job);
   }
 
-  async learned(): Promise<Learned | undefined> {
+  async learned(): Promise<TrainedModel | undefined> {
     this.learner ??= this.taught.learned();
     return this.learner;
   }

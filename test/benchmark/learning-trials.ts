@@ -1,12 +1,4 @@
-import {
-  calibrate,
-  decide,
-  needsModel,
-  questionsFor,
-  teach,
-  thresholdFor,
-  vouches,
-} from "../../src/learn/learners/index.js";
+import { calibrate, decide, needsModel, passes, questionsFor, teach, thresholdFor } from "../../src/learn/index.js";
 import { seededRandom } from "../support/virtual-clock.js";
 
 export const mean = (numbers) => numbers.reduce((sum, number) => sum + Number(number), 0) / numbers.length;
@@ -57,7 +49,7 @@ export function coded({ property, calibration }, examples, model) {
 
 export function written(calibration, decisions, minAccuracy) {
   const threshold = thresholdFor(calibration, minAccuracy);
-  const passed = decisions.filter(({ confidence }) => vouches(threshold, confidence));
+  const passed = decisions.filter(({ confidence }) => passes(threshold, confidence));
   return {
     share: passed.length / decisions.length,
     right: mean(passed.map(({ right }) => right)),

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { parse } from "csv-parse/sync";
-import { LabelSample, Learned, Teaching, textKey } from "../../src/learn/learners/index.js";
-import { foldsFor } from "../../src/learn/learners/teaching.js";
+import { LabelSample, Teaching, TrainedModel, textKey } from "../../src/learn/index.js";
+import { foldsFor } from "../../src/learn/learners/fit.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, taught, timed, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 
@@ -148,7 +148,7 @@ function cap() {
   const pauses = [];
   while (!pauses.at(-1)?.result.done) pauses.push(timed(() => steps.next()));
   const bytes = pauses.at(-1).result.value.save();
-  const loading = timed(() => Learned.load(bytes).properties.get("it"));
+  const loading = timed(() => TrainedModel.load(bytes).properties.get("it"));
   const searching = timed(() => real.slice(0, 1000).map(({ text }) => loading.result.nearest(text, 5)));
   const lengths = pauses.map(({ seconds }) => seconds);
   print("CPU seconds to choose among 500,000 labels", { measured: tenths(choosing.seconds) });

@@ -1,7 +1,7 @@
 import { PIPELINE } from "./plant.js";
 import { gauged, serveCdf } from "./stage.js";
 import { count, holds, under } from "./targets.js";
-import { codedView } from "./teaching.js";
+import { codedView } from "./training.js";
 
 const tenths = (number) => number.toFixed(1);
 

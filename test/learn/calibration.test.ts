@@ -5,12 +5,12 @@ import {
   decide,
   doubtfulLabels,
   needsModel,
+  passes,
   questionsFor,
   tallyOf,
   thresholdFor,
-  vouches,
   withAudits,
-} from "../../src/learn/learners/index.js";
+} from "../../src/learn/index.js";
 import { seededRandom } from "../support/virtual-clock.js";
 import { calibrated, example, FAULTS, heldOutOf, mean, orders } from "./records.js";
 
@@ -18,7 +18,7 @@ const rising = (score) => Math.min(0.98, 0.25 + 1.15 * score);
 const SCORES = Array.from({ length: 80 }, (_, step) => (step + 0.5) / 80);
 const scored = (score, value = "right") => ({ source: "classifier", value, score });
 const isWritten = (calibration, answer, accuracy = 0.9) =>
-  vouches(thresholdFor(calibration, accuracy), decide(calibration, answer).confidence);
+  passes(thresholdFor(calibration, accuracy), decide(calibration, answer).confidence);
 
 function modelChecks(heldOut, accuracy, random) {
   return questionsFor(heldOut).map(({ id }) => ({
@@ -121,9 +121,7 @@ describe("the threshold", () => {
       const heldOut = heldOutOf(count, chanceAt, random);
       const calibration = calibrate("class", heldOut, modelAccuracy && modelChecks(heldOut, modelAccuracy, random));
       const threshold = thresholdFor(calibration, 0.9);
-      return outcomesOf(calibration, chanceAt, modelAccuracy).filter(({ confidence }) =>
-        vouches(threshold, confidence),
-      );
+      return outcomesOf(calibration, chanceAt, modelAccuracy).filter(({ confidence }) => passes(threshold, confidence));
     });
     // A risk of exactly 5% gives 10 on average, and seldom over 15.
     expect(draws.filter((written) => accuracyAmong(written) < 0.9).length).toBeLessThanOrEqual(15);
@@ -215,7 +213,7 @@ describe("the language model", () => {
       labels.map(({ id }, row) => ({ id, value: row % 4 ? 5 : 6, hasEvidence: row % 2 === 1 })),
     );
     const passes = (hasEvidence) =>
-      vouches(thresholdFor(calibration, 0.9), decide(calibration, undefined, { value: 7, hasEvidence }).confidence);
+      passes(thresholdFor(calibration, 0.9), decide(calibration, undefined, { value: 7, hasEvidence }).confidence);
     expect([needsModel(calibration, undefined), passes(true), passes(false)]).toEqual([true, true, false]);
   });
 });
@@ -231,11 +229,11 @@ describe("audits", () => {
   ])("alone, of a model that is %f right, open the threshold: %s", (accuracy, opens) => {
     const unmeasured = calibrate("class", [], []);
     const held = decide(unmeasured, undefined, answer).confidence;
-    expect([held, vouches(thresholdFor(unmeasured, 0.9), held)]).toEqual([undefined, false]);
+    expect([held, passes(thresholdFor(unmeasured, 0.9), held)]).toEqual([undefined, false]);
     const audited = withAudits(unmeasured, auditsOf(150, accuracy, held));
     const { confidence } = decide(audited, undefined, answer);
     expect(confidence).toBeCloseTo(accuracy, 1);
-    expect([held, confidence].map((stored) => vouches(thresholdFor(audited, 0.9), stored))).toEqual([opens, opens]);
+    expect([held, confidence].map((stored) => passes(thresholdFor(audited, 0.9), stored))).toEqual([opens, opens]);
   });
 
   it("make up for too few labels, unless they repeat one text", () => {
@@ -265,7 +263,7 @@ describe("audits", () => {
       heldOutOf(5000, () => 0.98, seededRandom(1)),
     );
     const threshold = thresholdFor(withAudits(calibration, auditsOf(50, accuracy, 0.99)), 0.9);
-    expect([threshold.auditFailed, vouches(threshold, 0.99)]).toEqual([auditFailed, !auditFailed]);
+    expect([threshold.auditFailed, passes(threshold, 0.99)]).toEqual([auditFailed, !auditFailed]);
   });
 
   it("raise the alert even when they close the threshold by their number", () => {

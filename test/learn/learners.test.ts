@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { teach } from "../../src/learn/learners/index.js";
+import { teach } from "../../src/learn/index.js";
 import { example, learn, mean, orders } from "./records.js";
 
 describe("the classifier", () => {
@@ -109,8 +109,8 @@ describe("what can be learned", () => {
   });
 
   it("shows what fewer labels would score, on the same records", () => {
-    const scoreWith = (teachingShare) => {
-      const heldOut = teach([{ name: "it", shape: "class", examples: orders(60), teachingShare }])
+    const scoreWith = (trainingShare) => {
+      const heldOut = teach([{ name: "it", shape: "class", examples: orders(60), trainingShare }])
         .properties.get("it")
         .heldOut();
       expect(heldOut).toHaveLength(60);

@@ -1,4 +1,4 @@
-import { calibrate, teach } from "../../src/learn/learners/index.js";
+import { calibrate, teach } from "../../src/learn/index.js";
 import { seededRandom } from "../support/virtual-clock.js";
 
 const PARTS = ["pump", "valve", "drive motor", "gearbox", "cooling fan", "compressor", "conveyor belt"];

@@ -1,6 +1,6 @@
 import type { LearningScore } from "../../eval/scoring/learning.js";
 import type { ScoredProperty } from "../../eval/scoring/scorecard.js";
-import { MOST_QUESTIONS } from "../../learn/learners/index.js";
+import { MOST_QUESTIONS } from "../../learn/index.js";
 import { counted, formatNumber, formatShare } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 import { figure, formatItems, shortened } from "./cells.js";

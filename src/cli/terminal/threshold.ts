@@ -1,4 +1,4 @@
-import { ANY_CONFIDENCE } from "../../learn/learners/audits.js";
+import { ANY_CONFIDENCE } from "../../learn/calibration/audits.js";
 import type { LearningSummary } from "../../run/types.js";
 import { counted } from "./format.js";
 

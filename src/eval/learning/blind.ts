@@ -2,12 +2,12 @@ import { setImmediate } from "node:timers/promises";
 import {
   type Example,
   type HeldOut,
-  type Learned,
-  type LearnedProperty,
-  type Lesson,
+  type PropertyModel,
   Teaching,
+  type TrainedModel,
+  type TrainingSet,
   textKey,
-} from "../../learn/learners/index.js";
+} from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
 
 const BREATHE_AFTER_MS = 50;
@@ -15,22 +15,22 @@ const BREATHE_AFTER_MS = 50;
 /** What was learned, as it looks to a record that nobody has coded. */
 export interface Blind {
   /** It answers a coded text as a learner that never saw it, and shows the model neither it nor its repeats. */
-  learned: Learned;
+  learned: TrainedModel;
   /** The checks that a run would have, by property name. */
   checks: Map<string, HeldOut[]>;
 }
 
 /** Every text gets a held-out answer, as any may be scored. Only those that measure in a run become checks. */
-export async function teachBlind(lessons: Lesson[], call: Call): Promise<Blind> {
+export async function teachBlind(lessons: TrainingSet[], call: Call): Promise<Blind> {
   const measuringAll = lessons.map((lesson) => ({
     ...lesson,
     examples: lesson.examples.map((example) => ({ ...example, measures: true })),
   }));
   const learned = await taught(measuringAll, call);
-  const properties = new Map<string, LearnedProperty>();
+  const properties = new Map<string, PropertyModel>();
   const checks = new Map<string, HeldOut[]>();
   for (const { name, examples } of lessons) {
-    const property = learned.properties.get(name) as LearnedProperty;
+    const property = learned.properties.get(name) as PropertyModel;
     const heldOut = property.heldOut();
     properties.set(name, blinded(property, heldOut));
     checks.set(name, measuring(heldOut, examples));
@@ -38,7 +38,7 @@ export async function teachBlind(lessons: Lesson[], call: Call): Promise<Blind> 
   return { learned: overriding(learned, { properties }), checks };
 }
 
-async function taught(lessons: Lesson[], { clock, stop }: Call): Promise<Learned> {
+async function taught(lessons: TrainingSet[], { clock, stop }: Call): Promise<TrainedModel> {
   const steps = Teaching.start(lessons).steps();
   for (let breathedMs = clock.now(); ; ) {
     const step = steps.next();
@@ -50,7 +50,7 @@ async function taught(lessons: Lesson[], { clock, stop }: Call): Promise<Learned
   }
 }
 
-function blinded(property: LearnedProperty, heldOut: HeldOut[]): LearnedProperty {
+function blinded(property: PropertyModel, heldOut: HeldOut[]): PropertyModel {
   const unseen = new Map(heldOut.map(({ text, learner }) => [textKey(text), learner]));
   return overriding(property, {
     answer: (text) => (unseen.has(textKey(text)) ? unseen.get(textKey(text)) : property.answer(text)),

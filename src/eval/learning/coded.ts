@@ -2,8 +2,8 @@ import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { recordText } from "../../extract/prompt/build.js";
 import type { Guidance, Input } from "../../extract/values/types.js";
-import { readLabel, unfitLabel } from "../../learn/labels.js";
-import { type Example, LabelSample } from "../../learn/learners/index.js";
+import { type Example, LabelSample } from "../../learn/index.js";
+import { readLabel, unfitLabel } from "../../learn/labels/read.js";
 import type { AskedRule } from "../asking.js";
 
 /** People's labels, by the name of their rule. */

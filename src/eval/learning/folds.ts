@@ -7,7 +7,7 @@ import {
   type ModelCheck,
   type Shape,
   textKey,
-} from "../../learn/learners/index.js";
+} from "../../learn/index.js";
 import { fingerprint } from "../../pipeline/state/digest-index.js";
 
 export const FOLDS = 10;

@@ -5,24 +5,24 @@ import type { Predictor } from "../../extract/predictor.js";
 import { recordText } from "../../extract/prompt/build.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Input, Predictions } from "../../extract/values/types.js";
-import { type Calibrations, checkLearned } from "../../learn/knowledge.js";
-import { type Learnable, shapeOf } from "../../learn/labels.js";
+import { type Calibrations, checkLearned } from "../../learn/calibration/properties.js";
 import {
   type Calibration,
   calibrate,
   doubtfulLabels,
   type HeldOut,
-  type Learned,
-  type LearnedProperty,
-  type Lesson,
   type ModelAnswer,
+  type PropertyModel,
+  passes,
+  type TrainedModel,
+  type TrainingSet,
   textKey,
   thresholdFor,
-  vouches,
-} from "../../learn/learners/index.js";
-import { LearningPredictor } from "../../learn/learning-predictor.js";
-import { checkOf, FAILED } from "../../learn/measure.js";
-import { similarRecords } from "../../learn/similar.js";
+} from "../../learn/index.js";
+import { type Learnable, shapeOf } from "../../learn/labels/read.js";
+import { checkOf, FAILED } from "../../learn/training/checks.js";
+import { similarRecords } from "../../learn/training/examples.js";
+import { LearningPredictor } from "../../learn/training/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import { predictorFor } from "../../run/pipeline.js";
 import { type Asked, type AskedRule, answersOf, askedRules, type Candidate, predictAll } from "../asking.js";
@@ -56,12 +56,14 @@ export class Trial {
     const rules = await askedRules(candidate);
     const lessons = rules
       .filter(({ rule }) => rule.learning)
-      .map(({ rule: { name }, field }): Lesson => ({ name, shape: shapeOf(field), examples: coded?.get(name) ?? [] }));
+      .map(
+        ({ rule: { name }, field }): TrainingSet => ({ name, shape: shapeOf(field), examples: coded?.get(name) ?? [] }),
+      );
     if (lessons.length === 0) return undefined;
     const labels = Math.max(...lessons.map(({ examples }) => examples.length));
-    const by = (teachingShare: number, progress: number): Promise<Blind> => {
+    const by = (trainingShare: number, progress: number): Promise<Blind> => {
       onTaught(Math.round(labels * progress), labels);
-      const shared = lessons.map((lesson) => ({ ...lesson, teachingShare }));
+      const shared = lessons.map((lesson) => ({ ...lesson, trainingShare }));
       return teachBlind(shared, call);
     };
     const startMs = call.clock.now();
@@ -115,7 +117,7 @@ export class Trial {
 
   private measure(learnable: AskedRule, cases: Case[]) {
     const { name, learning } = learnable.rule;
-    const { shape, counts, method } = this.taught.all.learned.properties.get(name) as LearnedProperty;
+    const { shape, counts, method } = this.taught.all.learned.properties.get(name) as PropertyModel;
     const heldOut = this.taught.all.checks.get(name) as HeldOut[];
     const checks = hasModel(this.candidate.pipeline.config)
       ? modelChecksOf(heldOut, modelAnswers(learnable, cases))
@@ -136,7 +138,7 @@ export class Trial {
 
   private async answer(
     cases: Case[],
-    learned: Learned,
+    learned: TrainedModel,
     byFold: Calibrations[],
     asksModel: boolean,
   ): Promise<(AnswerSet | undefined)[]> {
@@ -190,7 +192,7 @@ function vouchedAt(
     const thresholds = folds.map((calibration) => thresholdFor(calibration, accuracy));
     const records = ownFolds.map((fold, index) => {
       const threshold = thresholds[fold];
-      return threshold !== undefined && vouches(threshold, confidences[index]);
+      return threshold !== undefined && passes(threshold, confidences[index]);
     });
     return { accuracy, records };
   });

@@ -8,7 +8,7 @@ import { choicesOf, readChoice } from "../../extract/values/choices.js";
 import { coerce } from "../../extract/values/coerce.js";
 import { partOf } from "../../extract/values/parts.js";
 import type { Input } from "../../extract/values/types.js";
-import { saysNothing } from "../../learn/labels.js";
+import { saysNothing } from "../../learn/labels/read.js";
 import type { Labelling, Subject } from "./types.js";
 
 export const IGNORED_FILTERS =

@@ -1,6 +1,6 @@
 import { lookUp, stableJson } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
-import type { Method } from "../../learn/learners/index.js";
+import type { Method } from "../../learn/index.js";
 import { hasClasses } from "./match.js";
 import { share } from "./measures.js";
 import { type Judged, judgeAll, type Score, scoreOf } from "./score.js";

@@ -65,10 +65,10 @@ export function needOf(
 }
 
 /** What a valid, held answer needs, while its target is open to it. */
-export function needOfHeld({ name, learning }: Rule, state: Held, { standard }: Validity): Need {
+export function needOfHeld({ name, learning }: Rule, state: Held, { policy }: Validity): Need {
   const { calibration, confidence } = state.answer;
-  if (standard && learning && calibration !== standard.calibration) return { kind: "judge", state };
-  const isVouchedFor = learning?.minAccuracy === undefined || standard?.vouches(name, confidence);
+  if (policy && learning && calibration !== policy.calibration) return { kind: "judge", state };
+  const isVouchedFor = learning?.minAccuracy === undefined || policy?.passes(name, confidence);
   return isVouchedFor ? { kind: "write", state: released(state) } : { kind: "nothing", reason: "held", state };
 }
 

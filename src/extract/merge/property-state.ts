@@ -52,7 +52,7 @@ export type StoredAnswer = {
   time: string;
   /** The measured share of such answers that were right. */
   confidence?: number;
-  /** As `Standard.calibration`, when it was held. */
+  /** As `ThresholdPolicy.calibration`, when it was held. */
   calibration?: string;
   evidence?: Evidence[];
   /** Why the model's first value was rejected, where it then gave none. */

@@ -65,16 +65,16 @@ export interface Validity {
   trackTextChanges: boolean;
   reextractOnDefinitionChange: boolean;
   /** Without one, what is held under `minAccuracy` stays so. */
-  standard?: Standard;
+  policy?: ThresholdPolicy;
 }
 
 /** What held values are judged by. */
-export interface Standard {
+export interface ThresholdPolicy {
   /** Names what was learned and measured. A confidence that another calibration gave is worked out again. */
   calibration: string;
   /** Changes whenever a held value could fare otherwise. Undefined where no property has `minAccuracy`. */
   signature?: string;
-  vouches(property: string, confidence: number | undefined): boolean;
+  passes(property: string, confidence: number | undefined): boolean;
 }
 
 /** The run that is doing the work, and the time. */

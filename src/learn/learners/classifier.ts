@@ -1,8 +1,8 @@
 import type { Vector, Vocabulary } from "./features.js";
-import { itemsOf, valueKey, votesOf } from "./labels.js";
 import { separate, textsWithFeature } from "./svm.js";
 import { isWord, type Token } from "./text.js";
 import type { Learner, LearnerAnswer, Scored, Shape, Steps, Value } from "./types.js";
+import { itemsOf, valueKey, votesOf } from "./values.js";
 import { addWeights, type ClassWeights, columnOf, type Weights, weightOf, weightsOf } from "./weights.js";
 
 /** Time and size grow with the classes. Those rarer than the commonest 500 are never answered. */

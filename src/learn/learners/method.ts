@@ -1,8 +1,8 @@
 import { MOST_CLASSES } from "./classifier.js";
-import { itemsOf, votesOf } from "./labels.js";
 import { spansOfLabel } from "./spans.js";
 import { tokensOf } from "./text.js";
 import type { Method, Obstacle, Shape, Value } from "./types.js";
+import { itemsOf, votesOf } from "./values.js";
 
 /** Distinct texts. */
 export const FEWEST_LABELS = 10;

@@ -1,5 +1,5 @@
-import { agree, type Vote } from "./labels.js";
 import type { SameTextAnswer, Scored, Shape } from "./types.js";
+import { agree, type Vote } from "./values.js";
 
 /** The value that most of a text's labels have, if there is one. `unseen` is a learner's held-out answer to the text. */
 export function sameTextAnswer(shape: Shape, votes: readonly Vote[], unseen?: Scored): SameTextAnswer | undefined {

@@ -1,7 +1,7 @@
 import { ALONE, FIRST, INNER, LAST } from "./chain.js";
-import { itemsOf } from "./labels.js";
 import { type Token, tokensOf } from "./text.js";
 import type { Value } from "./types.js";
+import { itemsOf } from "./values.js";
 
 /** The first and the last token of a span. */
 export type TokenRange = [first: number, last: number];

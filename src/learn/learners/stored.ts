@@ -1,10 +1,10 @@
 import type { ClassifierModel, FittedClass } from "./classifier.js";
-import { groupBy, type Vote, votesOf } from "./labels.js";
 import type { Approach } from "./method.js";
 import { inHashOrder } from "./random.js";
 import type { TaggerModel } from "./tagger.js";
 import { textKey } from "./text.js";
-import type { Example, Lesson, Shape, Value } from "./types.js";
+import type { Example, Shape, TrainingSet, Value } from "./types.js";
+import { groupBy, type Vote, votesOf } from "./values.js";
 
 /** All that is known, whether teaching has ended or not. It is what gets packed. */
 export interface StoredLearner {
@@ -17,7 +17,7 @@ export interface StoredLearner {
 export interface StoredProperty {
   name: string;
   shape: Shape;
-  teachingShare: number;
+  trainingShare: number;
   examples: [id: string, text: number, value: Value, measures: 0 | 1, isUnfit?: true][];
   approach?: Approach;
   foldsDone: number;
@@ -39,12 +39,12 @@ export interface Group {
   value: Value;
 }
 
-export function storedOf(lessons: readonly Lesson[]): StoredLearner {
+export function storedOf(lessons: readonly TrainingSet[]): StoredLearner {
   const numbers = new Map<string, number>();
   const numberOf = (text: string): number => numbers.get(text) ?? numbers.set(text, numbers.size).size - 1;
   const properties = lessons.map(
-    ({ name, shape, examples, teachingShare = 1 }): StoredProperty => ({
-      ...{ name, shape, teachingShare, foldsDone: 0, unseen: [], fitting: [] },
+    ({ name, shape, examples, trainingShare = 1 }): StoredProperty => ({
+      ...{ name, shape, trainingShare, foldsDone: 0, unseen: [], fitting: [] },
       examples: inHashOrder(examples, ({ id }) => id)
         .filter(({ text, measures, isUnfit }) => text.trim() !== "" && (measures || !isUnfit))
         .map(({ id, text, value, measures, isUnfit }) =>

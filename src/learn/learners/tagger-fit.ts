@@ -1,11 +1,11 @@
 import { beliefsOf, moveAt, TAGS } from "./chain.js";
 import { CLUES, cluesOf } from "./clues.js";
-import { itemsOf, votesOf } from "./labels.js";
 import { shuffle } from "./random.js";
 import { pathOf, spansOfLabel } from "./spans.js";
 import type { TaggerModel } from "./tagger.js";
 import { tokensOf } from "./text.js";
 import type { Steps, Value } from "./types.js";
+import { itemsOf, votesOf } from "./values.js";
 import { columnOf, weightsOf } from "./weights.js";
 
 const RATE = 0.2;

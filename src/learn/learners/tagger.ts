@@ -1,9 +1,9 @@
 import { beliefsOf, bestPath, pathScore, TAGS } from "./chain.js";
 import { CLUES, cluesOf } from "./clues.js";
-import { groupBy } from "./labels.js";
 import { pathOf, spansOfLabel, spansOfPath, type TokenRange } from "./spans.js";
 import { isWord, type Token, textKey, tokensOf } from "./text.js";
 import type { Learner, LearnerAnswer, Scored, Value } from "./types.js";
+import { groupBy } from "./values.js";
 import { addWeights, type Weights } from "./weights.js";
 
 export interface TaggerModel extends Weights {

@@ -17,12 +17,12 @@ export type Shape = "class" | "classes" | "text" | "texts" | "other";
 /** How a property is learned. Its shape and its labels decide. */
 export type Method = "class" | "classes" | "span" | "spans";
 
-export interface Lesson {
+export interface TrainingSet {
   name: string;
   shape: Shape;
   examples: readonly Example[];
   /** Held-out answers come from this share of the other texts, which shows what fewer labels would score. */
-  teachingShare?: number;
+  trainingShare?: number;
 }
 
 /** Why a property gets no classifier or tagger. Equal texts are still matched. */

@@ -1,7 +1,7 @@
 import { signatureOf } from "../../base/data.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
-import type { Learnable } from "../../learn/labels.js";
+import type { Learnable } from "../../learn/labels/read.js";
 import { FORMAT } from "../../learn/learners/pack.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";

@@ -1,9 +1,9 @@
 import { lookUp, signatureOf } from "../../base/data.js";
 import type { Rule } from "../../extract/merge/types.js";
 import type { Predictor } from "../../extract/predictor.js";
-import { type Calibrations, calibrateAll } from "../../learn/knowledge.js";
-import type { Learned } from "../../learn/learners/index.js";
-import { type ModelChecks, measureModel, stillToAsk } from "../../learn/measure.js";
+import { type Calibrations, calibrateAll } from "../../learn/calibration/properties.js";
+import type { TrainedModel } from "../../learn/index.js";
+import { type ModelChecks, measureModel, stillToAsk } from "../../learn/training/checks.js";
 import { hasModel } from "../../models/create.js";
 import type { Classroom } from "./classroom.js";
 import type { Notebook, StoredLesson } from "./notebook.js";
@@ -24,7 +24,7 @@ export function measureSignature({ rules, pipeline }: Classroom, { basis, parcel
 export async function measure(
   room: Classroom,
   notebook: Notebook,
-  learned: Learned,
+  learned: TrainedModel,
   model: Predictor | undefined,
 ): Promise<{ calibrations: Calibrations; openChecks: Record<string, string[]> }> {
   const learnables = await room.learnables();
@@ -44,7 +44,7 @@ export async function measure(
 async function askModel(
   room: Classroom,
   notebook: Notebook,
-  learned: Learned,
+  learned: TrainedModel,
   model: Predictor,
   earlier: ModelChecks,
 ): Promise<ModelChecks> {

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { isPlainObject } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
-import type { Calibrations } from "../../learn/knowledge.js";
-import type { Method, Obstacle } from "../../learn/learners/index.js";
-import type { StoredCheck } from "../../learn/measure.js";
+import type { Calibrations } from "../../learn/calibration/properties.js";
+import type { Method, Obstacle } from "../../learn/index.js";
+import type { StoredCheck } from "../../learn/training/checks.js";
 import type { Position } from "../changes/feed.js";
 import { type Parcel, parcelSchema, Shelf } from "../state/shelf.js";
 import type { StateTables } from "../state/tables.js";

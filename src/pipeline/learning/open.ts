@@ -1,8 +1,8 @@
 import { lookUp } from "../../base/data.js";
 import { Stopped } from "../../base/errors.js";
 import type { Predictor } from "../../extract/predictor.js";
-import { checkLearned, thresholdOf, whyAllHeld } from "../../learn/knowledge.js";
-import { Learned, type Lesson } from "../../learn/learners/index.js";
+import { checkLearned, thresholdOf, whyAllHeld } from "../../learn/calibration/properties.js";
+import { TrainedModel, type TrainingSet } from "../../learn/index.js";
 import { hasModel } from "../../models/create.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
@@ -66,7 +66,7 @@ export async function readLabels(
   call: Call,
   pipeline: Pipeline,
   store: StateOfCall,
-): Promise<{ lessons: Lesson[]; counts: LabelCounts }> {
+): Promise<{ lessons: TrainingSet[]; counts: LabelCounts }> {
   if (!pipeline.plan.labelled) return { lessons: [], counts: {} };
   const room = new Classroom(call, pipeline, store);
   const reading = await LabelReading.open(room, await room.traces());
@@ -77,14 +77,14 @@ export async function readLabels(
 
 async function taughtBy(
   lesson: StoredLesson,
-  fresh: Learned | undefined,
+  fresh: TrainedModel | undefined,
   room: Classroom,
   notebook: Notebook,
   decisions: Decisions,
   { mode, model }: LearningRequest,
 ): Promise<Taught> {
   let learned = fresh;
-  const load = async (): Promise<Learned> => (learned ??= await fetchLearned(room, notebook, lesson));
+  const load = async (): Promise<TrainedModel> => (learned ??= await fetchLearned(room, notebook, lesson));
   const signature = measureSignature(room, lesson);
   const { measured } = notebook.page;
   const isMeasured = measured?.signature === signature;
@@ -96,9 +96,9 @@ async function taughtBy(
   return new Taught(room, { ...findings, calibrations: await decisions.applyTo(calibrations, signature) }, model, load);
 }
 
-async function fetchLearned({ call }: Classroom, notebook: Notebook, { parcels }: StoredLesson): Promise<Learned> {
+async function fetchLearned({ call }: Classroom, notebook: Notebook, { parcels }: StoredLesson): Promise<TrainedModel> {
   const bytes = await notebook.bytes(call.cdf(), parcels.learned);
-  const learned = bytes && Learned.load(bytes);
+  const learned = bytes && TrainedModel.load(bytes);
   if (learned) return learned;
   await notebook.write(call.cdf("committing"), { lesson: undefined });
   throw new Stopped("busy", "what was learned is damaged or from another release, and the next call teaches it again");

@@ -1,6 +1,6 @@
 import { lookUp } from "../../base/data.js";
-import { shapeOf } from "../../learn/labels.js";
-import { LABEL_CAP, LabelSample, type Lesson, type SampleState } from "../../learn/learners/index.js";
+import { LABEL_CAP, LabelSample, type SampleState, type TrainingSet } from "../../learn/index.js";
+import { shapeOf } from "../../learn/labels/read.js";
 import { pack, unpack } from "../../learn/learners/pack.js";
 import type { Position } from "../changes/feed.js";
 import { labelsSince, type NodeLabels } from "../select/labels.js";
@@ -54,7 +54,7 @@ export class LabelReading {
   }
 
   /** One for each property that learns. People's decisions join the labels, where the record is not coded as well. */
-  async lessons(): Promise<Lesson[]> {
+  async lessons(): Promise<TrainingSet[]> {
     for await (const { name, example } of decidedLabels(this.room)) {
       const sample = this.samples.get(name);
       if (sample && !sample.has(example.id)) sample.add(example);

@@ -1,8 +1,8 @@
 import { lookUp } from "../../base/data.js";
 import type { Rule } from "../../extract/merge/types.js";
-import { type Calibrations, thresholdOf } from "../../learn/knowledge.js";
-import { UNFIT_REMEDY } from "../../learn/labels.js";
-import { accuracyOf } from "../../learn/learners/index.js";
+import { type Calibrations, thresholdOf } from "../../learn/calibration/properties.js";
+import { accuracyOf } from "../../learn/index.js";
+import { UNFIT_REMEDY } from "../../learn/labels/read.js";
 import type { LearningSummary } from "../../run/types.js";
 import type { StoredLesson } from "./notebook.js";
 

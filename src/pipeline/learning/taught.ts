@@ -1,10 +1,10 @@
 import { signatureOf } from "../../base/data.js";
-import type { Standard } from "../../extract/merge/types.js";
+import type { ThresholdPolicy } from "../../extract/merge/types.js";
 import type { Predictor } from "../../extract/predictor.js";
 import type { Predictions, Question } from "../../extract/values/types.js";
-import { type Calibrations, type Knowledge, thresholdOf } from "../../learn/knowledge.js";
-import { type Threshold, vouches } from "../../learn/learners/index.js";
-import { LearningPredictor } from "../../learn/learning-predictor.js";
+import { type Calibrations, type Knowledge, thresholdOf } from "../../learn/calibration/properties.js";
+import { passes, type Threshold } from "../../learn/index.js";
+import { LearningPredictor } from "../../learn/training/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import type { Usage } from "../../models/model.js";
 import type { LearningSummary } from "../../run/types.js";
@@ -31,7 +31,7 @@ export class Taught implements Predictor {
   readonly summaries: LearningSummary[];
   /** By property name, for those with `minAccuracy`. */
   readonly thresholds = new Map<string, Threshold>();
-  readonly standard: Standard;
+  readonly policy: ThresholdPolicy;
   private loading?: Promise<Knowledge>;
   private opening?: Promise<LearningPredictor>;
 
@@ -52,12 +52,12 @@ export class Taught implements Predictor {
       confidence,
       passesUnscored,
     ]);
-    this.standard = {
+    this.policy = {
       calibration: signature,
       signature: bars.length > 0 ? signatureOf([signature, bars, room.pipeline.plan.scope]) : undefined,
-      vouches: (name, confidence) => {
+      passes: (name, confidence) => {
         const threshold = this.thresholds.get(name);
-        return !threshold || vouches(threshold, confidence);
+        return !threshold || passes(threshold, confidence);
       },
     };
   }

@@ -4,7 +4,7 @@ import { sleep } from "../../base/waiting.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { NodeId } from "../../cdf/types.js";
-import { type Learned, Teaching } from "../../learn/learners/index.js";
+import { Teaching, type TrainedModel } from "../../learn/index.js";
 import { labelsOn, labelsSince, type NodeLabels } from "../select/labels.js";
 import { DigestIndex, fingerprint } from "../state/digest-index.js";
 import { rowKey } from "../state/tables.js";
@@ -28,7 +28,7 @@ type Material = Pick<Unfinished, "position" | "counts"> & { teaching: Teaching; 
 /** Keeps the stored lesson up to date with people's labels. Work that the budget cuts short is stored, and resumed. */
 export class Teacher {
   /** Set where this call has taught. */
-  learned?: Learned;
+  learned?: TrainedModel;
   /** The call ended before the lesson did, and has brought it nearer. */
   hasAdvanced = false;
   private readonly unfinished?: Unfinished;
@@ -184,7 +184,7 @@ export class Teacher {
     return lesson;
   }
 
-  private async stepThrough(teaching: Teaching): Promise<Learned> {
+  private async stepThrough(teaching: Teaching): Promise<TrainedModel> {
     const { clock, budget } = this.room.call;
     const steps = teaching.steps();
     for (let done = 0, breathMs = clock.now(); ; done++) {
@@ -238,7 +238,7 @@ function markOf(work: Unfinished | undefined): string {
   return JSON.stringify([work?.stage, work?.position, work?.listing?.cursor, work?.parcels.teaching?.sha256]);
 }
 
-export function outcomesOf(learned: Learned): Outcomes {
+export function outcomesOf(learned: TrainedModel): Outcomes {
   return Object.fromEntries(
     [...learned.properties].map(([name, { counts, method, obstacle }]) => [
       name,

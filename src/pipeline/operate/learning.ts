@@ -45,7 +45,7 @@ export async function inspectLearning(call: Call): Promise<LearningInspection> {
   const { pipeline, store, context } = await inspect(call);
   if (!pipeline.plan.labelled) return { pipeline, store, context };
   const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
-  return { pipeline, store, taught, context: contextOf(call, pipeline, store, taught?.standard) };
+  return { pipeline, store, taught, context: contextOf(call, pipeline, store, taught?.policy) };
 }
 
 /** A property that has not been taught yet has no summary. Undefined where none learns. */

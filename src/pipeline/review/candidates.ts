@@ -8,7 +8,7 @@ import { isPersons, type NodeReview, type Review } from "../../extract/merge/rev
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { OWN_LABEL } from "../../extract/values/source.js";
-import type { Learnable } from "../../learn/labels.js";
+import type { Learnable } from "../../learn/labels/read.js";
 import { bookkeepingOf, NODE_GONE, TARGET_CHANGED, TEXT_CHANGED } from "./edit.js";
 
 export type NodeCandidate = ReviewCandidate & { state: Held | Success };

@@ -8,9 +8,9 @@ import type { Signature } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import type { Guidance, Input } from "../../extract/values/types.js";
-import type { Calibrations } from "../../learn/knowledge.js";
-import type { Learnable } from "../../learn/labels.js";
-import type { Learned } from "../../learn/learners/index.js";
+import type { Calibrations } from "../../learn/calibration/properties.js";
+import type { TrainedModel } from "../../learn/index.js";
+import type { Learnable } from "../../learn/labels/read.js";
 import type { Call } from "../../run/call.js";
 import { predictorFor } from "../../run/pipeline.js";
 import { readSnapshots } from "../commit/fresh.js";
@@ -64,7 +64,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
   }
 
   /** A call may have taught again and cleared away the old lesson, which only costs the hints. */
-  async learned(): Promise<Learned | undefined> {
+  async learned(): Promise<TrainedModel | undefined> {
     return (await this.taught?.knowledge().catch(() => undefined))?.learned;
   }
 

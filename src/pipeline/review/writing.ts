@@ -9,7 +9,7 @@ import { type NodeReview, type Signature, standing } from "../../extract/merge/r
 import { recogniseWrite } from "../../extract/merge/transitions.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
-import type { Learnable } from "../../learn/labels.js";
+import type { Learnable } from "../../learn/labels/read.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { patchUntilDone } from "../commit/patch-loop.js";
 import { nodeOf, type Reviews } from "../state/reviews.js";

@@ -17,7 +17,7 @@ import { Lookups } from "../../extract/plan/lookups.js";
 import type { Predictor } from "../../extract/predictor.js";
 import { OWN_LABEL, sourceOf } from "../../extract/values/source.js";
 import type { Fault, Prediction, Predictions, Question } from "../../extract/values/types.js";
-import { readLabel } from "../../learn/labels.js";
+import { readLabel } from "../../learn/labels/read.js";
 import { Taught } from "../learning/taught.js";
 import type { RunContext } from "../select/context.js";
 import type { AnsweredRecord, SelectedRecord } from "../select/record.js";
@@ -101,7 +101,7 @@ export class Answers {
     result?: Prediction,
   ): Promise<Answered | undefined> {
     const stamp = { ...this.context.author(), generation: this.context.validity.generation };
-    const calibration = this.context.validity.standard?.calibration;
+    const calibration = this.context.validity.policy?.calibration;
     const withLinks = async (state: Pending): Promise<Pending> => {
       const { index } = await this.lookups.of(rule);
       return index ? linked(state, index) : state;

@@ -1,5 +1,5 @@
 import { isoTime } from "../../base/clock.js";
-import type { Standard } from "../../extract/merge/types.js";
+import type { ThresholdPolicy } from "../../extract/merge/types.js";
 import { withLookupsDefined } from "../../extract/plan/definition.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
@@ -7,7 +7,7 @@ import type { RunContext } from "../select/context.js";
 import type { Store } from "../state/store.js";
 import { undoneTest } from "../state/undo-notice.js";
 
-export function contextOf(call: Call, { config, plan }: Pipeline, store: Store, standard?: Standard): RunContext {
+export function contextOf(call: Call, { config, plan }: Pipeline, store: Store, policy?: ThresholdPolicy): RunContext {
   const { runId, clock, log, stop } = call;
   const { trackTextChanges, onDefinitionChange } = config.stateStore;
   const generation = store.metadata.generation ?? "";
@@ -20,7 +20,7 @@ export function contextOf(call: Call, { config, plan }: Pipeline, store: Store, 
       generation,
       trackTextChanges,
       reextractOnDefinitionChange: onDefinitionChange === "reextract",
-      standard,
+      policy,
     },
     deadline: call.budget.asking,
     cdf: (phase) => (phase ? call.cdf(phase) : cdf),

@@ -1,22 +1,22 @@
 import { lookUp } from "../../base/data.js";
-import type { Standard } from "../../extract/merge/types.js";
+import type { ThresholdPolicy } from "../../extract/merge/types.js";
 import type { Predictor } from "../../extract/predictor.js";
 import { recordText } from "../../extract/prompt/build.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Field, Predictions, Question } from "../../extract/values/types.js";
-import { thresholdOf } from "../../learn/knowledge.js";
+import { thresholdOf } from "../../learn/calibration/properties.js";
 import {
   type Calibration,
   calibrate,
   decide,
-  type LearnedProperty,
   needsModel,
+  type PropertyModel,
+  passes,
   questionsFor,
   type Threshold,
-  vouches,
-} from "../../learn/learners/index.js";
-import { itemsOf } from "../../learn/learners/labels.js";
-import { LearningPredictor } from "../../learn/learning-predictor.js";
+} from "../../learn/index.js";
+import { itemsOf } from "../../learn/learners/values.js";
+import { LearningPredictor } from "../../learn/training/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import type { Pipeline } from "../../run/pipeline.js";
 import type { LearningForecast } from "../../run/preview-types.js";
@@ -26,7 +26,7 @@ import type { Taught } from "../learning/taught.js";
 const SUPPOSED_ACCURACY = 0.9;
 
 interface Outlook {
-  learner: LearnedProperty;
+  learner: PropertyModel;
   calibration: Calibration;
   threshold?: Threshold;
   counts: LearningForecast;
@@ -63,8 +63,8 @@ export class Forecast {
   }
 
   /** Held values are not judged by a supposition. */
-  get standard(): Standard | undefined {
-    return this.predictor === this.taught ? this.taught.standard : undefined;
+  get policy(): ThresholdPolicy | undefined {
+    return this.predictor === this.taught ? this.taught.policy : undefined;
   }
 
   /** Counts a record, and gives the part of its question that would reach the model. */
@@ -102,13 +102,13 @@ export class Forecast {
     counts.values++;
     counts[isLearned ? "learned" : "asked"]++;
     if (isLearned && threshold && itemsOf(answer.value).length > 0) {
-      counts.held += Number(!vouches(threshold, decide(calibration, answer)?.confidence));
+      counts.held += Number(!passes(threshold, decide(calibration, answer)?.confidence));
     }
     return isLearned;
   }
 }
 
-function supposed(learner: LearnedProperty): Calibration {
+function supposed(learner: PropertyModel): Calibration {
   const heldOut = learner.heldOut();
   const alone = calibrate(learner.shape, heldOut);
   const askBelow = heldOut.reduce((least, { learner: answer }) => {

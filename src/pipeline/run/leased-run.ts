@@ -51,7 +51,7 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
   return outcomeOf(call, context, progress);
 }
 
-/** Brings what was learned up to date, and with it the standard for held values. */
+/** Brings what was learned up to date, and with it the policy for held values. */
 async function learn(
   call: Call,
   pipeline: Pipeline,
@@ -73,11 +73,11 @@ async function learn(
       progress.isTeaching = true;
     },
   });
-  validity.standard = progress.taught?.standard;
-  const judgement = judgementFor(progress.scan.judgement, validity.standard);
+  validity.policy = progress.taught?.policy;
+  const judgement = judgementFor(progress.scan.judgement, validity.policy);
   if (judgement === progress.scan.judgement) return;
   progress.scan.judgement = judgement;
-  // Before anything is held by the new standard, or a kill would leave it out of the next judgement.
+  // Before anything is held by the new policy, or a kill would leave it out of the next judgement.
   await checkpoints.now();
 }
 

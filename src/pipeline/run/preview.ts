@@ -39,7 +39,7 @@ export async function preview(
   const predictor = predictorFor(call, { ...pipeline, model }, spentThisMonth(call, store.metadata));
   const taught = await openLearning(call, pipeline, store, { mode: "rehearse", model: predictor });
   const forecast = taught && (await Forecast.open(pipeline, taught, predictor));
-  const context = contextOf(call, pipeline, store, forecast?.standard);
+  const context = contextOf(call, pipeline, store, forecast?.policy);
   const { stop } = context;
   const answers = new Answers(context, forecast?.predictor ?? predictor);
 

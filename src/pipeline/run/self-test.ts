@@ -5,7 +5,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { viewName } from "../../cdf/ids.js";
 import { hasDataIn, NodeReader, type Selection } from "../../cdf/queries.js";
 import type { ViewId } from "../../cdf/types.js";
-import { FEWEST_LABELS } from "../../learn/learners/index.js";
+import { FEWEST_LABELS } from "../../learn/index.js";
 import { hasModel } from "../../models/create.js";
 import { ModelGateway } from "../../models/gateway.js";
 import type { Usage } from "../../models/model.js";

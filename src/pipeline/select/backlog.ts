@@ -19,7 +19,7 @@ export async function* backlogOf(context: RunContext, onWaiting?: () => void): A
   const selector = new Selector(context);
   const seenFailures = new Set<string>();
   const seenHeld = new Set<string>();
-  const isJudged = context.validity.standard !== undefined || !plan.labelled;
+  const isJudged = context.validity.policy !== undefined || !plan.labelled;
   async function* withWork(nodes: Node[], rows?: Map<string, InstanceRow>): AsyncGenerator<SelectedRecord> {
     if (!rows) await store.rows.expect(cdf, nodes.length);
     for (const part of chunks(nodes, 200)) {
@@ -39,7 +39,7 @@ export async function* backlogOf(context: RunContext, onWaiting?: () => void): A
     for (const { waitsFor } of unseen as Story[]) if (waitsFor) onWaiting?.();
     yield* withWork(unseen);
   }
-  const judgement = judgementFor(store.metadata.held_judgement, context.validity.standard);
+  const judgement = judgementFor(store.metadata.held_judgement, context.validity.policy);
   for await (const { nodes, rows } of judgement?.is_done === false && isJudged
     ? heldRecords(context, judgement.cursor)
     : []) {

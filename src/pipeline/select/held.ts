@@ -1,7 +1,7 @@
 import { lookUp } from "../../base/data.js";
 import type { Node } from "../../cdf/types.js";
 import { needOfHeld } from "../../extract/merge/decide.js";
-import type { Standard } from "../../extract/merge/types.js";
+import type { ThresholdPolicy } from "../../extract/merge/types.js";
 import type { Metadata } from "../state/metadata.js";
 import type { InstanceRow } from "../state/row-codec.js";
 import { idOf } from "../state/rows.js";
@@ -12,8 +12,8 @@ import { selectedNodes } from "./retries.js";
 export type HeldJudgement = Metadata["held_judgement"];
 
 /** A digest does not cover the threshold. When that moves, the rows are gone through once for their held values. */
-export function judgementFor(stored: HeldJudgement, standard: Standard | undefined): HeldJudgement {
-  const signature = standard?.signature;
+export function judgementFor(stored: HeldJudgement, policy: ThresholdPolicy | undefined): HeldJudgement {
+  const signature = policy?.signature;
   if (stored?.signature === signature) return stored;
   const isNothingHeld = !stored || (stored.is_done && stored.signature === undefined);
   return { signature, is_done: isNothingHeld };

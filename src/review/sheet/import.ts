@@ -2,7 +2,7 @@ import { signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
-import type { Learnable } from "../../learn/labels.js";
+import type { Learnable } from "../../learn/labels/read.js";
 import type { Table } from "../../table/formats/table.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";

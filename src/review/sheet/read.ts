@@ -3,7 +3,7 @@ import type { Json } from "../../base/json.js";
 import type { ReviewCandidate } from "../../dataset/review.js";
 import { choicesOf } from "../../extract/values/choices.js";
 import type { Conventions } from "../../extract/values/reading.js";
-import type { Learnable } from "../../learn/labels.js";
+import type { Learnable } from "../../learn/labels/read.js";
 import { isFormulaError, readCell } from "../../table/formats/cells.js";
 import { findColumn, looseName, requireColumn } from "../../table/formats/columns.js";
 import { ColumnHabits } from "../../table/formats/conventions.js";

@@ -2,7 +2,7 @@ import type { Json } from "../../base/json.js";
 import { isEmpty } from "../../extract/merge/compare.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import { sourceOf } from "../../extract/values/source.js";
-import { readLabel } from "../../learn/labels.js";
+import { readLabel } from "../../learn/labels/read.js";
 import { readCell, writeCell } from "../formats/cells.js";
 import { fillerOf, type NoteColumns, noteColumnsOf, notesIn } from "../formats/notes.js";
 import type { Row } from "../formats/table.js";

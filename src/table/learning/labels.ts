@@ -5,8 +5,8 @@ import { didYouMean } from "../../base/suggest.js";
 import { isSame } from "../../extract/merge/compare.js";
 import { recordText as wordingOf } from "../../extract/prompt/build.js";
 import { learnedBy } from "../../extract/values/source.js";
-import { shapeOf, UNFIT_REMEDY, unfitLabel } from "../../learn/labels.js";
-import { LabelSample, type Lesson } from "../../learn/learners/index.js";
+import { LabelSample, type TrainingSet } from "../../learn/index.js";
+import { shapeOf, UNFIT_REMEDY, unfitLabel } from "../../learn/labels/read.js";
 import type { LabelCounts } from "../../pipeline/learning/notebook.js";
 import type { Edits } from "../edits/placing.js";
 import { BY_PERSON, checkNotes, fillerOf, type NoteColumns, notesIn } from "../formats/notes.js";
@@ -22,7 +22,7 @@ import { cellBeside, type LearningTarget, labelIn, learningTargetsOf, notesOn, t
 const LINES_NAMED = 5;
 
 export interface TableLabels {
-  lessons: Lesson[];
+  lessons: TrainingSet[];
   counts: LabelCounts;
   /** By property name: the true notes of the lines on which they are missing, or no longer right. */
   amended: Map<string, Map<number, NoteColumns>>;

@@ -10,12 +10,12 @@ import {
   checkLearned,
   thresholdOf,
   whyAllHeld,
-} from "../../learn/knowledge.js";
-import { Learned, type Lesson, Teaching } from "../../learn/learners/index.js";
+} from "../../learn/calibration/properties.js";
+import { auditsIn } from "../../learn/calibration/reviews.js";
+import { Teaching, TrainedModel, type TrainingSet } from "../../learn/index.js";
 import { FORMAT } from "../../learn/learners/pack.js";
-import { LearningPredictor } from "../../learn/learning-predictor.js";
-import { type ModelChecks, measureModel, type StoredCheck } from "../../learn/measure.js";
-import { auditsIn } from "../../learn/reviews.js";
+import { type ModelChecks, measureModel, type StoredCheck } from "../../learn/training/checks.js";
+import { LearningPredictor } from "../../learn/training/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import type { LabelCounts } from "../../pipeline/learning/notebook.js";
 import { summaryOf } from "../../pipeline/learning/summary.js";
@@ -34,7 +34,7 @@ export interface LessonStore {
 }
 
 export interface Course {
-  lessons: Lesson[];
+  lessons: TrainingSet[];
   counts: LabelCounts;
   reviews: Review[];
   store: LessonStore;
@@ -78,11 +78,11 @@ export async function teachRecords(
 }
 
 /** What the last run learned. The calibrations are without the audits. */
-export function lastTaught(store: LessonStore): { calibrations: Calibrations; learned(): Learned | undefined } {
+export function lastTaught(store: LessonStore): { calibrations: Calibrations; learned(): TrainedModel | undefined } {
   const lesson = store.get<StoredLesson>("lesson");
   return {
     calibrations: store.get("calibrations") ?? {},
-    learned: () => lesson && Learned.load(Buffer.from(lesson.learned, "base64")),
+    learned: () => lesson && TrainedModel.load(Buffer.from(lesson.learned, "base64")),
   };
 }
 
@@ -90,10 +90,10 @@ async function learnedFrom(
   { lessons, store }: Course,
   { clock, log }: Call,
   signal: AbortSignal,
-): Promise<{ learned: Learned; time: string }> {
+): Promise<{ learned: TrainedModel; time: string }> {
   const labels = sha256(JSON.stringify([FORMAT, lessons]));
   const stored = store.get<StoredLesson>("lesson");
-  const known = stored?.labels === labels && Learned.load(Buffer.from(stored.learned, "base64"));
+  const known = stored?.labels === labels && TrainedModel.load(Buffer.from(stored.learned, "base64"));
   if (known) return { learned: known, time: stored.time };
   log.info(`Learning from ${lessons.map(({ name, examples }) => `${examples.length} labels of ${name}`).join(", ")}.`);
   const steps = Teaching.start(lessons).steps();
@@ -111,7 +111,7 @@ async function learnedFrom(
 /** Each answer is stored as it comes, since it is paid for. */
 async function checksOf(
   model: Predictor,
-  learned: Learned,
+  learned: TrainedModel,
   { store, onProgress }: Course,
   { stop }: Call,
   { plan }: Pipeline,

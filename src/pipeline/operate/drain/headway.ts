@@ -95,6 +95,6 @@ async function countBacklog(call: Call): Promise<number> {
   const store = await viewStore(call, pipeline);
   const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
   let records = 0;
-  for await (const _ of backlogOf(contextOf(call, pipeline, store, taught?.standard))) records++;
+  for await (const _ of backlogOf(contextOf(call, pipeline, store, taught?.policy))) records++;
   return records;
 }

@@ -6,7 +6,7 @@ import { hasDataIn, NodeReader } from "../../../cdf/queries.js";
 import type { View, ViewProperty } from "../../../cdf/types.js";
 import { isEmpty, itemsOf } from "../../../extract/merge/compare.js";
 import { hasAnyInput } from "../../../extract/plan/filters.js";
-import { FEWEST_LABELS } from "../../../learn/learners/index.js";
+import { FEWEST_LABELS } from "../../../learn/index.js";
 import type { Views } from "../inspection.js";
 import type { CodingSurvey, Named } from "./survey.js";
 

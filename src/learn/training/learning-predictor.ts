@@ -1,32 +1,40 @@
-import { lookUp, stableJson } from "../base/data.js";
-import type { Json } from "../base/json.js";
-import { isEmpty, itemsOf } from "../extract/merge/compare.js";
-import type { Rule } from "../extract/merge/types.js";
-import type { Predictor } from "../extract/predictor.js";
-import { recordText } from "../extract/prompt/build.js";
-import { coerce } from "../extract/values/coerce.js";
-import { learnedBy, sourceOf } from "../extract/values/source.js";
-import { findQuote } from "../extract/values/spans.js";
-import type { Evidence, Field, Guidance, Input, Prediction, Predictions, Question } from "../extract/values/types.js";
-import type { Usage } from "../models/model.js";
-import { type Knowledge, thresholdOf } from "./knowledge.js";
-import { comparable } from "./labels.js";
+import { lookUp, stableJson } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import { isEmpty, itemsOf } from "../../extract/merge/compare.js";
+import type { Rule } from "../../extract/merge/types.js";
+import type { Predictor } from "../../extract/predictor.js";
+import { recordText } from "../../extract/prompt/build.js";
+import { coerce } from "../../extract/values/coerce.js";
+import { learnedBy, sourceOf } from "../../extract/values/source.js";
+import { findQuote } from "../../extract/values/spans.js";
+import type {
+  Evidence,
+  Field,
+  Guidance,
+  Input,
+  Prediction,
+  Predictions,
+  Question,
+} from "../../extract/values/types.js";
+import type { Usage } from "../../models/model.js";
+import { type Knowledge, thresholdOf } from "../calibration/properties.js";
 import {
   type Answer,
   type Calibration,
   decide,
-  type LearnedProperty,
   needsModel,
+  type PropertyModel,
+  passes,
   type Threshold,
-  vouches,
-} from "./learners/index.js";
-import { similarRecords } from "./similar.js";
+} from "../index.js";
+import { comparable } from "../labels/read.js";
+import { similarRecords } from "./examples.js";
 
 const LONGEST_QUOTE = 300;
 
 /** What is known of one property. */
 interface Skill {
-  property: LearnedProperty;
+  property: PropertyModel;
   calibration: Calibration;
   threshold?: Threshold;
 }
@@ -160,7 +168,7 @@ export class LearningPredictor implements Predictor {
 
 /** "No value" writes nothing, so there is nothing to hold. */
 function sureness({ threshold }: Skill, value: Json, confidence?: number): { confidence?: number; isHeld?: true } {
-  const isHeld = threshold !== undefined && !isEmpty(value) && !vouches(threshold, confidence);
+  const isHeld = threshold !== undefined && !isEmpty(value) && !passes(threshold, confidence);
   return { confidence, ...(isHeld && { isHeld }) };
 }
 

@@ -1,12 +1,12 @@
-import type { Json } from "../base/json.js";
-import type { CodedRecord, Field } from "../extract/values/types.js";
-import type { Learned } from "./learners/index.js";
+import type { Json } from "../../base/json.js";
+import type { CodedRecord, Field } from "../../extract/values/types.js";
+import type { TrainedModel } from "../index.js";
 
 const NEAREST = 5;
 
 /** The coded records that are most like a text, nearest first, with their labels for these fields. */
 export function similarRecords(
-  learned: Learned,
+  learned: TrainedModel,
   fields: Field[],
   text: string,
   without?: { text: string },

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { LabelSample, Learned, Teaching, teach } from "../../src/learn/learners/index.js";
+import { LabelSample, Teaching, TrainedModel, teach } from "../../src/learn/index.js";
 import { example, orders } from "./records.js";
 
 const lessonsOf = (examples) => [
@@ -30,21 +30,21 @@ describe("teaching", () => {
   });
 
   it("gives the same answers after saving and loading", () => {
-    expect(behaviourOf(Learned.load(learned.save()))).toEqual(behaviourOf(learned));
+    expect(behaviourOf(TrainedModel.load(learned.save()))).toEqual(behaviourOf(learned));
   });
 
   it("ends the same when each call is stopped after 25 steps", () => {
     let bytes = Teaching.start(lessons).save();
     for (let calls = 1; ; calls++) {
       expect(calls).toBeLessThan(100);
-      expect(Learned.load(bytes)).toBeUndefined();
+      expect(TrainedModel.load(bytes)).toBeUndefined();
       const teaching = Teaching.resume(bytes);
       const steps = teaching.steps();
       const end = Array.from({ length: 25 }, () => steps.next()).find(({ done }) => done);
       bytes = teaching.save();
       if (!end) continue;
       expect(calls).toBeGreaterThan(5);
-      expect(behaviourOf(Learned.load(bytes))).toEqual(behaviourOf(learned));
+      expect(behaviourOf(TrainedModel.load(bytes))).toEqual(behaviourOf(learned));
       return;
     }
   });
@@ -52,7 +52,8 @@ describe("teaching", () => {
   it("does not load bytes that are cut short or damaged", () => {
     const bytes = learned.save();
     const damaged = bytes.map((byte, at) => (at === 500 ? byte ^ 1 : byte));
-    for (const bad of [bytes.subarray(0, -1), damaged, new Uint8Array()]) expect(Learned.load(bad)).toBeUndefined();
+    for (const bad of [bytes.subarray(0, -1), damaged, new Uint8Array()])
+      expect(TrainedModel.load(bad)).toBeUndefined();
   });
 });
 

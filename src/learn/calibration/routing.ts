@@ -1,5 +1,5 @@
+import type { HeldOut } from "../learners/types.js";
 import { confidenceAt, curveOf, type ScoredCheck } from "./curve.js";
-import type { HeldOut } from "./types.js";
 
 export const MOST_QUESTIONS = 300;
 /** Above every score, and unlike Infinity it survives JSON. */

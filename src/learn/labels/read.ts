@@ -1,23 +1,18 @@
-import { isPlainObject } from "../base/data.js";
-import type { Json } from "../base/json.js";
-import { nodeName } from "../cdf/ids.js";
-import type { NodeId } from "../cdf/types.js";
-import { isEmpty, itemsOf } from "../extract/merge/compare.js";
-import type { TagIndex } from "../extract/merge/links.js";
-import type { Rule } from "../extract/merge/types.js";
-import { choicesOf } from "../extract/values/choices.js";
-import { coerce } from "../extract/values/coerce.js";
-import { isPlaceholder } from "../extract/values/placeholders.js";
-import { bare, type Conventions } from "../extract/values/reading.js";
-import type { Field } from "../extract/values/types.js";
-import type { Obstacle, Shape } from "./learners/index.js";
+import { isPlainObject } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import { nodeName } from "../../cdf/ids.js";
+import type { NodeId } from "../../cdf/types.js";
+import type { Learnable } from "../../dataset/training/data.js";
+import { isEmpty, itemsOf } from "../../extract/merge/compare.js";
+import type { TagIndex } from "../../extract/merge/links.js";
+import { choicesOf } from "../../extract/values/choices.js";
+import { coerce } from "../../extract/values/coerce.js";
+import { isPlaceholder } from "../../extract/values/placeholders.js";
+import { bare, type Conventions } from "../../extract/values/reading.js";
+import type { Field } from "../../extract/values/types.js";
+import type { Obstacle, Shape } from "../learners/types.js";
 
-/** A property that learns, as it is asked about. `index` resolves a link's tags. */
-export interface Learnable {
-  rule: Rule;
-  field: Field;
-  index?: TagIndex;
-}
+export type { Learnable };
 
 export function shapeOf(field: Field): Shape {
   const { type, list } = field.type;

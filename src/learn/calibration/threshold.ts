@@ -35,7 +35,7 @@ export function thresholdFor({ levels, unscored }: Calibration, minAccuracy: num
 }
 
 /** Whether a value with this stored confidence is written. */
-export function vouches(threshold: Threshold, confidence: number | undefined): boolean {
+export function passes(threshold: Threshold, confidence: number | undefined): boolean {
   if (confidence === undefined) return threshold.passesUnscored;
   return threshold.confidence !== null && confidence >= threshold.confidence;
 }

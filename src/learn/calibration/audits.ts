@@ -1,9 +1,9 @@
+import { textKey } from "../learners/text.js";
+import { groupBy } from "../learners/values.js";
 import { sum, tallyOf } from "./bounds.js";
 import type { Calibration } from "./calibration.js";
 import type { Choice } from "./decision.js";
-import { groupBy } from "./labels.js";
 import { countRight, type Level } from "./levels.js";
-import { textKey } from "./text.js";
 
 /** Anything but a blind guess. */
 export const ANY_CONFIDENCE = 0.0001;

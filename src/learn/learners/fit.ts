@@ -1,6 +1,5 @@
 import { Classifier, type ClassifierModel, fitClassifier } from "./classifier.js";
 import { type Vector, Vocabulary } from "./features.js";
-import { Learned } from "./learned.js";
 import { approachFor } from "./method.js";
 import { pack, unpack } from "./pack.js";
 import { hashOf } from "./random.js";
@@ -15,7 +14,8 @@ import {
 } from "./stored.js";
 import { Tagger, type TaggerModel } from "./tagger.js";
 import { fitTagger, type Tagged, tagged, taggerBuckets } from "./tagger-fit.js";
-import type { LearnerAnswer, Lesson, Steps } from "./types.js";
+import { TrainedModel } from "./trained-model.js";
+import type { LearnerAnswer, Steps, TrainingSet } from "./types.js";
 
 /** More folds understate the learner less, and cost little while texts are few. */
 export const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 12_000 ? 5 : 3);
@@ -27,7 +27,7 @@ type Fit = (taught: Group[]) => Steps<{ model: ClassifierModel | TaggerModel; an
 export class Teaching {
   private constructor(private readonly stored: StoredLearner) {}
 
-  static start(lessons: readonly Lesson[]): Teaching {
+  static start(lessons: readonly TrainingSet[]): Teaching {
     return new Teaching(storedOf(lessons));
   }
 
@@ -42,7 +42,7 @@ export class Teaching {
     return pack(this.stored);
   }
 
-  *steps(): Steps<Learned> {
+  *steps(): Steps<TrainedModel> {
     const courses: { property: StoredProperty; groups: Group[] }[] = [];
     for (const property of this.stored.properties) {
       const groups = groupsOf(this.stored, property);
@@ -62,7 +62,7 @@ export class Teaching {
       counted ??= yield* this.count(classified.flatMap(({ groups }) => groups));
       yield* teachProperty(property, groups, classifierFit(method, property, counted));
     }
-    return new Learned(this.stored);
+    return new TrainedModel(this.stored);
   }
 
   private *count(groups: Group[]): Steps<Counted> {
@@ -74,7 +74,7 @@ export class Teaching {
 }
 
 /** Teaches without a pause. */
-export function teach(lessons: readonly Lesson[]): Learned {
+export function teach(lessons: readonly TrainingSet[]): TrainedModel {
   const steps = Teaching.start(lessons).steps();
   for (;;) {
     const step = steps.next();
@@ -89,7 +89,7 @@ interface Counted {
 
 function* teachProperty(property: StoredProperty, groups: Group[], fit: Fit): Steps<void> {
   const folds = foldsFor(groups.length);
-  const isTaught = (group: Group): boolean => teaches(group) && hashOf(group.key, 1) < property.teachingShare * 2 ** 32;
+  const isTaught = (group: Group): boolean => teaches(group) && hashOf(group.key, 1) < property.trainingShare * 2 ** 32;
   const isMeasured = property.examples.some(([, , , measures]) => measures);
   if (property.foldsDone === 0) property.unseen = groups.map(() => null);
   for (; isMeasured && property.foldsDone < folds; property.foldsDone++) {

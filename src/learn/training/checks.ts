@@ -1,19 +1,12 @@
-import { lookUp, signatureOf } from "../base/data.js";
-import type { Json } from "../base/json.js";
-import type { Stop } from "../base/stop.js";
-import type { Predictor } from "../extract/predictor.js";
-import { roundedLike } from "../extract/units/rounding.js";
-import type { Field, Prediction } from "../extract/values/types.js";
-import { comparable, type Learnable } from "./labels.js";
-import {
-  type HeldOut,
-  type Learned,
-  MOST_QUESTIONS,
-  type ModelCheck,
-  questionsFor,
-  textKey,
-} from "./learners/index.js";
-import { similarRecords } from "./similar.js";
+import { lookUp, signatureOf } from "../../base/data.js";
+import type { Json } from "../../base/json.js";
+import type { Stop } from "../../base/stop.js";
+import type { Predictor } from "../../extract/predictor.js";
+import { roundedLike } from "../../extract/units/rounding.js";
+import type { Field, Prediction } from "../../extract/values/types.js";
+import { type HeldOut, MOST_QUESTIONS, type ModelCheck, questionsFor, type TrainedModel, textKey } from "../index.js";
+import { comparable, type Learnable } from "../labels/read.js";
+import { similarRecords } from "./examples.js";
 
 /** The model's answer to a coded text, which is known by its signature. `answer` is absent where it failed. */
 export type StoredCheck = { text: string; answer?: { value: Json; hasEvidence: boolean } };
@@ -33,7 +26,7 @@ const signature = (text: string): string => signatureOf(textKey(text));
 export async function measureModel(
   model: Predictor,
   learnables: Learnable[],
-  learned: Learned,
+  learned: TrainedModel,
   earlier: ModelChecks,
   stop: Stop,
   onAnswer?: (soFar: ModelChecks, total: number) => void,

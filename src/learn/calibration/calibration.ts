@@ -1,3 +1,5 @@
+import type { HeldOut, Shape } from "../learners/types.js";
+import { agree, groupBy, itemsOf } from "../learners/values.js";
 import { type RightCount, tallyOf } from "./bounds.js";
 import { curveOf } from "./curve.js";
 import {
@@ -10,10 +12,8 @@ import {
   needsModel,
   type Signal,
 } from "./decision.js";
-import { agree, groupBy, itemsOf } from "./labels.js";
 import { type Level, levelsOf, type ScoredAnswer } from "./levels.js";
 import { scoreToAskBelow } from "./routing.js";
-import type { HeldOut, Shape } from "./types.js";
 
 /** All that was measured about one property, as plain JSON. */
 export interface Calibration extends Judge {

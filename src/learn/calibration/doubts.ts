@@ -1,6 +1,6 @@
+import type { HeldOut, Value } from "../learners/types.js";
 import type { Calibration } from "./calibration.js";
 import { type Choice, decide } from "./decision.js";
-import type { HeldOut, Value } from "./types.js";
 
 const LEAST_CONFIDENCE = 0.8;
 

@@ -1,7 +1,7 @@
+import type { Answer, Shape, Value } from "../learners/types.js";
+import { agree, itemsOf } from "../learners/values.js";
 import { type RightCount, smoothedShare } from "./bounds.js";
 import { type Curve, confidenceAt, rounded } from "./curve.js";
-import { agree, itemsOf } from "./labels.js";
-import type { Answer, Shape, Value } from "./types.js";
 
 /** The part of a calibration that picks an answer and gives it a confidence. */
 export interface Judge {

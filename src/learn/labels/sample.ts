@@ -1,6 +1,6 @@
-import { groupBy, itemsOf, valueKey } from "./labels.js";
-import { hashOf } from "./random.js";
-import type { Example } from "./types.js";
+import { hashOf } from "../learners/random.js";
+import type { Example } from "../learners/types.js";
+import { groupBy, itemsOf, valueKey } from "../learners/values.js";
 
 export interface Cap {
   labels: number;

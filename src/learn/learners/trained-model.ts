@@ -1,6 +1,5 @@
 import { Classifier, type ClassifierModel } from "./classifier.js";
 import { Vocabulary } from "./features.js";
-import { agree, valueKey } from "./labels.js";
 import { TextIndex } from "./neighbours.js";
 import { pack, unpack } from "./pack.js";
 import { sameTextAnswer } from "./same-text.js";
@@ -19,12 +18,13 @@ import type {
   Shape,
   Value,
 } from "./types.js";
+import { agree, valueKey } from "./values.js";
 
 const MOST_ALTERNATIVES = 3;
 
 /** What was learned about the properties of one set of records. */
-export class Learned {
-  readonly properties: ReadonlyMap<string, LearnedProperty>;
+export class TrainedModel {
+  readonly properties: ReadonlyMap<string, PropertyModel>;
 
   constructor(private readonly stored: StoredLearner) {
     const vocabulary = stored.vocabulary && new Vocabulary(stored.vocabulary.rarities, stored.vocabulary.texts);
@@ -33,15 +33,15 @@ export class Learned {
       return "moves" in model ? new Tagger(model) : new Classifier(model as ClassifierModel, vocabulary as Vocabulary);
     };
     this.properties = new Map(
-      stored.properties.map((own) => [own.name, new LearnedProperty(own, groupsOf(stored, own), learnerOf(own))]),
+      stored.properties.map((own) => [own.name, new PropertyModel(own, groupsOf(stored, own), learnerOf(own))]),
     );
   }
 
   /** Undefined for bytes that are damaged, of another format, or from teaching that has not ended: teach again. */
-  static load(bytes: Uint8Array): Learned | undefined {
+  static load(bytes: Uint8Array): TrainedModel | undefined {
     const stored = unpack<StoredLearner>(bytes);
     return stored?.properties.every(({ model, approach }) => model ?? approach?.obstacle)
-      ? new Learned(stored)
+      ? new TrainedModel(stored)
       : undefined;
   }
 
@@ -55,7 +55,7 @@ export interface Neighbour extends Example {
   similarity: number;
 }
 
-export class LearnedProperty {
+export class PropertyModel {
   readonly shape: Shape;
   readonly method: Method | undefined;
   readonly obstacle: Obstacle | undefined;

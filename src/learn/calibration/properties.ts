@@ -1,31 +1,35 @@
-import { lookUp } from "../base/data.js";
-import { ExtractorError } from "../base/errors.js";
-import type { Log } from "../base/log.js";
-import type { Rule } from "../extract/merge/types.js";
-import { describeObstacle, type Learnable, shapeOf } from "./labels.js";
+import { lookUp } from "../../base/data.js";
+import { ExtractorError } from "../../base/errors.js";
+import type { Log } from "../../base/log.js";
+import type { Rule } from "../../extract/merge/types.js";
 import {
   type Audit,
   type Calibration,
   calibrate,
-  type Learned,
   type Obstacle,
   type Threshold,
+  type TrainedModel,
   thresholdFor,
   withAudits,
-} from "./learners/index.js";
-import { type ModelChecks, usableChecks } from "./measure.js";
+} from "../index.js";
+import { describeObstacle, type Learnable, shapeOf } from "../labels/read.js";
+import { type ModelChecks, usableChecks } from "../training/checks.js";
 
 /** By property name. Plain JSON, and small beside what was learned. */
 export type Calibrations = Record<string, Calibration>;
 
 /** What was learned from people's records, and how often it is right. */
 export interface Knowledge {
-  learned: Learned;
+  learned: TrainedModel;
   calibrations: Calibrations;
 }
 
 /** Without `checks` there is no model. */
-export function calibrateAll(learnables: Learnable[], learned: Learned, checks: ModelChecks | undefined): Calibrations {
+export function calibrateAll(
+  learnables: Learnable[],
+  learned: TrainedModel,
+  checks: ModelChecks | undefined,
+): Calibrations {
   return Object.fromEntries(
     learnables.map(({ field }) => {
       const heldOut = learned.properties.get(field.name)?.heldOut() ?? [];

@@ -1,0 +1,14 @@
+export { type Audit, withAudits } from "./calibration/audits.js";
+export { type Accuracy, accuracyOf, tallyOf } from "./calibration/bounds.js";
+export { type Calibration, calibrate, type ModelCheck } from "./calibration/calibration.js";
+export { decide, type ModelAnswer, needsModel } from "./calibration/decision.js";
+export { doubtfulLabels } from "./calibration/doubts.js";
+export { MOST_QUESTIONS, questionsFor } from "./calibration/routing.js";
+export { passes, type Threshold, thresholdFor } from "./calibration/threshold.js";
+export { type DatedExample, LABEL_CAP, LabelSample, type SampleState } from "./labels/sample.js";
+export { Teaching, teach } from "./learners/fit.js";
+export { FEWEST_LABELS } from "./learners/method.js";
+export { textKey } from "./learners/text.js";
+export { type PropertyModel, TrainedModel } from "./learners/trained-model.js";
+export type * from "./learners/types.js";
+export { agree } from "./learners/values.js";
