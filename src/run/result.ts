@@ -67,6 +67,6 @@ export function explain(call: Call, error: unknown): string {
 export function summarise(counts: Counts, failuresByCause: Map<string, number>): string {
   const causes = [...failuresByCause].map(([cause, count]) => `${count} ${cause}`).join(", ");
   const failed = `${counts.failed} failed${causes && ` (${causes})`}`;
-  const learning = counts.learned + counts.held > 0 ? ` TrainedModel ${counts.learned}, held ${counts.held}.` : "";
+  const learning = counts.learned + counts.held > 0 ? ` Learned ${counts.learned}, held ${counts.held}.` : "";
   return `Processed ${counts.processed}, updated ${counts.updated}, skipped ${counts.skipped}, ${failed}.${learning}`;
 }

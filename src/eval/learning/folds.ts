@@ -1,3 +1,4 @@
+import { fingerprint } from "../../base/digest-index.js";
 import {
   type Calibration,
   calibrate,
@@ -8,7 +9,6 @@ import {
   type Shape,
   textKey,
 } from "../../learn/index.js";
-import { fingerprint } from "../../pipeline/state/digest-index.js";
 
 export const FOLDS = 10;
 

@@ -1,4 +1,5 @@
 import { signatureOf } from "../../base/data.js";
+import { DigestIndex } from "../../base/digest-index.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import type { Learnable } from "../../learn/labels/read.js";
@@ -7,7 +8,6 @@ import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
 import type { TeachingProgress } from "../../run/types.js";
 import { type LabelSource, labelPlaces } from "../select/labels.js";
-import { DigestIndex } from "../state/digest-index.js";
 import { Reviews } from "../state/reviews.js";
 import type { Store } from "../state/store.js";
 import { Traces } from "../state/traces.js";

@@ -1,10 +1,10 @@
 import { lookUp } from "../../base/data.js";
+import { DigestIndex } from "../../base/digest-index.js";
 import { LABEL_CAP, LabelSample, type SampleState, type TrainingSet } from "../../learn/index.js";
 import { shapeOf } from "../../learn/labels/read.js";
 import { pack, unpack } from "../../learn/learners/pack.js";
 import type { Position } from "../changes/feed.js";
 import { labelsSince, type NodeLabels } from "../select/labels.js";
-import { DigestIndex } from "../state/digest-index.js";
 import type { Traces } from "../state/traces.js";
 import type { Classroom } from "./classroom.js";
 import { decidedLabels } from "./decisions.js";

@@ -1,4 +1,5 @@
 import { isoTime } from "../../base/clock.js";
+import { DigestIndex, fingerprint } from "../../base/digest-index.js";
 import { Stopped } from "../../base/errors.js";
 import { sleep } from "../../base/waiting.js";
 import type { Cdf } from "../../cdf/client.js";
@@ -6,7 +7,6 @@ import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { NodeId } from "../../cdf/types.js";
 import { Teaching, type TrainedModel } from "../../learn/index.js";
 import { labelsOn, labelsSince, type NodeLabels } from "../select/labels.js";
-import { DigestIndex, fingerprint } from "../state/digest-index.js";
 import { rowKey } from "../state/tables.js";
 import type { Traces } from "../state/traces.js";
 import type { Classroom } from "./classroom.js";

@@ -1,4 +1,5 @@
 import { chunks, lookUp } from "../../base/data.js";
+import { DigestIndex } from "../../base/digest-index.js";
 import { ExtractorError } from "../../base/errors.js";
 import { nodeName, parseNodeName, valuesIn, viewName } from "../../cdf/ids.js";
 import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
@@ -17,7 +18,6 @@ import { chosenProperties } from "../../report/names.js";
 import type { Call } from "../../run/call.js";
 import { operate } from "../../run/operation.js";
 import type { HandleOptions } from "../../run/types.js";
-import { DigestIndex } from "../state/digest-index.js";
 import { stillApplies } from "../state/failures.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";

@@ -1,11 +1,11 @@
 import type { Config } from "../../base/config/schema.js";
+import { fingerprint } from "../../base/digest-index.js";
 import { buildRequest } from "../../extract/prompt/build.js";
 import { textLength } from "../../extract/prompt/parts.js";
 import type { Field, Guidance, Question } from "../../extract/values/types.js";
 import { type Prices, priced, roundedCost } from "../../models/limits/usage.js";
 import type { Usage } from "../../models/model.js";
 import type { Estimate } from "../../run/preview-types.js";
-import { fingerprint } from "../state/digest-index.js";
 
 /** Used until a sample has measured them. */
 const CHARACTERS_PER_TOKEN = 4;

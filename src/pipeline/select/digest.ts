@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { lookUp } from "../../base/data.js";
+import { fingerprint } from "../../base/digest-index.js";
 import { staleConfidences } from "../../extract/merge/authorship.js";
 import { targetValue, valueKey } from "../../extract/merge/compare.js";
 import { needOf } from "../../extract/merge/decide.js";
@@ -7,7 +8,6 @@ import type { PropertyStates } from "../../extract/merge/property-state.js";
 import { isListed, lacksProvenance } from "../../extract/merge/provenance.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import { decisionSignature, type Plan } from "../../extract/plan/plan.js";
-import { fingerprint } from "../state/digest-index.js";
 import { UNSETTLED } from "../state/rows.js";
 import type { RunContext } from "./context.js";
 

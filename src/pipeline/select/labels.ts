@@ -1,5 +1,6 @@
 import type { Config } from "../../base/config/schema.js";
 import { lookUp } from "../../base/data.js";
+import { fingerprint } from "../../base/digest-index.js";
 import type { Json } from "../../base/json.js";
 import type { Log } from "../../base/log.js";
 import type { Cdf } from "../../cdf/client.js";
@@ -18,7 +19,6 @@ import { type Learnable, readLabel, unfitLabel } from "../../learn/labels/read.j
 import type { Position } from "../changes/feed.js";
 import { openFeed } from "../changes/open.js";
 import type { Depth, Story } from "../related/related.js";
-import { fingerprint } from "../state/digest-index.js";
 import { type Metadata, untracedBefore } from "../state/metadata.js";
 import { rowKey } from "../state/tables.js";
 import type { Traces } from "../state/traces.js";

@@ -1,5 +1,6 @@
 import { isoTime } from "../../base/clock.js";
 import { lookUp } from "../../base/data.js";
+import { DigestIndex } from "../../base/digest-index.js";
 import type { Node } from "../../cdf/types.js";
 import { inheritedItems, PYTHON_MODULE } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
@@ -9,7 +10,6 @@ import { needAfterReview } from "../../extract/merge/review.js";
 import { adopted, forNewNode, inherited } from "../../extract/merge/transitions.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import { snapshotOf } from "../../extract/plan/snapshot.js";
-import { DigestIndex } from "../state/digest-index.js";
 import { isDue, stillApplies } from "../state/failures.js";
 import { DamagedRow, type InstanceRow } from "../state/row-codec.js";
 import { digestIn, isSound } from "../state/rows.js";

@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { DigestIndex, fingerprint } from "../../base/digest-index.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
 import type { Link } from "../related/related.js";
-import { DigestIndex, fingerprint } from "./digest-index.js";
 import { rowKey, type StateTables } from "./tables.js";
 
 type LinkRow = { records: string[] };

@@ -1,10 +1,9 @@
 import { isPlainObject, lookUp } from "../../base/data.js";
+import { DigestIndex } from "../../base/digest-index.js";
 import type { Cdf } from "../../cdf/client.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
 import type { PropertyState } from "../../extract/merge/property-state.js";
-
-import { DigestIndex } from "./digest-index.js";
 import { LEARNING_KEY, METADATA_KEY, type Metadata, RESET_KEY, REVIEWED_KEY } from "./metadata.js";
 import { DamagedRow, decodeProperty, decodeRow, encodeRow, type InstanceRow, ROW_COLUMNS } from "./row-codec.js";
 import { isKeyOf, rowKey, type StateTables } from "./tables.js";

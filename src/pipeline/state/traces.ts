@@ -1,3 +1,4 @@
+import { DigestIndex, fingerprint } from "../../base/digest-index.js";
 import type { Json } from "../../base/json.js";
 import type { Cdf } from "../../cdf/client.js";
 import type { RawTable } from "../../cdf/raw.js";
@@ -5,7 +6,6 @@ import type { Node } from "../../cdf/types.js";
 import { machineValues } from "../../extract/merge/authorship.js";
 import { isSame, itemsOf, valueKey } from "../../extract/merge/compare.js";
 import type { LabelPlace } from "../../extract/merge/types.js";
-import { DigestIndex, fingerprint } from "./digest-index.js";
 import { Reviews } from "./reviews.js";
 import { DamagedRow, decodeRow } from "./row-codec.js";
 import { isInstanceKey } from "./rows.js";
