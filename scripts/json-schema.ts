@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { coreOf } from "../src/base/config/fields.js";
 import { configSchema } from "../src/base/config/schema.js";
+import { OWN_KEY_PREFIX } from "../src/base/config/unknown-keys.js";
 
 type JsonSchema = Record<string, unknown>;
 type Schema = z.ZodType;
@@ -15,10 +16,10 @@ const BLANK_VIEW = {
   required: ["space", "externalId"],
 };
 
-/** For editors. It is stricter than the parser in one way that matters: an unknown key is an error, not a warning. */
+/** For editors. It sees no anchors, so a key that only holds one needs the prefix of the user's own keys. */
 export function configJsonSchema(): JsonSchema {
   const header = { $schema: "http://json-schema.org/draft-07/schema#", title: "AI Property Extractor config" };
-  return { ...header, ...describe(configSchema) };
+  return { ...header, ...describe(configSchema), patternProperties: { [`^${OWN_KEY_PREFIX}`]: {} } };
 }
 
 /** The parser's leniency is in functions, which zod cannot describe. So each field is tried with sample inputs. */

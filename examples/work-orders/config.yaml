@@ -1,8 +1,5 @@
 # The extraction pipeline's config for the synthetic work orders in this folder.
-
-llm:
-  # A model inside the process. The demo switches to your endpoint when OPENAI_API_KEY or OPENAI_BASE_URL is set.
-  provider: local
+# It has no llm section, so the demo uses the endpoint in OPENAI_API_KEY or OPENAI_BASE_URL, or else the local model.
 
 view:
   space: sample

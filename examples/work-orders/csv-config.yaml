@@ -1,6 +1,6 @@
 # A config for a CSV by itself, with no CDF and no data model:
 #   ai-extractor extract work-orders.csv --config csv-config.yaml
-# With no llm section, it uses the endpoint in OPENAI_API_KEY or OPENAI_BASE_URL, or else the local model.
+# With no llm section, it uses the endpoint in OPENAI_API_KEY or OPENAI_BASE_URL, or else offers the local model.
 
 extraction:
   textProperty: description # The column that holds the text.

@@ -5,6 +5,7 @@ import { ExtractorError } from "../base/errors.js";
 import { namingFile } from "../base/files/errors.js";
 import type { Environment } from "../base/http.js";
 import { aimedAt, type OpenProject, openLocalProject } from "../cdf/emulator/load/open.js";
+import type { Model } from "../models/model.js";
 import type { Call } from "../run/call.js";
 import type { Invocation } from "../run/operation.js";
 import { operate } from "../run/operation.js";
@@ -53,8 +54,12 @@ export async function openProject(session: Session, file: string): Promise<OpenP
 }
 
 /** For a command that works on a file, and on no project. */
-export function fileInvocation(session: Session, flags: ProjectFlags): Invocation {
-  return invocationOf(session, { logLevel: "WARNING", ...flags }, { env: session.environment(flags) });
+export function fileInvocation(session: Session, flags: ProjectFlags & { yes?: boolean }): Invocation {
+  const env = session.environment(flags);
+  // A local model that the user chose has a name: see `llmWithoutCdf`.
+  const localModel = (name: string | undefined): Model =>
+    session.localModels.get(name, env, name !== undefined || flags.yes === true);
+  return invocationOf(session, { logLevel: "WARNING", ...flags }, { env, localModel });
 }
 
 /** Checked here, where an error can name the file. */
@@ -76,12 +81,12 @@ export function invocationOf(
       ...(flags.logLevel && { logLevel: flags.logLevel }),
     },
     options: {
+      localModel: (name) => session.localModels.get(name, place.env, true),
       ...place,
       model,
       signal,
       clock: session.clock,
       log: (level, message) => session.terminal.note(`[${level}] ${message}`),
-      localModel: (name) => session.localModels.get(name, place.env),
     },
     finishDownload: () => session.localModels.finishDownload(),
   };

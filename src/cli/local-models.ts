@@ -5,6 +5,8 @@ import type { Model } from "../models/model.js";
 import type { Terminal } from "./terminal/terminal.js";
 
 const MEGABYTE = 1_000_000;
+const DOWNLOAD_QUESTION =
+  "No model is named in llm.provider, OPENAI_API_KEY or OPENAI_BASE_URL. Download the local model (3.4 GB)?";
 
 /** The local models of one process. Each is loaded once, and its download outlives the call that began it. */
 export class LocalModels {
@@ -17,10 +19,11 @@ export class LocalModels {
     private readonly signal: AbortSignal,
   ) {}
 
-  get(name: string | undefined, env: Environment): Model {
+  /** Without `mayDownload`, a model that is not in the cache is downloaded only after a yes. */
+  get(name: string | undefined, env: Environment, mayDownload: boolean): Model {
     const model = this.models.get(name) ?? createLocalModel(name, { env, onDownload: this.showDownload });
     this.models.set(name, model);
-    return { ...model, prepare: (callSignal) => unlessAborted(this.prepare(model), callSignal) };
+    return { ...model, prepare: (callSignal) => unlessAborted(this.prepare(model, mayDownload), callSignal) };
   }
 
   /** Waits for a download that is under way, and tells whether there has been one since this was last asked. */
@@ -35,7 +38,8 @@ export class LocalModels {
     await Promise.all([...this.models.values()].map((model) => model.close()));
   }
 
-  private async prepare(model: LocalModel): Promise<void> {
+  private async prepare(model: LocalModel, mayDownload: boolean): Promise<void> {
+    if (!mayDownload && model.needsDownload()) await this.terminal.confirm(DOWNLOAD_QUESTION, false);
     this.preparing = model.prepare?.(this.signal);
     await this.preparing;
     if (this.hasDownloaded) this.terminal.endProgress();

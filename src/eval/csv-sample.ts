@@ -114,7 +114,7 @@ function wantedRows({ table, config }: LabelledFile, targets: string[], { call }
   const { filters } = config.config.processing;
   const kept = filters.filter(({ property }) => !columns.includes(findColumn(table, property.at(-1) ?? "") ?? -2));
   if (kept.length < filters.length) call.log.warn(IGNORED_FILTERS);
-  return rowFilter(table, kept, call.log);
+  return rowFilter(table, kept, config);
 }
 
 function labelReaders(file: LabelledFile, subjects: Subject[], draw: Sampling): (row: Row) => LabelReader {

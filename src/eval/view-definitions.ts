@@ -1,6 +1,5 @@
-import { unwrapConfig } from "../base/config/load.js";
+import { readConfigDocument } from "../base/config/load.js";
 import { type Config, configSchema, type PropertyConfig } from "../base/config/schema.js";
-import { parseYamlDocument } from "../base/config/yaml.js";
 import { lookUp } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
 import { listNames } from "../base/suggest.js";
@@ -27,7 +26,7 @@ const CSV_TYPES: Partial<Record<PropertyType["type"], string>> = {
 
 /** The views of a config that was written for a project. One written for files has none. */
 export function viewsNamedBy(configText: string): ViewIds | undefined {
-  const document = unwrapConfig(parseYamlDocument(configText));
+  const document = readConfigDocument(configText);
   return configSchema.pick({ view: true, targetView: true }).safeParse(document).data;
 }
 

@@ -1,5 +1,5 @@
 import { configText } from "../base/config/load.js";
-import { ExtractorError, messageOf } from "../base/errors.js";
+import { ConfigError, ExtractorError, messageOf } from "../base/errors.js";
 import type { LocalModel } from "../models/local/index.js";
 import type { Model } from "../models/model.js";
 import type { HandleOptions } from "../run/types.js";
@@ -9,7 +9,7 @@ import type { LibraryOptions } from "./types.js";
 
 const NO_MODEL =
   "No model is set. Set OPENAI_API_KEY or OPENAI_BASE_URL, give options.model, or set llm.provider to azure, local or none.";
-const NO_MONTH = "The library remembers no earlier call, so a monthly cap counts only this one. Add up usage yourself.";
+const MONTHLY_CAPS = ["maxModelCallsPerMonth", "maxTokensPerMonth", "maxCostPerMonth"] as const;
 
 /** What a call of the library has in place of a terminal and a command line. */
 export interface LibraryHost {
@@ -21,7 +21,11 @@ export interface LibraryHost {
 }
 
 export function readConfig(name: "config" | "compare", given: unknown): CsvConfig {
-  return parseCsvConfig({ name, text: configText(given, name) });
+  const parsed = parseCsvConfig({ name, text: configText(given, name) });
+  const cap = MONTHLY_CAPS.find((key) => parsed.config.spending[key] !== undefined);
+  if (!cap) return parsed;
+  const message = `The library remembers no earlier call, so it cannot keep a monthly cap. Add up usage yourself, and give what is left as ${cap.replace("Month", "Run")}.`;
+  throw new ConfigError([{ key: `spending.${cap}`, message }]);
 }
 
 /** Whatever `work` throws leaves the library with a code. */
@@ -58,14 +62,13 @@ export async function withHost<T>(
   const local = isLocal ? await import("../models/local/index.js") : undefined;
   const opened: LocalModel[] = [];
   const localModel = (name: string | undefined): Model => {
-    if (!local) throw new ExtractorError(NO_MODEL);
+    if (!local || name === undefined) throw new ExtractorError(NO_MODEL);
     opened.push(
       local.createLocalModel(name, { env, onDownload: ({ label, done, total }) => onProgress(label, done, total) }),
     );
     return opened.at(-1) as Model;
   };
   for (const warning of earlyWarnings) sink("WARNING", warning);
-  if (configs.some(hasMonthlyCap)) sink("WARNING", NO_MONTH);
   try {
     return await work({
       options: { env, model, validate, signal, clock, log: sink, localModel: given.localModel ?? localModel },
@@ -76,8 +79,4 @@ export async function withHost<T>(
   } finally {
     await Promise.all(opened.map((each) => each.close()));
   }
-}
-
-function hasMonthlyCap({ config: { spending } }: CsvConfig): boolean {
-  return (spending.maxModelCallsPerMonth ?? spending.maxTokensPerMonth ?? spending.maxCostPerMonth) !== undefined;
 }

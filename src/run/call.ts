@@ -26,14 +26,13 @@ export class Call {
     given: unknown,
     readonly options: HandleOptions,
   ) {
-    const { payload, warnings, error } = parsePayload(given);
+    const { payload, error } = parsePayload(given);
     this.payload = payload;
     this.payloadError = error;
     this.env = options.env ?? process.env;
     this.clock = options.clock ?? systemClock;
     this.log = new Log(options.log ?? stderrSink);
     this.log.level = payload.logLevel;
-    for (const warning of warnings) this.log.warn(warning);
     const startMs = Math.min(options.startedAt ?? Number.POSITIVE_INFINITY, this.clock.now());
     this.budget = new Budget(this.clock, startMs, payload.maxRuntimeSeconds * 1000, options.signal);
     this.runId = `${isoTime(startMs)

@@ -32,9 +32,7 @@ export interface Pipeline {
 
 export async function loadConfig(call: Call): Promise<Config> {
   const given = call.options.config ?? (await readPipelineConfig(call.cdf(), call.pipelineId));
-  const { config, warnings } = parseConfig(configText(given));
-  for (const warning of warnings) call.log.warn(warning);
-  return config;
+  return parseConfig(configText(given));
 }
 
 export function modelFor(call: Call, config: Config): Model {

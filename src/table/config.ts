@@ -1,6 +1,5 @@
-import { parseConfig, unwrapConfig } from "../base/config/load.js";
+import { checkConfig, readConfigDocument } from "../base/config/load.js";
 import type { Config, PropertyConfig } from "../base/config/schema.js";
-import { parseYamlDocument } from "../base/config/yaml.js";
 import { isPlainObject, lookUp } from "../base/data.js";
 import { ConfigError } from "../base/errors.js";
 import type { TextFile } from "../base/files/disk.js";
@@ -16,9 +15,8 @@ export interface CsvConfig {
 /** Reads a config for a CSV, where the views mean nothing and may be left out. */
 export function parseCsvConfig({ name, text }: TextFile): CsvConfig {
   return namingFile(name, () => {
-    const document = unwrapConfig(parseYamlDocument(text));
-    const { config, warnings } = parseConfig(isPlainObject(document) ? JSON.stringify(withDefaults(document)) : text);
-    return { config, properties: propertiesOf(config), warnings };
+    const config = checkConfig(withDefaults(readConfigDocument(text)));
+    return { config, properties: propertiesOf(config), warnings: [] };
   });
 }
 

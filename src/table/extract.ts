@@ -107,8 +107,7 @@ async function inputOf(
     ...names,
     warn: (message) => call.log.warn(message),
   });
-  // Which model would be asked is no news where none is.
-  return inputTableOf(call, table, config, { model, checksModel, note: (text) => checksModel && watcher.note(text) });
+  return inputTableOf(call, table, config, { model, checksModel, note: (text) => watcher.note(text) });
 }
 
 /** Find people's edits, survey the rows, ask, write. */

@@ -1,18 +1,23 @@
 import type { FilterConfig } from "../base/config/schema.js";
+import { ConfigError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
-import type { Log } from "../base/log.js";
+import { didYouMean } from "../base/suggest.js";
 import { numberReadings } from "../extract/values/numbers.js";
+import type { CsvConfig } from "./config.js";
 import { findColumn } from "./formats/columns.js";
 import type { Header, Row } from "./formats/table.js";
 
-/** The config's filters as a test of a row. One whose column the export lacks has nothing to say. */
-export function rowFilter(table: Header, filters: FilterConfig[], log: Log): (row: Row) => boolean {
-  const tests = filters.flatMap((filter) => {
+/** Filters as a test of a row. A target column that the table does not have yet is blank. */
+export function rowFilter(table: Header, filters: FilterConfig[], { properties }: CsvConfig): (row: Row) => boolean {
+  const targets = properties.map(({ property, targetProperty = property }) => targetProperty);
+  const tests = filters.map((filter) => {
     const name = filter.property.at(-1) ?? "";
     const column = findColumn(table, name);
-    if (column !== undefined) return [(row: Row): boolean => matches(filter, row.cells[column]?.trim() ?? "")];
-    log.warn(`The filter on ${name} is ignored, as ${table.name} has no such column.`);
-    return [];
+    if (column === undefined && !targets.includes(name)) {
+      const problem = `${table.name} has no column "${name}" to filter on.${didYouMean(name, table.columns)}`;
+      throw new ConfigError([{ key: "processing.filters", message: `${problem} Add it, or remove the filter.` }]);
+    }
+    return (row: Row): boolean => matches(filter, row.cells[column ?? -1]?.trim() ?? "");
   });
   return (row) => tests.every((test) => test(row));
 }

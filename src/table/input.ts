@@ -1,4 +1,5 @@
 import type { FilterConfig } from "../base/config/schema.js";
+import type { ModelChoice } from "../models/default-model.js";
 import type { Call } from "../run/call.js";
 import { loadPipeline } from "../run/pipeline.js";
 import type { CsvConfig } from "./config.js";
@@ -8,7 +9,7 @@ import { findColumn } from "./formats/columns.js";
 import type { OpenTable, Row } from "./formats/table.js";
 import { layoutOf } from "./layout.js";
 import { codedBeside, learningTargetsOf } from "./learning/columns.js";
-import { type ModelChoice, planTable } from "./plan.js";
+import { planTable } from "./plan.js";
 import type { InputTable, TargetColumn } from "./survey.js";
 
 /** Checks a config against a table, which may be a file's or a program's records. */
@@ -16,12 +17,13 @@ export async function inputTableOf(
   call: Call,
   table: OpenTable,
   config: CsvConfig,
-  { model, note, checksModel }: Pick<ModelChoice, "model" | "note"> & { checksModel?: boolean },
+  { model, note, checksModel }: Pick<ModelChoice, "model" | "note" | "checksModel">,
 ): Promise<InputTable> {
   const layout = layoutOf(table, config);
   const plan = planTable(config, layout, {
     env: call.env,
     model,
+    checksModel,
     hasOwnModel: call.options.model !== undefined,
     note,
   });
@@ -33,8 +35,8 @@ export async function inputTableOf(
   return {
     table,
     layout,
-    isWanted: rowFilter(table, filters, call.log),
-    mayTeach: rowFilter(table, filters.filter(isOfTexts), call.log),
+    isWanted: rowFilter(table, filters, config),
+    mayTeach: rowFilter(table, filters.filter(isOfTexts), config),
     clock: call.clock,
     pipeline: await loadPipeline(call, plan.config, { ...plan, checksModel }),
   };

@@ -1,8 +1,8 @@
 import type { Config } from "../base/config/schema.js";
-import type { Environment } from "../base/http.js";
 import { viewName } from "../cdf/ids.js";
 import type { PropertyType, View, ViewProperty } from "../cdf/types.js";
-import { defaultLlm, describeLlm, type Llm, needsCdf } from "../models/default-model.js";
+import { canBeLearned } from "../extract/plan/learning.js";
+import { llmWithoutCdf, type ModelChoice } from "../models/default-model.js";
 import type { CsvConfig } from "./config.js";
 import type { Layout } from "./layout.js";
 
@@ -13,15 +13,6 @@ export interface TablePlan {
   /** From a property's identifier to its name in the config. */
   names: Map<string, string>;
   warnings: string[];
-}
-
-export interface ModelChoice {
-  env: Environment;
-  /** In place of the config's. */
-  model?: string;
-  /** The caller brings a model of its own. */
-  hasOwnModel?: boolean;
-  note(message: string): void;
 }
 
 const ROW_VIEW = { space: "csv", externalId: "Row", version: "v1" };
@@ -37,7 +28,7 @@ export function planTable({ config, properties, warnings }: CsvConfig, layout: L
     config: {
       ...config,
       agent: undefined,
-      llm: llmFor(config, layout, choice),
+      llm: llmWithoutCdf(config, { ...choice, isNeeded: !layout.outputs.every(learns) }),
       view: ROW_VIEW,
       extraction: extractionOf(config, layout),
       prompt: { ...config.prompt, examples: renamedExamples(config, layout) },
@@ -50,19 +41,8 @@ export function planTable({ config, properties, warnings }: CsvConfig, layout: L
   };
 }
 
-function canBeLearned({ config: { learnFrom, minAccuracy, allowedValues }, type }: Layout["outputs"][number]): boolean {
-  return Boolean(learnFrom ?? minAccuracy) && (allowedValues !== undefined || ["text", "boolean"].includes(type.type));
-}
-
-function llmFor(config: Config, { outputs }: Layout, { env, model, hasOwnModel, note }: ModelChoice): Llm {
-  if (!needsCdf(config)) return { ...config.llm, model: model ?? config.llm?.model };
-  const isOnlyNamed = config.llm?.provider === undefined && !config.agent?.externalId;
-  const usual = defaultLlm(env, model ?? (isOnlyNamed ? config.llm?.model : undefined));
-  // The local model is a large download, and does worse than what can be learned.
-  const needsNone = usual.provider === "local" && !usual.model && !hasOwnModel && outputs.every(canBeLearned);
-  const llm: Llm = needsNone ? { provider: "none" } : usual;
-  note(`The config names no model that works without CDF, so ${describeLlm(llm)} is used.`);
-  return llm;
+function learns({ config, type }: Layout["outputs"][number]): boolean {
+  return Boolean(config.learnFrom ?? config.minAccuracy) && canBeLearned(config, type);
 }
 
 function extractionOf({ extraction }: Config, { inputs, outputs }: Layout): Config["extraction"] {

@@ -240,18 +240,6 @@ describe("a config that may not do what is meant", () => {
   });
 });
 
-describe("unknown keys", () => {
-  it("get a warning with the nearest known key, and a model's address is never taken from the config", async () => {
-    const world = new World({ config: { processing: { batchsize: 5 }, llm: { baseUrl: "http://elsewhere.invalid" } } });
-    world.put({ a: "component=seal" });
-    expect((await world.call({ dryrun: false })).warnings).toEqual([
-      'Unknown key payload.dryrun is ignored. Did you mean "dryRun"?',
-      'Unknown key processing.batchsize is ignored. Did you mean "batchSize"?',
-      expect.stringMatching(/llm.baseUrl is ignored.*only from the environment/),
-    ]);
-  });
-});
-
 describe("the payload and the result", () => {
   it.each([[null], [{ ExtractionPipelineExtId: "", logLevel: "warning" }]])("has defaults for %j", async (payload) => {
     const world = new World();

@@ -129,11 +129,10 @@ describe("an early end keeps what is paid for", () => {
   const oneAtATime = (rest) => configOf(["part"], { processing: { concurrency: 1 }, ...rest });
 
   it("at a cap on cost", async () => {
-    const spending = { prices: { input: 1000, output: 1000 }, maxCostPerRun: 1, maxCostPerMonth: 100 };
+    const spending = { prices: { input: 1000, output: 1000 }, maxCostPerRun: 1 };
     const result = await program(oneAtATime({ spending })).extract(many(50));
     const { modelCalls, inputTokens, outputTokens, cost } = result.usage;
     expect(result).toMatchObject({ status: "failure", code: "spend_budget" });
-    expect(result.warnings).toEqual([expect.stringContaining("monthly cap")]);
     expect(cost).toBeCloseTo((inputTokens + outputTokens) / 1000);
     expect(cost - cost / modelCalls).toBeLessThan(1);
     expect(valuesOf(result).filter(Boolean)).toHaveLength(modelCalls);

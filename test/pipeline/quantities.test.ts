@@ -74,7 +74,7 @@ test.each([
   [{ property: "gap", units: "length:m" }, "extraction.properties[].unit in the config"],
   [{ property: "gap", uom: "length:m" }, "extraction.properties[].unit in the config"],
   [{ property: "component", fields: FIELDS }, "Name a json or json[] target"],
-  [{ property: "findings", feilds: FIELDS }, "Unknown key. If it means extraction.properties[].fields"],
+  [{ property: "findings", feilds: FIELDS }, 'Unknown key. Did you mean "fields"?'],
   [{ property: "findings", fields: ["a", "a"] }, "listed twice"],
   [{ property: "findings", fields: [{ name: "a", unit: "length:mm" }] }, "fields[0].unit"],
   [{ property: "findings", fields: [{ name: "a", unti: "length:m" }] }, "properties[].fields[].unit in the config"],

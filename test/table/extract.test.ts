@@ -139,9 +139,9 @@ describe("extract", () => {
       },
       stateStore: { enabled: false },
     };
-    const user = csvDesk("name,long_text,status\nA,part=a,open\nB,part=b,closed\n");
+    const user = csvDesk("name,long_text,status,space\nA,part=a,open,plant\nB,part=b,closed,plant\n");
     user.write("c.yaml", JSON.stringify({ externalId: "ep", config }));
-    expect((await user.run(EXTRACT)).stderr).toContain("The filter on space is ignored");
+    await user.run(EXTRACT);
     expect(user.column("ai_part")).toEqual(["a", ""]);
     expect((await user.run(EXTRACT)).json.asked).toBe(0);
   });

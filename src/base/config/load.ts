@@ -1,12 +1,15 @@
+import { type Document, isMap, isNode, isScalar, visit } from "yaml";
 import type * as z from "zod";
 import { isPlainObject } from "../data.js";
 import { ConfigError, ExtractorError, messageOf, type Problem } from "../errors.js";
+import { didYouMean } from "../suggest.js";
 import { checkedShape } from "./limits.js";
-import { judgeUnknownKeys } from "./near-misses.js";
 import { checkPayloadSize, type Payload, payloadSchema } from "./payload.js";
 import { type Config, configSchema } from "./schema.js";
-import { keyPath, keysOf } from "./unknown-keys.js";
+import { keyPath, OWN_KEY_PREFIX, unknownKeys } from "./unknown-keys.js";
 import { parseYamlDocument } from "./yaml.js";
+
+const WRAPPER_KEYS = ["externalId", "config", "description"];
 
 /** A program may give its config as an object. As JSON, it meets the same limits and checks as any other. */
 export function configText(given: unknown, name = "config"): string {
@@ -31,46 +34,68 @@ export function configText(given: unknown, name = "config"): string {
   return JSON.stringify(given);
 }
 
-export function parseConfig(text: string): { config: Config; warnings: string[] } {
-  const document = unwrapConfig(parseYamlDocument(text));
-  if (!isPlainObject(document)) {
-    throw new ExtractorError(
-      "The config is empty, or not a YAML map. It needs at least view, extraction, and agent or llm.",
-      { code: "invalid_config" },
-    );
-  }
-  const { misses, warnings } = judgeUnknownKeys(keysOf(configSchema, document));
-  const parsed = configSchema.safeParse(document);
-  if (parsed.success && misses.length === 0) return { config: parsed.data, warnings };
-  // A misspelt key is often why another one is missing.
-  const hints = warnings.map((message) => ({ key: "config", message }));
-  throw new ConfigError([...problemsOf(parsed.error), ...misses.map(asProblem), ...hints]);
+export function parseConfig(text: string): Config {
+  return checkConfig(readConfigDocument(text));
 }
 
-/** The Toolkit's `*.Config.yaml` holds the config one level down. */
-export function unwrapConfig(document: unknown): unknown {
-  if (!isPlainObject(document) || !("externalId" in document && "config" in document)) return document;
-  const { config, ...beside } = document;
-  const inner = typeof config === "string" ? parseYamlDocument(config) : config;
-  const strays = Object.entries(beside).map(([name, value]) => ({ path: [name], value, warning: name }));
-  const known = keysOf(configSchema, inner).filter(({ warning }) => !warning);
-  const [miss] = judgeUnknownKeys([...known, ...strays]).misses;
-  if (!miss) return inner;
-  throw new ConfigError([{ key: miss.key, message: 'Only what is under "config:" is read. Indent it, or remove it.' }]);
+/** A config's YAML as a map, not yet checked. The Toolkit's `*.Config.yaml` holds the config one level down. */
+export function readConfigDocument(text: string): Record<string, unknown> {
+  let document = parseYamlDocument(text, markAnchorHolders);
+  if (isPlainObject(document) && "externalId" in document && "config" in document) {
+    const stray = Object.keys(document).find((key) => !WRAPPER_KEYS.includes(key) && !key.startsWith(OWN_KEY_PREFIX));
+    if (stray) {
+      throw new ConfigError([
+        { key: stray, message: 'Only what is under "config:" is read. Indent it, or remove it.' },
+      ]);
+    }
+    const { config } = document;
+    document = typeof config === "string" ? parseYamlDocument(config, markAnchorHolders) : config;
+  }
+  if (isPlainObject(document)) return document;
+  throw new ExtractorError(
+    "The config is empty, or not a YAML map. It needs at least view, extraction, and agent or llm.",
+    { code: "invalid_config" },
+  );
+}
+
+export function checkConfig(document: Record<string, unknown>): Config {
+  const unknown = unknownKeys(configSchema, document);
+  const parsed = configSchema.safeParse(document);
+  if (parsed.success && unknown.length === 0) return parsed.data;
+  throw new ConfigError([...problemsOf(parsed.error), ...unknown]);
+}
+
+/**
+ * Gives `OWN_KEY_PREFIX` to each unknown top-level key that holds an anchor in use. Staging does the same, because the
+ * Toolkit deploys a config with its anchors expanded.
+ */
+export function markAnchorHolders(document: Document): void {
+  const used = new Set<string | undefined>();
+  visit(document, { Alias: (_, { source }) => void used.add(source) });
+  const known = [...Object.keys(configSchema.shape), ...WRAPPER_KEYS];
+  const tops = isMap(document.contents) ? [document.contents, document.get("config")].filter(isMap) : [];
+  for (const { key, value } of tops.flatMap(({ items }) => items)) {
+    if (!isScalar(key) || !isNode(value) || known.includes(String(key.value))) continue;
+    visit(value, {
+      Value(_, { anchor }) {
+        if (used.has(anchor) && !String(key.value).startsWith(OWN_KEY_PREFIX)) key.value = OWN_KEY_PREFIX + key.value;
+      },
+    });
+  }
 }
 
 /**
  * A refused payload still yields its valid keys, with defaults for the rest, so that the refusal reaches the
  * right pipeline.
  */
-export function parsePayload(given: unknown): { payload: Payload; warnings: string[]; error?: ConfigError } {
+export function parsePayload(given: unknown): { payload: Payload; error?: ConfigError } {
   const data = given ?? {};
   try {
     if (!isPlainObject(data)) throw new ExtractorError('Not a JSON object. Give one such as {"resetState": true}.');
     checkPayloadSize(data);
   } catch (cause) {
     const error = new ConfigError([{ key: "payload", message: messageOf(cause) }], "invalid_payload");
-    return { payload: payloadSchema.parse({}), warnings: [], error };
+    return { payload: payloadSchema.parse({}), error };
   }
   const problems = problemsOf(payloadSchema.safeParse(data).error);
   const valid = Object.entries(data).filter(([key]) => !problems.some((problem) => problem.key === key));
@@ -78,17 +103,14 @@ export function parsePayload(given: unknown): { payload: Payload; warnings: stri
   if (payload.clearHistory && !payload.resetState) {
     problems.push({ key: "clearHistory", message: "It works only as part of a reset. Add resetState: true." });
   }
-  const { misses, warnings } = judgeUnknownKeys(keysOf(payloadSchema, data, ["payload"]));
+  // CDF adds this key to the payload of a workflow's asynchronous task.
+  const unknown = unknownKeys(payloadSchema, { ...data, cogniteOrchestrationTaskId: undefined });
   // Whoever tried to ask for a dry run does not want even the refusal posted.
-  payload.dryRun ||= misses.some(({ guard }) => guard === "payload.dryRun" || guard === "payload.selfTest");
-  problems.push(...misses.map(asProblem));
-  return { payload, warnings, error: problems.length > 0 ? new ConfigError(problems, "invalid_payload") : undefined };
+  payload.dryRun ||= unknown.some(({ key }) => didYouMean(key, ["dryRun", "selfTest"]));
+  problems.push(...unknown);
+  return { payload, error: problems.length > 0 ? new ConfigError(problems, "invalid_payload") : undefined };
 }
 
 export function problemsOf(error: z.ZodError | undefined): Problem[] {
   return error?.issues.map((issue) => ({ key: keyPath(issue.path), message: issue.message })) ?? [];
-}
-
-function asProblem({ key, message }: Problem): Problem {
-  return { key, message };
 }

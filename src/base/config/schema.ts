@@ -39,7 +39,21 @@ export const filter = section({
   ),
   property: listOf(propertyName).describe("A property of the view, or a full path such as [node, space]."),
   value: z.json().optional().describe("What it is compared with. A list for in; nothing for exists and not_exists."),
+}).superRefine(({ type, value }, context) => {
+  const message = filterValueProblem(type, value);
+  if (message) context.addIssue({ code: "custom", path: ["value"], message });
 });
+
+/** A filter that ignored its value, or had none, would let through records that it was meant to keep out. */
+function filterValueProblem(type: string, value: unknown): string | undefined {
+  const isBlank = (value ?? "") === "";
+  if (type.endsWith("exists")) {
+    const isHarmless = isBlank || flag.safeParse(value).data === true;
+    return isHarmless ? undefined : `A filter of type ${type} takes no value. Remove it, or choose another type.`;
+  }
+  if (!isBlank || (value === "" && type !== "prefix")) return undefined;
+  return `Missing. A filter of type ${type} needs a value; to find empty properties use not_exists.`;
+}
 
 const allowedValues = orJsonText(
   z.union([z.array(z.union([z.string(), z.number()])).min(1), z.record(z.string(), prose.nullable())], {

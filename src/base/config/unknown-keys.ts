@@ -1,56 +1,76 @@
 import * as z from "zod";
 import { isPlainObject, lookUp } from "../data.js";
-import { didYouMean } from "../suggest.js";
+import type { Problem } from "../errors.js";
+import { didYouMean, listNames } from "../suggest.js";
 import { coreOf } from "./fields.js";
 import { checkedShape } from "./limits.js";
+import { payloadSchema } from "./payload.js";
+import { configSchema } from "./schema.js";
 
+/** Marks a top-level key as the user's own, as in a Compose file. Nothing under it is read. */
+export const OWN_KEY_PREFIX = "x-";
+const MOST_REPORTED = 20;
 /** Keys that users may expect here, and that would let a config's editor redirect the model's key. */
-const ENVIRONMENT_ONLY = /^llm\..*(key|url|endpoint|token|secret)/i;
+const ENVIRONMENT_ONLY = /^llm\..*(key|url|endpoint|secret)/i;
 
-export function keyPath(path: readonly PropertyKey[]): string {
+type Path = readonly PropertyKey[];
+
+export function keyPath(path: Path): string {
   return path
     .map((part, index) => (typeof part === "number" ? `[${part}]` : `${index ? "." : ""}${String(part)}`))
     .join("");
 }
 
-/** A key as the user wrote it. */
-export interface Key {
-  path: (string | number)[];
-  value: unknown;
-  /** Only for a key that the schema does not know. */
-  warning?: string;
-}
-
-/** The keys of `value`, down to the first that `schema` does not know. */
-export function keysOf(schema: z.ZodType, value: unknown, path: Key["path"] = []): Key[] {
+/** A problem for each key of `value` that `schema` does not know. Ignoring one could drop a cap, a filter or a mask. */
+export function unknownKeys(schema: z.ZodType, value: unknown, path: Path = []): Problem[] {
   const [core, parsed] = [coreOf(schema), orParsed(value)];
   if (core instanceof z.ZodArray) {
     const items = [parsed].flat().flatMap(orParsed);
-    return items.flatMap((item, index) => keysOf(core.element as z.ZodType, item, [...path, index]));
+    return items
+      .flatMap((item, index) => unknownKeys(core.element as z.ZodType, item, [...path, index]))
+      .slice(0, MOST_REPORTED);
   }
   if (!(core instanceof z.ZodObject) || !isPlainObject(parsed)) return [];
-  return Object.entries(parsed).flatMap(([name, part]) => {
-    const key = { path: [...path, name], value: part };
+  const problems: Problem[] = [];
+  for (const [name, part] of Object.entries(parsed)) {
     const field = lookUp<z.ZodType>(core.shape, name);
-    return field ? [key, ...keysOf(field, part, key.path)] : [{ ...key, warning: warningOf(key, core) }];
-  });
+    if (field) problems.push(...unknownKeys(field, part, [...path, name]));
+    else if (part !== undefined && !(path.length === 0 && name.startsWith(OWN_KEY_PREFIX)))
+      problems.push({ key: keyPath([...path, name]), message: `Unknown key.${advice(path, name, core)}` });
+    if (problems.length >= MOST_REPORTED) break;
+  }
+  return problems;
 }
 
-/** A warning for each key of `value` that `schema` does not know. */
-export function unknownKeys(schema: z.ZodType, value: unknown): string[] {
-  return keysOf(schema, value).flatMap(({ warning }) => warning ?? []);
+/** Where a key of this name is read, such as `spending.maxTokensPerRun in the config`. */
+export function placeOfKey(name: string): string | undefined {
+  const wanted = name.replace(/^.*\.|[_-]/g, "").toLowerCase();
+  const find = (schema: z.ZodType): string | undefined =>
+    pathsIn(schema).find((path) => path.replace(/^.*\./, "").toLowerCase() === wanted);
+  const [inConfig, inPayload] = [find(configSchema), find(payloadSchema)];
+  return inConfig ? `${inConfig} in the config` : inPayload && `${inPayload} in the payload`;
 }
 
-function warningOf({ path }: Key, { shape }: z.ZodObject): string {
-  const name = keyPath(path);
-  const advice = ENVIRONMENT_ONLY.test(name)
-    ? " A model's address and key come only from the environment or the function's secrets."
-    : didYouMean(String(path.at(-1)), Object.keys(shape));
-  return `Unknown key ${name} is ignored.${advice}`;
+function advice(section: Path, name: string, { shape }: z.ZodObject): string {
+  if (ENVIRONMENT_ONLY.test(keyPath([...section, name])))
+    return " A model's address and key come only from the environment or the function's secrets.";
+  const known = Object.keys(shape);
+  const place = placeOfKey(name);
+  const ownKey = section.length === 0 ? ` Start a key of your own with "${OWN_KEY_PREFIX}".` : "";
+  return didYouMean(name, known) || (place ? ` Did you mean ${place}?` : ` Use one of ${listNames(known)}.${ownKey}`);
+}
+
+function pathsIn(schema: z.ZodType, prefix = ""): string[] {
+  const core = coreOf(schema);
+  if (core instanceof z.ZodArray) return pathsIn(core.element as z.ZodType, prefix.replace(/\.$/, "[]."));
+  return Object.entries<z.ZodType>(core instanceof z.ZodObject ? core.shape : {}).flatMap(([name, field]) => [
+    prefix + name,
+    ...pathsIn(field, `${prefix}${name}.`),
+  ]);
 }
 
 /** A list or a map may be JSON in a string. */
-export function orParsed(value: unknown): unknown {
+function orParsed(value: unknown): unknown {
   try {
     return typeof value === "string" && /^\s*[[{]/.test(value) ? checkedShape(JSON.parse(value), "It") : value;
   } catch {

@@ -13,7 +13,7 @@ const MOST_ALIAS_USES = 5_000;
 const THE_YAML = "The YAML";
 
 /** Reads one YAML document, within limits that keep a hostile or mistaken one from hanging a call. */
-export function parseYamlDocument(text: string): unknown {
+export function parseYamlDocument(text: string, edit?: (document: Document) => void): unknown {
   checkYamlText(text);
   const document = parseDocument(text, { merge: true, logLevel: "silent" });
   const [error] = document.errors;
@@ -27,6 +27,7 @@ export function parseYamlDocument(text: string): unknown {
     throw new ExtractorError(`Not valid YAML: ${cause?.replace(/:$/, "")}. ${remedy}`, { code: "invalid_config" });
   }
   keepCodesAsWritten(document);
+  edit?.(document);
   return yamlValue(document);
 }
 

@@ -1,5 +1,5 @@
-import { guardMeantBy } from "../../base/config/guards.js";
 import { parseConfig } from "../../base/config/load.js";
+import { placeOfKey } from "../../base/config/unknown-keys.js";
 import { messageOf } from "../../base/errors.js";
 import { fileError } from "../../base/files/errors.js";
 import { didYouMean } from "../../base/suggest.js";
@@ -41,27 +41,15 @@ export function adviceOnSetUp(environments: ToolkitEnvironment[], module: string
 }
 
 /** What would otherwise come to light only after a deploy. */
-export function adviceOnValues(environment: ToolkitEnvironment, known: string[]): string[] {
-  const { file, own, variables } = environment;
-  refuseLostLimits(
-    file,
-    own.filter((name) => !known.includes(name) && variables.get(name) !== ""),
-    known,
-  );
-  const unknown = own.filter((name) => !known.includes(name) && didYouMean(name, known));
-  const advice = unknown.map((name) => `The module has no variable ${name}.${didYouMean(name, known)}`);
-  if (variables.get("scheduleExpression") === PYTHON_SCHEDULE) {
-    advice.push('scheduleExpression allows one call of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.');
+export function adviceOnValues({ file, own, variables }: ToolkitEnvironment, known: string[]): string[] {
+  for (const name of own.filter((each) => !known.includes(each) && variables.get(each) !== "")) {
+    // Any other name may be a variable for the user's own resources.
+    const place = placeOfKey(name);
+    const hint = didYouMean(name, known) || (place && ` Did you mean ${place}?`);
+    if (hint) throw fileError(file, undefined, `The module has no variable ${name}.${hint} Correct it, or remove it.`);
   }
-  return advice.map((sentence) => `${file}: ${sentence}`);
-}
-
-/** The module would be deployed without the cap or the filter that such a variable was meant to set. */
-function refuseLostLimits(file: string, unknown: string[], known: string[]): void {
-  const name = unknown.find((each) => /^(spending|processing)\./.test(guardMeantBy(each, "")?.path ?? ""));
-  if (name === undefined) return;
-  const cause = `The module has no variable ${name}, so it would limit nothing.`;
-  throw fileError(file, undefined, `${cause}${didYouMean(name, known)} Correct its name, or remove it.`);
+  if (variables.get("scheduleExpression") !== PYTHON_SCHEDULE) return [];
+  return [`${file}: scheduleExpression allows one call of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.`];
 }
 
 /** `staged` is a pipeline's config as the module holds it. */
@@ -71,13 +59,12 @@ export function adviceOnConfig(staged: string, { variables }: ToolkitEnvironment
   const unset = variablesIn(text);
   if (unset.length > 0) return [`The pipeline's config uses variables that are not set: ${unset.join(", ")}.`];
   try {
-    const { config, warnings } = parseConfig(text);
-    const provider = config.llm?.provider ?? "agent";
+    const provider = parseConfig(text).llm?.provider ?? "agent";
     if (provider === "local") return ["A CDF function cannot run the local model. Choose another provider."];
     const secret = KEY_SECRETS[provider];
-    if (!secret || functionSettings.includes(secret)) return warnings;
+    if (!secret || functionSettings.includes(secret)) return [];
     const remedy = `Add the secret ${secret} to extractorFunctionSettings.`;
-    return [...warnings, `The provider ${provider} needs a key. ${remedy}`];
+    return [`The provider ${provider} needs a key. ${remedy}`];
   } catch (error) {
     return [`The function would refuse this config. ${messageOf(error)}`];
   }

@@ -77,7 +77,7 @@ export function adviceOnTargets(pipelines: StagedPipeline[], values: Values): st
 /** Nothing for a config that the function would refuse, which has a note of its own. */
 function writerOf({ id, parts }: StagedPipeline, values: Values): Writer | undefined {
   try {
-    const configs = parts.map(({ config }) => parseConfig(fill(printTemplate(config), values)).config);
+    const configs = parts.map(({ config }) => parseConfig(fill(printTemplate(config), values)));
     const { view, targetView = view, extraction } = configs[0] as Config;
     return {
       name: id ?? parts.map(({ externalId }) => resolve(externalId, values)).join(", "),

@@ -50,11 +50,9 @@ function parseEntries(list: unknown[]): PartitionEntry[] {
   const schema = z.object({ partitions: z.array(entrySchema) });
   const given = { partitions: list.map((entry) => (typeof entry === "string" ? { space: entry } : entry)) };
   const parsed = schema.safeParse(given);
-  // A misspelt key would widen a partition, so here it is more than a warning.
-  const unknown = unknownKeys(schema, given).map((message) => message.replace(" is ignored", ""));
+  const unknown = unknownKeys(schema, given);
   if (parsed.success && unknown.length === 0) return parsed.data.partitions;
-  const problems = parsed.success ? [] : problemsOf(parsed.error);
-  throw new ConfigError([...problems, ...unknown.map((message) => ({ key: "partitions", message }))]);
+  throw new ConfigError([...problemsOf(parsed.error), ...unknown]);
 }
 
 function partitionOf(entry: PartitionEntry, index: number): Partition {
@@ -63,8 +61,6 @@ function partitionOf(entry: PartitionEntry, index: number): Partition {
   const bySpace = ids.length > 0 ? [{ type: "in" as const, property: ["node", "space"], value: ids }] : [];
   const filters = [...bySpace, ...(entry.filters ?? [])];
   if (filters.length === 0) throw refuse("It would take the whole view. Give it spaces or filters.");
-  const valueless = filters.find(({ type, value }) => !type.endsWith("exists") && (value ?? null) === null);
-  if (valueless) throw refuse(`Its ${valueless.type} filter has no value. Give one.`);
   const name = entry.name ?? (ids.length === 1 && filters.length === 1 ? nameOfSpace(ids.join("")) : undefined);
   if (!name) throw refuse("Only a single space names itself. Add a name: it goes into the pipeline's id.");
   if (TABLE_SUFFIX.test(name)) throw refuse(`"${name}" could name another partition's table. End the name otherwise.`);

@@ -1,7 +1,6 @@
 import { Document, isAlias, isMap, isScalar, parseDocument, Scalar, YAMLMap, YAMLSeq } from "yaml";
-import { unwrapConfig } from "../../base/config/load.js";
+import { markAnchorHolders, readConfigDocument } from "../../base/config/load.js";
 import { configSchema } from "../../base/config/schema.js";
-import { parseYamlDocument } from "../../base/config/yaml.js";
 import { ExtractorError } from "../../base/errors.js";
 import { CONTENT } from "../../pipeline/related/relation.js";
 import type { PipelineOptions } from "./options.js";
@@ -34,9 +33,6 @@ export function parsePipeline(text: string): PipelineConfig {
   const outer = parse(withWords(text));
   const isWrapped = outer.has("externalId") && outer.has("config");
   const config = isWrapped ? unwrap(outer.get("config")) : outer;
-  if (!isMap(config.contents)) {
-    throw new ExtractorError("The config is empty, or not a YAML map. It needs view, extraction, and agent or llm.");
-  }
   const { stateStore: store, extraction } = config.toJS({ maxAliasCount: -1 });
   const defaults = configSchema.shape.stateStore.parse(undefined);
   return {
@@ -49,8 +45,9 @@ export function parsePipeline(text: string): PipelineConfig {
 }
 
 function parse(text: string): Document {
-  unwrapConfig(parseYamlDocument(text));
+  readConfigDocument(text);
   const document = parseDocument(text, { merge: true });
+  markAnchorHolders(document);
   // Indented under `config:`, a document's markers would be text.
   return Object.assign(document, { directives: undefined });
 }

@@ -39,7 +39,7 @@ export const load: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> = {
     }
     // Each write is a transaction, and loading again makes up the rest, so there is nothing to finish first.
     session.io.dieOnSignals?.();
-    const files = readLoadFiles(session.io.cwd, names, flags.config, session.log);
+    const files = readLoadFiles(session.io.cwd, names, flags.config);
     const { modelFiles, configFile } = files;
     const [project, pipeline] = [projectFile(flags), flags.pipeline ?? DEFAULT_PIPELINE];
     const opened = await openProject(session, project);

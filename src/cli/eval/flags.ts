@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from "commander";
 import { type Labelling, TEXT_MATCHES } from "../../eval/scoring/types.js";
 import { EVAL_DEFAULTS, type EvalSettings, MOST_MISSES, MOST_SAMPLED } from "../../eval/settings.js";
 import type { TableFormat } from "../../table/formats/table.js";
+import { yesOption } from "../operator-options.js";
 import { type ProjectFlags, projectOptions, tableOptions, wholeNumberBetween } from "../options.js";
 
 export interface EvalFlags extends EvalSettings, ProjectFlags, TableFormat {
@@ -32,6 +33,7 @@ export function evalOptions(): Option[] {
     whole("--misses <n>", "how many of the worst misses to show, with their text", 0, MOST_MISSES).default(
       EVAL_DEFAULTS.misses,
     ),
+    yesOption("download the local model if no other is named"),
     ...tableOptions(),
     ...projectOptions(),
   ];

@@ -33,7 +33,7 @@ export function warnOfFilteredTargets(filters: FilterConfig[], source: View, rul
 }
 
 function toFilter(key: string, filter: FilterConfig, source: View, findings: Findings): Filter | undefined {
-  const { type, property: path, value } = filter;
+  const { type, property: path, value = null } = filter;
   const [name] = path;
   if (name === undefined || path.length > 3) {
     return findings.refuse(`${key}.property`, "Give a property of the view, or a path such as [node, space].");
@@ -42,10 +42,6 @@ function toFilter(key: string, filter: FilterConfig, source: View, findings: Fin
   const property = path.length === 1 ? propertyPath(source, name) : path;
   if (type === "exists") return { exists: { property } };
   if (type === "not_exists") return { not: { exists: { property } } };
-  if (value === undefined || value === null) {
-    const message = `Missing. A filter of type ${type} needs a value; to find empty properties use not_exists.`;
-    return findings.refuse(`${key}.value`, message);
-  }
   if (type === "equals") return { equals: { property, value } };
   if (type === "prefix") return { prefix: { property, value: typeof value === "number" ? String(value) : value } };
   const values = Array.isArray(value) ? value : [value];

@@ -1,6 +1,6 @@
 import type { Config, PropertyConfig } from "../../base/config/schema.js";
 import { lookUp } from "../../base/data.js";
-import type { View, ViewProperty } from "../../cdf/types.js";
+import type { PropertyType, View, ViewProperty } from "../../cdf/types.js";
 import type { LabelPlace, Learning, Rule } from "../merge/types.js";
 import type { Findings } from "./findings.js";
 import { storageId, type Writability } from "./writability.js";
@@ -38,9 +38,13 @@ export function learningOf(wish: Wish, target: string, stored: ViewProperty, set
   return from && { from, target: placeOf(setting.target, target, stored), minAccuracy, confidenceProperty };
 }
 
+export function canBeLearned({ allowedValues }: PropertyConfig, { type }: PropertyType): boolean {
+  return allowedValues !== undefined || !NEVER_LEARNED.includes(type);
+}
+
 function checkWithoutModel(wish: Wish, learns: boolean, { type }: ViewProperty, findings: Findings): void {
   const remedy = "name a model in llm.provider, or remove the property";
-  if (NEVER_LEARNED.includes(type.type) && !wish.allowedValues) {
+  if (!canBeLearned(wish, type)) {
     findings.refuse(wish.key, `A ${type.type} cannot be learned, and llm.provider is none. So ${remedy}.`);
   } else if (!learns) {
     findings.refuse(

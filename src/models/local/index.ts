@@ -2,19 +2,19 @@ import pLimit from "p-limit";
 import { ConfigError, ExtractorError, messageOf, type Problem } from "../../base/errors.js";
 import type { Environment } from "../../base/http.js";
 import { unlessAborted } from "../../base/waiting.js";
+import { DEFAULT_LOCAL_MODEL } from "../default-model.js";
 import { type Model, ModelError } from "../model.js";
 import { type Engine, loadEngine } from "./engine.js";
 import type { Setup, SetupProgress } from "./store/cache.js";
-import { findSource, modelFile } from "./store/model-file.js";
+import { findSource, modelFile, needsDownload } from "./store/model-file.js";
 
 export interface LocalModelOptions {
   env: Environment;
   onDownload?: (progress: SetupProgress) => void;
 }
 
-export type LocalModel = Model & { close(): Promise<void> };
+export type LocalModel = Model & { needsDownload(): boolean; close(): Promise<void> };
 
-const DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0";
 /** Far less than the context holds: a CPU has to read the prompt inside one request's time-out. */
 const MAX_PROMPT_CHARACTERS = 2000;
 const ALTERNATIVES =
@@ -22,7 +22,7 @@ const ALTERNATIVES =
 
 /** A model that runs in this process. Nothing is downloaded or loaded before `prepare`. */
 export function createLocalModel(given: string | undefined, { env, onDownload }: LocalModelOptions): LocalModel {
-  const name = given ?? DEFAULT_MODEL;
+  const name = given ?? DEFAULT_LOCAL_MODEL;
   // An aborted request returns at once, but its last batch must end before the next request starts.
   const inTurn = pLimit(1);
   let engine: Engine | undefined;
@@ -43,6 +43,7 @@ export function createLocalModel(given: string | undefined, { env, onDownload }:
     maxConcurrency: 1,
     maxPromptCharacters: MAX_PROMPT_CHARACTERS,
     check: async () => [...threadProblems(env), ...nameProblems(name)],
+    needsDownload: () => needsDownload(findSource(name), env),
     prepare: (signal) => withEngine(signal, () => {}),
     complete: (request, signal) =>
       withEngine(signal, (loaded, stop) => loaded.complete(request, stop)).catch((error: unknown) => {

@@ -47,7 +47,7 @@ export function withFileListing<T>(
       const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
       throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
     }
-    const plan = planTable(config, layout, { env: call.env, note: () => {} });
+    const plan = planTable(config, layout, { env: call.env, checksModel: false });
     const pipeline = await loadPipeline(call, plan.config, { views: plan.views, checksModel: false });
     const places = { output: { ...output, isInput: false }, answers: placeOf(answersName(cwd, output.name)) };
     const answers = exists(places.answers.name)

@@ -86,7 +86,7 @@ it.each([
   ["[a, {name: open, space: a, filters: [{property: status, value: open}]}]", "paid for twice"],
   ["[{name: all}]", "the whole view"],
   ["[{name: x, space: a, filter: []}]", 'Did you mean "filters"?'],
-  ["[{name: x, filters: [{property: status}]}]", "has no value"],
+  ["[{name: x, filters: [{property: status}]}]", "needs a value"],
   ["[{filters: [{property: status, value: open}]}]", "Add a name"],
   ["[{name: ../up, space: a}]", "a-z, A-Z, digits"],
   ["[a b]", "Not a space's id"],

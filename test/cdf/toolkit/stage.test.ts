@@ -122,19 +122,21 @@ describe("staging again", () => {
 });
 
 describe("an existing project", () => {
-  it.each(["max_model_calls_per_month: 100", "processingFilter: [{property: site, value: north}]"])(
-    "is refused where %s misses the name of a limit",
-    async (line) => {
-      const project = toolkitProject({
-        "config.dev.yaml": `variables:\n  modules:\n    cdf_ai_extractor:\n      ${line}\n`,
-      });
-      expect(await project.stage()).toMatchObject({
-        code: 1,
-        stderr: expect.stringMatching(/config.dev.yaml.*limit nothing. Did you mean/),
-      });
-      expect(project.has(`${MODULE}/${BUNDLE}`)).toBe(false);
-    },
-  );
+  it.each([
+    "max_model_calls_per_month: 100",
+    "processingFilter: [{property: site, value: north}]",
+    "llmBatchsize: 5",
+    "redact: email",
+  ])("is refused where %s would be ignored", async (line) => {
+    const project = toolkitProject({
+      "config.dev.yaml": `variables:\n  modules:\n    cdf_ai_extractor:\n      ${line}\n`,
+    });
+    expect(await project.stage()).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/config.dev.yaml.*has no variable \w+. Did you mean/),
+    });
+    expect(project.has(`${MODULE}/${BUNDLE}`)).toBe(false);
+  });
 
   it("keeps its config as it is, and is told what to add", async () => {
     const project = toolkitProject({
@@ -198,10 +200,22 @@ describe("a variable", () => {
     ["batchSize", "500", "The function would refuse this config. processing.batchSize"],
     ["llmProvider", "azure", "Add the secret azure-api-key"],
     ["llmProvider", "local", "cannot run the local model"],
-    ["llmModel", '""\n      llmBatchsize: 5', 'Did you mean "llmBatchSize"?'],
   ])("that would fail after a deploy is pointed out now: %s: %s", async (name, yaml, note) => {
     expect((await withValue(name, yaml)).stdout).toContain(note);
   });
+});
+
+it("keeps a key that holds an anchor acceptable after the Toolkit has expanded it", async () => {
+  const project = toolkitProject({
+    "own.yaml": `usual: &usual {writeMode: append}
+agent: {externalId: a}
+view: {space: s, externalId: V}
+extraction: {textProperty: t, properties: [{<<: *usual, property: tags}]}`,
+  });
+  await project.stage("--pipeline-config", "own.yaml");
+  const { config } = project.resource("extraction_pipelines/ai_property_extractor.config.yaml");
+  expect(Object.keys(config)).toEqual(["x-usual", "agent", "view", "extraction", "spending"]);
+  expect(project.pipelineConfig().extraction.properties).toMatchObject([{ writeMode: "append" }]);
 });
 
 it("grants the tables and the files that related inputs need", async () => {

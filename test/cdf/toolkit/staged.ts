@@ -39,7 +39,7 @@ export function toolkitProject(files = {}, module = MODULE) {
     has: (path) => existsSync(join(folder.cwd, path)),
     edit: (path, from, to) => folder.write(path, folder.read(path).replace(from, to)),
     resource: (path) => parse(built(path), { merge: true }),
-    pipelineConfig: (path = PIPELINE_CONFIG) => parseConfig(built(path)).config,
+    pipelineConfig: (path = PIPELINE_CONFIG) => parseConfig(built(path)),
     snapshot: () =>
       Object.fromEntries(
         names().flatMap((name) => (statSync(join(folder.cwd, name)).isFile() ? [[name, folder.read(name)]] : [])),

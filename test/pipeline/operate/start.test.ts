@@ -38,10 +38,8 @@ describe("init", () => {
   it("offers protectManualEdits, in a line that works once its # is gone", async () => {
     const { cwd, read } = scratch();
     await answerTo(new World(), INIT, { cwd });
-    const { config, warnings } = parseConfig(
-      read("config.yaml").replaceAll("# protectManualEdits:", "protectManualEdits:"),
-    );
-    expect([warnings, config.extraction.properties.every((each) => each.protectManualEdits)]).toEqual([[], true]);
+    const config = parseConfig(read("config.yaml").replaceAll("# protectManualEdits:", "protectManualEdits:"));
+    expect(config.extraction.properties.every((each) => each.protectManualEdits)).toBe(true);
   });
 
   const mapping = (name, space = "plant", externalId = "WorkOrder") => ({
@@ -200,13 +198,11 @@ describe("check", () => {
     expect((await answerTo(world, "check")).warnings).toEqual([expect.stringMatching(/Asset\/v1 shows no node/)]);
   });
 
-  it("prints each check, and a config's problems and warnings", async () => {
-    const world = extracting([{ property: "compnent" }], { procesing: {} });
+  it("prints each check, and a config's problems", async () => {
+    const world = extracting([{ property: "compnent" }]);
     const { code, stdout } = await command(world, "check");
     expect(code).toBe(1);
-    expect(stdout).toMatch(
-      /ok +config[\s\S]*FAILED +views[\s\S]*"component"[\s\S]*warning +Unknown key procesing[\s\S]*1 check failed/,
-    );
+    expect(stdout).toMatch(/ok +config[\s\S]*FAILED +views[\s\S]*"component"[\s\S]*1 check failed/);
   });
 });
 
@@ -234,6 +230,7 @@ describe("config.schema.json", () => {
     {},
     parse(readFileSync("examples/work-orders/config.yaml", "utf8")),
     { view: { space: "s", externalId: "V", version: 1 }, stateStore: { configVersion: 2 }, processing: null },
+    { "x-owner": "ops" },
     { targetView: { space: "", externalId: "", version: "" } },
     withExtraction({
       textProperty: ["a", "b"],
@@ -245,12 +242,13 @@ describe("config.schema.json", () => {
     { prompt: { examples: [{ text: "t", values: { x: [1] } }] }, alerts: { maxFailedShare: 0.2 } },
   ])("accepts %j, as the parser does", (changes) => {
     const config = { ...base, ...changes };
-    expect(parseConfig(JSON.stringify(config)).warnings).toEqual([]);
+    expect(() => parseConfig(JSON.stringify(config))).not.toThrow();
     expect(isValid(config), JSON.stringify(isValid.errors)).toBe(true);
   });
 
   it.each([
     { view: undefined },
+    { procesing: {} },
     { extraction: {} },
     withExtraction({ properties: [{ property: "x", writeMode: "apend" }] }),
     withExtraction({ properties: [{ property: "x", allowedValues: [] }] }),

@@ -12,7 +12,7 @@ import { packageRoot } from "../../../base/files/package.js";
 import type { Environment } from "../../../base/http.js";
 import type { Json } from "../../../base/json.js";
 import type { Fault } from "../../../extract/values/types.js";
-import { defaultLlm, needsCdf } from "../../../models/default-model.js";
+import { llmWithoutCdf } from "../../../models/default-model.js";
 import type { Cdf } from "../../client.js";
 import { viewName } from "../../ids.js";
 import { loadDataModel } from "../toolkit-yaml.js";
@@ -45,7 +45,7 @@ export async function loadDemo(cwd: string, opened: OpenProject, env: Environmen
   const { project, cdf } = opened;
   const folder = editableFolder(cwd);
   const text = configWithModel(cwd, join(folder, "config.yaml"), env, model);
-  const { config } = parseConfig(text);
+  const config = parseConfig(text);
   refuseOtherPipeline(storedConfig(project, DEFAULT_PIPELINE), config);
   loadDataModel(project, readDataModel(cwd, [folder]));
   const view = await requireView(cdf, config.view);
@@ -89,16 +89,14 @@ function editableFolder(cwd: string): string {
 
 function configWithModel(cwd: string, name: string, env: Environment, model: string | undefined): string {
   const { text } = readTextFile(resolve(cwd, name), name);
-  const { config } = namingFile(name, () => parseConfig(text));
-  const isOpen = needsCdf(config) || (config.llm?.provider === "local" && !config.llm.model);
-  const llm = isOpen ? defaultLlm(env, model) : { ...config.llm, model: model ?? config.llm?.model };
+  const config = namingFile(name, () => parseConfig(text));
   const document = parseDocument(text);
-  document.set("llm", llm);
+  document.set("llm", llmWithoutCdf(config, { env, model, isNeeded: true }));
   return document.toString();
 }
 
 function refuseOtherPipeline(stored: string | undefined, sample: Config): void {
-  const view = stored ? viewName(parseConfig(stored).config.view) : undefined;
+  const view = stored ? viewName(parseConfig(stored).view) : undefined;
   if (view === undefined || view.startsWith(`${sample.view.space}:`)) return;
   throw new ExtractorError(
     `This local project holds your pipeline for ${view}, which the demo would replace. Add --local demo.db.`,

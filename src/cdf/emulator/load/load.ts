@@ -29,7 +29,7 @@ export type LoadOptions = RowOptions & { pipeline: string; view?: ViewId; edges?
 export type LoadedTable = LoadCounts & { file: string; view: string };
 
 /** Read apart from loading, so that a wrong name or config leaves no empty project behind. */
-export function readLoadFiles(cwd: string, given: string[], configName: string | undefined, log: Log): LoadFiles {
+export function readLoadFiles(cwd: string, given: string[], configName: string | undefined): LoadFiles {
   const documents = given
     .map((name) => ({ name, files: documentsIn(cwd, name) }))
     .filter(({ files }) => files.length > 0);
@@ -40,8 +40,7 @@ export function readLoadFiles(cwd: string, given: string[], configName: string |
   for (const { path, name } of tables) readBytes(path, name, MAX_TABLE_MB);
   if (configName === undefined) return { modelFiles, tables, documents };
   const file = readTextFile(resolve(cwd, configName), configName);
-  const { config, warnings } = namingFile(configName, () => parseConfig(file.text));
-  for (const warning of warnings) log.warn(`${configName}: ${warning}`);
+  const config = namingFile(configName, () => parseConfig(file.text));
   return { modelFiles, tables, documents, configFile: { ...file, config } };
 }
 
@@ -55,7 +54,7 @@ export async function loadFiles(
   const dataModel = loadDataModel(opened.project, modelFiles);
   const stored =
     configFile || tables.length + documents.length === 0 ? undefined : storedConfig(opened.project, options.pipeline);
-  const config = stored ? parseConfig(stored).config : configFile?.config;
+  const config = stored ? parseConfig(stored) : configFile?.config;
   const { decimalSeparator, dateOrder, timeZone } = config?.extraction ?? {};
   const settings = { view: config?.view, decimalSeparator, dateOrder, timeZone, ...options };
   const records = [

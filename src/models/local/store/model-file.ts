@@ -1,8 +1,9 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { sha256 } from "../../../base/data.js";
 import { messageOf } from "../../../base/errors.js";
+import type { Environment } from "../../../base/http.js";
 import { convertToGguf, type Quantisation } from "../convert/convert.js";
 import { DESCRIPTION_FILES, describeModel } from "../convert/description.js";
 import { cacheFolder, fillOnce, type Setup } from "./cache.js";
@@ -32,12 +33,20 @@ export function findSource(name: string): ModelOrigin {
 export async function modelFile(source: ModelOrigin, setup: Setup): Promise<string> {
   if ("file" in source) return source.file;
   if ("folder" in source) return fromFolder(source.folder, source.selector, setup);
-  const variant = encodeURIComponent(source.selector?.toLowerCase() ?? "default");
-  const cached = join(cacheFolder(setup.env), "models", `${source.repository.replace("/", "--")}--${variant}`);
+  const cached = cachedFolder(source, setup.env);
   await fillOnce(cached, setup, (draft) => fetchModel(source, draft, setup));
   const [file] = chooseGguf(await readdir(cached));
   if (!file) throw new Error(`${cached} has lost its model; delete that folder`);
   return join(cached, file);
+}
+
+export function needsDownload(source: ModelOrigin, env: Environment): boolean {
+  return "repository" in source && !existsSync(cachedFolder(source, env));
+}
+
+function cachedFolder({ repository, selector }: HubSource, env: Environment): string {
+  const variant = encodeURIComponent(selector?.toLowerCase() ?? "default");
+  return join(cacheFolder(env), "models", `${repository.replace("/", "--")}--${variant}`);
 }
 
 async function fromFolder(folder: string, selector: string | undefined, setup: Setup): Promise<string> {

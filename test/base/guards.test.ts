@@ -1,0 +1,56 @@
+import { describe, expect, it } from "vitest";
+import { configOf, program } from "../library/support.js";
+import { World } from "../support/world.js";
+import { csvDesk, EXTRACT } from "../table/support.js";
+
+const filtered = (filter) => ({ processing: { filters: [filter] } });
+
+/** Each gives the error's message and the number of model requests, for one record at the site north. */
+const ENTRY_POINTS = {
+  async view(rest) {
+    const world = new World({ config: rest });
+    world.put({ a: { description: "component=seal", site: "north" } });
+    return [(await world.call()).message, world.model.requests.length];
+  },
+  async file(rest) {
+    const user = csvDesk("text,site\npart=seal,north\n", ["part"], rest);
+    return [(await user.run(EXTRACT)).json.message, user.model.requests.length];
+  },
+  async array(rest) {
+    const user = program(configOf(["part"], rest));
+    const { message } = await user.extract([{ text: "part=seal", site: "north" }]).catch((error) => error);
+    return [message, user.model.requests.length];
+  },
+};
+
+describe.each(Object.entries(ENTRY_POINTS))("on a %s, nothing is sent", (_, run) => {
+  it.each([
+    [{ property: "sight", value: "south" }, /no (column|property) "sight"/],
+    [{ type: "not_exists", property: "sitee" }, /no (column|property) "sitee"/],
+    [{ type: "not_exists", property: ["plant", "WorkOrder/v1", "sitee"] }, /sitee/],
+    [{ type: "prefix", property: "site", value: "" }, /needs a value/],
+    [{ type: "exists", property: "site", value: false }, /takes no value/],
+    [{ type: "exists", property: "site", value: "south" }, /takes no value/],
+  ])("past the filter %j", async (filter, message) => {
+    expect(await run(filtered(filter))).toEqual([expect.stringMatching(message), 0]);
+  });
+});
+
+describe("in the library", () => {
+  it("a filter may name a target that no record has yet", async () => {
+    const user = program(configOf(["part"], filtered({ type: "not_exists", property: "part" })));
+    expect((await user.extract([{ text: "part=seal" }])).records[0].values).toEqual({ part: "seal" });
+  });
+
+  it("no records pass any filter", async () => {
+    const user = program(configOf(["part"], filtered({ property: "site", value: "north" })));
+    expect(await user.extract([])).toMatchObject({ status: "success", records: [] });
+  });
+
+  it("a monthly cap, which it could not keep, is refused", async () => {
+    expect(await ENTRY_POINTS.array({ spending: { maxTokensPerMonth: 5000 } })).toEqual([
+      expect.stringMatching(/monthly cap.*maxTokensPerRun/),
+      0,
+    ]);
+  });
+});
