@@ -58,6 +58,8 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
 
 export const stale = (message: string): Refusal => ({ status: "stale", message });
 
+export const CHANGED = stale("Its text or value has changed since it was shown.");
+
 export const decidedBy = ({ reviewer }: Signature): Refusal => stale(`${reviewer} has decided it meanwhile.`);
 
 export type CheckedValue = { value: Json; verdict: Review["verdict"] };

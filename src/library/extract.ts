@@ -62,7 +62,6 @@ async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Pr
   const output = new Output({
     ...{ input, survey, edits, store },
     answerIn: (state, rule) => answerFor(pipeline, rule, state),
-    isInputOurs: false,
   });
   const why = stopCause === undefined ? "" : ` ${call.log.scrub(explain(call, stopCause))}`;
   const recordOf = recordReader(input, survey, { code: code ?? "unexpected", message: `Not extracted:${why}` });

@@ -1,12 +1,10 @@
 import { ExtractorError } from "../base/errors.js";
 import { listNames } from "../base/suggest.js";
-import { type Refusal, stale } from "../dataset/review.js";
+import { CHANGED, type Refusal, stale } from "../dataset/review.js";
 import type { DecisionLog, DecisionRequest, DecisionResult } from "./decision-log.js";
 import type { Item } from "./items.js";
 import type { Decision, DecisionOutcome } from "./types.js";
 import { checkValue } from "./values.js";
-
-const GONE = stale("Its text or value has changed since it was shown.");
 
 /** Takes the page's decisions, from any number of tabs, one batch after another. */
 export class DecisionHandler {
@@ -65,7 +63,7 @@ export class DecisionHandler {
     const item = this.items.get(itemId);
     const [first] = item?.candidates ?? [];
     const reviewed = first && this.decisionLog.propertyNamed(first.rule.name);
-    if (!item || !reviewed) return GONE;
+    if (!item || !reviewed) return CHANGED;
     const given = verdict.kind === "correct" ? verdict.value : verdict.kind === "confirm" ? first.answer.value : null;
     const checked = checkValue(reviewed, given, { ...this.decisionLog.source.guidance, decimalSeparator: "." });
     return "problem" in checked ? stale(checked.problem) : { id, item, value: checked.value, audit: this.audit };

@@ -88,7 +88,7 @@ export function rewriteOutput(job: TableJob): Promise<RowCounts> {
     const edits = await outputFile.edits();
     const survey = await surveyOf(input, settledBy(input, edits));
     const output = new Output({
-      ...{ input, survey, edits, store: file, isInputOurs: job.places.output.isInput },
+      ...{ input, survey, edits, store: file },
       answerIn: (state, rule) => answerFor(input.pipeline, rule, state),
     });
     await output.addErrorColumnIfNeeded(false);
@@ -131,7 +131,6 @@ async function extractInto(call: Call, job: TableJob, input: InputTable, file: A
     ...{ input, survey, edits },
     store: file,
     answerIn: (state, rule) => answerFor(input.pipeline, rule, state),
-    isInputOurs: place.isInput,
     amended: labels?.amended,
   });
   await output.addErrorColumnIfNeeded(

@@ -113,8 +113,8 @@ export class OutputFile {
     const unchanged = fileHash === undefined ? editions[0] : editions.find((each) => each.fileHash === fileHash);
     const { comparison, losses } = unchanged || !fileHash ? { losses: [] as string[] } : await this.compare(editions);
     const edition = comparison?.edition ?? unchanged ?? editions[0];
-    let edits = edition ? this.editsOf(edition, comparison) : noEdits();
-    if (comparison && this.place.isInput && isFreshExport(comparison)) edits = this.editsOf(comparison.edition);
+    let edits = edition ? this.editsOf(edition, this.place.isInput, comparison) : noEdits();
+    if (comparison && this.place.isInput && isFreshExport(comparison)) edits = this.editsOf(comparison.edition, false);
     const counted: [number | undefined, string][] = [
       [comparison?.found.strangeRows, "rows that were added, or whose text was changed"],
       [comparison?.found.otherCells, "changed cells outside the extracted columns"],
@@ -132,10 +132,10 @@ export class OutputFile {
     return edits;
   }
 
-  private editsOf(edition: Edition, comparison?: Comparison): Edits {
+  private editsOf(edition: Edition, isInPlace: boolean, comparison?: Comparison): Edits {
     const { input, editions } = this;
     const writtenRows = (): Iterable<WrittenRow[]> => editions.rows(edition);
-    return findEdits({ edition, writtenRows, comparison, table: input.table, targets: targetsOf(input) });
+    return findEdits({ edition, writtenRows, comparison, isInPlace, table: input.table, targets: targetsOf(input) });
   }
 
   /** With the edition that it is most like. */

@@ -25,8 +25,8 @@ export interface OutputParts {
   edits: Edits;
   store: AnswerStore;
   answerIn(state: TextState | undefined, rule: Rule): StoredAnswer | undefined;
-  /** The input is the last output, so a filled cell may be ours. */
-  isInputOurs: boolean;
+  /** The input is an output of which nothing was recorded, so a cell that equals the answer may be ours. */
+  isInputUnrecorded?: boolean;
   amended?: TableLabels["amended"];
 }
 
@@ -44,6 +44,8 @@ export interface FilledRow {
   problems: string[];
   /** The run ended before it came to this row. */
   isPending: boolean;
+  /** A decision about its text is stored, or was taken back. */
+  isReviewed: boolean;
 }
 
 /** Every row and column of the input, with people's edits and then the answers merged in by write mode. */
@@ -97,36 +99,39 @@ export class Output {
   }
 
   private fill({ row, text }: SurveyedRow, state: TextState | undefined): FilledRow {
-    const { survey, answerIn, isInputOurs } = this.parts;
+    const { survey, edits, answerIn, isInputUnrecorded } = this.parts;
     const written = this.withEdits(row);
     const headersByProblem = new Map<string, string[]>();
     const values = new Map<number, Json>();
     const answers = new Map<Rule, StoredAnswer>();
     const changes = new Map<Rule, Json>();
     const faults: FilledRow["faults"] = new Map();
-    for (const [index, { rule, column, place, header }] of this.targets.entries()) {
-      const cell = row.cells[column] ?? "";
-      if (cell !== "") written.given = { ...written.given, [place]: cell };
-      if (text === undefined || written.edited?.includes(place)) continue;
-      const answer = this.codedAnswer(row, rule) ?? answerIn(state, rule);
-      // Where the output replaces the input, the answer that a person has overruled is in the cell.
-      const overruled = isInputOurs && decisionFor(rule, state) ? lookUp(state?.answers, rule.name) : undefined;
-      const isOverruled = overruled !== undefined && cell === writeCell(overruled.value, survey.decimalSeparator);
-      if (isOverruled) written.cells[place] = "";
+    for (const [index, { rule, name, column, place, header }] of this.targets.entries()) {
+      const beforeOurs = edits.own.get(row.line)?.get(name);
+      const given = beforeOurs ?? row.cells[column] ?? "";
+      if (given !== "") written.given = { ...written.given, [place]: given };
+      if (written.edited?.includes(place)) continue;
+      const answer = text === undefined ? undefined : (this.codedAnswer(row, rule) ?? answerIn(state, rule));
+      // In place, our own cell is filled afresh once its text is reviewed, so that a decision can be taken back.
+      if (answer && state?.decisions) written.cells[place] = given;
+      else if (beforeOurs !== undefined) written.own = [...(written.own ?? []), place];
+      if (text === undefined) continue;
+      const cell = written.cells[place] ?? "";
       const next = answer?.isHeld
         ? undefined
-        : answer && nextValue(isOverruled ? "" : cell, answer.value, rule, survey.formats[index] ?? {});
+        : answer && nextValue(cell, answer.value, rule, survey.formats[index] ?? {});
       const isChanged = next !== undefined && "value" in next;
       if (isChanged) {
         values.set(place, next.value);
         changes.set(rule, next.value);
         written.cells[place] = writeCell(next.value, survey.decimalSeparator);
       }
-      const isOursAlready =
-        isInputOurs && cell !== "" && cell === writeCell(answer?.value ?? null, survey.decimalSeparator);
-      if (isChanged || isOursAlready) written.own = [...(written.own ?? []), place];
+      const mayBeOurs =
+        isInputUnrecorded && cell !== "" && cell === writeCell(answer?.value ?? null, survey.decimalSeparator);
+      if ((isChanged || mayBeOurs) && !written.own?.includes(place)) written.own = [...(written.own ?? []), place];
 
-      if (answer && (isChanged || (answer.isHeld && isOpen(cell, rule)))) answers.set(rule, answer);
+      const isNoted = answer?.isHeld || decisionFor(rule, state) !== undefined;
+      if (answer && (isChanged || (isNoted && isOpen(cell, rule)))) answers.set(rule, answer);
       const failure = typeof text === "string" ? lookUp(state?.failure?.faults, rule.name) : text;
       if (!answer && isOpen(cell, rule)) faults.set(rule, failure ?? "pending");
       else if (next && "problem" in next) faults.set(rule, { cause: "invalid_value", message: next.problem });
@@ -140,7 +145,8 @@ export class Output {
     if (errorColumn !== undefined)
       written.cells[errorColumn] = [...problems, ...(isPending ? [PENDING] : [])].join(" ");
     const ours = this.annotate(row, written, values, answers);
-    return { source: row, written, values, changes, answers, faults, problems, isPending, ours };
+    const isReviewed = state?.decisions !== undefined;
+    return { source: row, isReviewed, written, values, changes, answers, faults, problems, isPending, ours };
   }
 
   private codedAnswer(row: Row, rule: Rule): StoredAnswer | undefined {

@@ -24,7 +24,7 @@ export interface TextState {
   answers: Record<string, StoredAnswer>;
   /** `attempts` counts those that were the text's own fault. */
   failure?: { faults: Record<string, Fault>; attempts: number };
-  /** People's, which are stored apart and outrank the answers. */
+  /** People's, which are stored apart and outrank the answers. Empty where all were taken back. */
   decisions?: Record<string, Review>;
 }
 

@@ -78,7 +78,7 @@ export function asLastRun(pipeline: Pipeline, { definitions, formerDefinitions }
 export async function recordFormat1Output(input: InputTable, file: AnswersFile, isInputOurs: boolean): Promise<void> {
   const survey = await surveyOf(input, () => false);
   const output = new Output({
-    ...{ input, survey, isInputOurs },
+    ...{ input, survey, isInputUnrecorded: isInputOurs },
     edits: noEdits(),
     store: file,
     answerIn: (state, { name }) => lookUp(state?.answers, name),
@@ -92,7 +92,8 @@ export async function recordFormat1Output(input: InputTable, file: AnswersFile, 
     given: Object.fromEntries(overwritten.map(({ column }) => [column, given?.[column] ?? ""])),
   });
   async function* batches(): AsyncGenerator<{ written: WrittenRow[] }> {
-    for await (const rows of output.batches()) yield { written: rows.map(({ written }) => doubted(written)) };
+    for await (const rows of output.batches())
+      yield { written: rows.map(({ written }) => (isInputOurs ? written : doubted(written))) };
   }
   for await (const _ of file.editions.record(output.shape, batches()));
 }

@@ -1,12 +1,15 @@
+import { statSync } from "node:fs";
 import { isoTime } from "../base/clock.js";
-import { lookUp } from "../base/data.js";
+import { lookUp, stableJson } from "../base/data.js";
 import {
   type CandidateReview,
+  CHANGED,
   decidedBy,
   type Refusal,
   type ReviewCandidate,
   type ReviewSource,
   type StoredDecision,
+  stale,
 } from "../dataset/review.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
@@ -17,7 +20,6 @@ import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
 import { isOpen } from "./cells.js";
 import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
-import { writeCell } from "./formats/cells.js";
 import { findColumn } from "./formats/columns.js";
 import { lastTaught } from "./learning/teach.js";
 import { OutputFile } from "./output-file.js";
@@ -27,6 +29,11 @@ import type { AnswersFile } from "./store/answers-file.js";
 import { surveyOf, targetsOf, textIn } from "./survey.js";
 
 type RowCandidate = ReviewCandidate & { rows: string[]; inputs: Input[] };
+
+/** `version` stands for the input and the output as they were when they were read. */
+type Candidates = { byKey: Map<string, RowCandidate>; version: string };
+
+const keyOf = (textKey: string, property: string): string => `${textKey} ${property}`;
 
 /** The answers of `extract`. Their file is held only for a moment at a time, so a run or another reviewer can go on. */
 export class FileSource implements ReviewSource<RowCandidate> {
@@ -39,12 +46,11 @@ export class FileSource implements ReviewSource<RowCandidate> {
   private learner?: TrainedModel;
   private readonly call: Call;
   private reviews: Review[];
-  private hasDecided = false;
 
   private constructor(
     private readonly job: TableJob,
     { call, input, file }: OpenJob,
-    private readonly all: RowCandidate[],
+    private found: Candidates,
   ) {
     this.call = call;
     this.id = job.places.answers.path;
@@ -57,12 +63,13 @@ export class FileSource implements ReviewSource<RowCandidate> {
   }
 
   static open(job: TableJob): Promise<FileSource> {
-    return withOpenJob(job, async (open) => new FileSource(job, open, await candidatesIn(job, open)));
+    const version = versionOf(job);
+    return withOpenJob(job, async (open) => new FileSource(job, open, await candidatesIn(job, open, version)));
   }
 
-  /** Brings the decisions into the output. After a kill, the next `extract` does. */
+  /** Brings the decisions into the output, also those of an earlier review that could not. */
   async close(): Promise<void> {
-    if (this.hasDecided) await rewriteOutput(this.job);
+    if (!(await this.withAnswers(({ reviews }) => reviews.areInOutput))) await rewriteOutput(this.job);
   }
 
   async learned(): Promise<TrainedModel | undefined> {
@@ -71,7 +78,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
   }
 
   async candidates(includesWritten: boolean): Promise<RowCandidate[]> {
-    return this.all.filter(({ isHeld }) => isHeld || includesWritten);
+    return [...this.found.byKey.values()].filter(({ isHeld }) => isHeld || includesWritten);
   }
 
   async decisions(): Promise<StoredDecision[]> {
@@ -82,20 +89,30 @@ export class FileSource implements ReviewSource<RowCandidate> {
     return candidates.map(({ inputs }) => inputs);
   }
 
-  apply(decisions: CandidateReview<RowCandidate>[]): Promise<(Refusal | undefined)[]> {
-    return this.changing((file) => {
-      const rivals = decisions.map(({ review }) =>
-        lookUp(file.reviews.standing().get(review.text_hash), review.property),
-      );
-      file.reviews.put(decisions.flatMap(({ review }, index) => (rivals[index] ? [] : [review])));
-      return rivals.map((rival, index) =>
-        rival && rival.id !== decisions[index]?.review.id ? decidedBy(rival) : undefined,
-      );
+  async apply(decisions: CandidateReview<RowCandidate>[]): Promise<(Refusal | undefined)[]> {
+    const { job } = this;
+    const version = versionOf(job);
+    if (version !== this.found.version) this.found = await withOpenJob(job, (open) => candidatesIn(job, open, version));
+    return this.withAnswers(({ reviews }) => {
+      const accepted: Review[] = [];
+      const refusals = decisions.map(({ candidate, review }) => {
+        const rival = lookUp(reviews.standing().get(review.text_hash), review.property);
+        if (rival) return rival.id === review.id ? undefined : decidedBy(rival);
+        const now = this.found.byKey.get(keyOf(review.text_hash, review.property));
+        if (!now || stableJson(now.answer.value) !== stableJson(candidate.answer.value)) return CHANGED;
+        accepted.push(review);
+        const changed = candidate.rows.length - now.rows.length;
+        return changed > 0
+          ? stale(`${changed} of these rows changed after they were shown. The others are decided.`)
+          : undefined;
+      });
+      reviews.put(accepted);
+      return refusals;
     });
   }
 
   takeBack(decisions: StoredDecision[], by: Signature): Promise<undefined[]> {
-    return this.changing((file) => {
+    return this.withAnswers((file) => {
       file.reviews.put(decisions.map(({ record, ...review }) => ({ ...review, taken_back: by })));
       return decisions.map(() => undefined);
     });
@@ -105,12 +122,11 @@ export class FileSource implements ReviewSource<RowCandidate> {
     return isoTime(this.call.clock.now());
   }
 
-  private async changing<T>(change: (file: AnswersFile) => T): Promise<T> {
+  private async withAnswers<T>(use: (file: AnswersFile) => T): Promise<T> {
     const file = await openAnswers(this.call, this.job.places, (message) => this.job.watcher.note(message));
     try {
-      const result = change(file);
+      const result = use(file);
       this.reviews = file.reviews.all();
-      this.hasDecided = true;
       return result;
     } finally {
       file.close();
@@ -119,7 +135,11 @@ export class FileSource implements ReviewSource<RowCandidate> {
 }
 
 /** Each text's answers, with the rows whose cell they are for: one that people have filled or edited is settled. */
-async function candidatesIn({ places }: TableJob, { call, input, file }: OpenJob): Promise<RowCandidate[]> {
+async function candidatesIn(
+  { places }: TableJob,
+  { call, input, file }: OpenJob,
+  version: string,
+): Promise<Candidates> {
   const edits = await new OutputFile(places.output, input, file.editions, call.log).edits();
   const survey = await surveyOf(input, () => false);
   const targets = targetsOf(input);
@@ -136,10 +156,8 @@ async function candidatesIn({ places }: TableJob, { call, input, file }: OpenJob
         if (!stored || isEmpty(stored.value) || edits.byLine.get(row.line)?.has(name)) continue;
         // The config may have changed since the run.
         if (!fits(rule, stored.value)) continue;
-        const cell = row.cells[column] ?? "";
-        const isOurs = places.output.isInput && cell === writeCell(stored.value, survey.decimalSeparator);
-        if (!isOurs && !isOpen(cell, rule)) continue;
-        const place = `${key} ${rule.name}`;
+        if (!isOpen(edits.own.get(row.line)?.get(name) ?? row.cells[column] ?? "", rule)) continue;
+        const place = keyOf(key, rule.name);
         if (!found.has(place)) {
           const { inputs } = textIn(input, row) as { inputs: Input[] };
           const answer = { ...stored, model: stored.by };
@@ -157,5 +175,10 @@ async function candidatesIn({ places }: TableJob, { call, input, file }: OpenJob
       }
     }
   }
-  return [...found.values()];
+  return { byKey: found, version };
+}
+
+function versionOf({ input, places }: TableJob): string {
+  const stats = [input, places.output].map(({ path }) => statSync(path, { throwIfNoEntry: false }));
+  return JSON.stringify(stats.map((one) => [one?.ino, one?.size, one?.mtimeMs]));
 }

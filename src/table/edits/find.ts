@@ -7,11 +7,11 @@ const TEXTS_A_ROUND = 100_000;
 
 /** Joins the edits that an edition holds with those made since, and finds their rows in the input. */
 export function findEdits(search: EditSearch): Edits {
-  const { edition, comparison, table, writtenRows } = search;
+  const { edition, comparison, table, writtenRows, isInPlace } = search;
   const placing = new Placing(search);
   const keys = new Set(comparison?.touched);
-  for (const rows of edition.editedRows > 0 ? writtenRows() : []) {
-    for (const row of rows) if (row.edited) keys.add(textCellsKey(row, edition.textColumns));
+  for (const rows of edition.editedRows > 0 || isInPlace ? writtenRows() : []) {
+    for (const row of rows) if (row.edited || (isInPlace && row.own)) keys.add(textCellsKey(row, edition.textColumns));
   }
   for (const round of chunks([...keys], TEXTS_A_ROUND).map((part) => new Set(part))) {
     const written = grouped(writtenRows(), edition.textColumns, round);

@@ -1,3 +1,5 @@
+import { authorOf } from "../../extract/merge/authorship.js";
+import { fillerOf, noteColumnsOf, notesIn } from "../formats/notes.js";
 import { isFilled } from "../formats/row.js";
 import type { Header, OpenTable, Row } from "../formats/table.js";
 import type { Edition, OutputShape, WrittenRow } from "../store/editions.js";
@@ -11,6 +13,8 @@ import { isRespelled } from "./spelling.js";
 export interface Edits {
   /** By the input's line: the cells that they set or cleared, by the column's name. */
   byLine: Map<number, Map<string, string>>;
+  /** Where the input is the last output, by line and then target: the cells that we wrote, and what each held before. */
+  own: Map<number, Map<string, string>>;
   /** The names of the columns that only they fill. */
   addedColumns: string[];
   /** Edited rows that the input no longer has, to be remembered with the next output. */
@@ -26,10 +30,12 @@ export interface EditSearch {
   comparison?: Comparison;
   table: OpenTable;
   targets: TargetColumn[];
+  /** `table` is the last output itself. */
+  isInPlace: boolean;
 }
 
 export function noEdits(): Edits {
-  return { byLine: new Map(), addedColumns: [], awayRows: () => [], lost: { rows: 0, cells: 0 } };
+  return { byLine: new Map(), own: new Map(), addedColumns: [], awayRows: () => [], lost: { rows: 0, cells: 0 } };
 }
 
 /** Gives the edits of written rows to the input's rows. */
@@ -37,6 +43,8 @@ export class Placing {
   readonly textColumns: number[];
   private readonly identifying: ColumnPair[];
   private readonly byLine: Edits["byLine"] = new Map();
+  private readonly own: Edits["own"] = new Map();
+  private readonly editable: ColumnPair[];
   private readonly addedColumns: Set<string>;
   private readonly deletedColumns: string[];
   private readonly away: EditedRow[] = [];
@@ -49,6 +57,8 @@ export class Placing {
     const ours = writtenColumns(edition);
     this.textColumns = edition.textColumns.map((column) => places[column] ?? -1);
     this.identifying = [...places.entries()].filter(([left, right]) => right >= 0 && !ours.includes(left));
+    const targets = edition.targets.map(({ column }): ColumnPair => [column, places[column] ?? -1]);
+    this.editable = search.isInPlace ? targets : [];
     const earlier = edition.addedColumns.map((column) => edition.columns[column] ?? "");
     const added = comparison?.addedColumns ?? earlier;
     this.deletedColumns = earlier.filter((name) => !added.includes(name));
@@ -63,8 +73,11 @@ export class Placing {
 
   /** All the rows have one text. */
   place(written: EditedRow[], given: Row[]): void {
-    if (written.every(({ edits }) => edits.size === 0)) return;
-    const pairs = pairRows(written, given, this.identifying);
+    const { isInPlace } = this.search;
+    if (!isInPlace && written.every(({ edits }) => edits.size === 0)) return;
+    const pairs = pairRows(written, given, this.identifying, this.editable);
+    for (const [row, now] of isInPlace ? pairs : [])
+      this.own.set(now.line, this.ownCells(row, now, written.length === 1));
     for (const row of written.filter(({ edits }) => edits.size > 0)) {
       const match = pairs.get(row);
       if (match) this.byLine.set(match.line, this.placed(row, match));
@@ -74,16 +87,39 @@ export class Placing {
   }
 
   edits(): Edits {
-    const { byLine, lost } = this;
-    return { byLine, lost, addedColumns: [...this.addedColumns], awayRows: (shape) => this.awayRows(shape) };
+    const { byLine, own, lost } = this;
+    return { byLine, own, lost, addedColumns: [...this.addedColumns], awayRows: (shape) => this.awayRows(shape) };
   }
 
-  private placed({ edits, given }: EditedRow, { cells }: Row): Map<string, string> {
+  /**
+   * Stored snapshots may list a cell as ours only because it equalled the answer. It is then also the `given` one, and
+   * is ours only if its notes say so, or if no other row could have caused the text to be asked about.
+   */
+  private ownCells({ cells, own = [], given, edits }: EditedRow, now: Row, isOnlyRow: boolean): Map<string, string> {
+    const { edition, table } = this.search;
+    const found = new Map<string, string>();
+    for (const column of own) {
+      const name = edition.columns[column] ?? "";
+      const home = this.homeOf(name);
+      if (edits.has(name) || !isRespelled(cells[column] ?? "", now.cells[home.column] ?? "")) continue;
+      const isInDoubt = given?.[column] === cells[column];
+      const notes = notesIn({ cells }, isInDoubt ? noteColumnsOf({ ...table, columns: edition.columns }, name) : []);
+      const author = authorOf({
+        history: !isInDoubt || (isOnlyRow && !notes.some(Boolean)) ? "written" : undefined,
+        mark: isInDoubt && fillerOf(notes) === "extractor" ? "claimed" : undefined,
+        isHistoryLost: true,
+      });
+      if (author === "machine") found.set(home.name, isInDoubt ? "" : (given?.[column] ?? ""));
+    }
+    return found;
+  }
+
+  private placed({ edits, given, cells: written }: EditedRow, { cells }: Row): Map<string, string> {
     const placed = new Map<string, string>();
     for (const [name, cell] of edits) {
       const home = this.homeOf(name);
       const now = cells[home.column] ?? "";
-      const before = given?.[this.search.edition.columns.indexOf(name)] ?? "";
+      const before = (this.search.isInPlace ? written : given)?.[this.search.edition.columns.indexOf(name)] ?? "";
       // Someone has since put another value in the input, and the input's own columns are only changed there.
       const isOverruled = home.kind === "input" || (isFilled(now) && !isRespelled(before, now) && now !== cell);
       if (isOverruled) this.lost.cells += Number(isFilled(cell) && !isRespelled(now, cell));

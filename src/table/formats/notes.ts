@@ -19,7 +19,7 @@ export function noteColumnsOf(table: Header, header: string): number[] {
   return NOTES.map((ending) => findColumn(table, header + ending) ?? -1);
 }
 
-export function notesIn({ cells }: Row, noteColumns: number[]): NoteColumns {
+export function notesIn({ cells }: Pick<Row, "cells">, noteColumns: number[]): NoteColumns {
   return noteColumns.map((column) => cells[column]?.trim() ?? "") as NoteColumns;
 }
 

@@ -6,6 +6,7 @@ import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
 import { loadPipeline } from "../../run/pipeline.js";
 import { type CsvConfig, columnNames } from "../config.js";
+import { withDecisions } from "../decided-output.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
 import { layoutOf } from "../layout.js";
@@ -55,7 +56,8 @@ export function withFileListing<T>(
       : undefined;
     try {
       const input = { table, layout, pipeline, clock: call.clock, isWanted: () => true, mayTeach: () => false };
-      return await use(new RowReader(input, answers, request, options.signal).listing());
+      const decided = answers ? await withDecisions(input, answers, output, call.log) : input;
+      return await use(new RowReader(decided, answers, request, options.signal).listing());
     } finally {
       answers?.close();
     }

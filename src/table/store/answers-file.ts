@@ -56,7 +56,7 @@ export class AnswersFile implements AnswerStore {
 
   private constructor(private readonly database: LockedDatabase) {
     this.editions = new Editions(database);
-    this.reviews = new FileReviews(database);
+    this.reviews = new FileReviews(database, this.editions);
     this.lessons = new FileLessons(database);
   }
 

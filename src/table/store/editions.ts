@@ -35,6 +35,8 @@ export interface Edition extends OutputShape {
   editedRows: number;
   /** Absent until the file is known to be in place. */
   fileHash?: string;
+  /** No review decision has been stored since the file was written. */
+  hasAllDecisions?: boolean;
 }
 
 const PARTS_A_WRITE = 20;
@@ -89,10 +91,14 @@ export class Editions {
     const [newest] = this.list();
     if (!newest) return;
     this.database.transaction(() => {
-      this.save({ ...newest, fileHash });
+      this.save({ ...newest, fileHash, hasAllDecisions: true });
       this.database.run("DELETE FROM editions WHERE id != ?", newest.id);
       this.database.run("DELETE FROM written_rows WHERE edition != ?", newest.id);
     });
+  }
+
+  markLackingDecisions(): void {
+    for (const edition of this.list()) this.save({ ...edition, hasAllDecisions: false });
   }
 
   /** For editions whose file never came to be. */
