@@ -12,8 +12,8 @@ import { catalogReader } from "./modeling/routes.js";
 import { upgradeStandardModels } from "./modeling/standard/upgrade.js";
 import { type Quirks, withDefaults } from "./quirks.js";
 import { Resources } from "./resources.js";
-import { type ApiCall, type ChatMessage, PendingChat, PlainText } from "./route.js";
-import { findRoute, onlyReads } from "./router.js";
+import { type ApiCall, type ChatMessage, PendingChat, PlainText, type Route } from "./route.js";
+import { onlyReads, type Router, routerWith } from "./router.js";
 import { asApiError, bodyBytes, bodyJson } from "./wire.js";
 
 export type { Capability, ChatMessage, Quirks };
@@ -24,7 +24,15 @@ const ORIGIN = "http://cdf.localhost";
 const ALL_RIGHTS_TOKEN = "local-all-rights-token";
 const NO_RIGHTS = new Rights([]);
 
-/** The part of CDF's HTTP API that the extractor and the Toolkit use, over SQLite. */
+interface ProjectOptions {
+  clock?: Clock;
+  project?: string;
+  quirks?: Partial<Quirks>;
+  /** Endpoints to serve besides its own. */
+  routes?: Route[];
+}
+
+/** The part of CDF's HTTP API that the extractor uses, over SQLite. */
 export class LocalProject {
   /** Answers the agent and chat completion endpoints. */
   chat?: (messages: ChatMessage[], signal: AbortSignal) => Promise<string>;
@@ -45,6 +53,7 @@ export class LocalProject {
     private readonly clock: Clock,
     project: string,
     readonly quirks: Quirks,
+    private readonly findRoute: Router,
   ) {
     this.env = { CDF_URL: ORIGIN, CDF_PROJECT: project, CDF_TOKEN: ALL_RIGHTS_TOKEN };
     this.resources = new Resources(database);
@@ -52,9 +61,15 @@ export class LocalProject {
   }
 
   /** `path` is a file, created when missing, or `:memory:`. */
-  static open(path: string, options: { clock?: Clock; project?: string; quirks?: Partial<Quirks> } = {}): LocalProject {
-    const { clock = systemClock, project = "local", quirks } = options;
-    return new LocalProject(Database.open(path, upgradeStandardModels), clock, project, withDefaults(quirks));
+  static open(path: string, options: ProjectOptions = {}): LocalProject {
+    const { clock = systemClock, project = "local", quirks, routes = [] } = options;
+    return new LocalProject(
+      Database.open(path, upgradeStandardModels),
+      clock,
+      project,
+      withDefaults(quirks),
+      routerWith(routes),
+    );
   }
 
   /** Answers everything but chat, which has to wait for a model. */
@@ -129,7 +144,7 @@ export class LocalProject {
   private dispatch(request: HttpRequest): { status: number; result: unknown } {
     if (this.isClosed) throw new ExtractorError("it has been closed.");
     const url = new URL(request.url, ORIGIN);
-    const { route, params } = findRoute(request.method.toUpperCase(), url.pathname);
+    const { route, params } = this.findRoute(request.method.toUpperCase(), url.pathname);
     const rights = route.isPublic ? NO_RIGHTS : this.authenticate(request, params.project);
     let catalog: Catalog | undefined;
     const result = this.database.transaction(onlyReads(route) ? "read" : "write", () =>

@@ -9,11 +9,6 @@ import { pipelineRoutes } from "./pipelines.js";
 import { rowRoutes } from "./raw/rows.js";
 import { tableRoutes } from "./raw/tables.js";
 import type { ApiCall, Route } from "./route.js";
-import { dataSetRoutes } from "./toolkit/data-sets.js";
-import { fileRoutes } from "./toolkit/files.js";
-import { functionRoutes } from "./toolkit/functions.js";
-import { identityRoutes } from "./toolkit/identity.js";
-import { workflowRoutes } from "./toolkit/workflows.js";
 import { unitRoutes } from "./units.js";
 
 const PROJECT_ROUTES: Route[] = [
@@ -23,25 +18,25 @@ const PROJECT_ROUTES: Route[] = [
 
 const SERVICE_PARTS = [pipelineRoutes, unitRoutes, aiRoutes];
 const DATA_PARTS = [writeRoutes, readRoutes, syncRoutes, rowRoutes, tableRoutes, modelingRoutes, documentRoutes];
-/** What `cdf build` and `cdf deploy` use, and the extractor does not. */
-const TOOLKIT_PARTS = [dataSetRoutes, identityRoutes, fileRoutes, functionRoutes, workflowRoutes];
+const ROUTES = [...DATA_PARTS, ...SERVICE_PARTS].flatMap(({ all }) => all).concat(PROJECT_ROUTES);
 
-/** The first match wins. */
-const ROUTES = [...DATA_PARTS, ...SERVICE_PARTS, ...TOOLKIT_PARTS].flatMap(({ all }) => all).concat(PROJECT_ROUTES);
+export type Router = (method: string, path: string) => { route: Route; params: Record<string, string> };
 
-const MATCHERS = ROUTES.map((route) => {
-  const path = (route.fromRoot ? "" : "/api/v1/projects/{project}") + route.path;
-  return { route, pattern: new RegExp(`^${path.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`) };
-});
-
-export function findRoute(method: string, path: string): { route: Route; params: Record<string, string> } {
-  for (const { route, pattern } of MATCHERS) {
-    const match = route.method === method && pattern.exec(path);
-    if (!match) continue;
-    const params = Object.entries(match.groups ?? {}).map(([name, segment]) => [name, decodeSegment(segment)]);
-    return { route, params: Object.fromEntries(params) };
-  }
-  throw new ApiError(404, `The local project has no endpoint ${method} ${path}.`);
+/** The first match wins, and `extra` comes last. */
+export function routerWith(extra: Route[]): Router {
+  const matchers = [...ROUTES, ...extra].map((route) => {
+    const path = (route.fromRoot ? "" : "/api/v1/projects/{project}") + route.path;
+    return { route, pattern: new RegExp(`^${path.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`) };
+  });
+  return (method, path) => {
+    for (const { route, pattern } of matchers) {
+      const match = route.method === method && pattern.exec(path);
+      if (!match) continue;
+      const params = Object.entries(match.groups ?? {}).map(([name, segment]) => [name, decodeSegment(segment)]);
+      return { route, params: Object.fromEntries(params) };
+    }
+    throw new ApiError(404, `The local project has no endpoint ${method} ${path}.`);
+  };
 }
 
 export function onlyReads({ method, path }: Route): boolean {

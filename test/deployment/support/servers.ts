@@ -4,6 +4,16 @@ import { json } from "node:stream/consumers";
 import { afterAll } from "vitest";
 import { LocalProject } from "../../../src/cdf/emulator/project.js";
 import { serve } from "../../../src/cdf/emulator/server.js";
+import { dataSetRoutes } from "../routes/data-sets.js";
+import { fileRoutes } from "../routes/files.js";
+import { functionRoutes } from "../routes/functions.js";
+import { identityRoutes } from "../routes/identity.js";
+import { workflowRoutes } from "../routes/workflows.js";
+
+/** What `cdf build` and `cdf deploy` call, and the extractor does not. */
+const TOOLKIT_ROUTES = [dataSetRoutes, identityRoutes, fileRoutes, functionRoutes, workflowRoutes].flatMap(
+  ({ all }) => all,
+);
 
 const closers = [];
 afterAll(() => Promise.all(closers.map((close) => close())));
@@ -38,7 +48,7 @@ function valuesFor(text) {
 
 /** The local project on loopback, with `model` behind its agents. `refuse` may give a status in place of an answer. */
 export async function startCdf(model = keywordModel()) {
-  const project = LocalProject.open(":memory:");
+  const project = LocalProject.open(":memory:", { routes: TOOLKIT_ROUTES });
   project.chat = model.answer;
   const cdf = { project, model, requests: [], refuse: () => undefined };
   const server = await serve(project, {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ApiError, identifier, itemsBody, refuse } from "../errors.js";
-import type { ApiCall } from "../route.js";
+import { ApiError, identifier, itemsBody, refuse } from "../../../src/cdf/emulator/errors.js";
+import type { ApiCall } from "../../../src/cdf/emulator/route.js";
 
 export const externalId = identifier(255);
 const reference = z.union([z.strictObject({ id: z.int() }), z.strictObject({ externalId })]);

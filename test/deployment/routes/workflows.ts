@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ApiError, firstDuplicate, refuse } from "../errors.js";
-import { type ApiCall, Routes } from "../route.js";
+import { ApiError, firstDuplicate, refuse } from "../../../src/cdf/emulator/errors.js";
+import { type ApiCall, Routes } from "../../../src/cdf/emulator/route.js";
 import { externalId } from "./collection.js";
 import { checkDataSet } from "./data-sets.js";
 import { bindSession } from "./identity.js";

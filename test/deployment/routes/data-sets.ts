@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { checked, itemsBody } from "../errors.js";
-import { type ApiCall, Routes } from "../route.js";
+import { checked, itemsBody } from "../../../src/cdf/emulator/errors.js";
+import { type ApiCall, Routes } from "../../../src/cdf/emulator/route.js";
 import { Collection, externalId } from "./collection.js";
 
 const dataSet = z.strictObject({

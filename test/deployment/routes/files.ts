@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import { ApiError, queryFlag, refuse } from "../errors.js";
-import { type ApiCall, Routes } from "../route.js";
+import { ApiError, queryFlag, refuse } from "../../../src/cdf/emulator/errors.js";
+import { type ApiCall, Routes } from "../../../src/cdf/emulator/route.js";
 import { Collection, type Created, externalId } from "./collection.js";
 import { checkDataSet } from "./data-sets.js";
 

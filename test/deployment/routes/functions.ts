@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type ApiCall, type Route, Routes } from "../route.js";
+import { type ApiCall, type Route, Routes } from "../../../src/cdf/emulator/route.js";
 import { Collection, externalId } from "./collection.js";
 import { checkUploaded } from "./files.js";
 import { bindSession } from "./identity.js";

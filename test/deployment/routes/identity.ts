@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import { refuse } from "../errors.js";
-import { type ApiCall, Routes } from "../route.js";
+import { refuse } from "../../../src/cdf/emulator/errors.js";
+import { type ApiCall, Routes } from "../../../src/cdf/emulator/route.js";
 import { Collection } from "./collection.js";
 
 const NONCES = "nonces";
