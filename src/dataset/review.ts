@@ -43,7 +43,7 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   /** Before any audit. A property that does not learn has none. */
   readonly calibrations: Calibrations;
   learned(): Promise<TrainedModel | undefined>;
-  /** StoredDecision or not. */
+  /** Decided or not. */
   candidates(includesWritten: boolean): Promise<Own[]>;
   /** All that are stored now, anybody's, and those taken back too. */
   decisions(): Promise<StoredDecision[]>;

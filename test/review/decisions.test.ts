@@ -11,6 +11,7 @@ const NO_VALUE = { kind: "noValue" };
 const correct = (value) => ({ kind: "correct", value });
 const another = (mode) => MODES.find((other) => other !== mode);
 const idOf = ({ records }) => records[0].split(":")[1];
+const saved = (world) => Object.values(world.table("_reviews")).filter(({ is_written }) => is_written);
 const TRACED = {
   property: { confidenceProperty: "sureness" },
   config: { extraction: { provenanceProperty: "provenance" } },
@@ -199,7 +200,87 @@ describe("a decision", () => {
 
     expect(outcomes.toSorted()).toEqual(["saved", "saved", "saved", "stale"]);
     expect(world.get(idOf(shared)).mode).toBe(outcomes[0] === "saved" ? undefined : shared.suggestion.value);
-    expect(Object.keys(world.table("_reviews"))).toHaveLength(3);
+    expect(saved(world)).toHaveLength(3);
+  });
+
+  test.each([
+    ["another value", (item) => correct(another(item.suggestion.value))],
+    ["no value", () => NO_VALUE],
+    ["the same value", () => CONFIRM],
+  ])("is saved for exactly one of two reviewers, whichever request is 2 s late (%s)", async (_, verdictOn) => {
+    for (let late = 0; late < 7; late++) {
+      const { world } = await heldWorld({ count: 1 });
+      const [anna, ben] = [await queueOf(world), await queueOf(world, { reviewer: "ben" })];
+      const [[hers], [his]] = [await anna.items(), await ben.items()];
+      let [seen, second] = [0];
+      world.intercept = async (_, send) => {
+        if (seen++ === late) {
+          second = ben.start(his, verdictOn(his));
+          await world.clock.sleep(2000);
+        }
+        return send();
+      };
+      const outcomes = [await anna.decide(hers, CONFIRM), ...(await world.clock.run(second))];
+
+      const winner = outcomes[0].status === "saved" ? "anna" : "ben";
+      expect(outcomes.map(({ status }) => status).sort(), `request ${late}`).toEqual(["saved", "stale"]);
+      expect(outcomes.find(({ message }) => message).message).toContain(`${winner} has decided it`);
+      expect(saved(world)).toMatchObject([{ reviewer: winner }]);
+      expect(world.get("wo-0").mode ?? null).toBe(saved(world)[0].value);
+      expect(world.requests.filter(({ path }) => path.includes("_reviews/rows/delete"))).toEqual([]);
+    }
+  });
+
+  test("keeps the rows of all those before it, and explain lists them", async () => {
+    const { world } = await heldWorld({ count: 1 });
+    const { items, decide } = await queueOf(world);
+    const [item] = await items();
+    for (let round = 0; round < 25; round++) {
+      await decide(item, NO_VALUE, `try-${round}`);
+      await decide(item, { kind: "takeBack", decision: `try-${round}` });
+    }
+    await decide(item, CONFIRM);
+
+    expect(saved(world)).toHaveLength(26);
+    const { json } = await reviewerOf(world).run("explain plant:wo-0 --json");
+    expect(json.properties[0].decisions.map(({ stands }) => stands)).toEqual([true, ...Array(25).fill(false)]);
+  });
+
+  test("stored under the key of its node and target alone stands, and can be taken back and made again", async () => {
+    const { world } = await heldWorld({ count: 1 });
+    const first = await queueOf(world);
+    const [item] = await first.items();
+    await first.decide(item, correct(another(item.suggestion.value)), "old");
+    const [[key, { sequence, ...columns }]] = Object.entries(world.table("_reviews"));
+    world.project.api("POST", `${STATE}_reviews/rows/delete`, { items: [{ key }] });
+    world.project.api("POST", `${STATE}_reviews/rows`, { items: [{ key: key.replace(/~[^~]+$/, ""), columns }] });
+
+    const { items, decide } = await queueOf(world.later());
+    expect(await items()).toEqual([]);
+    await decide(item, { kind: "takeBack", decision: "old" });
+    await decide(item, CONFIRM, "new");
+    expect(world.get("wo-0").mode).toBe(item.suggestion.value);
+    expect(
+      saved(world)
+        .map(({ id, taken_back }) => [id, Boolean(taken_back)])
+        .sort(),
+    ).toEqual([
+      ["new", false],
+      ["old", true],
+    ]);
+  });
+
+  test("that was cut off before it was written is finished by a later review", async () => {
+    const { world } = await heldWorld({ count: 1 });
+    const { items, decide } = await queueOf(world);
+    const [item] = await items();
+    world.intercept = (request, send) => (request.path === "/models/instances" ? errorReply(503) : send());
+    await decide(item, CONFIRM);
+    world.intercept = (_, send) => send();
+    world.clock.advance(60_000);
+
+    expect(await (await queueOf(world)).items()).toEqual([]);
+    expect(world.get("wo-0").mode).toBe(item.suggestion.value);
   });
 
   test("holds whenever it is made during the call that releases the held value", async () => {

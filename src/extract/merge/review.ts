@@ -42,7 +42,11 @@ export type NodeReview = Review & {
   seen_write?: string;
   /** A decision is stored first, so that no call can see its value and not know of it. */
   is_written: boolean;
-  /** The decisions that this one followed, oldest first. */
+  /** It was never written, and does not count: another decision came first, or the node had changed. */
+  is_refused?: boolean;
+  /** One more than that of the decision it follows. Two with the same number were made at the same time. */
+  sequence?: number;
+  /** Only in a row with no `sequence`: the decisions that it replaced, oldest first. */
   earlier?: Review[];
 };
 

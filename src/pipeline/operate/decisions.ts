@@ -47,7 +47,7 @@ export function peoplesWord(
   if (!rule || !snapshot) return { decisions: [], correction: null };
   const review = store.reviews.get(rowKey(snapshot.id), rule.targetId);
   const stands = standing(review, snapshot, context.validity);
-  const decisions = (review ? [review, ...(review.earlier ?? []).toReversed()] : []).map((one) => {
+  const decisions = store.reviews.history(rowKey(snapshot.id), rule.targetId).map((one) => {
     const { verdict, value, reviewer, time, answer, audit, taken_back: by } = one;
     const takenBack = by ? { reviewer: by.reviewer, time: by.time } : null;
     return {

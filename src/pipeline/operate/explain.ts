@@ -89,11 +89,7 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
     standingOf(call, pipeline, id),
     readSnapshots(call.cdf(), pipeline.plan, [id]),
     store.rows.read(call.cdf(), rowKey(id)),
-    store.reviews.load(
-      call.cdf(),
-      [rowKey(id)],
-      pipeline.plan.rules.map(({ targetId }) => targetId),
-    ),
+    store.reviews.loadAll(call.cdf()),
   ]);
   const snapshot = snapshots.get(nodeName(id));
   if (snapshot?.waitsFor) standing.passedOver ??= "waits_for_file";

@@ -1,5 +1,6 @@
 import type { Json } from "../../base/json.js";
 import type { Refusal, ReviewCandidate } from "../../dataset/review.js";
+import { authorOf, traceOf } from "../../extract/merge/authorship.js";
 import { distinct, isEmpty, isSame, itemsOf, targetValue, without } from "../../extract/merge/compare.js";
 import { linked } from "../../extract/merge/links.js";
 import { appendsItems, valuesOf, valueToWrite } from "../../extract/merge/merge.js";
@@ -18,8 +19,9 @@ export function candidateOf(record: string, rule: Rule, state: PropertyState | u
   if (state?.status !== "held" && state?.status !== "success") return undefined;
   const { answer, target } = state;
   const isHeld = state.status === "held";
-  if (isEmpty(answer.value) || target.id !== rule.targetId || isPersons(state)) return undefined;
-  if (!isHeld && (answer.model === OWN_LABEL || ownItems(rule, state).length === 0)) return undefined;
+  if (isEmpty(answer.value) || target.id !== rule.targetId || answer.model === OWN_LABEL) return undefined;
+  const history = isHeld ? "written" : traceOf(valueToWrite(answer, rule), valuesOf(target.own), rule.type);
+  if (authorOf({ isDecided: isPersons(state), history }) !== "machine") return undefined;
   return { record, rule, textHash: answer.text_hash, answer, isHeld, state };
 }
 
@@ -38,7 +40,7 @@ export function changeIn({ rule, state, isHeld }: NodeCandidate, snapshot: Snaps
   return isSame(current, left, rule.type) || (isHeld && isEmpty(current)) ? undefined : TARGET_CHANGED;
 }
 
-/** The decision as it is stored for a node, not yet written. `earlier` is the row that it replaces. */
+/** The decision as it is stored for a node, not yet written. `earlier` is the one that it follows. */
 export function nodeReview(
   review: Review,
   { state }: NodeCandidate,
@@ -62,15 +64,6 @@ export function nodeReview(
       after: isAsItIs ? before : rule.type.list && all.length > 0 ? all : (all[0] ?? null),
     },
     ...bookkeepingOf(plan, rule, snapshot),
-    ...{ seen_write: state.target.last_write?.time, is_written: false, earlier: historyOf(earlier) },
+    ...{ seen_write: state.target.last_write?.time, is_written: false, sequence: (earlier?.sequence ?? 0) + 1 },
   };
-}
-
-const LONGEST_HISTORY = 20;
-
-function historyOf(row: NodeReview | undefined): Review[] | undefined {
-  if (!row?.is_written) return row?.earlier;
-  const { id, reviewer, time, property, text_hash, verdict, value, answer, audit, taken_back } = row;
-  const last = { id, reviewer, time, property, text_hash, verdict, value, answer, audit, taken_back };
-  return [...(row.earlier ?? []), last].slice(-LONGEST_HISTORY);
 }

@@ -48,7 +48,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     const { pipeline, store, context } = inspection;
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
     store.reviews = new Reviews(store.tables, true);
-    const unfinished = (await store.reviews.all(call.cdf())).filter(({ is_written }) => !is_written);
+    const abandoned = (await store.reviews.all(call.cdf())).filter((one) => store.reviews.isAbandoned(call.cdf(), one));
     const lookups = new Lookups(() => call.cdf(), { listsTargets: true });
     const properties = await Promise.all(
       context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })),
@@ -56,9 +56,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
     const source = new NodeSource(call, inspection, properties, taught);
     for (const reviewed of properties) {
-      await source
-        .writerFor(reviewed)
-        .finish(unfinished.filter(({ target_id }) => target_id === reviewed.rule.targetId));
+      await source.writerFor(reviewed).write(abandoned.filter(({ target_id }) => target_id === reviewed.rule.targetId));
     }
     return source;
   }

@@ -18,9 +18,6 @@ import { rowKey } from "../state/tables.js";
 import { candidateOf, changeIn, type NodeCandidate, nodeReview } from "./candidates.js";
 import { ReviewEdit, TARGET_CHANGED } from "./edit.js";
 
-/** A decision that is stored and not written by then belongs to a reviewer who was cut off. */
-const ABANDONED_MS = 60_000;
-
 export const nodeNamed = (record: string): NodeId => parseNodeName(record) as NodeId;
 
 /** Stores and writes the decisions about one property. */
@@ -44,9 +41,9 @@ export class ReviewWriter {
     return first.map((refusal) => (refusal === TARGET_CHANGED ? second.next().value : refusal));
   }
 
-  /** Store, write, confirm. RAW has no conditional write, so the rows are read back to see whose decision won. */
+  /** Stores the decisions, reads the table back to see which came before any rival, and writes those. */
   private async attempt(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
-    const { cdf, plan, rule } = this;
+    const { cdf, plan } = this;
     const { reviews } = this.store;
     const ids = decisions.map(({ candidate }) => nodeNamed(candidate.record));
     const [snapshots] = await Promise.all([readSnapshots(cdf, plan, ids, "outline"), reviews.refresh(cdf)]);
@@ -54,26 +51,34 @@ export class ReviewWriter {
       decisions.map((decision) => this.draft(decision, snapshots.get(decision.candidate.record))),
     );
     const claims = drafts.filter((draft) => "verdict" in draft);
-    const replaced = new Map(claims.map((claim) => [claim, this.stored(nodeOf(claim))]));
-    await reviews.put(cdf, claims);
-    await reviews.refresh(cdf);
-    const won = claims.filter((claim) => this.stored(nodeOf(claim))?.id === claim.id);
-    const edits = new Map(won.map((claim) => [claim, new ReviewEdit(claim, rule, plan)]));
-    await patchUntilDone(cdf, plan, [...edits.values()]);
-
-    const [written, refused] = [false, true].map((isRefused) =>
-      won.filter((claim) => Boolean(edits.get(claim)?.refusal) === isRefused),
-    ) as [NodeReview[], NodeReview[]];
-    const restored = refused.flatMap((claim) => replaced.get(claim) ?? []).filter(({ is_written }) => is_written);
-    await reviews.put(cdf, [...written.map((claim) => ({ ...claim, is_written: true })), ...restored]);
-    await reviews.remove(
+    await reviews.put(
       cdf,
-      refused.filter((claim) => !replaced.get(claim)?.is_written),
+      claims.filter((claim) => this.stored(nodeOf(claim))?.id !== claim.id),
     );
+    await reviews.refresh(cdf);
+    const winners = new Map(claims.map((claim) => [claim, this.stored(nodeOf(claim)) ?? claim]));
+    const hasWon = (claim: NodeReview): boolean => winners.get(claim)?.id === claim.id;
+    await reviews.put(
+      cdf,
+      claims.filter((claim) => !hasWon(claim)).map((claim) => ({ ...claim, is_refused: true })),
+    );
+    const refusals = await this.write(claims.filter((claim) => hasWon(claim) && !claim.is_written));
     return drafts.map((draft) => {
       if (!("verdict" in draft)) return draft;
-      return edits.has(draft) ? edits.get(draft)?.refusal : decidedBy(this.stored(nodeOf(draft)) ?? draft);
+      return hasWon(draft) ? refusals.get(draft) : decidedBy(winners.get(draft) ?? draft);
     });
+  }
+
+  /** Writes stored decisions to their nodes, and marks each as written or refused. */
+  async write(stored: NodeReview[]): Promise<Map<NodeReview, Refusal | undefined>> {
+    const edits = stored.map((review) => new ReviewEdit(review, this.rule, this.plan));
+    await patchUntilDone(this.cdf, this.plan, edits);
+    // One that landed before its text changed is kept, or its value would pass for a coded record.
+    const marked = edits.map(({ review, refusal, wasWritten }) =>
+      refusal && !wasWritten ? { ...review, is_refused: true } : { ...review, is_written: true },
+    );
+    await this.store.reviews.put(this.cdf, marked);
+    return new Map(edits.map(({ review, refusal }) => [review, refusal]));
   }
 
   /** The node first, so that no call sees a person's value without the decision. */
@@ -93,22 +98,6 @@ export class ReviewWriter {
     return edits.map((edit) => (edit ? edit.refusal : TARGET_CHANGED));
   }
 
-  /** Finishes what a reviewer who was cut off had stored. */
-  async finish(abandoned: NodeReview[]): Promise<void> {
-    const edits = abandoned.map((review) => new ReviewEdit(review, this.rule, this.plan));
-    await patchUntilDone(this.cdf, this.plan, edits);
-    // One that landed before its text changed is kept, or its value would pass for a coded record.
-    const withStatus = (status?: Refusal["status"]): NodeReview[] =>
-      edits.flatMap(({ review, refusal, wasWritten }) =>
-        (wasWritten && refusal?.status === "stale" ? undefined : refusal?.status) === status ? [review] : [],
-      );
-    await this.store.reviews.put(
-      this.cdf,
-      withStatus(undefined).map((review) => ({ ...review, is_written: true })),
-    );
-    await this.store.reviews.remove(this.cdf, withStatus("stale"));
-  }
-
   private stored(node: NodeId): NodeReview | undefined {
     return this.store.reviews.get(rowKey(node), this.rule.targetId);
   }
@@ -120,8 +109,7 @@ export class ReviewWriter {
     const earlier = this.stored(nodeNamed(candidate.record));
     const rival = snapshot && standing(earlier, snapshot);
     if (rival?.id === review.id) return rival;
-    if (rival && (rival.is_written || Date.parse(rival.time) > this.cdf.serverNow() - ABANDONED_MS))
-      return decidedBy(rival);
+    if (rival && !this.store.reviews.isAbandoned(this.cdf, rival)) return decidedBy(rival);
     const current =
       snapshot && changeIn(candidate, snapshot) === TARGET_CHANGED ? await this.reread(candidate, snapshot) : candidate;
     const change = changeIn(current, snapshot);

@@ -24,12 +24,10 @@ const [SELECTED, READ_AGAIN] = [1, 2];
 /** Finds out what a node needs. It reads state and never writes any. */
 export class Selector {
   private readonly digests: Digests;
-  private readonly targetIds: string[];
   private readonly selectedKeys = new DigestIndex();
 
   constructor(private readonly context: RunContext) {
     this.digests = new Digests(context);
-    this.targetIds = context.plan.rules.map(({ targetId }) => targetId);
   }
 
   /** Undefined when the node needs nothing, and its state needs no update. A `heldRow` is looked into whatever its digest. */
@@ -71,7 +69,7 @@ export class Selector {
     if (!row && (await this.context.mayBeUndone(node))) return undefined;
     // Only what an earlier call has seen can have been decided. Its row may be gone, or the whole table.
     const isNew = !row && !metadata.history_cleared_at && node.createdTime > Date.parse(metadata.last_run_time ?? "");
-    if (!isNew) await reviews.load(this.context.cdf(), [key], this.targetIds);
+    if (!isNew) await reviews.loadAll(this.context.cdf());
     const selected = this.recordOf(snapshot, row);
     const { plan, cdf } = this.context;
     if (plan.related.hasFiles && selected.needs.some(({ need }) => need.kind === "ask" || need.kind === "judge")) {

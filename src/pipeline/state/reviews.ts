@@ -5,19 +5,17 @@ import type { Cdf } from "../../cdf/client.js";
 import { hasStatus } from "../../cdf/errors.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
-import type { NodeReview } from "../../extract/merge/review.js";
+import type { NodeReview, Review } from "../../extract/merge/review.js";
 import type { Fault } from "../../extract/values/types.js";
 import { REVIEWED_KEY } from "./metadata.js";
 import { time } from "./row-codec.js";
 import { rowKey, type StateTables } from "./tables.js";
 
-/** A table that fits one such page is read whole. */
-const FIRST_PAGE_ROWS = 1000;
-/** Of a larger one, this many rows are read by key before the rest is listed. */
-const MOST_SINGLE_READS = 50;
 const MOST_WARNINGS = 10;
 /** Allows for a row that is slow to show. */
 export const REVIEW_OVERLAP_MS = 10_000;
+/** A decision that is stored and not written by then belongs to a reviewer who was cut off. */
+const ABANDONED_MS = 60_000;
 
 const text = z.string();
 const json = z.custom<Json>((value) => value !== undefined);
@@ -44,6 +42,8 @@ const storedReview = decision.extend({
   confidence_before: column,
   seen_write: text.optional(),
   is_written: z.boolean(),
+  sequence: z.number().optional(),
+  is_refused: z.boolean().optional(),
   earlier: z.array(decision).optional().catch(undefined),
 });
 
@@ -52,20 +52,41 @@ export const nodeOf = (review: NodeReview): NodeId => ({
   externalId: review.instance_external_id,
 });
 
-const keyOf = (node: string, targetId: string): string => `${node}~${signatureOf(targetId).slice(0, 8)}`;
-const keyIn = (review: NodeReview): string => keyOf(rowKey(nodeOf(review)), review.target_id);
+const placeOf = (node: string, targetId: string): string => `${node}~${signatureOf(targetId).slice(0, 8)}`;
+const placeIn = (review: NodeReview): string => placeOf(rowKey(nodeOf(review)), review.target_id);
+const DECISION_SUFFIX = /~\d+-[\da-f]{12}$/;
 
-/** The table `<rawTable>_reviews`: a row for each property of a node that a person has decided. No call writes to it. */
+/** A row with no `sequence` is from when a place had one row, and keeps its key. */
+function keyIn(review: NodeReview): string {
+  const { sequence, id } = review;
+  return placeIn(review) + (sequence === undefined ? "" : `~${sequence}-${signatureOf(id).slice(0, 12)}`);
+}
+
+type Row = { key: string; review: NodeReview; storedMs: number };
+
+/** The latest decision comes first. Of rivals for one `sequence`, a written one does, and else the first stored. */
+function byPrecedence(a: Row, b: Row): number {
+  const [one, other] = [a.review, b.review];
+  return (
+    (other.sequence ?? 0) - (one.sequence ?? 0) ||
+    Number(other.is_written) - Number(one.is_written) ||
+    (one.is_written ? Date.parse(other.time) - Date.parse(one.time) : a.storedMs - b.storedMs) ||
+    (a.key < b.key ? -1 : 1)
+  );
+}
+
+/**
+ * The table `<rawTable>_reviews`, which only `review` writes to. RAW has no conditional write, so each decision has a
+ * row of its own, which no other decision replaces or deletes. A place is one target of one node.
+ */
 export class Reviews {
   /** Those that came after the first look. */
   readonly arrivals = new Map<string, NodeReview>();
   private readonly table: RawTable<object>;
-  private readonly known = new Map<string, NodeReview>();
+  /** By place, in order of precedence, and without the refused. */
+  private readonly rows = new Map<string, Row[]>();
   private readonly damaged = new Map<string, Fault>();
-  private readonly reads = new Map<string, Promise<void>>();
-  private opening?: Promise<void>;
   private listing?: Promise<void>;
-  private isComplete = false;
   private isDenied = false;
   private lookedMs?: number;
 
@@ -77,52 +98,53 @@ export class Reviews {
     this.table = tables.table("_reviews");
   }
 
-  /** As far as it has been loaded. */
+  /** The place's latest decision, once the table is loaded. */
   get(node: string, targetId: string): NodeReview | undefined {
-    return this.known.size > 0 ? this.known.get(keyOf(node, targetId)) : undefined;
+    return this.hasAny ? this.rows.get(placeOf(node, targetId))?.[0]?.review : undefined;
+  }
+
+  /** The same, followed by those that were saved before it. */
+  history(node: string, targetId: string): Review[] {
+    return (this.rows.get(placeOf(node, targetId)) ?? []).flatMap(({ review }, index) => [
+      ...(index === 0 || review.is_written ? [review] : []),
+      ...(review.earlier ?? []).toReversed(),
+    ]);
   }
 
   /** Where a row cannot be read, a person has decided something, and nobody knows what. */
   faultOf(node: string, targetId: string): Fault | undefined {
-    return this.damaged.size > 0 ? this.damaged.get(keyOf(node, targetId)) : undefined;
+    return this.damaged.size > 0 ? this.damaged.get(placeOf(node, targetId)) : undefined;
+  }
+
+  isAbandoned(cdf: Cdf, review: NodeReview): boolean {
+    const row = review.is_written ? undefined : this.rowOf(review);
+    return row !== undefined && row.storedMs <= cdf.serverNow() - ABANDONED_MS;
   }
 
   get hasAny(): boolean {
-    return this.known.size > 0;
+    return this.rows.size > 0;
   }
 
-  /** Loads the decisions about these targets of these nodes. */
-  async load(cdf: Cdf, nodes: string[], targetIds: string[]): Promise<void> {
-    this.opening ??= this.open(cdf);
-    await this.opening;
-    if (this.isComplete) return;
-    if (this.reads.size + nodes.length * targetIds.length > MOST_SINGLE_READS) return this.loadAll(cdf);
-    const keys = nodes.flatMap((node) => targetIds.map((id) => keyOf(node, id)));
-    for (const key of keys) if (!this.reads.has(key)) this.reads.set(key, this.readRow(cdf, key));
-    await Promise.all(keys.map((key) => this.reads.get(key)));
-  }
-
+  /** The latest decision of each place. */
   async all(cdf: Cdf): Promise<NodeReview[]> {
     await this.loadAll(cdf);
-    return [...this.known.values()];
+    return [...this.rows.values()].flatMap(([latest]) => latest?.review ?? []);
   }
 
-  async loadAll(cdf: Cdf): Promise<void> {
+  loadAll(cdf: Cdf): Promise<void> {
     this.lookedMs ??= cdf.serverNow();
-    this.listing ??= this.isComplete ? undefined : this.list(cdf, undefined, (review) => this.keep(review));
-    this.opening ??= this.listing;
-    await this.listing;
-    this.isComplete = true;
+    this.listing ??= this.list(cdf, undefined, (row) => this.keep(row));
+    return this.listing;
   }
 
   /** Takes in what was decided since the last look, if there was one and it was no later than `staleMs`. */
   async refresh(cdf: Cdf, staleMs = Number.POSITIVE_INFINITY): Promise<void> {
     const [since, nowMs] = [this.lookedMs, cdf.serverNow()];
     if (since === undefined || since > staleMs) return;
-    await this.list(cdf, since - REVIEW_OVERLAP_MS, (review) => {
-      const key = keyIn(review);
-      if (signatureOf(this.known.get(key) ?? null) !== signatureOf(review)) this.arrivals.set(key, review);
-      this.keep(review);
+    await this.list(cdf, since - REVIEW_OVERLAP_MS, (row) => {
+      const isKnown = signatureOf(this.rowOf(row.review)?.review ?? null) === signatureOf(row.review);
+      if (!isKnown) this.arrivals.set(row.key, row.review);
+      this.keep(row);
     });
     this.lookedMs = nowMs;
   }
@@ -130,7 +152,7 @@ export class Reviews {
   /** Those that were stored after that time. */
   async since(cdf: Cdf, timeMs: number): Promise<NodeReview[]> {
     const found: NodeReview[] = [];
-    await this.list(cdf, Math.max(0, timeMs - REVIEW_OVERLAP_MS), (review) => found.push(review));
+    await this.list(cdf, Math.max(0, timeMs - REVIEW_OVERLAP_MS), ({ review }) => found.push(review));
     return found;
   }
 
@@ -141,8 +163,7 @@ export class Reviews {
     const hasNews = Boolean(first?.value?.items.length || first?.value?.nextCursor);
     if (!hasNews && writtenAfterMs === undefined) {
       this.lookedMs ??= nowMs;
-      this.isComplete = true;
-      this.opening ??= Promise.resolve();
+      this.listing ??= Promise.resolve();
     }
     return hasNews;
   }
@@ -152,34 +173,27 @@ export class Reviews {
     if (!this.hasAny) await this.tables.table().put(cdf, [{ key: REVIEWED_KEY, columns: { table: this.table.name } }]);
     const rows = reviews.map((review) => ({ key: keyIn(review), columns: review }));
     await this.table.put(cdf, rows);
-    for (const review of reviews) this.keep(review);
+    for (const { key, columns } of rows) this.keep({ key, review: columns, storedMs: cdf.serverNow() });
   }
 
-  async remove(cdf: Cdf, reviews: NodeReview[]): Promise<void> {
-    await this.table.delete(cdf, reviews.map(keyIn));
-    for (const review of reviews) this.known.delete(keyIn(review));
+  private rowOf(review: NodeReview): Row | undefined {
+    const key = keyIn(review);
+    return this.rows.get(placeIn(review))?.find((row) => row.key === key);
   }
 
-  private keep(review: NodeReview | undefined): void {
-    if (review) this.known.set(keyIn(review), review);
+  private keep(row: Row): void {
+    const place = placeIn(row.review);
+    const others = this.rows.get(place)?.filter(({ key }) => key !== row.key) ?? [];
+    this.rows.set(place, row.review.is_refused ? others : [...others, row].sort(byPrecedence));
   }
 
-  private async open(cdf: Cdf): Promise<void> {
-    this.lookedMs ??= cdf.serverNow();
-    const first = await this.reading(cdf, () => this.table.resume(cdf, { limit: FIRST_PAGE_ROWS }, undefined).next());
-    for (const { key, columns } of first?.value?.items ?? []) this.keep(this.decode(key, columns));
-    this.isComplete ||= !first?.value?.nextCursor;
-  }
-
-  private async readRow(cdf: Cdf, key: string): Promise<void> {
-    const columns = await this.reading(cdf, () => this.table.get(cdf, key));
-    if (columns) this.keep(this.decode(key, columns));
-  }
-
-  private async list(cdf: Cdf, writtenAfterMs: number | undefined, take: (review: NodeReview) => void): Promise<void> {
+  private async list(cdf: Cdf, writtenAfterMs: number | undefined, take: (row: Row) => void): Promise<void> {
     await this.reading(cdf, async () => {
       for await (const page of this.table.pages(cdf, { writtenAfterMs })) {
-        for (const review of page.flatMap(({ key, columns }) => this.decode(key, columns) ?? [])) take(review);
+        for (const { key, columns, lastUpdatedTime } of page) {
+          const review = this.decode(key, columns);
+          if (review) take({ key, review, storedMs: lastUpdatedTime });
+        }
       }
     });
   }
@@ -194,8 +208,8 @@ export class Reviews {
       this.isDenied = true;
       if (await isReviewed(cdf, this.tables)) {
         this.tables.log.warn(
-          `People's decisions are in ${this.table.name}, which this identity cannot read, so they neither teach nor ` +
-            'stand. Grant it rawAcl READ on that table: "stage" and a deploy do.',
+          `People's decisions are in ${this.table.name}, which this identity cannot read, so they are not ` +
+            'applied or trained on. Grant it rawAcl READ on that table: "stage" and a deploy do.',
         );
       }
       return undefined;
@@ -204,12 +218,13 @@ export class Reviews {
 
   private decode(key: string, columns: object): NodeReview | undefined {
     const { data, error } = storedReview.safeParse(columns);
-    if (data || this.damaged.has(key)) return data;
+    const place = key.replace(DECISION_SUFFIX, "");
+    if (data || this.damaged.has(place)) return data;
     const message =
       `The row ${key} of the RAW table ${this.table.name} cannot be read (${error.issues[0]?.path.join(".")} is missing ` +
       'or malformed), so its value is left alone. Correct the row, or delete it. Then run "failures --retry".';
     if (this.damaged.size < MOST_WARNINGS) this.tables.log.warn(message);
-    this.damaged.set(key, { cause: "damaged_state", message });
+    this.damaged.set(place, { cause: "damaged_state", message });
     return undefined;
   }
 }

@@ -89,11 +89,7 @@ export class Traces {
       cdf,
       nodes.reduce((newest, node) => Math.max(newest, node.lastUpdatedTime), 0),
     );
-    await this.reviews.load(
-      cdf,
-      nodes.map(rowKey),
-      this.places.map(({ id }) => id),
-    );
+    await this.reviews.loadAll(cdf);
   }
 
   private async list(cdf: Cdf, nodes: Node[]): Promise<void> {
