@@ -1,12 +1,12 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate } from "../../dataset/review.js";
-import { choicesOf } from "../../extract/values/choices.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import { isFormulaError, readCell } from "../../table/formats/cells.js";
 import { findColumn, looseName, requireColumn } from "../../table/formats/columns.js";
 import { ColumnHabits } from "../../table/formats/conventions.js";
+import { isRespelled } from "../../table/formats/spelling.js";
 import type { Row, Table } from "../../table/formats/table.js";
 import { unguard } from "../../table/formats/write-table.js";
 import type { Item } from "../items.js";
@@ -84,11 +84,9 @@ function verdictIn(cell: string): boolean | null | undefined {
   return "value" in reading ? (reading.value as boolean | null) : undefined;
 }
 
-/** A spreadsheet respells digits by itself, and may lose other scripts, so only a plain change counts. */
 function isOvertyped({ value, conventions }: SheetRow, reviewed: Learnable, suggestion: Json): boolean {
   const written = valueCell(shown(suggestion));
-  const isFragile = !choicesOf(reviewed.field) && /[^ -/:-~]/.test(value + written);
-  if (value === "" || isFragile || looseName(value) === looseName(written)) return false;
+  if (value === "" || isRespelled(written, value) || looseName(value) === looseName(written)) return false;
   const checked = checkCell(reviewed, value, conventions);
   return "value" in checked && verdictOn(reviewed, suggestion, checked.value).verdict === "corrected";
 }

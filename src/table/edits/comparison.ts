@@ -4,11 +4,11 @@ import { looseName } from "../formats/columns.js";
 import { ColumnHabits } from "../formats/conventions.js";
 import { NOTES } from "../formats/notes.js";
 import { isFilled } from "../formats/row.js";
+import { isRespelled, isSameValue } from "../formats/spelling.js";
 import type { OpenTable, Row } from "../formats/table.js";
 import { ERROR_COLUMN } from "../layout.js";
 import type { Edition, WrittenRow } from "../store/editions.js";
 import { type ColumnPair, numberFor, pairRows, placesOf, textCellsKey } from "./pairing.js";
-import { isRespelled, isSameValue } from "./spelling.js";
 
 /** A row as it was written, with the cells that people have set in it, by their column's name. */
 export interface EditedRow extends WrittenRow {

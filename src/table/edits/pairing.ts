@@ -1,6 +1,6 @@
 import { sha256 } from "../../base/data.js";
 import { looseName } from "../formats/columns.js";
-import { plainSpelling } from "./spelling.js";
+import { plainSpelling } from "../formats/spelling.js";
 
 type Cells = { cells: string[] };
 /** One column's place in each of two tables. */

@@ -1,13 +1,13 @@
 import { authorOf } from "../../extract/merge/authorship.js";
 import { fillerOf, noteColumnsOf, notesIn } from "../formats/notes.js";
 import { isFilled } from "../formats/row.js";
+import { isRespelled } from "../formats/spelling.js";
 import type { Header, OpenTable, Row } from "../formats/table.js";
 import type { Edition, OutputShape, WrittenRow } from "../store/editions.js";
 import { writtenColumns } from "../store/editions.js";
 import type { TargetColumn } from "../survey.js";
 import type { Comparison, EditedRow } from "./comparison.js";
 import { type ColumnPair, pairRows, placesOf } from "./pairing.js";
-import { isRespelled } from "./spelling.js";
 
 /** What people have done in the output, in this run's terms. */
 export interface Edits {

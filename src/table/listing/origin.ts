@@ -5,7 +5,7 @@ import type { Rule } from "../../extract/merge/types.js";
 import { sourceOf, type ValueSource } from "../../extract/values/source.js";
 import type { Evidence } from "../../extract/values/types.js";
 import { numberFor, placesOf } from "../edits/pairing.js";
-import { plainSpelling } from "../edits/spelling.js";
+import { plainSpelling } from "../formats/spelling.js";
 import type { Header, Row } from "../formats/table.js";
 import type { StoredAnswer } from "../records.js";
 import type { Editions } from "../store/editions.js";
