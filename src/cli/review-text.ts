@@ -54,5 +54,5 @@ function describeAccuracy({ share, interval, checks }: Accuracy): string {
 function outlook(goal: string, checksNeeded: PropertyProgress["checksNeeded"]): string {
   if (checksNeeded === 0) return `The next run writes the values that meet ${goal}.`;
   if (!checksNeeded) return `That is too poor for ${goal}, so its values stay held.`;
-  return `It takes about ${counted(checksNeeded, "more check")} to vouch for ${goal}: use --audit.`;
+  return `It takes about ${counted(checksNeeded, "more check")} to prove ${goal}: use --audit.`;
 }

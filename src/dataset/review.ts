@@ -22,7 +22,7 @@ export interface ReviewCandidate {
   rows?: string[];
 }
 
-/** A person's word on one candidate. */
+/** A person's decision about one candidate. */
 export interface CandidateReview<Own extends ReviewCandidate = ReviewCandidate> {
   candidate: Own;
   review: Review;
@@ -36,6 +36,7 @@ export type StoredDecision = Review & { record: string };
 
 /** Where answers and decisions are kept: a pipeline's nodes and RAW, or a file. The queue knows nothing else. */
 export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
+  /** Tells it from the other sources of its project or machine. */
   readonly id: string;
   readonly title: string;
   readonly properties: ReviewedProperty[];

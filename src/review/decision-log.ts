@@ -13,7 +13,7 @@ import { groupBy } from "../learn/learners/values.js";
 import type { Item } from "./items.js";
 import { verdictOn } from "./values.js";
 
-/** A person's value for an item. `id` names the decision, and `audit` the draw that the item came up in. */
+/** A person's value for an item. `id` names the decision, and `audit` the audit that it is part of. */
 export interface DecisionRequest {
   id: string;
   item: Item;

@@ -12,7 +12,7 @@ export interface Item {
   inputs?: Input[];
 }
 
-/** The `size` answers of the random draw `name`. */
+/** An audit: a random sample of `size` answers. Its `name` is stored with each decision. */
 export interface AuditSample {
   name: string;
   size: number;
@@ -44,7 +44,7 @@ export const recordCount = (candidates: ReviewCandidate[]): number =>
   candidates.reduce((count, { rows }) => count + (rows?.length ?? 1), 0);
 
 /**
- * A decision teaches most where many records share the text and the answer is in doubt. Among equals the suggestions
+ * A decision is worth most where many records share the text and the answer is in doubt. Among equals the suggestions
  * take turns, so that a rare one is not buried under a common one.
  */
 export function mostInformativeFirst(items: Item[]): Item[] {
@@ -63,7 +63,7 @@ export function mostInformativeFirst(items: Item[]): Item[] {
   return ranked.sort((a, b) => b.worth - a.worth || a.turn - b.turn).map(({ item }) => item);
 }
 
-/** The order depends on nothing that is known of an answer, and is the same for the same draw. */
+/** The order depends on nothing that is known of an answer, and is the same for the same audit. */
 export function inRandomOrder(items: Item[], { name }: AuditSample): Item[] {
   const keyed = items.map((item) => ({ item, sortKey: digestOf(name + item.id) }));
   return keyed.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1)).map(({ item }) => item);

@@ -58,7 +58,7 @@ function blinded(api: PageApi): PageApi {
     details: async () => NO_DETAILS,
     async page(request) {
       if (Object.values(request.filter).some(Boolean)) {
-        throw new ExtractorError("An audit cannot be filtered: only a random draw measures accuracy.");
+        throw new ExtractorError("An audit cannot be filtered: only a random sample measures accuracy.");
       }
       const { items, matching } = await api.page(request);
       return { items: items.map(bare), matching, values: [] };

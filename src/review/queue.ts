@@ -1,3 +1,4 @@
+import { signatureOf } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { ReviewCandidate } from "../dataset/review.js";
@@ -31,35 +32,42 @@ export interface QueueRequest {
   audit?: number;
   /** Only these. By default, all. */
   properties?: string[];
+  /** Tells projects of one name apart: the cluster, or the local project's file. */
+  location?: string;
 }
 
-/** The held values, or an audit's draw. Texts are read as they are shown, so a long queue opens as fast as its state. */
+/** The held values, or an audit's sample. Texts are read as they are shown, so a long queue opens as fast as its state. */
 export class Queue implements api.ReviewQueue {
   readonly about: api.QueueInfo;
+  /** In the order in which they were read, which is the fastest to count. */
+  private readonly byId: Map<string, Item>;
+  private readonly inOrder: Item[];
   private readonly handler: DecisionHandler;
   private readonly searches = new Map<string, OptionSearch>();
 
+  /** `accepted` may have more than the `offered`: the browser may still hold decisions made under another --property. */
   private constructor(
     readonly decisionLog: DecisionLog,
-    /** As they were read, which is also the order in which they are fastest to count. */
-    private readonly byId: Map<string, Item>,
-    private readonly inOrder: Item[],
-    readonly draw: AuditSample | undefined,
+    id: string,
+    { offered, accepted }: { offered: Item[]; accepted: Map<string, Item> },
+    readonly sample?: AuditSample,
   ) {
-    const { id, title, properties } = decisionLog.source;
-    const isAudit = draw !== undefined;
-    this.about = { id: isAudit ? `${id} audit` : id, title, isAudit, properties: properties.map(describeProperty) };
-    this.handler = new DecisionHandler(decisionLog, this.byId, draw?.name);
+    const { title, properties } = decisionLog.source;
+    this.about = { id, title, isAudit: sample !== undefined, properties: properties.map(describeProperty) };
+    this.byId = new Map(offered.map((item) => [item.id, item]));
+    this.inOrder = sample ? offered : mostInformativeFirst(offered);
+    this.handler = new DecisionHandler(decisionLog, sample ? this.byId : accepted, sample?.name);
   }
 
-  static async open(decisionLog: DecisionLog, { audit, properties }: QueueRequest): Promise<Queue> {
-    const all = await decisionLog.source.candidates(audit !== undefined);
-    const chosen = properties ? all.filter(({ rule }) => properties.includes(rule.name)) : all;
-    const byId = itemsFrom(chosen, audit !== undefined);
-    if (audit === undefined) return new Queue(decisionLog, byId, mostInformativeFirst([...byId.values()]), undefined);
-    const draw = auditSampleFor(audit, decisionLog.decisions);
-    const items = await drawn(decisionLog, inRandomOrder([...byId.values()], draw), draw);
-    return new Queue(decisionLog, new Map(items.map((item) => [item.id, item])), items, draw);
+  static async open(decisionLog: DecisionLog, { audit, properties, location = "" }: QueueRequest): Promise<Queue> {
+    const { source } = decisionLog;
+    const accepted = itemsFrom(await source.candidates(audit !== undefined), audit !== undefined);
+    const chosen = [...accepted.values()].filter((item) => properties?.some((name) => isOf(item, name)) ?? true);
+    const id = signatureOf([location, source.id, audit && [audit, properties?.toSorted()]]);
+    if (audit === undefined) return new Queue(decisionLog, id, { offered: chosen, accepted });
+    const sample = auditSampleFor(audit, decisionLog.decisions);
+    const offered = await auditItems(decisionLog, inRandomOrder(chosen, sample), sample);
+    return new Queue(decisionLog, id, { offered, accepted }, sample);
   }
 
   async page({ filter: { property, value, text = "" }, after, limit }: api.PageRequest): Promise<api.ItemPage> {
@@ -88,7 +96,7 @@ export class Queue implements api.ReviewQueue {
     if (item) await readTexts(source, [item]);
     const [first] = item?.candidates ?? [];
     if (!item?.inputs || !first) return undefined;
-    const reviewed = this.reviewed(first.rule.name);
+    const reviewed = this.propertyNamed(first.rule.name);
     const property = (await source.learned())?.properties.get(first.rule.name);
     const text = recordText(item.inputs, source.guidance);
     const likely = property?.reasons(text, first.answer.value).alternatives.map(({ value }) => value as Json) ?? [];
@@ -101,13 +109,13 @@ export class Queue implements api.ReviewQueue {
   }
 
   async search(property: string, text: string, limit: number): Promise<api.Option[]> {
-    const search = this.searches.get(property) ?? new OptionSearch(this.reviewed(property));
+    const search = this.searches.get(property) ?? new OptionSearch(this.propertyNamed(property));
     this.searches.set(property, search);
     return search.find(text, limit);
   }
 
   async check(property: string, entries: string[]): Promise<api.Checked> {
-    const reviewed = this.reviewed(property);
+    const reviewed = this.propertyNamed(property);
     const { guidance } = this.decisionLog.source;
     // Entries are shown with a decimal point, whatever the texts have.
     const isFloat = reviewed.field.type.type.startsWith("float");
@@ -135,14 +143,14 @@ export class Queue implements api.ReviewQueue {
   }
 
   private countOf(candidates: ReviewCandidate[]): number {
-    return this.draw ? candidates.length : recordCount(candidates);
+    return this.sample ? candidates.length : recordCount(candidates);
   }
 
   private isOpen(item: Item): boolean {
     return this.decisionLog.undecided(item).length > 0;
   }
 
-  private reviewed(property: string): Learnable {
+  private propertyNamed(property: string): Learnable {
     const reviewed = this.decisionLog.propertyNamed(property);
     if (!reviewed) throw new ExtractorError(`The config has no property "${property}".`);
     return reviewed;
@@ -156,13 +164,13 @@ export class Queue implements api.ReviewQueue {
       ...{ id: item.id, property: rule.name, inputs: item.inputs ?? [], evidence: answer.evidence ?? [] },
       ...{ suggestion: shown(answer.value), confidence: answer.confidence },
       ...{ source: sourceOf(answer.model), by: answer.model },
-      ...{ recordCount: this.countOf(open), records: names.slice(0, this.draw ? 1 : RECORDS_NAMED) },
+      ...{ recordCount: this.countOf(open), records: names.slice(0, this.sample ? 1 : RECORDS_NAMED) },
     };
   }
 }
 
-/** What the draw has decided so far, and as many more as it lacks. */
-async function drawn(decisionLog: DecisionLog, shuffled: Item[], { name, size }: AuditSample): Promise<Item[]> {
+/** The items that this audit has decided so far, and as many more as it needs. */
+async function auditItems(decisionLog: DecisionLog, shuffled: Item[], { name, size }: AuditSample): Promise<Item[]> {
   const doneCount = decisionLog.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back).length;
   const rest = new Set(
     await firstCurrent(decisionLog, shuffled, size - doneCount, (item) => decisionLog.undecided(item).length > 0),
@@ -172,7 +180,7 @@ async function drawn(decisionLog: DecisionLog, shuffled: Item[], { name, size }:
   );
 }
 
-/** The first wanted items that are as they were answered, with their texts. */
+/** The first wanted items whose text and value have not changed since they were answered. */
 async function firstCurrent(
   decisionLog: DecisionLog,
   items: Item[],

@@ -96,7 +96,10 @@ function ownPageOnly(token: string): MiddlewareHandler {
     }
     const given = authorization?.replace("Bearer ", "") ?? c.req.query("token") ?? "";
     if (!(await timingSafeEqual(given, token))) {
-      return c.text("This link is out of date. Open the one that ai-extractor review printed last.", 401);
+      return c.text(
+        "This link is out of date, or for another review. Open the one that ai-extractor review printed last.",
+        401,
+      );
     }
     await next();
     return c.header("Cache-Control", "no-store");

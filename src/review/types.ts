@@ -9,7 +9,7 @@ export interface ReviewQueue {
   readonly about: QueueInfo;
   /** Undecided items, in the queue's order. */
   page(request: PageRequest): Promise<ItemPage>;
-  /** What is too dear to work out for a whole page. Undefined for an unknown item. */
+  /** What costs too much to work out for a whole page. Undefined for an unknown item. */
   details(item: string): Promise<ItemDetails | undefined>;
   /** The allowed values or link targets that match, best first. An empty search gives the first ones. */
   search(property: string, text: string, limit: number): Promise<Option[]>;
@@ -21,7 +21,7 @@ export interface ReviewQueue {
 }
 
 export interface QueueInfo {
-  /** The same whenever this pipeline of this project, or this file, is opened in this mode. */
+  /** Stays the same across restarts, and differs for each project, pipeline, file and audit. */
   id: string;
   /** The pipeline's or the file's name. */
   title: string;

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { isoTime } from "../base/clock.js";
 import { lookUp, stableJson } from "../base/data.js";
+import { ExtractorError } from "../base/errors.js";
 import {
   type CandidateReview,
   CHANGED,
@@ -69,7 +70,12 @@ export class FileSource implements ReviewSource<RowCandidate> {
 
   /** Brings the decisions into the output, also those of an earlier review that could not. */
   async close(): Promise<void> {
-    if (!(await this.withAnswers(({ reviews }) => reviews.areInOutput))) await rewriteOutput(this.job);
+    if (await this.withAnswers(({ reviews }) => reviews.areInOutput)) return;
+    await rewriteOutput(this.job).catch((cause) => {
+      if (!(cause instanceof ExtractorError)) throw cause;
+      const remedy = 'The decisions are saved, and the next "review" or "extract" writes them to the output.';
+      throw new ExtractorError(`${cause.message} ${remedy}`, { cause, code: cause.code });
+    });
   }
 
   async learned(): Promise<TrainedModel | undefined> {

@@ -48,7 +48,7 @@ async function start(line, cwd) {
   return { url: /http:\S+/.exec(output)[0], stop };
 }
 
-it("reviews the local project through a killed server", async () => {
+async function localProject() {
   const folder = scratch(FILES);
   const run = async (line) => {
     const { code, stderr } = await cli(line.split(" "), { cwd: folder.cwd });
@@ -56,6 +56,11 @@ it("reviews the local project through a killed server", async () => {
   };
   await run("load model in.csv --config view.yaml");
   await run("run --local");
+  return { ...folder, run };
+}
+
+it("reviews the local project through a killed server", async () => {
+  const { run, ...folder } = await localProject();
   const first = await start("review --local", folder.cwd);
   const person = await reviewer();
   const { page, press, type, sees } = await person.open(first.url);
@@ -88,6 +93,27 @@ it("reviews the local project through a killed server", async () => {
   const exported = folder.read("values.jsonl").trim().split("\n").map(JSON.parse);
   const values = rows.slice(20).map((row) => exported.find((one) => Object.values(one).includes(row.split(",")[0])));
   expect(values.map((one) => one?.mode ?? null)).toEqual(rows.slice(20).map((row) => expected[row.split(",")[1]]));
+});
+
+it("keeps an unsent decision for its own project while another is reviewed on the same port", async () => {
+  const [a, b] = [await localProject(), await localProject()];
+  const first = await start("review --local", a.cwd);
+  const samePort = `review --local --port ${new URL(first.url).port}`;
+  const person = await reviewer();
+  const { press, sees } = await person.open(first.url);
+  await sees("0 decided, 5 left");
+  await first.stop("SIGINT");
+  await press("n");
+  await sees("Not saved yet");
+
+  const other = await start(samePort, b.cwd);
+  const tab = await person.open(other.url);
+  await sees("for another review");
+  await tab.sees("0 decided, 5 left", "All saved");
+  await other.stop("SIGINT");
+
+  const again = await start(samePort, a.cwd);
+  await (await person.open(again.url)).sees("2 decided, 3 left", "All saved");
 });
 
 it("audits a file, whose output then holds the decisions", async () => {

@@ -123,6 +123,8 @@ it("lists what was not saved, also after a reload, and tries again", async () =>
   delete queue.refusals["Leak 0"];
   await page.getByRole("button", { name: "Try again" }).click();
   await saved().toEqual({ "Leak 0": "confirm" });
+  await sees("1 not applied");
+  await page.getByRole("button", { name: "Dismiss" }).click();
   await sees("All saved");
 });
 

@@ -61,3 +61,26 @@ export async function queueOf(world, { reviewer = "anna", ...request } = {}) {
     decide: async (...decision) => (await world.clock.run(decide(...decision)))[0],
   };
 }
+
+/** Starts `review` on the real clock, and talks to its server as the page does. `stop` is Ctrl-C. */
+export async function openPage(review) {
+  const interrupt = new AbortController();
+  let ended;
+  const printed = await new Promise((onStdout) => {
+    ended = review("--port 0 --json", { clock: undefined, signal: interrupt.signal, onStdout });
+  });
+  const url = new URL(JSON.parse(printed).url);
+  const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
+  const post = async (name, body) =>
+    (await fetch(`${url.origin}/api/${name}`, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return {
+    post,
+    items: async () => (await post("page", { filter: {}, limit: 500 })).items,
+    decide: async (item, verdict, id = item.id) =>
+      (await post("decide", { decisions: [{ id, item: item.id, verdict }] })).outcomes[0],
+    stop() {
+      interrupt.abort();
+      return ended;
+    },
+  };
+}

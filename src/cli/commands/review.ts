@@ -20,7 +20,14 @@ import { FileSource } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
 import { connect, fileInvocation } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";
-import { asArgument, type ProjectFlags, projectOptions, tableOptions, wholeNumberBetween } from "../options.js";
+import {
+  asArgument,
+  type ProjectFlags,
+  projectFile,
+  projectOptions,
+  tableOptions,
+  wholeNumberBetween,
+} from "../options.js";
 import { describeImport, describeMeasures } from "../review-text.js";
 import type { Printout, Session } from "../session.js";
 import { counted } from "../terminal/format.js";
@@ -76,7 +83,8 @@ export const review: CommandSpec<Flags> = {
       if (sheet) return applySheet(decisionLog, sheet);
       const rules = source.properties.map(({ rule }) => rule);
       const properties = chosenProperties(rules, flags.property).map(({ name }) => name);
-      const queue = await Queue.open(decisionLog, { audit: flags.audit, properties });
+      const location = file === undefined ? projectLocation(session, flags) : undefined;
+      const queue = await Queue.open(decisionLog, { audit: flags.audit, properties, location });
       return flags.export === undefined
         ? servePage(session, queue, flags.port)
         : writeSheet(session, queue, flags.export);
@@ -98,6 +106,12 @@ async function withSource<T>(
   return operate({ ...payload, maxRuntimeSeconds: SESSION_SECONDS }, options, async (call) =>
     use(await NodeSource.open(call)),
   );
+}
+
+function projectLocation(session: Session, flags: Flags): string {
+  if (flags.local !== undefined) return session.path(projectFile(flags));
+  const { CDF_URL, CDF_CLUSTER } = session.environment(flags);
+  return `${CDF_URL} ${CDF_CLUSTER}`;
 }
 
 /** The run of `extract` that `file` was the input of, or the output under its usual name. */

@@ -19,7 +19,7 @@ interface ExplainedDecision extends Pick<Review, "verdict" | "value" | "reviewer
   takenBack: { reviewer: string; time: string } | null;
 }
 
-export interface PeoplesWord {
+export interface ManualChanges {
   /** The latest first. */
   decisions: ExplainedDecision[];
   /** Someone has changed or cleared, outside review, what was last written. */
@@ -37,12 +37,12 @@ export interface ReviewStatus {
 }
 
 /** The node's decisions must be loaded. */
-export function peoplesWord(
+export function manualChanges(
   { pipeline, store, context }: Inspection,
   property: string,
   snapshot: Snapshot | undefined,
   state: PropertyState | undefined,
-): PeoplesWord {
+): ManualChanges {
   const rule = pipeline.plan.rules.find(({ name }) => name === property);
   if (!rule || !snapshot) return { decisions: [], correction: null };
   const review = store.reviews.get(rowKey(snapshot.id), rule.targetId);

@@ -22,7 +22,7 @@ import { Selector } from "../select/selector.js";
 import { DamagedRow, type InstanceRow } from "../state/row-codec.js";
 import { isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
-import { type PeoplesWord, peoplesWord } from "./decisions.js";
+import { type ManualChanges, manualChanges } from "./decisions.js";
 import { type Retry, retryOf } from "./failures.js";
 import { type Inspection, viewsOf } from "./inspection.js";
 import { type CodedNeighbour, inspectLearning, neighboursOf } from "./learning.js";
@@ -49,7 +49,7 @@ export interface ExplainedAnswer {
   unresolvedLinks: UnresolvedLink[];
 }
 
-export interface PropertyExplanation extends PeoplesWord {
+export interface PropertyExplanation extends ManualChanges {
   property: string;
   target: string;
   state: PropertyStanding;
@@ -161,7 +161,7 @@ function propertiesOf(inspection: Inspection, known: Known): PropertyExplanation
       answer: state && state.status !== "unasked" ? explained(state, known) : null,
       lastWrite: write ? { runId: write.run_id, time: write.time, before: write.before, after: write.after } : null,
       failure,
-      ...peoplesWord(inspection, property, snapshot, lookUp(row?.properties, property)),
+      ...manualChanges(inspection, property, snapshot, lookUp(row?.properties, property)),
     };
   });
 }

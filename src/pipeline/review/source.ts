@@ -37,7 +37,8 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     readonly properties: Learnable[],
     private readonly taught: Taught | undefined,
   ) {
-    this.id = `${call.cdf().project} ${call.pipelineId}`;
+    const { rawDatabase, rawTable } = inspection.pipeline.config.stateStore;
+    this.id = [call.cdf().project, call.pipelineId, rawDatabase, rawTable].join(" ");
     this.title = call.pipelineId;
     this.guidance = inspection.pipeline.plan.guidance;
     this.calibrations = taught?.findings.unaudited ?? {};

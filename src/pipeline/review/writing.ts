@@ -118,7 +118,7 @@ export class ReviewWriter {
     );
   }
 
-  /** A call may have released the very value that the person was shown. Their word on it holds. */
+  /** A call may have released the very value that the person was shown. Their decision holds. */
   private async reread(shown: NodeCandidate, snapshot: Snapshot): Promise<NodeCandidate> {
     const row = await this.store.rows.read(this.cdf, rowKey(nodeNamed(shown.record)));
     const stored = isSound(row) ? lookUp(row.properties, this.rule.name) : undefined;

@@ -28,7 +28,7 @@ export function Accuracies({ properties }: { properties: PropertyProgress[] }): 
       ))}
       {!about.isAudit && (
         <p class="quiet small">
-          Your decisions here teach. Only coded records and <code>review --audit</code> measure.
+          Your decisions here train the learner. Only coded records and <code>review --audit</code> measure accuracy.
         </p>
       )}
     </section>

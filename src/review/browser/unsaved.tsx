@@ -9,6 +9,7 @@ export function SaveState({ state: { saveQueue } }: { state: PageState }): VNode
   const unsaved = pending.filter(({ refusal }) => refusal?.status !== "stale");
   const isStuck = unsaved.some(({ refusal }) => refusal || error);
   if (isStuck) return <p class="saved failure">{unsaved.length} not saved</p>;
+  if (unsaved.length === 0 && pending.length > 0) return <p class="saved failure">{pending.length} not applied</p>;
   return <p class="saved quiet">{unsaved.length > 0 ? "Saving…" : "All saved"}</p>;
 }
 

@@ -25,7 +25,9 @@ export async function exportSheet(queue: Queue, { path, name }: FilePlace): Prom
   }
   const { items } = await queue.page({ filter: {}, limit: matching });
   const sections = queue.decisionLog.source.properties.map((reviewed) => ({
-    rows: items.filter(({ property }) => property === reviewed.rule.name).map((item) => rowOf(item, queue.draw?.name)),
+    rows: items
+      .filter(({ property }) => property === reviewed.rule.name)
+      .map((item) => rowOf(item, queue.sample?.name)),
     options:
       optionsOf(reviewed)?.map(({ entry }) => entry) ??
       (reviewed.rule.type.type === "boolean" ? ["true", "false"] : []),

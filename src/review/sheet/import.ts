@@ -73,7 +73,7 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
   return result;
 }
 
-/** A draw may have asked for more answers than there are. */
+/** An audit may have asked for more answers than there are. */
 async function leftOf(decisionLog: DecisionLog, audit: string): Promise<number> {
   const done = decisionLog.decisions.filter((one) => one.audit === audit && !one.taken_back).length;
   const lacking = Number(audit.split("n")[1]) - done;
@@ -131,7 +131,7 @@ async function finder(
 ): Promise<(row: SheetRow) => Omit<Entry, "row" | "value"> | undefined> {
   const all = await decisionLog.source.candidates(true);
   const kinds = [...new Set(rows.flatMap(({ key }) => (key ? key.audit !== undefined : [])))];
-  // Where a call has released the held value since, the word on it holds for what was written.
+  // Where a call has released the held value since, the decision holds for what was written.
   const groups = kinds.flatMap((isAudit) =>
     isAudit
       ? [itemsFrom(all, true)]

@@ -21,7 +21,7 @@ const LONGEST_TEXT = 30_000;
 /** What finds a row again. It starts with a word, so that no spreadsheet takes it for a number or a date. */
 export interface RowKey {
   item: string;
-  /** The draw, in an audit. */
+  /** The audit's name. */
   audit?: string;
   /** How many records the row stood for. */
   count: number;
