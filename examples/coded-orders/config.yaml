@@ -6,5 +6,5 @@ extraction:
   properties:
     - property: failureMode
       allowedValues: [Leakage, Vibration, Overheating, Blockage, Noise, Fails to start, Corrosion]
-      learnFrom: true # the filled cells teach
-      minAccuracy: 0.9 # hold what cannot be vouched for
+      learnFrom: true # train on the filled cells
+      minAccuracy: 0.9 # hold less certain values for review

@@ -1,0 +1,1 @@
+space: coded_orders
