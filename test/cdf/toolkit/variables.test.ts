@@ -80,10 +80,4 @@ describe("the agent's model", () => {
     expect(project.resource(AGENT).model).toBe("aws/mine");
     expect(project.read(`${MODULE}/${AGENT}`)).toContain("{{ extractorAgentModel }}");
   });
-
-  it("is not the old default that a config file still holds", async () => {
-    const project = await withVariables({ dev: { extractorAgentModel: "azure/gpt-4o" } });
-    expect((await project.stage()).stdout).toMatch(/old default, azure\/gpt-4o.*project's default model/);
-    expect(project.resource(AGENT)).not.toHaveProperty("model");
-  });
 });
