@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { amount, oneOf, wholeNumber } from "../base/config/fields.js";
 import { problemsOf } from "../base/config/load.js";
+import { unknownOptions } from "../base/config/unknown-keys.js";
 import { isPlainObject } from "../base/data.js";
 import { ConfigError } from "../base/errors.js";
-import { didYouMean, listNames } from "../base/suggest.js";
 import { TEXT_MATCHES } from "../eval/scoring/types.js";
 import { EVAL_DEFAULTS, type EvalSettings, MOST_MISSES, MOST_SAMPLED } from "../eval/settings.js";
 
@@ -36,7 +36,7 @@ const evaluation = z.object({
   label: z.record(z.string(), z.string(), "Give a map from a property to the field that holds its labels.").default({}),
   blankIsNone: z.union([z.literal("all"), names], 'Give a list of properties, or "all".').default([]),
   none: names.optional(),
-  listedIn: z.array(z.object({ source: z.string(), properties: names.optional() })).optional(),
+  listedIn: z.array(z.strictObject({ source: z.string(), properties: names.optional() })).optional(),
   textMatch: oneOf(TEXT_MATCHES).default(EVAL_DEFAULTS.textMatch),
   tolerance: amount(0, 100).default(0),
   misses: wholeNumber(0, MOST_MISSES).default(EVAL_DEFAULTS.misses),
@@ -63,15 +63,9 @@ export function withOptionNames(message: string): string {
 /** An unknown option is refused, as a misspelt `validate` or `signal` would silently do nothing. */
 function checked<Schema extends z.ZodObject>(schema: Schema, options: unknown): z.output<Schema> {
   const given = isPlainObject(options) ? options : {};
-  const known = Object.keys(schema.shape);
-  const unknown = Object.keys(given)
-    .filter((key) => !known.includes(key))
-    .map((key) => ({ key, message: `Unknown option.${didYouMean(key, known)} The options are ${listNames(known)}.` }));
+  const unknown = unknownOptions(given, Object.keys(schema.shape));
   const parsed = schema.safeParse({ config: undefined, ...given });
   if (parsed.success && unknown.length === 0) return parsed.data;
-  const problems = [...problemsOf(parsed.error), ...unknown];
-  throw new ConfigError(
-    problems.map(({ key, message }) => ({ key: `options.${key}`, message })),
-    "invalid_options",
-  );
+  const invalid = problemsOf(parsed.error).map(({ key, message }) => ({ key: `options.${key}`, message }));
+  throw new ConfigError([...invalid, ...unknown], "invalid_options");
 }

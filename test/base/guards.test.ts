@@ -34,9 +34,26 @@ describe.each(Object.entries(ENTRY_POINTS))("on a %s, nothing is sent", (_, run)
   ])("past the filter %j", async (filter, message) => {
     expect(await run(filtered(filter))).toEqual([expect.stringMatching(message), 0]);
   });
+
+  it("under a mask that would hide only its own name", async () => {
+    expect(await run({ extraction: { redact: ["email", "names"] } })).toEqual([
+      expect.stringMatching(/"names" is not a ready-made pattern/),
+      0,
+    ]);
+  });
 });
 
 describe("in the library", () => {
+  it.each([
+    [{ dryRun: true }, "options.dryRun: Unknown option. Did you mean dryRun in the payload?"],
+    [{ validat() {} }, 'options.validat: Unknown option. Did you mean "validate"?'],
+  ])("handle refuses the options %j", async (options, message) => {
+    const world = new World();
+    world.putMany(1);
+    expect(await world.call({}, options)).toMatchObject({ code: "invalid_options", message });
+    expect([world.model.requests, world.applies]).toEqual([[], []]);
+  });
+
   it("a filter may name a target that no record has yet", async () => {
     const user = program(configOf(["part"], filtered({ type: "not_exists", property: "part" })));
     expect((await user.extract([{ text: "part=seal" }])).records[0].values).toEqual({ part: "seal" });

@@ -146,7 +146,7 @@ contract("new and changed labels reach the next run", async (data) => {
 
 contract("labels are redacted before the model sees them", async (data) => {
   data.useModel(1);
-  data.learn({}, { extraction: { redact: ["pump"] } });
+  data.learn({}, { extraction: { redact: ["(pump)"] } });
   data.add("coded", 30, { into: "mode" });
   data.add("new", 3);
   await data.run();

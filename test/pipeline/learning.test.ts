@@ -116,7 +116,7 @@ describe("labels", () => {
   test("are found behind a filter that picks what is left to do, and are redacted", async () => {
     const filters = [{ type: "not_exists", property: "mode" }];
     const world = new CodedWorld({
-      config: { processing: { filters }, extraction: { redact: ["pump"] } },
+      config: { processing: { filters }, extraction: { redact: ["(pump)"] } },
     });
     world.useModel(1);
     world.add("coded", 40, { into: "mode" });

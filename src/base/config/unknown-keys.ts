@@ -31,15 +31,26 @@ export function unknownKeys(schema: z.ZodType, value: unknown, path: Path = []):
       .slice(0, MOST_REPORTED);
   }
   if (!(core instanceof z.ZodObject) || !isPlainObject(parsed)) return [];
+  const ownKeyHint = path.length === 0 ? ` Start a key of your own with "${OWN_KEY_PREFIX}".` : "";
   const problems: Problem[] = [];
   for (const [name, part] of Object.entries(parsed)) {
     const field = lookUp<z.ZodType>(core.shape, name);
     if (field) problems.push(...unknownKeys(field, part, [...path, name]));
     else if (part !== undefined && !(path.length === 0 && name.startsWith(OWN_KEY_PREFIX)))
-      problems.push({ key: keyPath([...path, name]), message: `Unknown key.${advice(path, name, core)}` });
+      problems.push({
+        key: keyPath([...path, name]),
+        message: `Unknown key.${advice(path, name, Object.keys(core.shape))}${ownKeyHint}`,
+      });
     if (problems.length >= MOST_REPORTED) break;
   }
   return problems;
+}
+
+/** The same for a function's options. */
+export function unknownOptions(options: object, known: string[]): Problem[] {
+  return Object.keys(options)
+    .filter((name) => !known.includes(name))
+    .map((name) => ({ key: `options.${name}`, message: `Unknown option.${advice([], name, known)}` }));
 }
 
 /** Where a key of this name is read, such as `spending.maxTokensPerRun in the config`. */
@@ -51,13 +62,11 @@ export function placeOfKey(name: string): string | undefined {
   return inConfig ? `${inConfig} in the config` : inPayload && `${inPayload} in the payload`;
 }
 
-function advice(section: Path, name: string, { shape }: z.ZodObject): string {
+function advice(section: Path, name: string, known: string[]): string {
   if (ENVIRONMENT_ONLY.test(keyPath([...section, name])))
     return " A model's address and key come only from the environment or the function's secrets.";
-  const known = Object.keys(shape);
   const place = placeOfKey(name);
-  const ownKey = section.length === 0 ? ` Start a key of your own with "${OWN_KEY_PREFIX}".` : "";
-  return didYouMean(name, known) || (place ? ` Did you mean ${place}?` : ` Use one of ${listNames(known)}.${ownKey}`);
+  return didYouMean(name, known) || (place ? ` Did you mean ${place}?` : ` Use one of ${listNames(known)}.`);
 }
 
 function pathsIn(schema: z.ZodType, prefix = ""): string[] {

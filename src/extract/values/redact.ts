@@ -76,6 +76,9 @@ function patternProblem(pattern: string): string | undefined {
   if (!READY_MADE.has(pattern.trim().toLowerCase()) && MEANT_AS_READY_MADE.test(pattern)) {
     return `"${pattern}" is not a ready-made pattern. Write each as an item of a list: [email, phone].`;
   }
+  if (!READY_MADE.has(pattern) && /^[a-z_]+$/.test(pattern)) {
+    return `"${pattern}" is not a ready-made pattern: those are email and phone. To mask the word itself, write (${pattern}).`;
+  }
   try {
     RE2JS.compile(pattern);
     return undefined;

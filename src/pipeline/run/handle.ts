@@ -1,4 +1,5 @@
-import { ExtractorError, Stopped } from "../../base/errors.js";
+import { unknownOptions } from "../../base/config/unknown-keys.js";
+import { ConfigError, ExtractorError, Stopped } from "../../base/errors.js";
 import { hasStatus } from "../../cdf/errors.js";
 import { postPipelineRun } from "../../cdf/pipelines.js";
 import { hasModel } from "../../models/create.js";
@@ -9,6 +10,21 @@ import type { HandleOptions, Result } from "../../run/types.js";
 import { runUnderLease } from "./leased-run.js";
 import { forResult, preview } from "./preview.js";
 import { selfTest } from "./self-test.js";
+
+const OPTIONS: (keyof HandleOptions)[] = [
+  "env",
+  "token",
+  "config",
+  "validate",
+  "startedAt",
+  "signal",
+  "log",
+  "onProgress",
+  "model",
+  "localModel",
+  "transport",
+  "clock",
+];
 
 /** One call of the function. It never rejects, and returns within `maxRuntimeSeconds`. */
 export async function handle(payload?: unknown, options: HandleOptions = {}): Promise<Result> {
@@ -26,6 +42,7 @@ export async function handle(payload?: unknown, options: HandleOptions = {}): Pr
 }
 
 async function perform(call: Call): Promise<CallOutcome> {
+  refuseUnknownOptions(call.options);
   if (call.payload.selfTest && !call.payloadError) return selfTest(call);
   call.cdf();
   if (call.payloadError) throw call.payloadError;
@@ -37,6 +54,12 @@ async function perform(call: Call): Promise<CallOutcome> {
   const model = hasModel(pipeline.config) ? pipeline.model.name : "no model";
   call.log.info(`Run ${call.runId} of ${call.pipelineId}, with ${model}.`);
   return runUnderLease(call, pipeline);
+}
+
+/** A misspelt `validate`, or a `dryRun` that belongs in the payload, would silently do nothing. */
+function refuseUnknownOptions(options: HandleOptions): void {
+  const problems = unknownOptions(options, OPTIONS);
+  if (problems.length > 0) throw new ConfigError(problems, "invalid_options");
 }
 
 /** Says why a call never began. One whose time ran out by then has achieved nothing, and must not look like a success. */
