@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { Option } from "commander";
 import { ExtractorError } from "../base/errors.js";
 import type { Listing } from "../dataset/listing.js";
@@ -6,10 +5,11 @@ import { withViewListing } from "../pipeline/operate/listing.js";
 import { parseCsvConfig } from "../table/config.js";
 import type { TableFormat } from "../table/formats/table.js";
 import { withFileListing } from "../table/listing/listing.js";
+import { filesOfExtract } from "../table/places.js";
 import { connect, fileInvocation } from "./connect.js";
-import { collecting } from "./operator-options.js";
+import { collecting, yesOption } from "./operator-options.js";
 import { type ProjectFlags, tableOptions } from "./options.js";
-import type { Session } from "./session.js";
+import type { Session, WriteOutput } from "./session.js";
 
 export interface ListingFlags extends ProjectFlags, TableFormat {
   column?: string[];
@@ -17,6 +17,7 @@ export interface ListingFlags extends ProjectFlags, TableFormat {
   property?: string[];
   where?: string[];
   out: string;
+  yes?: boolean;
 }
 
 /** The options of the commands that read every record of a view or a file. */
@@ -27,8 +28,15 @@ export function listingOptions(defaultColumns: string): Option[] {
     repeatable("--node <space:id>", "only this node, or in a file the row with this id; repeatable"),
     repeatable("--property <name>", "only this extracted property; repeatable"),
     repeatable("--where <prop=value>", "only records with this value, or list item; repeatable, and all must hold"),
+    yesOption("replace a file that was edited, or that we did not write"),
     ...tableOptions(),
   ];
+}
+
+/** Checks `--out`, and asks before it replaces someone's file. */
+export function outputOf(session: Session, flags: ListingFlags, file: string | undefined): Promise<WriteOutput> {
+  const inputs = [flags.config, ...filesOfExtract(session.io.cwd, file)];
+  return session.output(flags.out, { yes: flags.yes, inputs });
 }
 
 /** The records of the file, if one is named, and otherwise those of the pipeline's view. */
@@ -47,15 +55,5 @@ export async function withListing<T>(
   }
   const config = parseCsvConfig(session.readFile(flags.config));
   const request = { ...narrowing, file, config, format: flags, cwd: session.io.cwd };
-  return withFileListing(fileInvocation(session, flags), request, (listing) => {
-    for (const name of [file, listing.name]) refuseToReplace(session, name, flags.out);
-    return use(listing);
-  });
-}
-
-function refuseToReplace(session: Session, source: string, out: string): void {
-  const [a, b] = [source, out].map((name) => statSync(session.path(name), { throwIfNoEntry: false, bigint: true }));
-  if (a && a.ino === b?.ino && a.dev === b.dev) {
-    throw new ExtractorError(`--out ${out} would replace ${source}, which holds the records. Give another name.`);
-  }
+  return withFileListing(fileInvocation(session, flags), request, use);
 }

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Clock, systemClock } from "../base/clock.js";
-import { readTextFile, type TextFile, type WriteOptions, writeTextFile } from "../base/files/disk.js";
+import { readTextFile, type TextFile } from "../base/files/disk.js";
 import { MAX_ENV_MB, parseEnv } from "../base/files/env.js";
+import { checkOutput, confirmReplacing, type FilePlace, recordOutput } from "../base/files/replace.js";
 import type { Environment } from "../base/http.js";
 import { Log } from "../base/log.js";
 import { readTable, type Table, type TableOptions } from "../table/formats/table.js";
@@ -12,13 +13,14 @@ import type { EnvironmentFlags } from "./options.js";
 import { plain } from "./terminal/plain.js";
 import { Terminal } from "./terminal/terminal.js";
 
-/** What a command has to say. The frame prints `json` under `--json`, and `text` otherwise. */
-export interface Printout {
-  json: unknown;
-  text: string;
-  /** False makes the exit code 1. */
-  ok?: boolean;
+interface OutputOptions {
+  /** The command's `--yes`. */
+  yes?: boolean;
+  /** The files that the command reads. None of them is ever replaced. */
+  inputs?: (string | undefined)[];
 }
+
+export type WriteOutput = <T>(write: (place: FilePlace) => T | Promise<T>) => Promise<T>;
 
 const WIDTH_WITHOUT_TERMINAL = 120;
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/;
@@ -71,8 +73,23 @@ export class Session {
     return readTable(this.path(name), name, { ...options, warn: (message) => this.log.warn(message) });
   }
 
-  writeFile(name: string, text: string, options?: WriteOptions): void {
-    writeTextFile(this.path(name), { name, text }, options);
+  place(name: string): FilePlace {
+    return { name, path: this.path(name) };
+  }
+
+  /** Call it before any work, so that a refusal costs nothing. The function that it returns writes the file. */
+  async output(name: string, { yes, inputs = [] }: OutputOptions): Promise<WriteOutput> {
+    const place = this.place(name);
+    checkOutput(
+      place,
+      inputs.flatMap((input) => (input ? this.place(input) : [])),
+    );
+    await confirmReplacing(place, (question) => this.terminal.confirm(question, yes));
+    return async (write) => {
+      const result = await write(place);
+      recordOutput(place);
+      return result;
+    };
   }
 
   /** The real environment over that of the .env file. */

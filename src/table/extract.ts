@@ -37,6 +37,8 @@ export interface TableJob {
   /** In place of the config's. */
   model?: string;
   invocation: Invocation;
+  /** Called before any request if the answers file does not show the existing output to be ours. Throw to keep it. */
+  onForeignOutput?: () => Promise<void>;
   watcher: { note(message: string): void; progress(label: string, done: number, total: number): void };
 }
 
@@ -117,6 +119,7 @@ async function extractInto(call: Call, job: TableJob, input: InputTable, file: A
   if (file.notes.isOutputUnrecorded && outputFile.exists) await recordFormat1Output(input, file, place.isInput);
 
   const known = await outputFile.edits();
+  if (outputFile.isForeign) await job.onForeignOutput?.();
   const survey = await surveyOf(input, settledBy(input, known));
   if (survey.wanted.size + survey.refusedCount === 0) call.log.warn(NO_TEXT);
   if (isWorkbookName(place.name)) checkFitsWorkbook(place.name, survey);

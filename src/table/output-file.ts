@@ -46,6 +46,8 @@ function countOurs(counts: RowCounts, { ours }: FilledRow): void {
 
 /** The output on the disk: what people have done in it, and how it is replaced with none of that lost. */
 export class OutputFile {
+  /** As of the last `edits()`: the file is not one that we wrote, or it replaced an input and so is its only copy. */
+  isForeign = false;
   private seen?: { fileHash?: string; edits: Edits };
   /** What the file holds that the next one will not, in words. */
   private losses: string[] = [];
@@ -98,7 +100,7 @@ export class OutputFile {
       editions.discardAfter(last);
       throw error;
     }
-    editions.confirmNewest(this.hash());
+    editions.confirmNewest(this.hash(), place.isInput);
     return counts;
   }
 
@@ -112,7 +114,9 @@ export class OutputFile {
     const editions = this.editions.list();
     const unchanged = fileHash === undefined ? editions[0] : editions.find((each) => each.fileHash === fileHash);
     const { comparison, losses } = unchanged || !fileHash ? { losses: [] as string[] } : await this.compare(editions);
-    const edition = comparison?.edition ?? unchanged ?? editions[0];
+    const match = comparison?.edition ?? unchanged;
+    this.isForeign = fileHash !== undefined && (!match || match.replacedInput === true);
+    const edition = match ?? editions[0];
     let edits = edition ? this.editsOf(edition, this.place.isInput, comparison) : noEdits();
     if (comparison && this.place.isInput && isFreshExport(comparison)) edits = this.editsOf(comparison.edition, false);
     const counted: [number | undefined, string][] = [
@@ -144,6 +148,7 @@ export class OutputFile {
     if (editions.length === 0) {
       const names = targetsOf(this.input).map(({ name }) => name);
       const isAnOutput = saved && placesOf(names, saved.columns).some((place) => place >= 0);
+      if (this.seen) return { losses: ["its contents, as it was saved during this run"] };
       return { losses: isAnOutput ? ["any corrections, as there is no record of what was written to it"] : [] };
     }
     const [comparison] = editions

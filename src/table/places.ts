@@ -1,14 +1,11 @@
-import { type BigIntStats, chmodSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { chmodSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { extname, relative, resolve } from "node:path";
 import { ExtractorError } from "../base/errors.js";
 import { accessError } from "../base/files/errors.js";
+import { checkOutput, type FilePlace, isSameFile, statOf } from "../base/files/replace.js";
 import { isWorkbookName } from "./formats/write-table.js";
 
-export interface FilePlace {
-  path: string;
-  /** As the user would give it, for messages. */
-  name: string;
-}
+export type { FilePlace };
 
 export interface Places {
   output: FilePlace & { isInput: boolean };
@@ -25,23 +22,19 @@ export function placesFor(cwd: string, names: { input: string; config: string; o
       `The output is a CSV or a workbook, which ${out} would not be taken for. End --out in .csv or .xlsx.`,
     );
   }
-  const path = resolve(cwd, out);
-  const [existing, source] = [find(cwd, out), find(cwd, input)];
-  if (existing ? !existing.isFile() : /[/\\]$|^-?$/.test(out)) {
-    throw new ExtractorError(`"${out}" is not a file. Give --out the name of one.`);
-  }
-  if (isSameFile(existing, find(cwd, config)))
-    throw new ExtractorError(`${out} is the config. Give --out another name.`);
-  if (isWorkbookName(out) && isSameFile(existing, source)) {
+  const place = (name: string): FilePlace => ({ name, path: resolve(cwd, name) });
+  const [output, source] = [place(out), place(input)];
+  checkOutput(output, [place(config)]);
+  const isInput = isSameFile(output, source);
+  if (isWorkbookName(out) && isInput) {
     throw new ExtractorError(
       `${out} is the input, which would lose its formulas and other sheets. Give --out another name.`,
     );
   }
-  const answers = answersName(cwd, out);
   return {
-    output: { path, name: out, isInput: isSameFile(existing, source) },
-    answers: { path: resolve(cwd, answers), name: answers },
-    mode: Number((source?.mode ?? 0o600n) & (existing?.mode ?? 0o666n) & 0o666n),
+    output: { ...output, isInput },
+    answers: place(answersName(cwd, out)),
+    mode: Number((statOf(source)?.mode ?? 0o600n) & (statOf(output)?.mode ?? 0o666n) & 0o666n),
   };
 }
 
@@ -59,22 +52,15 @@ export function restrict({ path, name }: FilePlace, mode: number): void {
 /** Two names of one output must lead to one file of answers, as that is what keeps two runs apart. */
 export function answersName(cwd: string, out: string): string {
   const path = resolve(cwd, out);
-  return `${find(cwd, out) && lstatSync(path).isSymbolicLink() ? relative(cwd, realpathSync(path)) : out}.db`;
+  return `${statOf({ path, name: out }) && lstatSync(path).isSymbolicLink() ? relative(cwd, realpathSync(path)) : out}.db`;
+}
+
+/** The records and answers that a command may read when it is given an input or an output of `extract`. */
+export function filesOfExtract(cwd: string, file: string | undefined): string[] {
+  return file ? [file, defaultOutput(file)].flatMap((name) => [name, answersName(cwd, name)]) : [];
 }
 
 export function defaultOutput(input: string): string {
   const extension = extname(input);
   return `${input.slice(0, input.length - extension.length)}.extracted${extension.replace(/^\.xlsm$/i, ".xlsx") || ".csv"}`;
-}
-
-function find(cwd: string, name: string): BigIntStats | undefined {
-  try {
-    return statSync(resolve(cwd, name), { throwIfNoEntry: false, bigint: true });
-  } catch (error) {
-    throw accessError("read", name, error);
-  }
-}
-
-function isSameFile(a: BigIntStats | undefined, b: BigIntStats | undefined): boolean {
-  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
 }

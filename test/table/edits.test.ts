@@ -113,14 +113,15 @@ describe("a cell that someone edited in the output", () => {
     ["a changed text", (csv) => csv.replace("nothing", "something")],
     ["a changed cell of the input's", (csv) => csv.replace("4,", "44,")],
     ["a new row", (csv) => `${csv}5,mine,typed\r\n`],
-    ["no text column", (csv) => csv.replace("text", "words")],
-    ["an open quote", (csv) => csv.replace("3,", '3,"')],
-  ])("is not lost in an output with %s: the file is kept, and it says so", async (_, change) => {
+    ["no text column", (csv) => csv.replace("text", "words"), " --yes"],
+    ["an open quote", (csv) => csv.replace("3,", '3,"'), " --yes"],
+  ])("is not lost in an output with %s: the file is kept, and it says so", async (_, change, yes = "") => {
     const user = await extracted(ORDERS);
     for (const copy of ["in.extracted.edited.csv", "in.extracted.edited-2.csv"]) {
       const saved = change(user.read(OUT));
       user.write(OUT, saved);
-      expect((await user.run(EXTRACT)).json.warnings).toEqual([expect.stringContaining(`kept as ${copy}`)]);
+      if (yes) expect((await user.run(EXTRACT)).json.message).toContain("add --yes");
+      expect((await user.run(EXTRACT + yes)).json.warnings).toEqual([expect.stringContaining(`kept as ${copy}`)]);
       expect([user.read(copy), user.column("part")]).toEqual([saved, ["pump", "pump", "", "seal"]]);
     }
   });
@@ -129,7 +130,8 @@ describe("a cell that someone edited in the output", () => {
     const user = await extracted(ORDERS);
     user.edit((rows) => Object.assign(rows[0], { part: "motor" }));
     rmSync(join(user.cwd, `${OUT}.db`));
-    await user.run(EXTRACT);
+    expect((await user.run(EXTRACT)).json.message).toContain("add --yes");
+    await user.run(`${EXTRACT} --yes`);
     expect([user.column("part")[0], user.column("part", "in.extracted.edited.csv")[0]]).toEqual(["pump", "motor"]);
   });
 

@@ -1,18 +1,6 @@
-import {
-  chmodSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { decode } from "./decode.js";
+import { Draft } from "./draft.js";
 import { accessError, fileError } from "./errors.js";
 
 export interface TextFile {
@@ -66,14 +54,15 @@ function withPlainSpaces(yaml: string): string {
 
 /** Writes the whole file or none of it, and makes its folder. A file that is replaced keeps its permissions. */
 export function writeTextFile(path: string, { name, text }: TextFile, options: WriteOptions = {}): void {
+  let draft: Draft | undefined;
   try {
-    writeFileAtomic.sync(
-      path,
-      "",
-      drafting(path, options, (draft) => writeFileSync(draft, text)),
-    );
+    draft = new Draft(path, modeFor(options));
+    draft.write(text);
+    draft.commit();
   } catch (error) {
     throw accessError("write", name, error);
+  } finally {
+    draft?.discard();
   }
 }
 
@@ -84,26 +73,18 @@ export async function writeStream(
   pieces: AsyncIterable<string | Uint8Array>,
   options: WriteOptions,
 ): Promise<void> {
+  let draft: Draft | undefined;
   try {
-    await writeFileAtomic(
-      path,
-      "",
-      drafting(path, options, (draft) => writeFile(draft, pieces)),
-    );
+    draft = new Draft(path, modeFor(options));
+    for await (const piece of pieces) draft.write(piece);
+    draft.commit();
   } catch (error) {
     throw error instanceof Error && "syscall" in error ? accessError("write", name, error) : error;
+  } finally {
+    draft?.discard();
   }
 }
 
-/** We fill the draft: the library's own write ignores a short count, which is how a disk first shows that it is full. */
-function drafting(path: string, { mode }: WriteOptions, fill: (draft: string) => unknown): writeFileAtomic.Options {
-  mkdirSync(dirname(path), { recursive: true });
-  return {
-    mode: mode === undefined || existsSync(path) ? undefined : (mode & 0o066 & ~process.umask()) | 0o600,
-    tmpfileCreated(draft) {
-      // The draft of a read-only file is read-only. The library sets the mode again afterwards.
-      if (!(statSync(draft).mode & 0o200)) chmodSync(draft, 0o600);
-      return fill(draft);
-    },
-  };
+function modeFor({ mode = 0o666 }: WriteOptions): number {
+  return (mode & 0o066) | 0o600;
 }

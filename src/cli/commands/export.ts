@@ -3,7 +3,7 @@ import type { Listing } from "../../dataset/listing.js";
 import { checkExportName, exportListing } from "../../report/export.js";
 import { withRowPerFinding } from "../../report/finding-rows.js";
 import type { CommandSpec } from "../command.js";
-import { type ListingFlags, listingOptions, withListing } from "../listing.js";
+import { type ListingFlags, listingOptions, outputOf, withListing } from "../listing.js";
 import { projectOptions } from "../options.js";
 import type { Printout } from "../session.js";
 import { counted } from "../terminal/format.js";
@@ -25,13 +25,15 @@ export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
   ],
   async run(session, flags, [file]) {
     checkExportName(flags.out);
-    const write = async (listing: Listing): Promise<Printout> => {
-      const written = await exportListing(flags.rowPer ? withRowPerFinding(listing, flags.rowPer) : listing, {
-        path: session.path(flags.out),
-        name: flags.out,
-        columns: flags.column,
-        onProgress: (done) => session.terminal.progress("Exporting", done, listing.estimate),
-      });
+    const write = await outputOf(session, flags, file);
+    const use = async (listing: Listing): Promise<Printout> => {
+      const written = await write((place) =>
+        exportListing(flags.rowPer ? withRowPerFinding(listing, flags.rowPer) : listing, {
+          ...place,
+          columns: flags.column,
+          onProgress: (done) => session.terminal.progress("Exporting", done, listing.estimate),
+        }),
+      );
       const { name } = listing;
       return {
         json: { file: flags.out, from: name, ...written },
@@ -41,6 +43,6 @@ export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
         ].join("\n"),
       };
     };
-    return withListing(session, flags, file, write, { skipsFiles: true });
+    return withListing(session, flags, file, use, { skipsFiles: true });
   },
 };

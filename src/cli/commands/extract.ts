@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
+import { type Confirm, confirmReplacing } from "../../base/files/replace.js";
 import { costLines } from "../../models/limits/cost-text.js";
 import { parseCsvConfig } from "../../table/config.js";
-import { extractTable, type TableResult } from "../../table/extract.js";
+import { extractTable, type TableJob, type TableResult } from "../../table/extract.js";
 import type { TableFormat } from "../../table/formats/table.js";
 import { ERROR_COLUMN } from "../../table/layout.js";
 import { noRows } from "../../table/output-file.js";
@@ -27,15 +29,14 @@ export const extract: CommandSpec<Flags> = {
     new Option("--config <file>", "the YAML config; it needs no view").makeOptionMandatory(),
     new Option("--out <file>", "the .csv or .xlsx to write (default: beside the input, as NAME.extracted.csv)"),
     new Option("--model <name>", "the model, in place of the config's"),
-    new Option("-y, --yes", "do not ask before --out replaces the input"),
+    new Option("-y, --yes", "do not ask before the output replaces the input, or a file that we did not write"),
     ...tableOptions(),
     ...environmentOptions(),
   ],
   async run(session, flags, [input = ""]) {
     const config = parseCsvConfig(session.readFile(flags.config));
     const places = placesFor(session.io.cwd, { input, config: flags.config, out: flags.out });
-    if (places.output.isInput)
-      await session.terminal.confirm(`Replace the input, ${input}, with the result?`, flags.yes);
+    const onForeignOutput = await confirmOutput(places, (question) => session.terminal.confirm(question, flags.yes));
     const invocation = fileInvocation(session, flags);
     const result = await extractTable({
       input: { ...flags, path: session.path(input), name: input },
@@ -44,6 +45,7 @@ export const extract: CommandSpec<Flags> = {
       model: flags.model,
       invocation,
       watcher: session.terminal,
+      onForeignOutput,
     });
     const { totals } = result;
     const { ours, learnedRows, ...written } = result.written ?? noRows();
@@ -51,6 +53,14 @@ export const extract: CommandSpec<Flags> = {
     return { json, text: describe(result, places), ok: totals.status === "success" };
   },
 };
+
+/** Where there is an answers file, only that can tell whether the output is ours, so the question is left to the job. */
+async function confirmOutput({ output, answers }: Places, confirm: Confirm): Promise<TableJob["onForeignOutput"]> {
+  const ask = (): Promise<void> => confirmReplacing(output, confirm);
+  if (!output.isInput && existsSync(answers.path)) return ask;
+  await (output.isInput ? confirm(`Replace the input, ${output.name}, with the result?`) : ask());
+  return undefined;
+}
 
 function describe({ totals, written }: TableResult, { output, answers }: Places): string {
   if (!written) return `Nothing was written. ${totals.message}`;

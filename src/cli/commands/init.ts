@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
 import { InvalidArgumentError, Option } from "commander";
+import { writeTextFile } from "../../base/files/disk.js";
 import type { ViewId } from "../../cdf/types.js";
 import { defaultLlm, describeLlm } from "../../models/default-model.js";
 import { schemaAddressFor, starterConfig } from "../../pipeline/operate/init/starter.js";
@@ -7,7 +7,14 @@ import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";
-import { asArgument, environmentOptions, localArgument, localOption, type ProjectFlags } from "../options.js";
+import {
+  asArgument,
+  environmentOptions,
+  localArgument,
+  localOption,
+  type ProjectFlags,
+  projectFile,
+} from "../options.js";
 import { facts } from "../terminal/table.js";
 
 interface Flags extends ProjectFlags {
@@ -31,19 +38,19 @@ export const init: CommandSpec<Flags> = {
     new Option("--agent <id>", "an Atlas AI agent to ask").conflicts("model"),
     new Option("--model <name>", "the model, at the endpoint that OPENAI_* names or else run locally"),
     new Option("--out <file>", "the file to write").default("config.yaml"),
-    yesOption("replace the file if it exists"),
+    yesOption("replace a file that was edited, or that we did not write"),
     localOption("use the local project in place of CDF"),
     ...environmentOptions(),
   ],
   async run(session, flags) {
     const { view, targetView, text: inputs = [], out: output } = flags;
+    const write = await session.output(output, { yes: flags.yes, inputs: [projectFile(flags)] });
     const { payload, options } = await connect(session, flags);
     const llm = flags.agent === undefined ? defaultLlm(session.environment(flags), flags.model) : undefined;
     const schemaAddress = schemaAddressFor(session.io.cwd, output);
-    const wishes = { view, targetView, inputs, llm, agent: { externalId: flags.agent }, schemaAddress };
-    const { yaml, ...starter } = await operate(payload, options, (call) => starterConfig(call, wishes));
-    if (existsSync(session.path(output))) await session.terminal.confirm(`${output} exists. Replace it?`, flags.yes);
-    session.writeFile(output, yaml);
+    const request = { view, targetView, inputs, llm, agent: { externalId: flags.agent }, schemaAddress };
+    const { yaml, ...starter } = await operate(payload, options, (call) => starterConfig(call, request));
+    await write(({ path, name }) => writeTextFile(path, { name, text: yaml }));
     const learning = Object.entries(starter.learnFrom).map(([name, from]) =>
       from === name ? `${name} from its coded records` : `${name} from ${from}`,
     );

@@ -2,16 +2,16 @@ import { Argument, Option } from "commander";
 import { isoTime } from "../../base/clock.js";
 import { MAX_PREVIEW_RECORDS } from "../../base/config/payload.js";
 import { ExtractorError } from "../../base/errors.js";
-import { PRIVATE } from "../../base/files/disk.js";
+import { PRIVATE, writeTextFile } from "../../base/files/disk.js";
 import { reportRun } from "../../pipeline/operate/report.js";
-import { renderPage } from "../../report/page.js";
+import { type Report, renderPage } from "../../report/page.js";
 import type { ChartChoice } from "../../report/page-data.js";
 import { MOST_RECORDS, reportOnAll } from "../../report/whole.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
-import { type ListingFlags, listingOptions, withListing } from "../listing.js";
+import { type ListingFlags, listingOptions, outputOf, withListing } from "../listing.js";
 import { projectOptions, wholeNumberBetween } from "../options.js";
-import type { Printout, Session } from "../session.js";
+import type { Printout, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
 import { previewOf } from "./preview.js";
 
@@ -60,7 +60,6 @@ export const report: CommandSpec<Flags> = {
     ...projectOptions(),
   ],
   async run(session, flags, [subject]) {
-    // Checked first, as a preview is paid for, and so that a slip cannot replace a config or a CSV.
     if (!/\.html?$/i.test(flags.out))
       throw new ExtractorError(`--out ${flags.out} is not an HTML file. Give a name that ends in .html.`);
     // A run's id has neither a dot nor a slash.
@@ -79,11 +78,12 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
     throw new ExtractorError("A report is on a run or on a preview. Leave out the run, or --preview.");
   if (flags.preview && (flags.limit ?? 0) > MAX_PREVIEW_RECORDS)
     throw new ExtractorError(`A preview takes at most ${MAX_PREVIEW_RECORDS} records. Lower --limit.`);
+  const write = await outputOf(session, flags, undefined);
   const invocation = await connect(session, flags);
   const made = flags.preview
     ? await previewOf(session, invocation, flags.reset, flags.limit ?? PREVIEW_RECORDS)
     : await reportRun(invocation.payload, invocation.options, run ?? "last", flags.limit ?? RUN_RECORDS);
-  session.writeFile(flags.out, renderPage(made), PRIVATE);
+  await writePage(write, made);
 
   const { records, ...about } = made;
   const subject = made.kind === "run" ? `run ${made.runId}` : "a preview";
@@ -95,7 +95,12 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
   };
 }
 
-function onAll(session: Session, flags: Flags, file: string | undefined): Promise<Printout> {
+function writePage(write: WriteOutput, made: Report): Promise<void> {
+  return write(({ path, name }) => writeTextFile(path, { name, text: renderPage(made) }, PRIVATE));
+}
+
+async function onAll(session: Session, flags: Flags, file: string | undefined): Promise<Printout> {
+  const write = await outputOf(session, flags, file);
   return withListing(session, flags, file, async (listing) => {
     const made = await reportOnAll(listing, {
       ...flags,
@@ -103,7 +108,7 @@ function onAll(session: Session, flags: Flags, file: string | undefined): Promis
       time: isoTime(session.clock.now()),
       onProgress: (done) => session.terminal.progress("Reading", done, listing.estimate),
     });
-    session.writeFile(flags.out, renderPage(made), PRIVATE);
+    await writePage(write, made);
 
     const { kind, name } = listing;
     const { records, notes } = made;

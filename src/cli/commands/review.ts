@@ -15,7 +15,7 @@ import { operate } from "../../run/operation.js";
 import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
 import type { Table, TableFormat } from "../../table/formats/table.js";
-import { answersName, defaultOutput, placesFor } from "../../table/places.js";
+import { answersName, defaultOutput, type FilePlace, filesOfExtract, placesFor } from "../../table/places.js";
 import { FileSource } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
 import { connect, fileInvocation } from "../connect.js";
@@ -29,7 +29,7 @@ import {
   wholeNumberBetween,
 } from "../options.js";
 import { describeImport, describeMeasures } from "../review-text.js";
-import type { Printout, Session } from "../session.js";
+import type { Printout, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
 
 /** The longest that a call may last. */
@@ -69,12 +69,12 @@ export const review: CommandSpec<Flags> = {
       wholeNumberBetween(0, 65_535),
     ),
     new Option("--out <file>", 'with a file: the --out that "extract" had'),
-    yesOption("let --export replace a file"),
+    yesOption("let --export replace a file that was edited, or that we did not write"),
     ...tableOptions(),
     ...projectOptions(),
   ],
   async run(session, flags, [file]) {
-    if (flags.export !== undefined) await checkExport(session, flags.export, flags.yes);
+    const write = await checkExport(session, flags, file);
     const format = file === undefined ? { encoding: flags.encoding, sheet: flags.sheet } : {};
     const sheet = flags.import && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
     return withSource(session, flags, file, async (source) => {
@@ -85,9 +85,7 @@ export const review: CommandSpec<Flags> = {
       const properties = chosenProperties(rules, flags.property).map(({ name }) => name);
       const location = file === undefined ? projectLocation(session, flags) : undefined;
       const queue = await Queue.open(decisionLog, { audit: flags.audit, properties, location });
-      return flags.export === undefined
-        ? servePage(session, queue, flags.port)
-        : writeSheet(session, queue, flags.export);
+      return write ? write((place) => writeSheet(queue, place)) : servePage(session, queue, flags.port);
     });
   },
 };
@@ -141,15 +139,15 @@ function jobFor(session: Session, flags: Flags, file: string): TableJob {
   };
 }
 
-/** A sheet that is there may hold a day of somebody's decisions. */
-async function checkExport(session: Session, name: string, isSure?: boolean): Promise<void> {
-  checkSheetName(name);
-  if (existsSync(session.path(name)))
-    await session.terminal.confirm(`Replace ${name}, and any decisions in it?`, isSure);
+async function checkExport(session: Session, flags: Flags, file: string | undefined): Promise<WriteOutput | undefined> {
+  if (flags.export === undefined) return undefined;
+  checkSheetName(flags.export);
+  const inputs = [flags.config, ...[file, flags.out].flatMap((name) => filesOfExtract(session.io.cwd, name))];
+  return session.output(flags.export, { yes: flags.yes, inputs });
 }
 
-async function writeSheet(session: Session, queue: Queue, name: string): Promise<Printout> {
-  const rows = await exportSheet(queue, { path: session.path(name), name });
+async function writeSheet(queue: Queue, { path, name }: FilePlace): Promise<Printout> {
+  const rows = await exportSheet(queue, { path, name });
   const advice = rows > 0 ? 'Fill in "correct" or "rightValue", and apply it with --import.' : nothingIn(queue);
   return {
     json: { file: name, rows, isAudit: queue.about.isAudit },

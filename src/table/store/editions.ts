@@ -37,6 +37,7 @@ export interface Edition extends OutputShape {
   fileHash?: string;
   /** No review decision has been stored since the file was written. */
   hasAllDecisions?: boolean;
+  replacedInput?: boolean;
 }
 
 const PARTS_A_WRITE = 20;
@@ -87,11 +88,11 @@ export class Editions {
   }
 
   /** The newest edition is the file, so the others go. */
-  confirmNewest(fileHash: string | undefined): void {
+  confirmNewest(fileHash: string | undefined, replacedInput: boolean): void {
     const [newest] = this.list();
     if (!newest) return;
     this.database.transaction(() => {
-      this.save({ ...newest, fileHash, hasAllDecisions: true });
+      this.save({ ...newest, fileHash, replacedInput, hasAllDecisions: true });
       this.database.run("DELETE FROM editions WHERE id != ?", newest.id);
       this.database.run("DELETE FROM written_rows WHERE edition != ?", newest.id);
     });
