@@ -13,6 +13,7 @@ import type { Session, WriteOutput } from "./session.js";
 
 export interface ListingFlags extends ProjectFlags, TableFormat {
   column?: string[];
+  allColumns?: boolean;
   node?: string[];
   property?: string[];
   where?: string[];
@@ -21,10 +22,11 @@ export interface ListingFlags extends ProjectFlags, TableFormat {
 }
 
 /** The options of the commands that read every record of a view or a file. */
-export function listingOptions(defaultColumns: string): Option[] {
+export function listingOptions(): Option[] {
   const repeatable = (flags: string, help: string): Option => new Option(flags, help).argParser(collecting(String));
   return [
-    repeatable("--column <name>", `a column to include; repeatable (default: ${defaultColumns})`),
+    repeatable("--column <name>", "a column to include, besides those in the config's report section; repeatable"),
+    new Option("--all-columns", "include every column"),
     repeatable("--node <space:id>", "only this node, or in a file the row with this id; repeatable"),
     repeatable("--property <name>", "only this extracted property; repeatable"),
     repeatable("--where <prop=value>", "only records with this value, or list item; repeatable, and all must hold"),

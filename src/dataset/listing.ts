@@ -1,3 +1,4 @@
+import type { Config } from "../base/config/schema.js";
 import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { Reason } from "../extract/merge/decide.js";
@@ -61,11 +62,15 @@ export interface Listing {
   name: string;
   /** The extracted properties, by their targets' names. */
   properties: Column[];
+  /** The names of all the extracted properties, also those that the narrowing leaves out. */
+  targets: string[];
   /** The headings of a record's id. */
   idColumns: string[];
-  /** All the others, the texts among them. */
+  /** All the other columns, the texts among them. Their cells are not redacted: see `withColumns`. */
   columns: Column[];
+  /** The names of the columns that hold the text. */
   inputs: string[];
+  report: Config["report"];
   redact: (text: string) => string;
   hasEvidence: boolean;
   /** How a file is written. A CSV that is made from it follows suit. */

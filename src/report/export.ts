@@ -7,15 +7,16 @@ import { typedCell } from "../table/formats/cells.js";
 import { looseName } from "../table/formats/columns.js";
 import { type Cell, cutForSheet } from "../table/formats/row.js";
 import { isWorkbookName, writeTable } from "../table/formats/write-table.js";
+import { type ColumnChoice, namedColumns, withColumns } from "./columns.js";
+import { withRowPerFinding } from "./finding-rows.js";
 import { labelOf } from "./labels.js";
-import { named } from "./names.js";
 
-export interface ExportRequest {
+export interface ExportRequest extends ColumnChoice {
   path: string;
   /** As the user gave it. Its ending chooses the format. */
   name: string;
-  /** Default: all. */
-  columns?: string[];
+  /** A property with findings, each of which gets a row. */
+  rowPer?: string;
   onProgress?: (records: number) => void;
 }
 
@@ -34,10 +35,14 @@ export function checkExportName(name: string): void {
 
 /** One row for each record, a page at a time. The file appears whole or not at all. */
 export async function exportListing(
-  listing: Listing,
-  { path, name, columns, onProgress }: ExportRequest,
+  whole: Listing,
+  { path, name, rowPer, onProgress, ...choice }: ExportRequest,
 ): Promise<{ records: number; columns: string[]; notes: string[] }> {
-  const fields = fieldsOf(listing, columns, /\.csv$/i.test(name));
+  const chosen = namedColumns(whole, choice);
+  const texts = whole.columns.filter((column) => whole.inputs.includes(column.name) && !chosen.includes(column));
+  const narrowed = withColumns(whole, choice.allColumns ? whole.columns : [...texts, ...chosen]);
+  const listing = rowPer ? withRowPerFinding(narrowed, rowPer) : narrowed;
+  const fields = fieldsOf(listing, /\.csv$/i.test(name));
   const header = fields.map((field) => field.name);
   const { delimiter = ",", decimalSeparator = "." } = listing.file ?? {};
   let records = 0;
@@ -65,15 +70,11 @@ export async function exportListing(
   return { records, columns: header, notes };
 }
 
-function fieldsOf(listing: Listing, given: string[] = [], keepsSpelling = false): Field[] {
+function fieldsOf(listing: Listing, keepsSpelling: boolean): Field[] {
   const ids = listing.idColumns.map((name, place, { length }): Field => {
     return { name, type: TEXT, of: ({ space, externalId }) => (place < length - 1 ? space : externalId) };
   });
-  const chosen = new Set(
-    given.length > 0 ? given.map((name) => named("--column", name, listing.columns)) : listing.columns,
-  );
-  const columns = [...chosen].map((column): Field => {
-    const place = listing.columns.indexOf(column);
+  const columns = listing.columns.map((column, place): Field => {
     return { ...column, of: ({ cells, spellings }) => ((keepsSpelling && spellings) || cells)?.[place] };
   });
   const values = listing.properties.map((property, place) => valueFields(property, place));

@@ -1,18 +1,16 @@
 import { ExtractorError } from "../base/errors.js";
 import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
+import { type ColumnChoice, namedColumns, withColumns } from "./columns.js";
 import { recordName } from "./labels.js";
 import { named } from "./names.js";
 import type { Report } from "./page.js";
-import { isNumber, PageColumns } from "./page-columns.js";
 import type { ChartChoice } from "./page-data.js";
 
 /** What a browser opens in a few seconds. */
 export const MOST_RECORDS = 100_000;
 const MOST_CHARACTERS = 50_000_000;
 
-export interface WholeRequest extends ChartChoice {
-  /** Default: the columns of numbers, and those with few values. */
-  columns?: string[];
+export interface WholeRequest extends ChartChoice, ColumnChoice {
   /** Takes the first so many records. Without it, a listing that does not fit a page is refused. */
   limit?: number;
   time: string;
@@ -20,50 +18,52 @@ export interface WholeRequest extends ChartChoice {
 }
 
 /** A report on every record of a view or a file. */
-export async function reportOnAll(listing: Listing, request: WholeRequest): Promise<Report> {
-  const choice = choiceOf(listing, request);
-  const wanted = (request.columns ?? []).map((name) => named("--column", name, listing.columns).name);
-  const columns = new PageColumns(listing, [...wanted, choice.sum, choice.split], wanted.length === 0);
-  const { records, isCut } = await collect(listing, request, columns);
-  const kept = columns.kept(records.length);
-  for (const record of records) record.cells = kept.map(({ place }) => record.cells?.[place] ?? null);
+export async function reportOnAll(whole: Listing, request: WholeRequest): Promise<Report> {
+  const chosen = namedColumns(whole, request);
+  // The page shows the text in any case.
+  const isCarried = (one: Column): unknown =>
+    chosen.includes(one) || (request.allColumns && !whole.inputs.includes(one.name));
+  const listing = withColumns(whole, whole.columns.filter(isCarried));
+  const { kind, name, columns, hasEvidence } = listing;
+  const choice = choiceOf(listing, whole.columns, request);
+  const { records, isCut } = await collect(listing, request);
   const notes = [
     ...(isCut ? [`These are only the first ${records.length} records, as --limit asks, and so are the totals.`] : []),
     ...listing.notes,
-    ...kept.flatMap(({ column }, place) => (isNumber(column) ? notNumbers(column, place, records) : [])),
+    ...columns.flatMap((column, place) => (isNumber(column) ? notNumbers(column, place, records) : [])),
   ];
-  const { kind, name, hasEvidence } = listing;
-  const contents = { records, hasEvidence, notes, columns: kept.map(({ column }) => column), choice };
-  return { kind, name, time: request.time, ...contents };
+  return { kind, name, time: request.time, records, hasEvidence, notes, columns, choice };
 }
 
-function choiceOf({ properties, columns }: Listing, { chart, sum, split }: ChartChoice): ChartChoice {
+function isNumber({ type }: Column): boolean {
+  return /^(int|float)/.test(type.type) && !type.list;
+}
+
+function choiceOf({ properties, targets, report }: Listing, columns: Column[], request: ChartChoice): ChartChoice {
   const all = [...properties, ...columns];
-  const choose = (option: string, given: string | undefined, among: Column[]): string | undefined =>
-    given === undefined ? undefined : named(option, given, among).name;
-  const choice = {
-    chart: choose("--chart", chart, properties),
-    sum: choose("--sum", sum, all),
-    split: choose("--split", split, all),
+  const isLeftOut = (name: string): boolean => targets.includes(name) && !properties.some((one) => one.name === name);
+  const choose = (key: "sum" | "split"): { column?: Column; source: string } => {
+    const [option, fallback] = [request[key], report[key]];
+    const given = option ?? (fallback && !isLeftOut(fallback) ? fallback : undefined);
+    const where = option === undefined ? `report.${key}` : `--${key}`;
+    return { column: given === undefined ? undefined : named(where, given, all), source: `${where} ${given}` };
   };
-  const find = (name?: string): Column | undefined => all.find((column) => column.name === name);
-  const summed = find(choice.sum);
-  if (summed?.doubt) throw new ExtractorError(`--sum ${sum}: ${summed.doubt}`);
-  if (summed && !isNumber(summed)) {
+  const [sum, split] = [choose("sum"), choose("split")];
+  if (sum.column?.doubt) throw new ExtractorError(`${sum.source}: ${sum.column.doubt}`);
+  if (sum.column && !isNumber(sum.column)) {
     const others = all.filter(isNumber).map(({ name }) => name);
-    const remedy = others.length > 0 ? `Use one of: ${others.join(", ")}.` : "Leave --sum out to count records.";
-    throw new ExtractorError(`--sum ${sum}: it does not hold numbers. ${remedy}`);
+    const remedy = others.length > 0 ? `Use one of: ${others.join(", ")}.` : "Leave it out to count records.";
+    throw new ExtractorError(`${sum.source}: it does not hold numbers. ${remedy}`);
   }
-  if (properties.some(({ name, type }) => name === choice.split && type.list)) {
-    throw new ExtractorError(`--split ${split}: it is a list. Give it to --chart, and split by a single value.`);
-  }
-  return choice;
+  if (split.column?.type.list && properties.includes(split.column))
+    throw new ExtractorError(`${split.source}: it is a list. Give it to --chart, and split by a single value.`);
+  const chart = request.chart === undefined ? undefined : named("--chart", request.chart, properties);
+  return { chart: chart?.name, sum: sum.column?.name, split: split.column?.name };
 }
 
 async function collect(
   { pages, name }: Listing,
   { limit, onProgress }: WholeRequest,
-  columns: PageColumns,
 ): Promise<{ records: ReportRecord[]; isCut: boolean }> {
   const records: ReportRecord[] = [];
   let characters = 0;
@@ -71,9 +71,10 @@ async function collect(
     for (const record of page) {
       if (records.length === limit) return { records, isCut: true };
       for (const { text } of record.inputs ?? []) characters += text.length;
+      for (const cell of record.cells ?? []) characters += typeof cell === "string" ? cell.length : 0;
       if (records.length === MOST_RECORDS) throw tooLarge(name, `${MOST_RECORDS} records`);
       if (characters > MOST_CHARACTERS) throw tooLarge(name, `${MOST_CHARACTERS / 1e6} million characters of text`);
-      records.push({ ...record, spellings: undefined, cells: columns.see(record.cells ?? []) });
+      records.push({ ...record, spellings: undefined });
     }
     onProgress?.(records.length);
   }

@@ -40,6 +40,7 @@ describe("export", () => {
     });
     expect(records[1]).toEqual({
       ...{ space: "plant", externalId: "1", cost: 100, component: "hose", tags: ["leak", "burst"] },
+      description: "first component=hose tags=leak,burst",
       ...about("component", "model", ["hose"]),
       ...about("tags", "model", ["leak", "burst"]),
       extractionError: null,
@@ -114,16 +115,17 @@ describe("export", () => {
     world.put({ 1: { site: "=1+1", cost: -2.5 } });
     const argv = ["--node", "plant:1", "--column", "site", "--column", "cost", "--property", "tags", "--out"];
     const csv = parse((await exportFrom(world, [...argv, "o.csv"])).folder.read("o.csv"), { bom: true });
-    expect(csv[1]).toEqual(["plant", "1", "'=1+1", "-2.5", "leak; burst", "", "model", "", "leak; burst", ""]);
+    const text = "first component=hose tags=leak,burst";
+    expect(csv[1]).toEqual(["plant", "1", text, "'=1+1", "-2.5", "leak; burst", "", "model", "", "leak; burst", ""]);
     const { folder } = await exportFrom(world, [...argv, "o.xlsx"]);
     const { columns, rows } = await readTable(join(folder.cwd, "o.xlsx"), "o.xlsx", { expected: ["site"] });
-    expect([columns, rows[0].typed.slice(0, 5)]).toEqual([csv[0], ["plant", "1", "=1+1", -2.5, "leak; burst"]]);
+    expect([columns, rows[0].typed.slice(0, 6)]).toEqual([csv[0], ["plant", "1", text, "=1+1", -2.5, "leak; burst"]]);
   });
 
   it("cuts a cell that Excel cannot hold, says so, and keeps the other records", async () => {
     const world = await costedWorld();
     world.put({ 1: { longText: "x".repeat(40_000) } });
-    const { code, stdout, stderr, folder } = await exportFrom(world, ["--out", "o.xlsx"]);
+    const { code, stdout, stderr, folder } = await exportFrom(world, ["--out", "o.xlsx", "--all-columns"]);
     expect([code, stdout + stderr]).toEqual([0, expect.stringMatching(/32,767 characters: 1\..*\.csv/s)]);
     const { rows } = await readTable(join(folder.cwd, "o.xlsx"), "o.xlsx", { expected: ["longText"] });
     const long = rows.flatMap(({ cells }) => cells).filter((cell) => cell.startsWith("xxx"));

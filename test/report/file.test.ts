@@ -27,14 +27,14 @@ async function exported(user, rest = "in.csv") {
 describe("export FILE", () => {
   it("reads the output under either name, with typed columns, sources and evidence, and no total", async () => {
     const user = await extracted();
-    const records = await exported(user);
+    const records = await exported(user, "in.csv --all-columns");
     expect(records).toMatchObject([
       { id: "a", unit: "007", cost: 1200.5, part: "hose", partSource: "model", partEvidence: ["hose"] },
       { id: "b", part: "hose", partSource: "person", partEvidence: null, tags: ["leak", "worn"], tagsSource: "model" },
       { id: "c", cost: "tbd" },
       { id: "d", cost: 5.25, part: null, partSource: null },
     ]);
-    expect(await exported(user, "in.extracted.csv")).toEqual(records);
+    expect(await exported(user, "in.extracted.csv --all-columns")).toEqual(records);
   });
 
   it("knows who gave what after the output was sorted and corrected", async () => {
@@ -52,7 +52,7 @@ describe("export FILE", () => {
   it("keeps the file's delimiter and spellings in a CSV", async () => {
     const user = await extracted();
     await user.run("export in.csv --config c.yaml --out o.csv --node a --column cost --property part");
-    expect(user.read("o.csv").split("\r\n")[1]).toBe("a;1.200,50;hose;;model;;hose;");
+    expect(user.read("o.csv").split("\r\n")[1]).toBe("a;part=hose tags=leak,worn;1.200,50;hose;;model;;hose;");
   });
 
   it("narrows by a list's item, a number and a blank", async () => {
@@ -111,7 +111,7 @@ four,belt,,,,
 
 it("reports on a file, and says what its sums leave out", async () => {
   const user = await extracted();
-  await user.run("report in.csv --config c.yaml --sum cost");
+  await user.run("report in.csv --config c.yaml --sum cost --column unit");
   const { columns, rows, notes } = dataIn({ folder: user });
   expect([columns, rows.length, rows[0].cells]).toEqual([["unit", "cost"], 4, ["007", 1200.5]]);
   expect(notes).toEqual([expect.stringContaining("line 6"), expect.stringMatching(/cost.*1, such as "tbd" in c/)]);

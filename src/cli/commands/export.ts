@@ -1,7 +1,6 @@
 import { Argument, Option } from "commander";
 import type { Listing } from "../../dataset/listing.js";
 import { checkExportName, exportListing } from "../../report/export.js";
-import { withRowPerFinding } from "../../report/finding-rows.js";
 import type { CommandSpec } from "../command.js";
 import { type ListingFlags, listingOptions, outputOf, withListing } from "../listing.js";
 import { projectOptions } from "../options.js";
@@ -20,7 +19,7 @@ export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
   options: [
     new Option("--out <file>", "the file to write: .xlsx, .csv or .jsonl").makeOptionMandatory(),
     new Option("--row-per <property>", "write a row for each finding of this property, with a column for each field"),
-    ...listingOptions("all"),
+    ...listingOptions(),
     ...projectOptions(),
   ],
   async run(session, flags, [file]) {
@@ -28,9 +27,9 @@ export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
     const write = await outputOf(session, flags, file);
     const use = async (listing: Listing): Promise<Printout> => {
       const written = await write((place) =>
-        exportListing(flags.rowPer ? withRowPerFinding(listing, flags.rowPer) : listing, {
+        exportListing(listing, {
+          ...flags,
           ...place,
-          columns: flags.column,
           onProgress: (done) => session.terminal.progress("Exporting", done, listing.estimate),
         }),
       );

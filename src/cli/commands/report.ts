@@ -23,9 +23,10 @@ interface Flags extends ListingFlags, ChartChoice {
 }
 
 const PREVIEW_RECORDS = 25;
+const NO_COLUMNS = "To add up or split by other columns, name them with --sum, --split or --column.";
 const RUN_RECORDS = 10_000;
 /** Each of these asks for a report on all records. */
-const FOR_ALL = ["all", "chart", "sum", "split", "column", "node", "property", "where"] as const;
+const FOR_ALL = ["all", "chart", "sum", "split", "column", "allColumns", "node", "property", "where"] as const;
 
 export const report: CommandSpec<Flags> = {
   name: "report",
@@ -49,9 +50,9 @@ export const report: CommandSpec<Flags> = {
     new Option("--reset", "preview what would follow a reset").implies({ preview: true }),
     new Option("--all", "report on the whole view, whichever run wrote its values"),
     new Option("--chart <property>", "the extracted property that the chart opens on"),
-    new Option("--sum <column>", "the numbers that it adds up, in place of counting records"),
-    new Option("--split <column>", "the column that splits its bars"),
-    ...listingOptions("those with numbers or few values"),
+    new Option("--sum <column>", "the numbers that it adds up, in place of counting records (default: report.sum)"),
+    new Option("--split <column>", "the column that splits its bars (default: report.split)"),
+    ...listingOptions(),
     new Option(
       "--limit <count>",
       `the most records to show (default: ${RUN_RECORDS} of a run, ${PREVIEW_RECORDS} of a preview, all of a view or file)`,
@@ -68,7 +69,7 @@ export const report: CommandSpec<Flags> = {
     if (!file && !option) return onOneRun(session, flags, run);
     if (!run && !flags.preview) return onAll(session, flags, file);
     throw new ExtractorError(
-      `${file ?? `--${option}`} asks for a report on all records. Leave it out, or ${run ? "the run" : "--preview"}.`,
+      `${file ?? `--${option === "allColumns" ? "all-columns" : option}`} asks for a report on all records. Leave it out, or ${run ? "the run" : "--preview"}.`,
     );
   },
 };
@@ -104,7 +105,6 @@ async function onAll(session: Session, flags: Flags, file: string | undefined): 
   return withListing(session, flags, file, async (listing) => {
     const made = await reportOnAll(listing, {
       ...flags,
-      columns: flags.column,
       time: isoTime(session.clock.now()),
       onProgress: (done) => session.terminal.progress("Reading", done, listing.estimate),
     });
@@ -116,7 +116,9 @@ async function onAll(session: Session, flags: Flags, file: string | undefined): 
     const wrote = `Wrote ${flags.out}: ${counted(records.length, "record")} of ${name}`;
     return {
       json: { kind, from: name, file: flags.out, records: records.length, columns, notes },
-      text: [...notes, `${wrote}${columns.length > 0 ? `, with ${columns.join(", ")}` : ""}.`].join("\n"),
+      text: [...notes, `${wrote}${columns.length > 0 ? `, with ${columns.join(", ")}.` : `. ${NO_COLUMNS}`}`].join(
+        "\n",
+      ),
     };
   });
 }

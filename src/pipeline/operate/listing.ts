@@ -73,14 +73,17 @@ class ViewReader {
   }
 
   listing(): Listing {
-    const { view, inputs, redact, guidance } = this.inspection.pipeline.plan;
+    const { plan, config } = this.inspection.pipeline;
+    const { view, rules, inputs, redact, guidance } = plan;
     return {
       kind: "view",
       name: viewName(view),
       properties: this.rules.map(({ target, type, field }) => ({ name: target, type, parts: field.parts })),
+      targets: rules.map(({ target }) => target),
       idColumns: ["space", "externalId"],
       columns: this.columns,
       inputs,
+      report: config.report,
       redact,
       hasEvidence: guidance.evidence !== "off",
       estimate: this.inspection.store.rows.estimate,

@@ -60,7 +60,6 @@ export class RowReader {
     this.conditions = (narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf));
     this.wasGiven = answers && givenCells(answers.editions, table);
     if (!answers) this.notes.push(`The answers in ${table.name}.db are missing, and with them sources and evidence.`);
-    this.notes.push(...this.others.flatMap(({ doubt }) => doubt ?? []));
     if (narrowing.ids && !this.id) {
       throw new ExtractorError(`--node needs a column externalId or id, which ${table.name} lacks. Use --where.`);
     }
@@ -79,9 +78,11 @@ export class RowReader {
         type: rule.type,
         parts: rule.field.parts,
       })),
+      targets: targetsOf(this.input).map(({ name }) => name),
       idColumns: [this.id?.name ?? "row"],
       columns: this.others.map(({ name, type, doubt }) => ({ name, type, doubt })),
       inputs: layout.inputs.map(({ column }) => table.columns[column] ?? ""),
+      report: pipeline.config.report,
       redact,
       hasEvidence: guidance.evidence !== "off",
       file: { delimiter: table.delimiter, decimalSeparator },
