@@ -11,7 +11,7 @@ function lost(facts, present) {
   return facts.filter((fact) => !kept.has(fact));
 }
 
-describe("what was released is still there", () => {
+describe("what the released user docs show is still there", () => {
   it("among the exports, whose types `npm run typecheck` tries on consumer.ts", () => {
     expect(lost(released.exports, exportedValues())).toEqual([]);
   });

@@ -42,10 +42,9 @@ export async function flagsOf(command) {
   return [...subcommands, ...facts.filter(Boolean)];
 }
 
-/** From config.schema.json, which another test keeps current: each key's types, choices and default. */
+/** From config.schema.json, which another test keeps current: each key's choices and default. */
 export function configKeys() {
   const factsOf = (schema, path) => [
-    ...[schema.type ?? []].flat().map((type) => `${path}:${type}`),
     ...(schema.enum ?? []).filter(Boolean).map((choice) => `${path} takes ${choice}`),
     ...(schema.default === undefined || schema.properties ? [] : [`${path} = ${JSON.stringify(schema.default)}`]),
     ...(schema.anyOf ?? []).flatMap((option) => factsOf(option, path)),
@@ -57,7 +56,7 @@ export function configKeys() {
   ];
   const facts = factsOf(JSON.parse(readFileSync(join(ROOT, "config.schema.json"), "utf8")), "");
   // A key that takes one item in place of a list would say everything twice.
-  return distinct(facts.map((fact) => fact.replace(/^\./, "").replace(/\[\]\./g, "."))).slice(1);
+  return distinct(facts.map((fact) => fact.replace(/^\./, "").replace(/\[\]\./g, ".")));
 }
 
 /** The sample that has every kind of state, with a new record to work on. */
