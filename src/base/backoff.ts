@@ -4,7 +4,7 @@ const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 16_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-/** The wait after the nth failed attempt: doubling, with half of it left to chance. */
+/** The wait after the nth failed attempt: exponential, with half of it as jitter. */
 export function backoffMs(attempt: number, clock: Clock): number {
   const ceiling = Math.min(FIRST_WAIT_MS * 2 ** (attempt - 1), LONGEST_WAIT_MS);
   return Math.round(ceiling * (0.5 + clock.random() / 2));

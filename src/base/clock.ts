@@ -1,4 +1,4 @@
-/** Time and chance, passed in so that a simulation can own both. */
+/** Time and randomness, passed in so that tests can control both. */
 export interface Clock {
   /** Epoch milliseconds. */
   now(): number;

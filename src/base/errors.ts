@@ -52,7 +52,7 @@ export class ConfigError extends ExtractorError {
   }
 }
 
-/** The call is ending in good order. Work that this cuts short is nobody's failure, and the next call resumes it. */
+/** A graceful stop. Records that it cuts short do not count as failed, and the next run resumes them. */
 export class Stopped extends Error {
   constructor(
     readonly reason: "time_budget" | "spend_budget" | "busy",

@@ -50,7 +50,7 @@ const CARRIERS: Record<"fetch" | "undici", Carrier> = {
 };
 let carrier = CARRIERS.fetch;
 
-/** A process of our own takes undici, at a fraction of the CPU. In a program's, its mocks and tracing hang on `fetch`. */
+/** Our own processes use undici, which needs less CPU. As a library we use `fetch`, so the host's mocks and tracing work. */
 export function carryBy(name: keyof typeof CARRIERS): void {
   carrier = CARRIERS[name];
 }

@@ -37,7 +37,7 @@ export class Log {
     this.write("INFO", message);
   }
 
-  /** Says the same thing once a call. */
+  /** A repeated warning is logged only once. */
   warn(message: string): void {
     const scrubbed = this.scrub(message);
     if (this.warnings.has(scrubbed)) return;

@@ -43,7 +43,7 @@ export function fetchThrough(
   });
 }
 
-/** Gives `send` the way to `url`, and explains its failure as `fetchThrough` does. */
+/** Gives `send` the dispatcher for `url`, and explains its failure as `fetchThrough` does. */
 export async function routed<Reply>(
   env: Variables,
   url: string,

@@ -5,7 +5,7 @@ export class Stop {
   /** Why the work is ending. An error outranks a `Stopped`; otherwise the first cause stands. */
   cause?: unknown;
   private readonly controller = new AbortController();
-  /** Its reason is always a `Stopped`: what an error cuts short is nobody's failure. */
+  /** Its reason is always a `Stopped`, so that records cut short by an error do not count as failed. */
   readonly signal: AbortSignal = this.controller.signal;
 
   get isRequested(): boolean {

@@ -39,7 +39,7 @@ export async function readCapabilities(cdf: Cdf): Promise<Capability[] | undefin
   }
 }
 
-/** A scope by data set or id cannot be judged from here, and gets the benefit of the doubt. */
+/** A scope by data set or id cannot be checked from here, so it counts as granted. */
 export function isGranted(capabilities: Capability[], { acl, actions, space, table }: Requirement): boolean {
   return capabilities.some((capability) => {
     const { actions: granted = [], scope = {} } = lookUp<Acl>(capability, acl) ?? {};

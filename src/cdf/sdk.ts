@@ -43,7 +43,7 @@ export class SdkClient extends CogniteClient {
         const body = data === undefined ? undefined : JSON.stringify(data);
         const { maxResponseBytes, signal } = exchange;
         exchange.response = await transport({ method, url, headers: sent, body, maxResponseBytes }, signal);
-        // The caller judges the real status; the SDK's own errors would embed record data.
+        // The caller checks the real status; the SDK's own errors would embed record data.
         return { status: 200, headers: {}, data: undefined };
       },
     });

@@ -1,4 +1,4 @@
-import { interview } from "../../src/extract/ask/interview.js";
+import { askBatch } from "../../src/extract/ask/batch.js";
 
 export const field = (name, type, extra = {}) => ({ name, type: typeof type === "string" ? { type } : type, ...extra });
 
@@ -27,7 +27,7 @@ export const reading = (valuesFor) => (request) =>
 export function start(texts, fields, model, overrides) {
   const requests = [];
   const complete = async (request) => model(request, requests.push(request));
-  return { requests, promises: interview(texts.map(inputsOf), fields, guidance(overrides), complete) };
+  return { requests, promises: askBatch(texts.map(inputsOf), fields, guidance(overrides), complete) };
 }
 
 export async function ask(texts, fields, model, overrides) {

@@ -10,14 +10,16 @@ import { digestOf, MANIFEST, type Manifest, readManifest } from "./manifest.js";
 import { type ModuleRequest, type Rendered, renderModule } from "./module.js";
 import { type ModuleOptions, optionsSchema, type PipelineOptions, pipelinesIn, withPipelines } from "./options.js";
 import { adviceOnOwnVariables } from "./own-variables.js";
+import { type PipelineListRequest, updatePipelineList } from "./pipeline-list.js";
 import { defaultPipelineIds } from "./pipelines.js";
 import type { ToolkitProject } from "./project.js";
 import { holdsPythonModule, type Replacement, replacePythonModule } from "./python-module.js";
 import { type Files, FUNCTION_FOLDER } from "./resources.js";
-import { amendRoster, type RosterRequest } from "./roster.js";
 import { readShipped } from "./shipped.js";
 
-export interface StageRequest extends Pick<ModuleRequest, "env" | "addVariables">, Omit<RosterRequest, "changes"> {
+export interface StageRequest
+  extends Pick<ModuleRequest, "env" | "addVariables">,
+    Omit<PipelineListRequest, "changes"> {
   /** An option that is undefined stays as it was last staged. */
   options: Partial<Omit<ModuleOptions, keyof PipelineOptions | "pipelines">>;
   /** Likewise, for the pipeline that `pipeline` names. */
@@ -77,8 +79,11 @@ function amended(
 ): Pick<Staging, "options" | "notes"> {
   // A new module that starts with a named pipeline must not also run one on the variables' defaults.
   const held = isNew && request.pipeline !== undefined ? before.pipelines : pipelinesIn(before);
-  const roster = { pipelines: held, defaultIds: defaultPipelineIds(project, before.pipelineConfig) };
-  const { pipelines, notes } = amendRoster(roster, { ...request, changes: given(request.pipelineOptions) });
+  const pipelineList = { pipelines: held, defaultIds: defaultPipelineIds(project, before.pipelineConfig) };
+  const { pipelines, notes } = updatePipelineList(pipelineList, {
+    ...request,
+    changes: given(request.pipelineOptions),
+  });
   const options = withPipelines({ ...before, ...given(request.options) }, pipelines);
   if (before.scheduler !== options.scheduler) {
     const what = before.scheduler === "workflow" ? "workflow trigger" : "function schedules";

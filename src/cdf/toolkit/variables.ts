@@ -25,19 +25,20 @@ export function fixedVariables(environments: ToolkitEnvironment[], needs: Needs)
   const fixed = new Map<string, Fixed>();
   const problems: Problem[] = [];
   for (const name of needs.used) {
-    const wishes = environments.map((environment) => ({ environment, ...wishOf(name, environment, needs) }));
+    const required = environments.map((environment) => ({ environment, ...requiredValue(name, environment, needs) }));
     problems.push(...environments.flatMap((environment) => unusableValue(name, environment)));
-    const needy = wishes.find(({ why }) => why);
-    if (!needy?.why || needy.value === undefined) continue;
-    const other = wishes.find(({ value }) => stableJson(value) !== stableJson(needy.value));
-    if (other) problems.push({ key: name, message: disagreement(needy.why, needy.environment, other.environment) });
-    else fixed.set(name, { value: needy.value, why: needy.why });
+    const firstFixed = required.find(({ why }) => why);
+    if (!firstFixed?.why || firstFixed.value === undefined) continue;
+    const other = required.find(({ value }) => stableJson(value) !== stableJson(firstFixed.value));
+    if (other)
+      problems.push({ key: name, message: disagreement(firstFixed.why, firstFixed.environment, other.environment) });
+    else fixed.set(name, { value: firstFixed.value, why: firstFixed.why });
   }
   if (problems.length > 0) throw new ConfigError(problems);
   return fixed;
 }
 
-function wishOf(name: string, { variables }: ToolkitEnvironment, needs: Needs): Partial<Fixed> {
+function requiredValue(name: string, { variables }: ToolkitEnvironment, needs: Needs): Partial<Fixed> {
   if (!variables.has(name)) return { value: needs.defaults.get(name), why: "missing" };
   const hasPlaceholders = Object.entries(PLACEHOLDER_TARGET).every(([key, value]) => variables.get(key) === value);
   if (needs.hasShippedConfig && hasPlaceholders && name in PLACEHOLDER_TARGET) return { value: "", why: "placeholder" };

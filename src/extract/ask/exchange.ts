@@ -1,6 +1,6 @@
 import { type ChatReply, type ChatRequest, ModelError, type ModelErrorKind } from "../../models/model.js";
+import { wasPromptTruncated } from "../reply/prompt-truncation.js";
 import { type ReadReply, readReply } from "../reply/reply.js";
-import { wasShortened } from "../reply/shortening.js";
 import type { FailureCause, Fault, Field, Guidance } from "../values/types.js";
 
 /** Sends one request. It has already retried, and ruled out an outage, when it rejects with a `ModelError`. */
@@ -27,7 +27,7 @@ export function createExchange(complete: Complete, guidance: Guidance): Exchange
     if (end) return end;
     try {
       const reply = await complete(request);
-      const fault = shorteningFault(reply, request, guidance);
+      const fault = truncationFault(reply, request, guidance);
       return fault ? { fault } : readReply(reply, request, fields, guidance);
     } catch (error) {
       const fault = error instanceof ModelError ? faultOf(error) : undefined;
@@ -38,8 +38,8 @@ export function createExchange(complete: Complete, guidance: Guidance): Exchange
   };
 }
 
-function shorteningFault({ usage }: ChatReply, request: ChatRequest, guidance: Guidance): Fault | undefined {
-  if (!usage || !wasShortened(request, usage.inputTokens, knownWindows.get(guidance))) return undefined;
+function truncationFault({ usage }: ChatReply, request: ChatRequest, guidance: Guidance): Fault | undefined {
+  if (!usage || !wasPromptTruncated(request, usage.inputTokens, knownWindows.get(guidance))) return undefined;
   knownWindows.set(guidance, usage.inputTokens);
   const remedy = "Enlarge the model's context window, or shorten the descriptions and examples.";
   return { cause: "too_long", message: `The provider read only ${usage.inputTokens} tokens of the prompt. ${remedy}` };

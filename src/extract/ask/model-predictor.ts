@@ -8,7 +8,7 @@ import type { Usage } from "../../models/model.js";
 import type { UnitCatalogue } from "../units/catalogue.js";
 import { hasUnit } from "../values/parts.js";
 import type { Field, Guidance, Predictions, Question } from "../values/types.js";
-import { OutageWatch, type Weighed } from "./outage.js";
+import { type Classified, OutageWatch } from "./outage.js";
 import { Packer } from "./packer.js";
 
 /** Remembered answers, in characters of JSON. Past this, a repeated text may be asked about again. */
@@ -34,7 +34,7 @@ export class ModelPredictor {
   private readonly packer: Packer;
   private readonly outages: OutageWatch;
   private readonly fieldLists = new Map<string, Field[]>();
-  private readonly underWay = new Map<string, Promise<Weighed>>();
+  private readonly underWay = new Map<string, Promise<Classified>>();
   private readonly remembered = new Map<string, string>();
   private rememberedCharacters = 0;
   private units?: Promise<UnitCatalogue>;
@@ -64,7 +64,7 @@ export class ModelPredictor {
     );
   }
 
-  private async ask(question: Question): Promise<Weighed> {
+  private async ask(question: Question): Promise<Classified> {
     const { inputs, fields } = question;
     const names = fields.map(({ name }) => name).join();
     const key = hash("sha256", names + JSON.stringify(inputs, ["name", "text"]), "binary").slice(0, 12);
@@ -73,18 +73,18 @@ export class ModelPredictor {
     const shared = this.underWay.get(key);
     if (shared) return shared;
 
-    const judged = this.askModel(question);
-    this.underWay.set(key, judged);
+    const asked = this.askModel(question);
+    this.underWay.set(key, asked);
     try {
-      const verdict = await judged;
-      if (!verdict.isExcused) this.remember(key, JSON.stringify(verdict.result));
-      return verdict;
+      const outcome = await asked;
+      if (!outcome.isExcused) this.remember(key, JSON.stringify(outcome.result));
+      return outcome;
     } finally {
       this.underWay.delete(key);
     }
   }
 
-  private async askModel(question: Question): Promise<Weighed> {
+  private async askModel(question: Question): Promise<Classified> {
     const { guidance, readUnits } = this.parts;
     if (readUnits && !guidance.units && question.fields.some(hasUnit)) {
       this.units ??= readUnits();
@@ -93,9 +93,9 @@ export class ModelPredictor {
     const names = question.fields.map(({ name }) => name).join();
     const fields = this.fieldLists.get(names) ?? question.fields;
     this.fieldLists.set(names, fields);
-    const verdict = await this.outages.judge(this.packer.ask({ ...question, fields }), question.earlierAttempts);
+    const outcome = await this.outages.classify(this.packer.ask({ ...question, fields }), question.earlierAttempts);
     this.askedCount++;
-    return verdict;
+    return outcome;
   }
 
   private remember(key: string, result: string): void {

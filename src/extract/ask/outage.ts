@@ -7,15 +7,15 @@ export const LONG_RUN = 25;
 /** Faults in a value show that the model is at work, so they never suggest an outage. */
 const OF_ONE_VALUE: FailureCause[] = ["invalid_value", "no_evidence", "validate_rejected"];
 
-export interface Weighed {
+export interface Classified {
   result: RecordResult;
   /** The faults are an outage's, and do not count against the record. */
   isExcused: boolean;
 }
 
 /**
- * Tells a long run of one error from records that fail by themselves. A failure's verdict waits until a success,
- * another error, the end of the work or the length of the run has decided it.
+ * Tells a long run of one error from records that fail by themselves. A failure is classified only after a success,
+ * a different error, the end of the work, or `LONG_RUN` equal errors.
  */
 export class OutageWatch {
   private runCause?: FailureCause;
@@ -30,20 +30,23 @@ export class OutageWatch {
   ) {}
 
   /** `earlierAttempts` is undefined for a record that has not failed before, and 0 for one that was only excused. */
-  async judge(answer: Promise<RecordResult>, earlierAttempts: number | undefined): Promise<Weighed> {
+  async classify(answer: Promise<RecordResult>, earlierAttempts: number | undefined): Promise<Classified> {
     this.underWay++;
     let result: RecordResult;
     let isExcused: Promise<boolean> | boolean;
     try {
       result = await answer;
-      isExcused = this.weigh(wholeFailure(result), earlierAttempts);
+      isExcused = this.countFailure(wholeFailure(result), earlierAttempts);
     } finally {
       if (--this.underWay === 0) this.decide(false);
     }
     return { result, isExcused: await isExcused };
   }
 
-  private weigh(cause: FailureCause | undefined, earlierAttempts: number | undefined): Promise<boolean> | boolean {
+  private countFailure(
+    cause: FailureCause | undefined,
+    earlierAttempts: number | undefined,
+  ): Promise<boolean> | boolean {
     // Known bad records arrive together when they are retried, and would otherwise never be parked.
     if (cause && earlierAttempts !== undefined && (earlierAttempts > 0 || this.hasSucceeded)) return false;
     if (cause !== this.runCause) {

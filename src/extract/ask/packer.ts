@@ -2,7 +2,7 @@ import type { Clock } from "../../base/clock.js";
 import type { ModelGateway } from "../../models/gateway.js";
 import { textLength } from "../prompt/parts.js";
 import type { CodedRecord, Field, Guidance, Input, Question, RecordResult } from "../values/types.js";
-import { interview } from "./interview.js";
+import { askBatch } from "./batch.js";
 
 interface Pack {
   records: Input[][];
@@ -35,7 +35,7 @@ export class Packer {
     return new Promise((resolve) => {
       const resolver = (result: Promise<RecordResult> | undefined): void => resolve(result ?? {});
       if (earlierAttempts || this.maxRecords === 1 || characters > limit)
-        return resolver(this.interview([inputs], fields)[0]);
+        return resolver(this.askBatch([inputs], fields)[0]);
       if ((this.filling.get(fields)?.characters ?? 0) + characters > limit) this.send(fields);
       const pack = this.filling.get(fields) ?? this.open(fields);
       pack.records.push(inputs);
@@ -61,12 +61,12 @@ export class Packer {
     if (!pack) return;
     this.filling.delete(fields);
     pack.cancelTimer();
-    const results = this.interview(pack.records, fields);
+    const results = this.askBatch(pack.records, fields);
     for (const [index, resolve] of pack.resolvers.entries()) resolve(results[index]);
   }
 
-  private interview(records: Input[][], fields: Field[]): Promise<RecordResult>[] {
+  private askBatch(records: Input[][], fields: Field[]): Promise<RecordResult>[] {
     const similarTo = (record: Input[]): CodedRecord[] => this.similar.get(record) ?? [];
-    return interview(records, fields, this.guidance, (request) => this.gateway.complete(request), similarTo);
+    return askBatch(records, fields, this.guidance, (request) => this.gateway.complete(request), similarTo);
   }
 }

@@ -24,7 +24,7 @@ export function lookupSignatures(rules: Rule[]): Record<string, string> {
 
 /**
  * A lookup enters a definition only where it differs from the first that the pipeline saw. Stored answers do not say
- * which lookup they had, and this way they keep their signature through an upgrade or a rollback.
+ * which lookup they had, and this way they keep their signature through an upgrade.
  */
 export function withLookupsDefined(rules: Rule[], firstLookups: Record<string, string> | undefined): Rule[] {
   const lookups = lookupSignatures(rules);

@@ -29,19 +29,24 @@ export function statedType({
 const isNumber = (type: PropertyType["type"]): boolean => /^(int|float)/.test(type);
 
 /** How the model is asked about a property. The first of `described` that has a name or description gives it. */
-export function fieldOf(wish: KeyedProperty, described: ViewProperty[], type: PropertyType, findings: Findings): Field {
+export function fieldOf(
+  configured: KeyedProperty,
+  described: ViewProperty[],
+  type: PropertyType,
+  findings: Findings,
+): Field {
   const title = described.find(({ name }) => name?.trim())?.name;
   const isLink = type.type === "direct";
   const field: Field = {
-    name: wish.property,
-    title: title?.replace(/\W/g, "").toLowerCase() === wish.property.toLowerCase() ? undefined : title,
-    description: wish.description ?? described.find(({ description }) => description?.trim())?.description,
+    name: configured.property,
+    title: title?.replace(/\W/g, "").toLowerCase() === configured.property.toLowerCase() ? undefined : title,
+    description: configured.description ?? described.find(({ description }) => description?.trim())?.description,
     type: isLink
       ? { type: "text", list: type.list, maxListSize: type.maxListSize }
-      : essentialsOf(withUnit(wish, type, findings)),
-    parts: partsOf(wish, type, findings),
+      : essentialsOf(withUnit(configured, type, findings)),
+    parts: partsOf(configured, type, findings),
   };
-  const choices = choicesOf(wish, field, findings);
+  const choices = choicesOf(configured, field, findings);
   return { ...field, choices, isTag: (isLink && !choices) || undefined };
 }
 
@@ -131,7 +136,7 @@ export function checkExamples(guidance: Guidance, rules: Rule[], findings: Findi
       if (!result)
         findings.refuse(key, `"${name}" is not extracted.${didYouMean(name, names)} Use one of: ${listNames(names)}.`);
       else if ("fault" in result)
-        findings.refuse(key, `The example teaches a value that would be rejected: ${result.fault.message}`);
+        findings.refuse(key, `The example shows a value that would be rejected: ${result.fault.message}`);
     }
   });
 }

@@ -13,19 +13,24 @@ interface Setting {
   findings: Findings;
 }
 
-type Wish = PropertyConfig & { key: string };
+type KeyedProperty = PropertyConfig & { key: string };
 
 const NEVER_LEARNED = ["float32", "float64", "date", "timestamp", "json"];
 const CODES = ["text", "enum", "int32", "int64", "direct"];
 
 /** How a property learns from people's values. Undefined where it does not. */
-export function learningOf(wish: Wish, target: string, stored: ViewProperty, setting: Setting): Learning | undefined {
-  const { key, minAccuracy, confidenceProperty, learnFrom = minAccuracy !== undefined } = wish;
+export function learningOf(
+  configured: KeyedProperty,
+  target: string,
+  stored: ViewProperty,
+  setting: Setting,
+): Learning | undefined {
+  const { key, minAccuracy, confidenceProperty, learnFrom = minAccuracy !== undefined } = configured;
   const { config, findings, writability } = setting;
-  if (config.llm?.provider === "none") checkWithoutModel(wish, learnFrom !== false, stored, findings);
+  if (config.llm?.provider === "none") checkWithoutModel(configured, learnFrom !== false, stored, findings);
   if (learnFrom === false) {
-    const needy = (["minAccuracy", "confidenceProperty"] as const).filter((name) => wish[name] !== undefined);
-    for (const name of needy) {
+    const dependent = (["minAccuracy", "confidenceProperty"] as const).filter((name) => configured[name] !== undefined);
+    for (const name of dependent) {
       findings.refuse(
         `${key}.${name}`,
         "It is measured on records that people have coded. Set learnFrom, or remove it.",
@@ -42,14 +47,19 @@ export function canBeLearned({ allowedValues }: PropertyConfig, { type }: Proper
   return allowedValues !== undefined || !NEVER_LEARNED.includes(type);
 }
 
-function checkWithoutModel(wish: Wish, learns: boolean, { type }: ViewProperty, findings: Findings): void {
+function checkWithoutModel(
+  configured: KeyedProperty,
+  learns: boolean,
+  { type }: ViewProperty,
+  findings: Findings,
+): void {
   const remedy = "name a model in llm.provider, or remove the property";
-  if (!canBeLearned(wish, type)) {
-    findings.refuse(wish.key, `A ${type.type} cannot be learned, and llm.provider is none. So ${remedy}.`);
+  if (!canBeLearned(configured, type)) {
+    findings.refuse(configured.key, `A ${type.type} cannot be learned, and llm.provider is none. So ${remedy}.`);
   } else if (!learns) {
     findings.refuse(
-      wish.key,
-      `Nothing can answer "${wish.property}", as llm.provider is none. Set learnFrom, ${remedy}.`,
+      configured.key,
+      `Nothing can answer "${configured.property}", as llm.provider is none. Set learnFrom, ${remedy}.`,
     );
   }
 }

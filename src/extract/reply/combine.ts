@@ -3,7 +3,7 @@ import { itemsOf } from "../merge/compare.js";
 import { limitBreach } from "../values/limits.js";
 import { shown } from "../values/reading.js";
 import type { Field, FieldResult, StatedResult } from "../values/types.js";
-import type { Results } from "./judge.js";
+import type { Results } from "./check.js";
 
 const keyOf = (value: Json): string => JSON.stringify(value);
 

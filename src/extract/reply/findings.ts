@@ -5,14 +5,14 @@ import { itemsOf } from "../merge/compare.js";
 import { coerce, invalid, rawItems } from "../values/coerce.js";
 import { findingOf, partOf } from "../values/parts.js";
 import type { Evidence, Fault, Field, FieldResult, Guidance } from "../values/types.js";
-import { gathered } from "./gathering.js";
+import { closestQuotes } from "./closest-quotes.js";
 import type { Grounds } from "./grounding.js";
 import { type FieldReply, fieldReply, namesAnyOf } from "./match.js";
 
-type Judge = (claim: FieldReply, grounds: Grounds) => FieldResult;
+type Check = (claim: FieldReply, grounds: Grounds) => FieldResult;
 
 /** What came of one finding. */
-interface Judged {
+interface CheckedFinding {
   value: Json;
   evidence: Evidence[];
   faults: Fault[];
@@ -23,7 +23,7 @@ const MOST_FAULTS_NAMED = 10;
 const MOST_FINDINGS = 1000;
 
 /** Judges each part of each finding as a property. All faults are named at once, as there is one second question. */
-export function judgeFindings(claim: FieldReply, grounds: Grounds, judge: Judge): FieldResult {
+export function checkFindings(claim: FieldReply, grounds: Grounds, check: Check): FieldResult {
   const { field, guidance } = grounds;
   const given = rawItems(claim.raw, field) ?? [claim.raw];
   if (given.length > MOST_FINDINGS) return invalid(claim.raw, `has over ${MOST_FINDINGS} findings`);
@@ -33,10 +33,10 @@ export function judgeFindings(claim: FieldReply, grounds: Grounds, judge: Judge)
     field: part,
     guidance: forPart(guidance, field, part),
   }));
-  const judged = given.map((raw, index) =>
-    judgeFinding(raw, quotes.length === given.length ? quotes[index] : undefined, parts, judge),
+  const checked = given.map((raw, index) =>
+    checkFinding(raw, quotes.length === given.length ? quotes[index] : undefined, parts, check),
   );
-  const faults = judged.flatMap(({ faults }, index) =>
+  const faults = checked.flatMap(({ faults }, index) =>
     faults.map(({ cause, message }) => ({
       cause,
       message: field.type.list ? `Item ${index + 1}, ${message}` : message,
@@ -44,18 +44,18 @@ export function judgeFindings(claim: FieldReply, grounds: Grounds, judge: Judge)
   );
   const messages = faults.slice(0, MOST_FAULTS_NAMED).map(({ message }) => message);
   if (faults[0]) return { fault: { cause: faults[0].cause, message: messages.join(" ") } };
-  const distinct = [...new Map(judged.map((one) => [JSON.stringify(one.value), one])).values()];
+  const distinct = [...new Map(checked.map((one) => [JSON.stringify(one.value), one])).values()];
   const coerced = coerce(
     distinct.map(({ value }) => value),
     field,
     guidance,
   );
-  const evidence = distinct.flatMap((one) => gathered(one.evidence, grounds.inputs));
+  const evidence = distinct.flatMap((one) => closestQuotes(one.evidence, grounds.inputs));
   return "value" in coerced && evidence.length > 0 ? { ...coerced, evidence } : coerced;
 }
 
 /** `quotes` has one for each part, or is one for the whole finding. */
-function judgeFinding(raw: unknown, quotes: Json | undefined, parts: Grounds[], judge: Judge): Judged {
+function checkFinding(raw: unknown, quotes: Json | undefined, parts: Grounds[], check: Check): CheckedFinding {
   const fields = parts.map(({ field }) => field);
   const values = (typeof raw === "string" ? jsonIn(raw.trim() || "null") : (raw ?? null)) as Json | undefined;
   if (values === null || JSON.stringify(values) === "{}") return { value: null, evidence: [], faults: [] };
@@ -68,7 +68,7 @@ function judgeFinding(raw: unknown, quotes: Json | undefined, parts: Grounds[], 
     : Object.fromEntries(fields.map(({ name }) => [name, quotes ?? null]));
   const results = parts.map((grounds): [string, FieldResult] => {
     const claim = fieldReply(grounds.field, { values, evidence }, fields);
-    return [grounds.field.name, claim ? judge(claim, grounds) : invalid(values, "has it under another name")];
+    return [grounds.field.name, claim ? check(claim, grounds) : invalid(values, "has it under another name")];
   });
   const value = findingOf(results.map(([name, result]) => [name, "value" in result ? result.value : null]));
   return {

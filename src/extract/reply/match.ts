@@ -45,7 +45,7 @@ export function matchEntries(documents: Json[], count: number, fields: Field[]):
   });
 }
 
-/** Undefined when the entry seems to hold the field under a garbled name. Otherwise a field left out is null. */
+/** Undefined when the entry seems to hold the field under a misspelt name. Otherwise a field left out is null. */
 export function fieldReply(field: Field, { values, evidence }: ReplyEntry, fields: Field[]): FieldReply | undefined {
   const key = keyOf(field, values, fields);
   if (key === undefined) {

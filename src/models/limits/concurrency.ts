@@ -1,9 +1,9 @@
 const FIRST_LIMIT = 16;
 /** Successes between raises, once a raise has been throttled. */
-const PATIENCE = { least: 8, most: 128 };
+const SUCCESSES_PER_RAISE = { least: 8, most: 128 };
 /** Where a refused request must wait for long, trying a raise costs more, and is done this many times less often. */
-const CAUTION = 8;
-/** A raise is judged by this many requests. More would let a stray 429 condemn it. */
+const COSTLY_RAISE_FACTOR = 8;
+/** A raise is tested on this many requests. With more, a stray 429 would often fail it. */
 const TRIAL_REQUESTS = 3;
 
 /** Which raise a request puts to the test, or 0. */
@@ -15,10 +15,10 @@ export type TrialId = number;
  */
 export class ConcurrencyFinder {
   limit: number;
-  private patience = 1;
+  private successesPerRaise = 1;
   private successes = 0;
   private raises = 0;
-  private lastJudged = 0;
+  private lastTested = 0;
   private trialRequestsLeft = 0;
   /** Successes that the limit still needs since it was raised, before it is more than a guess. */
   private unproven: number;
@@ -42,14 +42,14 @@ export class ConcurrencyFinder {
   }
 
   succeeded(trial: TrialId): void {
-    if (trial > this.lastJudged) {
-      this.lastJudged = trial;
-      this.patience = Math.ceil(this.patience / 2);
+    if (trial > this.lastTested) {
+      this.lastTested = trial;
+      this.successesPerRaise = Math.ceil(this.successesPerRaise / 2);
     }
     this.unproven -= 1;
     this.workingLimit = Math.max(this.limit, this.workingLimit - 1);
-    const awaitsVerdict = this.patience > 1 && this.raises > this.lastJudged;
-    if (++this.successes < this.patience || awaitsVerdict || this.limit >= this.most) return;
+    const awaitsTest = this.successesPerRaise > 1 && this.raises > this.lastTested;
+    if (++this.successes < this.successesPerRaise || awaitsTest || this.limit >= this.most) return;
     this.successes = 0;
     this.limit += 1;
     this.unproven = this.limit;
@@ -59,20 +59,23 @@ export class ConcurrencyFinder {
 
   /** Any other failure shows nothing, so another request takes its place in the trial. */
   failed(trial: TrialId): void {
-    if (trial > this.lastJudged) this.trialRequestsLeft = Math.max(this.trialRequestsLeft, 1);
+    if (trial > this.lastTested) this.trialRequestsLeft = Math.max(this.trialRequestsLeft, 1);
   }
 
   throttled(trial: TrialId, stillInFlight: number, isCostly: boolean): void {
     this.limit = Math.max(1, Math.min(this.limit, stillInFlight));
     this.unproven = 0;
-    const isFirstGuess = this.raises === 0 && this.patience === 1;
-    if (trial > this.lastJudged || isFirstGuess) {
-      const caution = isCostly ? CAUTION : 1;
-      this.lastJudged = this.raises;
+    const isFirstGuess = this.raises === 0 && this.successesPerRaise === 1;
+    if (trial > this.lastTested || isFirstGuess) {
+      const factor = isCostly ? COSTLY_RAISE_FACTOR : 1;
+      this.lastTested = this.raises;
       this.successes = 0;
-      this.patience = Math.min(Math.max(this.patience * 2, PATIENCE.least * caution), PATIENCE.most * caution);
+      this.successesPerRaise = Math.min(
+        Math.max(this.successesPerRaise * 2, SUCCESSES_PER_RAISE.least * factor),
+        SUCCESSES_PER_RAISE.most * factor,
+      );
     }
     // Far fewer are admitted than just now: a passing burst, which says nothing about the lasting limit.
-    if (stillInFlight * 4 < this.workingLimit) this.patience = 1;
+    if (stillInFlight * 4 < this.workingLimit) this.successesPerRaise = 1;
   }
 }

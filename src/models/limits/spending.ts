@@ -97,7 +97,7 @@ export class Spending {
     if (outputTokens > 0) this.margin = Math.max(this.margin ?? 1, (inputTokens + outputTokens) / mostTokens);
   }
 
-  /** Any token in flight may turn out to be of the dearest kind. */
+  /** Any token in flight may turn out to be of the most expensive kind. */
   private reservedFor({ unit }: Cap): number {
     if (unit !== "cost") return this.reserved[unit];
     const { input = 0, cachedInput = 0, output = 0 } = this.prices ?? {};

@@ -6,7 +6,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
 import { type ChatMessage, type ChatReply, type ChatRequest, type Model, ModelError } from "../model.js";
 import { askCdf, CDF_QUOTA_REMEDY } from "./cdf-endpoint.js";
-import { errorFor } from "./diagnosis.js";
+import { errorFor } from "./classify-error.js";
 import type { Remedies } from "./endpoint.js";
 import { fieldsOf, refusalIn } from "./refusals.js";
 

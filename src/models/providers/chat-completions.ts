@@ -1,8 +1,8 @@
 import type { Clock } from "../../base/clock.js";
 import type { Log } from "../../base/log.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model } from "../model.js";
+import { errorFor } from "./classify-error.js";
 import { readCompletion, replyWithin } from "./completion.js";
-import { errorFor } from "./diagnosis.js";
 import { bodyFor, type Concession, concessionFor } from "./dialect.js";
 import type { Endpoint } from "./endpoint.js";
 import { limitWithin, type Room, roomAfter } from "./output-room.js";

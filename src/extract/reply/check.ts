@@ -5,37 +5,37 @@ import { coerce, invalid, isTextual, rawItems } from "../values/coerce.js";
 import { bare, shown } from "../values/reading.js";
 import { findQuote, hasLetters, hasTag, overlaps, placesOf, type Span } from "../values/spans.js";
 import type { Evidence, Fault, Field, FieldResult, Guidance, Input } from "../values/types.js";
-import { judgeFindings } from "./findings.js";
-import { garbledPart } from "./garbling.js";
+import { checkFindings } from "./findings.js";
 import { type Grounds, isFromExample, misreadNumber, spansFor } from "./grounding.js";
 import { type FieldReply, fieldReply, type ReplyEntry } from "./match.js";
+import { corruptedPart } from "./mojibake.js";
 import { badAnswer } from "./parse.js";
 import { groundQuantity } from "./quantities.js";
 
 export type Results = Map<string, FieldResult>;
 
 /** Each field's valid value in an entry, or why it has none. `inputs` is the whole record, also for a part of it. */
-export function judgeEntry(entry: ReplyEntry, fields: Field[], inputs: Input[], guidance: Guidance): Results {
+export function checkEntry(entry: ReplyEntry, fields: Field[], inputs: Input[], guidance: Guidance): Results {
   return new Map(
     fields.map((field) => {
       const claim = fieldReply(field, entry, fields);
       if (!claim) return [field.name, { fault: badAnswer("The answer does not have this property under its name.") }];
-      const result = judgeClaim(claim, { field, inputs, guidance });
+      const result = checkField(claim, { field, inputs, guidance });
       const isImplied = entry.isDoubtful || (claim.isLeftOut && !entry.omitsNulls);
       return [field.name, isImplied && "value" in result && result.value === null ? { ...result, isImplied } : result];
     }),
   );
 }
 
-function judgeClaim(claim: FieldReply, grounds: Grounds): FieldResult {
+function checkField(claim: FieldReply, grounds: Grounds): FieldResult {
   const { parts, type } = grounds.field;
-  if (parts) return judgeFindings(claim, grounds, judgeClaim);
+  if (parts) return checkFindings(claim, grounds, checkField);
   return type.unit
-    ? judgeQuantities(claim, new Scale(type.unit, grounds.guidance.units), grounds)
-    : judgeValue(claim, grounds);
+    ? checkQuantities(claim, new Scale(type.unit, grounds.guidance.units), grounds)
+    : checkValue(claim, grounds);
 }
 
-function judgeValue(claim: FieldReply, grounds: Grounds): FieldResult {
+function checkValue(claim: FieldReply, grounds: Grounds): FieldResult {
   const { field, guidance } = grounds;
   const coerced = coerce(claim.raw, field, guidance);
   if ("fault" in coerced || coerced.value === null) return coerced;
@@ -45,7 +45,7 @@ function judgeValue(claim: FieldReply, grounds: Grounds): FieldResult {
   return supported(coerced.value, guidance.evidence === "off" ? [] : spansFor(items, claim, grounds), grounds);
 }
 
-function judgeQuantities(claim: FieldReply, scale: Scale, grounds: Grounds): FieldResult {
+function checkQuantities(claim: FieldReply, scale: Scale, grounds: Grounds): FieldResult {
   const { field, inputs, guidance } = grounds;
   const given = rawItems(claim.raw, field) ?? [claim.raw];
   const quotes = itemsOf(claim.quotes ?? null).map((quote) =>
@@ -92,9 +92,9 @@ function groundingFault(item: Json, span: Span | undefined, grounds: Grounds): F
   const isChoice = field.isCatalogue
     ? field.choices?.some(({ value }) => value === item)
     : field.choices !== undefined || field.type.type === "enum";
-  const garbled = !isChoice && garbledPart(item, inputs);
-  if (garbled) {
-    const message = `${shown(item)} has ${shown(garbled)}, which the text does not. Copy letters as they are, with no escapes.`;
+  const corrupted = !isChoice && corruptedPart(item, inputs);
+  if (corrupted) {
+    const message = `${shown(item)} has ${shown(corrupted)}, which the text does not. Copy letters as they are, with no escapes.`;
     return { cause: "invalid_value", message };
   }
   const isWrongTag = isChoice

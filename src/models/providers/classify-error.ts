@@ -6,13 +6,13 @@ import type { Remedies } from "./endpoint.js";
 import type { Refusal } from "./refusals.js";
 
 /** How providers say one thing. A status or a code is proof; words may be quoted from a record. */
-interface Sign {
+interface ErrorPattern {
   statuses?: number[];
   code?: RegExp;
   words?: RegExp;
 }
 
-interface Diagnosis extends Sign {
+interface ErrorClass extends ErrorPattern {
   kind: ModelErrorKind;
   cause: string;
   remedy?: (remedies: Remedies) => string;
@@ -40,15 +40,15 @@ const NO_CREDIT = {
     /credit balance is too low|insufficient (account )?(balance|credits|funds)|all available credits/,
     /budget has been exceeded|specified API usage limits|key limit exceeded/,
   ),
-} satisfies Diagnosis;
+} satisfies ErrorClass;
 
-const THROTTLED: Diagnosis = {
+const THROTTLED: ErrorClass = {
   kind: "throttled",
   cause: "The model's provider is throttling requests",
   words: /ThrottlingException|please wait before trying again|litellm\.RateLimitError/,
 };
 
-const TOO_LONG: Diagnosis = {
+const TOO_LONG: ErrorClass = {
   kind: "too_long",
   cause: "The prompt is too long for the model",
   remedy: () => "Lower processing.maxPromptCharacters.",
@@ -62,7 +62,7 @@ const TOO_LONG: Diagnosis = {
 };
 
 /** The first that fits applies. */
-const DIAGNOSES: Diagnosis[] = [
+const ERROR_CLASSES: ErrorClass[] = [
   NO_CREDIT,
   THROTTLED,
   TOO_LONG,
@@ -105,15 +105,15 @@ export function errorFor(refusal: Refusal, remedies: Remedies, { clock, log }: {
   const extra = { detail: words, headers };
   const waitMs = retryAfterMs(headers, clock.now());
   const isSpent = namesSpentQuota(refusal, waitMs);
-  const diagnosis = isSpent ? NO_CREDIT : diagnose(refusal);
-  const message = `${diagnosis.cause} (${label}). ${diagnosis.remedy?.(remedies) ?? ""}`.trim();
-  if (isSpent && waitMs && waitMs <= LONGEST_BRIEF_WAIT_MS && !isProven(NO_CREDIT, refusal)) {
+  const errorClass = isSpent ? NO_CREDIT : classify(refusal);
+  const message = `${errorClass.cause} (${label}). ${errorClass.remedy?.(remedies) ?? ""}`.trim();
+  if (isSpent && waitMs && waitMs <= LONGEST_BRIEF_WAIT_MS && !matchesStatusOrCode(NO_CREDIT, refusal)) {
     return new DoubtfulQuota(message, extra);
   }
   // A company's filter may send a single text to its own page.
-  const isDoubtful = diagnosis.kind === "fatal" && !isSpent && (VAGUE_STATUSES.includes(status) || status < 400);
-  if (isDoubtful && !isProven(diagnosis, refusal)) return new DoubtfulOutage(message, extra);
-  return new ModelError(diagnosis.kind, message, extra);
+  const isDoubtful = errorClass.kind === "fatal" && !isSpent && (VAGUE_STATUSES.includes(status) || status < 400);
+  if (isDoubtful && !matchesStatusOrCode(errorClass, refusal)) return new DoubtfulOutage(message, extra);
+  return new ModelError(errorClass.kind, message, extra);
 }
 
 function namesSpentQuota({ status, codes, words }: Refusal, waitMs: number | undefined): boolean {
@@ -122,11 +122,13 @@ function namesSpentQuota({ status, codes, words }: Refusal, waitMs: number | und
   return status === 429 && (isForToday || LONG_QUOTA.test(words) || NO_CREDIT.words.test(words));
 }
 
-function diagnose(refusal: Refusal): Diagnosis {
+function classify(refusal: Refusal): ErrorClass {
   const { status, words } = refusal;
-  const isWorded = (sign: Sign): boolean => VAGUE_STATUSES.includes(status) && sign.words?.test(words) === true;
+  const matchesWords = (pattern: ErrorPattern): boolean =>
+    VAGUE_STATUSES.includes(status) && pattern.words?.test(words) === true;
   if (status === 429 && OVER_THE_ALLOWANCE.test(words)) return TOO_LONG;
-  const known = DIAGNOSES.find((sign) => isProven(sign, refusal)) ?? DIAGNOSES.find(isWorded);
+  const known =
+    ERROR_CLASSES.find((pattern) => matchesStatusOrCode(pattern, refusal)) ?? ERROR_CLASSES.find(matchesWords);
   if (known) return known;
   if (status === 429) return THROTTLED;
   if (status === 403)
@@ -141,6 +143,6 @@ function diagnose(refusal: Refusal): Diagnosis {
   return { kind: "rejected", cause: "The model's provider refused the request" };
 }
 
-function isProven({ statuses, code }: Sign, { status, codes }: Refusal): boolean {
+function matchesStatusOrCode({ statuses, code }: ErrorPattern, { status, codes }: Refusal): boolean {
   return statuses?.includes(status) || codes.some((given) => code?.test(given));
 }

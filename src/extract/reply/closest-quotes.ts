@@ -6,7 +6,7 @@ const ANOTHER_SENTENCE = 200;
 const ANOTHER_INPUT = 1e9;
 
 /** Moves the quotes of one finding to where they stand closest together, as "low" may stand once for each finding. */
-export function gathered(evidence: Evidence[], inputs: Input[]): Evidence[] {
+export function closestQuotes(evidence: Evidence[], inputs: Input[]): Evidence[] {
   const places = evidence.map((found) => placesOf(found, inputs));
   const [rarest = []] = places.toSorted((a, b) => a.length - b.length);
   const around = (anchor: Span): { spans: Span[]; spread: number } => {

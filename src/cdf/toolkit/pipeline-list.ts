@@ -5,7 +5,7 @@ import { PIPELINE_ID, type PipelineOptions } from "./options.js";
 
 /* Which pipelines the module holds after a request to add, change or remove one. */
 
-export interface RosterRequest {
+export interface PipelineListRequest {
   /** The pipeline that `changes` are for. Without it, the default pipeline. */
   pipeline?: string;
   /** Only what was asked for. The rest stays as it was last staged. */
@@ -13,37 +13,40 @@ export interface RosterRequest {
   removePipeline?: string;
 }
 
-export interface Roster {
+export interface PipelineList {
   pipelines: PipelineOptions[];
   /** The external id of the default pipeline, which may differ from one environment to the next. */
   defaultIds: string[];
 }
 
-export function amendRoster(roster: Roster, request: RosterRequest): { pipelines: PipelineOptions[]; notes: string[] } {
+export function updatePipelineList(
+  pipelineList: PipelineList,
+  request: PipelineListRequest,
+): { pipelines: PipelineOptions[]; notes: string[] } {
   const { pipeline: name, changes, removePipeline } = request;
-  if (removePipeline !== undefined) return { pipelines: without(roster, removePipeline), notes: [] };
-  if (name === undefined && Object.keys(changes).length === 0) return { pipelines: roster.pipelines, notes: [] };
-  const before = find(roster, name);
+  if (removePipeline !== undefined) return { pipelines: without(pipelineList, removePipeline), notes: [] };
+  if (name === undefined && Object.keys(changes).length === 0) return { pipelines: pipelineList.pipelines, notes: [] };
+  const before = find(pipelineList, name);
   if (!before && name === undefined) {
-    throw new ExtractorError(`Say with --pipeline ID which pipeline this is for. ${holdings(roster)}`);
+    throw new ExtractorError(`Say with --pipeline ID which pipeline this is for. ${describePipelines(pipelineList)}`);
   }
-  const after = { ...(before ?? blank(roster, name ?? "")), ...changes };
+  const after = { ...(before ?? blank(pipelineList, name ?? "")), ...changes };
   if (after.id !== undefined && after.pipelineConfig === null) {
     const cause = before ? "needs a config of its own" : "is not in the module";
-    const hint = before ? "" : didYouMean(after.id, namesIn(roster));
+    const hint = before ? "" : didYouMean(after.id, namesIn(pipelineList));
     throw new ExtractorError(`The pipeline ${after.id} ${cause}.${hint} Give its config with --pipeline-config FILE.`);
   }
-  if (!before) return { pipelines: [...roster.pipelines, after], notes: [] };
-  const pipelines = roster.pipelines.map((each) => (each === before ? after : each));
-  return { pipelines, notes: adviceOnChange(before, after, name ?? roster.defaultIds.join(" or ")) };
+  if (!before) return { pipelines: [...pipelineList.pipelines, after], notes: [] };
+  const pipelines = pipelineList.pipelines.map((each) => (each === before ? after : each));
+  return { pipelines, notes: adviceOnChange(before, after, name ?? pipelineList.defaultIds.join(" or ")) };
 }
 
-function find({ pipelines, defaultIds }: Roster, name: string | undefined): PipelineOptions | undefined {
+function find({ pipelines, defaultIds }: PipelineList, name: string | undefined): PipelineOptions | undefined {
   const isDefault = name === undefined || defaultIds.includes(name);
   return pipelines.find(({ id }) => id === name) ?? pipelines.find(({ id }) => isDefault && id === undefined);
 }
 
-function blank({ defaultIds }: Roster, id: string): PipelineOptions {
+function blank({ defaultIds }: PipelineList, id: string): PipelineOptions {
   const options = { pipelineConfig: null, partitions: [], schedule: null };
   if (defaultIds.includes(id)) return options;
   if (PIPELINE_ID.test(id)) return { id, ...options };
@@ -53,23 +56,25 @@ function blank({ defaultIds }: Roster, id: string): PipelineOptions {
   );
 }
 
-function without(roster: Roster, name: string): PipelineOptions[] {
-  const found = find(roster, name);
+function without(pipelineList: PipelineList, name: string): PipelineOptions[] {
+  const found = find(pipelineList, name);
   if (!found) {
-    throw new ExtractorError(`There is no pipeline ${name}.${didYouMean(name, namesIn(roster))} ${holdings(roster)}`);
+    throw new ExtractorError(
+      `There is no pipeline ${name}.${didYouMean(name, namesIn(pipelineList))} ${describePipelines(pipelineList)}`,
+    );
   }
-  if (roster.pipelines.length > 1) return roster.pipelines.filter((each) => each !== found);
+  if (pipelineList.pipelines.length > 1) return pipelineList.pipelines.filter((each) => each !== found);
   throw new ExtractorError(
     `${name} is the module's only pipeline. Add another first, or delete the module's folder and its resources in CDF.`,
   );
 }
 
-function namesIn({ pipelines, defaultIds }: Roster): string[] {
+function namesIn({ pipelines, defaultIds }: PipelineList): string[] {
   return pipelines.flatMap(({ id }) => id ?? defaultIds);
 }
 
-function holdings(roster: Roster): string {
-  return `The module holds: ${listNames(namesIn(roster)) || "nothing yet"}.`;
+function describePipelines(pipelineList: PipelineList): string {
+  return `The module holds: ${listNames(namesIn(pipelineList)) || "nothing yet"}.`;
 }
 
 function adviceOnChange(before: PipelineOptions, after: PipelineOptions, name: string): string[] {

@@ -10,7 +10,7 @@ const TOKEN_OR_MORE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]{1,
  * Some servers drop what does not fit and answer as if nothing had happened. Only their token count shows it: it is
  * below what the prompt can possibly take, or it has stopped at `windowTokens`, where an earlier prompt was cut.
  */
-export function wasShortened({ messages }: ChatRequest, inputTokens: number, windowTokens?: number): boolean {
+export function wasPromptTruncated({ messages }: ChatRequest, inputTokens: number, windowTokens?: number): boolean {
   const characters = messages.reduce((sum, { content }) => sum + content.length, 0);
   if (inputTokens < SMALLEST_WINDOW_TOKENS || characters < inputTokens * CHARACTERS_PER_TOKEN.least) return false;
   if (windowTokens && Math.abs(inputTokens - windowTokens) <= windowTokens / 100) return true;

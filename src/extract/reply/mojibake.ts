@@ -10,12 +10,12 @@ const ONE_SPECIAL_LETTER = /^([a-z]{1,20})([^a-z])([a-z]{1,20})$/;
 
 const knownWords = new WeakMap<Input[], RegExpExecArray[]>();
 
-/** The part of a value that a model, or a server on the way, has garbled. What the text itself has is never garbled. */
-export function garbledPart(item: Json, inputs: Input[]): string | undefined {
+/** The part of a value that a model, or a server on the way, has corrupted. What the text itself has is never corrupted. */
+export function corruptedPart(item: Json, inputs: Input[]): string | undefined {
   if (typeof item === "object" && item !== null) {
     return Object.entries(item)
       .flat()
-      .map((inner) => garbledPart(inner, inputs))
+      .map((inner) => corruptedPart(inner, inputs))
       .find(Boolean);
   }
   const isInText = (part: string): boolean => inputs.some(({ text }) => text.includes(part));
