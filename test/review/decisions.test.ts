@@ -476,7 +476,7 @@ describe("the other commands", () => {
     );
   });
 
-  test("a function whose group lacks the table works, and warns once there are decisions", async () => {
+  test("a function whose group lacks the table works until there are decisions, and then writes nothing", async () => {
     const { world } = await heldWorld();
     const deny = (request, send) => (request.path.includes("_reviews") ? errorReply(403) : send());
     const warnings = () => world.logs.splice(0).filter(({ message }) => message.includes("_reviews"));
@@ -488,7 +488,11 @@ describe("the other commands", () => {
     const { items, decide } = await queueOf(world);
     await decide((await items())[0], CONFIRM);
     world.intercept = deny;
-    expect(await world.later().call()).toMatchObject({ status: "success" });
-    expect(warnings()).toHaveLength(1);
+    world.learn({});
+    expect(await world.later().call()).toMatchObject({
+      status: "failure",
+      updated: 0,
+      message: expect.stringContaining("rawAcl READ on ai_extractor_state/extraction_state_reviews"),
+    });
   });
 });

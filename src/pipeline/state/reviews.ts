@@ -90,7 +90,7 @@ export class Reviews {
   private isDenied = false;
   private lookedMs?: number;
 
-  /** A call goes on without the right to read the table. One that `needsAccess` does not. */
+  /** `needsAccess`: fail without the right to read the table, even where nobody has decided anything. */
   constructor(
     private readonly tables: StateTables,
     private readonly needsAccess = false,
@@ -198,20 +198,13 @@ export class Reviews {
     });
   }
 
-  /** A group from before there were reviews lacks the table. That matters only once someone has decided something. */
+  /** A group may lack the table until someone has decided something. From then on, a run without it would overrule them. */
   private async reading<T>(cdf: Cdf, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return this.isDenied ? undefined : await this.tables.needed(work);
     } catch (error) {
-      if (this.needsAccess || !hasStatus(error, 403)) throw error;
-      if (this.isDenied) return undefined;
+      if (this.needsAccess || !hasStatus(error, 403) || (await isReviewed(cdf, this.tables))) throw error;
       this.isDenied = true;
-      if (await isReviewed(cdf, this.tables)) {
-        this.tables.log.warn(
-          `People's decisions are in ${this.table.name}, which this identity cannot read, so they are not ` +
-            'applied or trained on. Grant it rawAcl READ on that table: "stage" and a deploy do.',
-        );
-      }
       return undefined;
     }
   }
