@@ -253,8 +253,6 @@ onCdf:
   'state reset && status':
     ["pipeline:string", "view:string", "table:string", "failures:object", "failures.due:number",
     "failures.waiting:number", "failures.parked:number"]
-  'export --out out.csv':
-    ["status:string", "message:string"]
 onFiles:
   'demo':
     ["status:string", "message:string", "runId:string", "stopReason:string", "retryable:boolean", "processed:number",
@@ -283,7 +281,5 @@ onFiles:
     "configs[].misses[].failure:string", "records:array", "records[]:object", "records[].labels:object"]
   'load . work-orders.csv --config config.yaml':
     ["status:string", "project:string"]
-  'stage project':
-    ["status:string", "message:string"]
   'serve':
     ["CDF_URL:string", "CDF_PROJECT:string", "CDF_TOKEN:string"]

@@ -8,7 +8,7 @@ import { coerce } from "../values/coerce.js";
 import type { Choice, Field, Guidance } from "../values/types.js";
 import type { Findings } from "./findings.js";
 
-type KeyedProperty = PropertyConfig & { key: string };
+export type KeyedProperty = PropertyConfig & { key: string };
 type Typed = Pick<KeyedProperty, "key" | "type" | "unit" | "fields" | "allowedValues">;
 
 const STORED_TYPES: Record<string, PropertyType["type"]> = { integer: "int64", number: "float64" };

@@ -2,6 +2,7 @@ import type { Config, PropertyConfig } from "../../base/config/schema.js";
 import { lookUp } from "../../base/data.js";
 import type { PropertyType, View, ViewProperty } from "../../cdf/types.js";
 import type { LabelPlace, Learning, Rule } from "../merge/types.js";
+import type { KeyedProperty } from "./fields.js";
 import type { Findings } from "./findings.js";
 import { storageId, type Writability } from "./writability.js";
 
@@ -12,8 +13,6 @@ interface Setting {
   writability: Writability;
   findings: Findings;
 }
-
-type KeyedProperty = PropertyConfig & { key: string };
 
 const NEVER_LEARNED = ["float32", "float64", "date", "timestamp", "json"];
 const CODES = ["text", "enum", "int32", "int64", "direct"];
