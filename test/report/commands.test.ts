@@ -131,7 +131,8 @@ describe("report --all", () => {
     async function* pages() {
       for (;;) yield Array.from({ length: 1000 }, () => ({ externalId: String(read++), properties: [] }));
     }
-    const listing = { name: "big", properties: [], columns: [], pages: pages() };
+    const empty = { properties: [], targets: [], idColumns: [], columns: [], notes: [], report: { columns: [] } };
+    const listing = { ...empty, name: "big", pages: pages() };
     await expect(reportOnAll(listing, {})).rejects.toThrow(/at most 100000 records, and big has more.*--where/);
     expect(read).toBe(101_000);
   });

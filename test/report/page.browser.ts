@@ -130,7 +130,7 @@ describe("the chart", () => {
   const BARS = ".bar-row:has(.name) :is(.name, .amount, .share)";
 
   it("ranks by cost, splits by site, and leads to the texts, costliest first", async () => {
-    const { page, texts, button, lists } = await open(await costedWorld(), ["report", "--all"]);
+    const { page, texts, button, lists } = await open(await costedWorld(), ["report", "--all-columns"]);
     await texts(BARS).toEqual(["hose", "3", "60%", "engine", "1", "80%", "pump", "1", "100%", "no value", "1"]);
     await page.getByRole("combobox", { name: "Sum" }).selectOption("cost");
     await page.getByRole("combobox", { name: "Split by" }).selectOption("site");
