@@ -4,7 +4,7 @@ import type { Rule } from "../extract/merge/types.js";
 import type { LinkTarget } from "../extract/plan/lookups.js";
 import type { Evidence, Guidance, Input } from "../extract/values/types.js";
 import type { Calibrations } from "../learn/calibration/properties.js";
-import type { TrainedModel } from "../learn/index.js";
+import type { TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 
 /** A property under review. A link has the nodes that it may point to. */
@@ -43,7 +43,7 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   readonly guidance: Guidance;
   /** Before any audit. A property that does not learn has none. */
   readonly calibrations: Calibrations;
-  learned(): Promise<TrainedModel | undefined>;
+  trained(): Promise<TrainedPredictor | undefined>;
   /** Decided or not. */
   candidates(includesWritten: boolean): Promise<Own[]>;
   /** All that are stored now, anybody's, and those taken back too. */

@@ -83,7 +83,7 @@ export class ViewLabels {
         const authors = authorsOf(subject.label, property, value);
         const learns = this.learns(subject);
         // A decision that does not stand was about another text.
-        if (authors.includes("machine") || authors.includes("decision") || (learns && authors.includes("untraced")))
+        if (authors.includes("machine") || authors.includes("decision") || (learns && authors.includes("unknown")))
           return this.passOver("own");
         if (learns && authors.includes("correction")) return this.passOver("corrected");
         if (learns && value === property.defaultValue) return "blank";

@@ -8,8 +8,8 @@ import { filtersBesides, hasAnyInput, userFilters } from "../extract/plan/filter
 import { Findings } from "../extract/plan/findings.js";
 import { storyText } from "../extract/plan/snapshot.js";
 import type { Input } from "../extract/values/types.js";
-import { LABEL_CAP } from "../learn/index.js";
-import { readLabels } from "../pipeline/learning/open.js";
+import { collectLabels, LABEL_CAP } from "../learn/index.js";
+import { ViewDataset } from "../pipeline/learning/dataset.js";
 import { askedRules, type Candidate, type Candidates } from "./asking.js";
 import type { LabelledSample } from "./evaluate.js";
 import { ViewLabels } from "./labels.js";
@@ -68,7 +68,8 @@ export async function sampleView(candidates: Candidates, draw: Sampling): Promis
 /** What would teach a run. With `reread` records, those stand in for all but the corrections. */
 async function codedIn(candidate: Candidate, { store }: Witness, reread: TeachingRecord[] | undefined): Promise<Coded> {
   const { call, pipeline } = candidate;
-  const { lessons } = await readLabels(call, pipeline, store);
+  if (!pipeline.plan.labelled) return new Map();
+  const { sets: lessons } = await collectLabels(new ViewDataset(call, pipeline, store), pipeline.plan);
   if (!reread) return new Map(lessons.map(({ name, examples }) => [name, examples]));
   const learnables = (await askedRules(candidate)).filter(({ rule }) => rule.learning);
   const coded = codedOf(reread, learnables, pipeline.plan.guidance);

@@ -97,11 +97,12 @@ export class Queue implements api.ReviewQueue {
     const [first] = item?.candidates ?? [];
     if (!item?.inputs || !first) return undefined;
     const reviewed = this.propertyNamed(first.rule.name);
-    const property = (await source.learned())?.properties.get(first.rule.name);
+    const trained = await source.trained();
+    const property = (await trained?.trainedModel())?.properties.get(first.rule.name);
     const text = recordText(item.inputs, source.guidance);
     const likely = property?.reasons(text, first.answer.value).alternatives.map(({ value }) => value as Json) ?? [];
     const others = likely.filter((value) => verdictOn(reviewed, first.answer.value, value).verdict === "corrected");
-    const nearest = property?.nearest(text, NEIGHBOURS) ?? [];
+    const nearest = (await trained?.neighbours(first.rule.name, text, NEIGHBOURS)) ?? [];
     return {
       alternatives: others.slice(0, ALTERNATIVES).map(shown),
       neighbours: nearest.map(({ id, text, value }) => ({ id, text, label: shown(value as Json) })),

@@ -37,7 +37,3 @@ export function alertsOf(
   }
   return alerts;
 }
-
-export function auditAlert(property: string): string {
-  return `An audit found ${property} clearly under its minAccuracy, so its threshold was tightened. Review any values that were written, and code more records or use a better model.`;
-}

@@ -6,8 +6,7 @@ import type { ErrorCode, StopReason } from "../base/errors.js";
 import type { Environment, Transport } from "../base/http.js";
 import type { LogSink } from "../base/log.js";
 import type { Validate } from "../extract/values/hook.js";
-import type { Accuracy } from "../learn/calibration/bounds.js";
-import type { Method } from "../learn/learners/types.js";
+import type { LearningSummary, TrainingProgress } from "../learn/index.js";
 import type { Model, Usage } from "../models/model.js";
 import type { Preview } from "./preview-types.js";
 
@@ -52,7 +51,7 @@ export type Counts = {
   refilled: number;
   /** Records whose new answers all came from what was learned, with no model call. */
   learned: number;
-  /** New values that were held, as `minAccuracy` cannot be vouched for. */
+  /** New values that were held, as `minAccuracy` is not proven for them. */
   held: number;
   propertiesWritten: number;
 };
@@ -61,13 +60,7 @@ export interface Progress extends Counts {
   /** Records read so far. It grows as the feed is read. */
   found: number;
   /** Only while the call learns from people's labels, which comes first. */
-  teaching?: TeachingProgress;
-}
-
-export interface TeachingProgress {
-  stage: "reading" | "fitting" | "measuring";
-  /** Labels read, steps of fitting, or the model's answers. The total is not known. */
-  done: number;
+  teaching?: TrainingProgress;
 }
 
 export interface Check {
@@ -100,27 +93,4 @@ export interface Result extends Counts {
   preview?: Preview;
 }
 
-/** What taught one property, and how right its answers are measured to be. It holds no text and no value. */
-export interface LearningSummary {
-  property: string;
-  taughtAt: string;
-  /** Records that people have coded, and those in which they corrected our value. */
-  coded: number;
-  corrected: number;
-  /** Of both, those that taught. There is a cap. */
-  labels: number;
-  /** Labels outside the allowed values or the type. */
-  unfit: number;
-  /** Null where only equal texts, and the model, answer. */
-  method: Method | null;
-  /** Of the values that are written, with its one-sided 95% lower bound. Null where none is measured. */
-  accuracy: Pick<Accuracy, "share" | "lowerBound" | "checks"> | null;
-  /** The rest is null without it. */
-  minAccuracy: number | null;
-  /** The least confidence that is written. Null where none is. */
-  threshold: number | null;
-  /** The share of records that are expected to get a value. */
-  shareWritten: number | null;
-  /** About how many more coded records would let values through: 0 if some are, and null if more will not help. */
-  checksNeeded: number | null;
-}
+export type { LearningSummary, TrainingProgress };

@@ -1,16 +1,18 @@
-import { chunks, lookUp } from "../base/data.js";
+import { chunks } from "../base/data.js";
 import { InFlight } from "../base/in-flight.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Rule } from "../extract/merge/types.js";
 import { openPredictor, type Predictor } from "../extract/predictor.js";
 import { textLength } from "../extract/prompt/parts.js";
-import type { Predictions } from "../extract/values/types.js";
+import type { Predictions, Question } from "../extract/values/types.js";
+import { type TrainedPredictor, type TrainingProgress, train } from "../learn/index.js";
+import { hasModel } from "../models/create.js";
 import type { Spent } from "../models/limits/spending.js";
 import { alertsOf } from "../run/alerts.js";
 import type { Call } from "../run/call.js";
 import { hostOf, type Pipeline } from "../run/pipeline.js";
 import { type CallOutcome, noCounts, summarise } from "../run/result.js";
-import { type Course, type TaughtRecords, teachRecords } from "./learning/teach.js";
+import { type Course, trainingDataOf } from "./learning/teach.js";
 import { Patience } from "./patience.js";
 import {
   type AnswerStore,
@@ -52,7 +54,7 @@ export class Answering {
   private readonly patience: Patience;
   private readonly counts = noCounts();
   private readonly failuresByCause = new Map<string, number>();
-  private taught?: TaughtRecords;
+  private taught?: TrainedPredictor;
   private answered = 0;
   private total = 0;
   private unsaved = new Map<string, TextState>();
@@ -90,8 +92,14 @@ export class Answering {
 
   private async teach(): Promise<void> {
     const { call, pipeline, course } = this.host;
-    const host = { call, pipeline, model: this.predictor, signal: this.patience.signal };
-    this.taught = course && (await teachRecords(course, host).catch(call.stop.request));
+    if (!course) return;
+    const { config, plan } = pipeline;
+    const onProgress = ({ done, total }: TrainingProgress): void => {
+      if (total) course.onProgress("Measuring the model", done, total);
+    };
+    const host = { clock: call.clock, log: call.log, stop: call.stop, signal: this.patience.signal, onProgress };
+    const model = hasModel(config) ? this.predictor : undefined;
+    this.taught = await train(trainingDataOf(course, plan), plan, model, host).catch(call.stop.request);
   }
 
   private openKeys({ wanted }: RecordSource): Set<string>[] {
@@ -112,7 +120,7 @@ export class Answering {
   private unanswered(rules: Rule[] = [], state?: TextState): Rule[] {
     return rules.filter((rule) => {
       const answer = answerFor(this.host.pipeline, rule, state);
-      return !answer || isToReconsider(rule, answer, this.taught?.standard);
+      return !answer || isToReconsider(rule, answer, this.taught?.policy.signature);
     });
   }
 
@@ -143,16 +151,13 @@ export class Answering {
   private async ask(text: RecordText, rules: Rule[], state?: TextState): Promise<Predictions> {
     if ("fault" in text) return Object.fromEntries(rules.map(({ name }) => [name, text]));
     const { inputs } = text;
-    const learning = this.taught?.predictor;
-    const weighed: Predictions = {};
-    for (const rule of learning ? rules : []) {
-      const { value, by, evidence } = answerFor(this.host.pipeline, rule, state) ?? {};
-      if (learning && by)
-        weighed[rule.name] = await learning.reconsider(inputs, rule.field, { value: value ?? null, by, evidence });
+    const earlier: Question["earlier"] = {};
+    for (const rule of this.taught ? rules : []) {
+      const { value = null, by, evidence } = answerFor(this.host.pipeline, rule, state) ?? {};
+      if (by) earlier[rule.name] = { value, by, evidence };
     }
-    const fields = rules.filter(({ name }) => !lookUp(weighed, name)).map(({ field }) => field);
-    const question = { inputs, fields, earlierAttempts: state?.failure?.attempts };
-    return { ...weighed, ...(await (learning ?? this.predictor).predict(question)) };
+    const question = { inputs, fields: rules.map(({ field }) => field), earlierAttempts: state?.failure?.attempts };
+    return this.taught ? this.taught.predict({ ...question, earlier }) : this.predictor.predict(question);
   }
 
   private keep(key: string, state: TextState | undefined, rules: Rule[], predictions: Predictions): void {
@@ -161,7 +166,7 @@ export class Answering {
     if (call.log.level === "DEBUG") call.log.debug(`${key}: ${JSON.stringify(predictions)}`);
     this.count(predictions);
     onProgress(this.counts.processed, this.total);
-    this.unsaved.set(key, withPredictions(state, rules, predictions, this.taught?.standard));
+    this.unsaved.set(key, withPredictions(state, rules, predictions, this.taught?.policy.signature));
     if (this.unsaved.size >= MOST_UNSAVED) this.saveOrStop();
     else this.cancelSave ??= call.clock.after(this.lastSaveMs * PAUSE_PER_SAVE, this.saveOrStop);
   }

@@ -16,13 +16,13 @@ import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Guidance, Input } from "../extract/values/types.js";
 import type { Calibrations } from "../learn/calibration/properties.js";
-import type { TrainedModel } from "../learn/index.js";
+import { lastTrained, type TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
 import { isOpen } from "./cells.js";
 import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
 import { findColumn } from "./formats/columns.js";
-import { lastTaught } from "./learning/teach.js";
+import { trainingDataOf } from "./learning/teach.js";
 import { OutputFile } from "./output-file.js";
 import { fits, machineAnswer } from "./records.js";
 import { openAnswers } from "./resume.js";
@@ -43,8 +43,6 @@ export class FileSource implements ReviewSource<RowCandidate> {
   readonly properties: Learnable[];
   readonly guidance: Guidance;
   readonly calibrations: Calibrations;
-  private readonly taught: ReturnType<typeof lastTaught>;
-  private learner?: TrainedModel;
   private readonly call: Call;
   private reviews: Review[];
 
@@ -52,6 +50,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
     private readonly job: TableJob,
     { call, input, file }: OpenJob,
     private found: Candidates,
+    private readonly predictor: TrainedPredictor | undefined,
   ) {
     this.call = call;
     this.id = job.places.answers.path;
@@ -59,13 +58,18 @@ export class FileSource implements ReviewSource<RowCandidate> {
     this.properties = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
     this.guidance = input.pipeline.plan.guidance;
     this.reviews = file.reviews.all();
-    this.taught = lastTaught(file.lessons);
-    this.calibrations = this.taught.calibrations;
+    this.calibrations = predictor?.unaudited ?? {};
   }
 
   static open(job: TableJob): Promise<FileSource> {
     const version = versionOf(job);
-    return withOpenJob(job, async (open) => new FileSource(job, open, await candidatesIn(job, open, version)));
+    return withOpenJob(job, async (open) => {
+      const { plan } = open.input.pipeline;
+      const data = trainingDataOf({ lessons: [], reviews: [], store: open.file.lessons }, plan);
+      const predictor = await lastTrained(data, plan, undefined);
+      await predictor?.trainedModel();
+      return new FileSource(job, open, await candidatesIn(job, open, version), predictor);
+    });
   }
 
   /** Brings the decisions into the output, also those of an earlier review that could not. */
@@ -78,9 +82,8 @@ export class FileSource implements ReviewSource<RowCandidate> {
     });
   }
 
-  async learned(): Promise<TrainedModel | undefined> {
-    this.learner ??= this.taught.learned();
-    return this.learner;
+  async trained(): Promise<TrainedPredictor | undefined> {
+    return this.predictor;
   }
 
   async candidates(includesWritten: boolean): Promise<RowCandidate[]> {

@@ -67,6 +67,6 @@ export class CodedWorld extends World {
   shareRight = (records) => records.filter(({ id, mode }) => this.get(id).mode === mode).length / records.length;
   status = (id) => this.row(id)?.properties.mode.status;
   get hasTaught() {
-    return this.logs.splice(0).some(({ message }) => message === "Teaching.");
+    return this.logs.splice(0).some(({ message }) => message.startsWith("Training on"));
   }
 }

@@ -55,8 +55,6 @@ export interface FoundValue {
   isParsed?: boolean;
   /** Why the Dataset could not read it. */
   problem?: string;
-  /** A decision that kept our value. */
-  isConfirmation?: boolean;
 }
 
 /** How many records had a label or a correction, a value that does not fit, or a value of unknown origin. */

@@ -3,7 +3,7 @@ import type { Json } from "../../base/json.js";
 /** The model's answer to a coded text, which is known by its hash. `answer` is absent where the model failed. */
 export type StoredCheck = { text: string; answer?: { value: Json; hasEvidence: boolean } };
 
-/** `learned` is the trained model, and `labels` a reading of the labels that a run left unfinished. */
+/** `learned` is the trained model, and `labels` the label collector's state. */
 export type Blobs = { learned?: Uint8Array | null; labels?: Uint8Array | null };
 
 /** Keeps training's results from run to run. None of them holds a record's text. */
@@ -17,7 +17,8 @@ export interface TrainingStore {
   /** Checks are paid for, so they are kept for each definition of a property. */
   checks(definition: string): Promise<StoredCheck[]>;
   saveChecks(definition: string, checks: StoredCheck[]): Promise<void>;
-  clear(): Promise<void>;
+  /** Deletes everything but these checks, which go by definition. */
+  clear(kept?: Record<string, StoredCheck[]>): Promise<void>;
 }
 
 export interface JsonByKey {
@@ -26,28 +27,29 @@ export interface JsonByKey {
   clear(): void;
 }
 
-/** A model of an older format is under `lesson` too, so training overwrites it and the texts in it. */
-const BLOB_KEYS = { learned: "lesson", labels: "labels" };
-
 export function trainingStoreOver(table: JsonByKey): TrainingStore {
   return {
     async state() {
+      // An answers file of format 2 has only these until it is trained again.
       const calibrations = table.get("calibrations");
       return table.get("state") ?? (calibrations && { measured: { signature: "", calibrations } });
     },
     async blob(name) {
-      const base64 = table.get<Record<string, string> | null>(BLOB_KEYS[name])?.[name];
-      return base64 === undefined ? undefined : Buffer.from(base64, "base64");
+      const base64 = table.get<string | null>(name);
+      return base64 ? Buffer.from(base64, "base64") : undefined;
     },
     async save(state, blobs = {}) {
       for (const [name, bytes] of Object.entries(blobs)) {
-        table.put(BLOB_KEYS[name as keyof Blobs], bytes && { [name]: Buffer.from(bytes).toString("base64") });
+        table.put(name, bytes && Buffer.from(bytes).toString("base64"));
       }
       table.put("state", state);
     },
     checks: async (definition) => table.get(`checks.${definition}`) ?? [],
     saveChecks: async (definition, checks) => table.put(`checks.${definition}`, checks),
-    clear: async () => table.clear(),
+    async clear(kept = {}) {
+      table.clear();
+      for (const [definition, checks] of Object.entries(kept)) table.put(`checks.${definition}`, checks);
+    },
   };
 }
 

@@ -10,6 +10,8 @@ import {
   textKey,
 } from "../../learn/index.js";
 
+export type HeldOutText = HeldOut & { text: string };
+
 export const FOLDS = 10;
 
 /** Equal texts share a fold. */
@@ -18,7 +20,7 @@ export function foldOf(text: string): number {
 }
 
 /** The model's answers that a run would have measured it by. `answers` go by the key of their text. */
-export function modelChecksOf(heldOut: HeldOut[], answers: Map<string, ModelAnswer>): ModelCheck[] {
+export function modelChecksOf(heldOut: HeldOutText[], answers: Map<string, ModelAnswer>): ModelCheck[] {
   const checks = heldOut.flatMap(({ id, text, independent }) => {
     const answer = independent && answers.get(textKey(text));
     return answer ? [{ id, ...answer }] : [];
@@ -27,7 +29,7 @@ export function modelChecksOf(heldOut: HeldOut[], answers: Map<string, ModelAnsw
 }
 
 /** One for each fold, from the checks of the others, so that no record sets the route or threshold that it is scored by. */
-export function calibrationsByFold(shape: Shape, heldOut: HeldOut[], modelChecks?: ModelCheck[]): Calibration[] {
+export function calibrationsByFold(shape: Shape, heldOut: HeldOutText[], modelChecks?: ModelCheck[]): Calibration[] {
   const folds = heldOut.map(({ text }) => foldOf(text));
   return Array.from({ length: FOLDS }, (_, fold) => {
     const others = heldOut.filter((_, index) => folds[index] !== fold);

@@ -4,13 +4,13 @@ import { itemsOf } from "../../extract/merge/compare.js";
 import type { Predictor } from "../../extract/predictor.js";
 import { recordText } from "../../extract/prompt/build.js";
 import { sourceOf } from "../../extract/values/source.js";
-import type { Input, Predictions } from "../../extract/values/types.js";
-import { type Calibrations, checkLearned } from "../../learn/calibration/properties.js";
+import type { CodedRecord, Input, Predictions } from "../../extract/values/types.js";
+import { type Calibrations, checkLearnable } from "../../learn/calibration/properties.js";
 import {
   type Calibration,
   calibrate,
   doubtfulLabels,
-  type HeldOut,
+  Examples,
   type ModelAnswer,
   type PropertyModel,
   passes,
@@ -21,7 +21,6 @@ import {
 } from "../../learn/index.js";
 import { type Learnable, shapeOf } from "../../learn/labels/read.js";
 import { checkOf, FAILED } from "../../learn/training/checks.js";
-import { similarRecords } from "../../learn/training/examples.js";
 import { LearningPredictor } from "../../learn/training/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import { predictorFor } from "../../run/pipeline.js";
@@ -30,7 +29,7 @@ import type { LearningTrial } from "../scoring/learning.js";
 import type { AnswerSet } from "../scoring/types.js";
 import { type Blind, teachBlind } from "./blind.js";
 import type { Coded } from "./coded.js";
-import { calibrationsByFold, FOLDS, foldOf, modelChecksOf } from "./folds.js";
+import { calibrationsByFold, FOLDS, foldOf, type HeldOutText, modelChecksOf } from "./folds.js";
 
 const ACCURACIES = [0.8, 0.85, 0.9, 0.95, 0.99];
 
@@ -69,7 +68,7 @@ export class Trial {
     const startMs = call.clock.now();
     const all = await by(1, 0);
     const teachingMs = call.clock.now() - startMs;
-    checkLearned(all.learned, hasModel(pipeline.config), call.log);
+    checkLearnable(all.learned, hasModel(pipeline.config), call.log);
     const [half, quarter] = [await by(0.5, 0.55), await by(0.25, 0.85)];
     onTaught(labels, labels);
     return new Trial(candidate, rules, { all, half, quarter }, teachingMs);
@@ -78,13 +77,17 @@ export class Trial {
   /** The model is asked about each record once. A run's Predictor then decides, as if it had just asked. */
   async ask(records: Input[][], onAnswered: (count: number) => void): Promise<Asked> {
     const { call, pipeline } = this.candidate;
-    const { learned } = this.taught.all;
+    const { learned, examples } = this.taught.all;
     const fields = this.rules.map(({ field }) => field);
     const textOf = (inputs: Input[]): string => recordText(inputs, pipeline.plan.guidance);
+    const similar = new Map<Input[], CodedRecord[]>();
+    for (const inputs of hasModel(pipeline.config) ? records : []) {
+      similar.set(inputs, await examples.similar(fields, textOf(inputs)));
+    }
     const questionOf = (inputs: Input[]) => ({
       inputs,
       fields,
-      similar: similarRecords(learned, fields, textOf(inputs)),
+      similar: similar.get(inputs),
     });
     const { predictions, ...cost } = hasModel(pipeline.config)
       ? await predictAll(this.candidate, records, questionOf, onAnswered)
@@ -118,19 +121,26 @@ export class Trial {
   private measure(learnable: AskedRule, cases: Case[]) {
     const { name, learning } = learnable.rule;
     const { shape, counts, method } = this.taught.all.learned.properties.get(name) as PropertyModel;
-    const heldOut = this.taught.all.checks.get(name) as HeldOut[];
+    const heldOut = this.taught.all.checks.get(name) as HeldOutText[];
     const checks = hasModel(this.candidate.pipeline.config)
       ? modelChecksOf(heldOut, modelAnswers(learnable, cases))
       : undefined;
     const repeats = heldOut.flatMap(({ sameText }) => sameText ?? []);
+    const texts = new Map(heldOut.map(({ id, text }) => [id, text]));
     const doubts = doubtfulLabels(calibrate(shape, heldOut), heldOut);
     return {
       ...{ name, property: learnable.name, minAccuracy: learning?.minAccuracy, method: method ?? null },
       taught: { labels: counts.examples, texts: counts.texts },
       modelChecks: checks?.length,
       sameText: { records: repeats.length, right: repeats.filter(({ right }) => right).length },
-      doubts: doubts.map(({ id, text, label, suggestion: { value, confidence } }) => {
-        return { id, text, label: itemsOf(label as Json), suggestion: itemsOf(value as Json), confidence };
+      doubts: doubts.map(({ id, label, suggestion: { value, confidence } }) => {
+        return {
+          id,
+          text: texts.get(id) ?? "",
+          label: itemsOf(label as Json),
+          suggestion: itemsOf(value as Json),
+          confidence,
+        };
       }),
       folds: calibrationsByFold(shape, heldOut, checks),
     };
@@ -146,8 +156,14 @@ export class Trial {
     const saidOf = new Map(cases.map(({ inputs, said }) => [inputs, asksModel ? said : {}]));
     const { capacity, askedCount, usage } = predictorFor(call, pipeline);
     const model: Predictor = { capacity, askedCount, usage, predict: async ({ inputs }) => saidOf.get(inputs) ?? {} };
+    const examples = new Examples(learned, []);
     const predictors = byFold.map(
-      (calibrations) => new LearningPredictor(model, { learned, calibrations }, pipeline.plan, asksModel),
+      (calibrations) =>
+        new LearningPredictor(
+          asksModel ? model : undefined,
+          { trained: learned, calibrations, examples },
+          pipeline.plan,
+        ),
     );
     const fields = this.rules.map(({ field }) => field);
     const answers: (AnswerSet | undefined)[] = [];

@@ -124,7 +124,11 @@ export interface Question {
   earlierAttempts?: number;
   /** Shown to the model, nearest first. */
   similar?: CodedRecord[];
+  /** By field name: stored answers that a trained Predictor judges again, with no model request. */
+  earlier?: Record<string, EarlierAnswer>;
 }
+
+export type EarlierAnswer = { value: Json; by: string; evidence?: Evidence[] };
 
 /**
  * `by` names who answered. `isExcused` marks an outage's fault, which does not count against the record.

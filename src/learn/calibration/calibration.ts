@@ -18,7 +18,7 @@ import { scoreToAskBelow } from "./routing.js";
 /** All that was measured about one property, as plain JSON. */
 export interface Calibration extends Judge {
   levels: Level[];
-  /** The model's values, whatever their confidence. It vouches for those stored before anything was measured. */
+  /** The model's values, whatever their confidence. It decides on those stored with no confidence. */
   unscored: RightCount;
   /** The share of records for which the model is asked. */
   shareAsked: number;

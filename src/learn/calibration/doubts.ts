@@ -6,7 +6,6 @@ const LEAST_CONFIDENCE = 0.8;
 
 export interface Doubt {
   id: string;
-  text: string;
   label: Value;
   /** What the other labels suggest. */
   suggestion: Choice & { confidence: number };
@@ -14,13 +13,11 @@ export interface Doubt {
 
 /** The labels that a sure held-out answer contradicts, the most doubtful first. */
 export function doubtfulLabels(calibration: Calibration, heldOut: readonly HeldOut[]): Doubt[] {
-  const doubts = heldOut.flatMap(({ id, text, label, isUnfit, learner, sameText }) => {
+  const doubts = heldOut.flatMap(({ id, label, isUnfit, learner, sameText }) => {
     const answer = isUnfit ? undefined : (sameText ?? learner);
     const decision = answer && !answer.right ? decide(calibration, answer) : undefined;
     const confidence = decision?.confidence ?? 0;
-    return decision && confidence >= LEAST_CONFIDENCE
-      ? { id, text, label, suggestion: { ...decision, confidence } }
-      : [];
+    return decision && confidence >= LEAST_CONFIDENCE ? { id, label, suggestion: { ...decision, confidence } } : [];
   });
   return doubts.sort((a, b) => b.suggestion.confidence - a.suggestion.confidence);
 }

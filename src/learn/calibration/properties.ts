@@ -2,37 +2,26 @@ import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Log } from "../../base/log.js";
 import type { Rule } from "../../extract/merge/types.js";
-import {
-  type Audit,
-  type Calibration,
-  calibrate,
-  type Obstacle,
-  type Threshold,
-  type TrainedModel,
-  thresholdFor,
-  withAudits,
-} from "../index.js";
 import { describeObstacle, type Learnable, shapeOf } from "../labels/read.js";
+import type { TrainedModel } from "../learners/trained-model.js";
+import type { Obstacle } from "../learners/types.js";
 import { type ModelChecks, usableChecks } from "../training/checks.js";
+import { type Audit, withAudits } from "./audits.js";
+import { type Calibration, calibrate } from "./calibration.js";
+import { type Threshold, thresholdFor } from "./threshold.js";
 
-/** By property name. Plain JSON, and small beside what was learned. */
+/** By property name. Plain JSON, and small beside the trained model. */
 export type Calibrations = Record<string, Calibration>;
-
-/** What was learned from people's records, and how often it is right. */
-export interface Knowledge {
-  learned: TrainedModel;
-  calibrations: Calibrations;
-}
 
 /** Without `checks` there is no model. */
 export function calibrateAll(
   learnables: Learnable[],
-  learned: TrainedModel,
+  trained: TrainedModel,
   checks: ModelChecks | undefined,
 ): Calibrations {
   return Object.fromEntries(
     learnables.map(({ field }) => {
-      const heldOut = learned.properties.get(field.name)?.heldOut() ?? [];
+      const heldOut = trained.properties.get(field.name)?.heldOut() ?? [];
       const modelChecks = checks && usableChecks(lookUp(checks, field.name) ?? [], heldOut, field);
       return [field.name, calibrate(shapeOf(field), heldOut, modelChecks)];
     }),
@@ -53,12 +42,12 @@ export function thresholdOf({ name, learning }: Rule, calibrations: Calibrations
 }
 
 /** A property that cannot be learned is left to the model. With no model, it is refused. */
-export function checkLearned(
-  learned: { properties: ReadonlyMap<string, { obstacle?: Obstacle }> },
+export function checkLearnable(
+  trained: { properties: ReadonlyMap<string, { obstacle?: Obstacle }> },
   hasModel: boolean,
   log: Log,
 ): void {
-  const problems = [...learned.properties].flatMap(([name, { obstacle }]) =>
+  const problems = [...trained.properties].flatMap(([name, { obstacle }]) =>
     obstacle && !(hasModel && obstacle.reason === "type") ? [describeObstacle(name, obstacle)] : [],
   );
   if (hasModel) for (const problem of problems) log.warn(`${problem} Until then the model answers.`);
@@ -73,5 +62,5 @@ export function whyAllHeld({ name, learning }: Rule, threshold: Threshold | unde
   const goal = `minAccuracy ${learning?.minAccuracy}`;
   return threshold.checksNeeded === null
     ? `${held}: not even the surest answers reach ${goal}. Code more records, use a better model, or lower it.`
-    : `${held}: it takes about ${threshold.checksNeeded} more checks to vouch for ${goal}. Code that many more records, or audit the held values with "review --audit 150".`;
+    : `${held}: it takes about ${threshold.checksNeeded} more checks to prove ${goal}. Code that many more records, or audit the held values with "review --audit 150".`;
 }

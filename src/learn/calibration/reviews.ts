@@ -2,7 +2,7 @@ import { isDefinedAs } from "../../extract/merge/compare.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { learnedBy } from "../../extract/values/source.js";
-import type { Audit } from "../index.js";
+import type { Audit } from "./audits.js";
 
 /** The decisions that measure, by property name. An audit of one model or prompt says nothing of another. */
 export function auditsIn(reviews: Review[], rules: Rule[]): Record<string, Audit[]> {

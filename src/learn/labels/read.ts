@@ -9,7 +9,8 @@ import { choicesOf } from "../../extract/values/choices.js";
 import { coerce } from "../../extract/values/coerce.js";
 import { isPlaceholder } from "../../extract/values/placeholders.js";
 import { bare, type Conventions } from "../../extract/values/reading.js";
-import type { Field } from "../../extract/values/types.js";
+import { OWN_LABEL } from "../../extract/values/source.js";
+import type { Field, Prediction } from "../../extract/values/types.js";
 import type { Obstacle, Shape } from "../learners/types.js";
 
 export type { Learnable };
@@ -32,6 +33,12 @@ export function readLabel(
   );
   const result = coerce(field.type.list || items.length > 1 ? items : (items[0] ?? null), field, conventions);
   return "fault" in result ? { problem: result.fault.message } : { value: comparable(result.value, field) };
+}
+
+/** A record's own label in `learnFrom`, as its answer. It is a person's word, so it is certain and never held. */
+export function ownLabel(value: Json, learnable: Learnable, conventions: Conventions): Prediction | undefined {
+  const label = readLabel(value, learnable, conventions);
+  return "value" in label && !isEmpty(label.value) ? { value: label.value, by: OWN_LABEL, confidence: 1 } : undefined;
 }
 
 /**

@@ -20,6 +20,8 @@ const SLACK = 1.5;
 export interface DatedExample extends Example {
   /** Higher is more recent: a time, or a row's number. */
   recency: number;
+  /** The length of a text that was left out, to be read again if the example is chosen. */
+  length?: number;
 }
 
 /** Plain JSON. */
@@ -31,7 +33,7 @@ export interface SampleState {
 
 /**
  * Chooses labels from a stream, in bounded memory. Over the cap, half are drawn at random, and only those measure.
- * The rest are corrections, rare classes and the most recent, which teach.
+ * The rest are corrections, rare classes and the most recent, which only train.
  */
 export class LabelSample {
   private examples = new Map<string, DatedExample>();
@@ -48,26 +50,28 @@ export class LabelSample {
 
   /** It replaces an earlier example with the same id. */
   add(example: DatedExample): void {
-    this.characters += example.text.length - (this.examples.get(example.id)?.text.length ?? 0);
+    this.characters += sizeOf(example) - sizeOf(this.examples.get(example.id));
     this.examples.set(example.id, example);
     if (this.fullness() > SLACK) this.prune();
   }
 
-  has(id: string): boolean {
-    return this.examples.has(id);
-  }
-
+  /** Without the texts, so that it can be stored. */
   state(): SampleState {
-    if (this.fullness() > 1) this.prune();
-    return { examples: [...this.examples.values()], randomBelow: this.randomBelow };
+    const examples = this.withinCap().map((example) => ({ ...example, text: "", length: sizeOf(example) }));
+    return { examples, randomBelow: this.randomBelow };
   }
 
+  /** Those that came from a saved state have an empty text. */
   chosen(): Example[] {
-    const { examples, randomBelow } = this.state();
-    return examples.map(({ recency, ...example }) => ({
+    return this.withinCap().map(({ recency, length, ...example }) => ({
       ...example,
-      measures: example.measures && lotOf(example.id) < randomBelow,
+      measures: example.measures && lotOf(example.id) < this.randomBelow,
     }));
+  }
+
+  private withinCap(): DatedExample[] {
+    if (this.fullness() > 1) this.prune();
+    return [...this.examples.values()];
   }
 
   private fullness(labels = this.examples.size, characters = this.characters): number {
@@ -97,15 +101,16 @@ export class LabelSample {
   private keep(examples: readonly DatedExample[], fullness: number): DatedExample | undefined {
     for (const example of examples) {
       // A text that would take a tenth of the room by itself is passed over.
-      if (this.examples.has(example.id) || example.text.length > this.cap.characters / 10) continue;
-      if (this.fullness(this.examples.size + 1, this.characters + example.text.length) > fullness) return example;
+      if (this.examples.has(example.id) || sizeOf(example) > this.cap.characters / 10) continue;
+      if (this.fullness(this.examples.size + 1, this.characters + sizeOf(example)) > fullness) return example;
       this.examples.set(example.id, example);
-      this.characters += example.text.length;
+      this.characters += sizeOf(example);
     }
     return undefined;
   }
 }
 
+const sizeOf = (example?: DatedExample): number => example?.length ?? example?.text.length ?? 0;
 const lotOf = (id: string): number => hashOf(id, 2);
 
 /** The first example of each class, then the second of each, and so on. */

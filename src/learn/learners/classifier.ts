@@ -20,21 +20,19 @@ export interface ClassifierModel extends Weights {
   mayBeEmpty: boolean;
 }
 
-export type FittedClass = ClassWeights & { bias: number };
-
-/** Separates each class from the rest. It goes on after the classes in `fitted`, and adds each to it when done. */
+/** Separates each class from the rest. */
 export function* fitClassifier(
   { method, shape }: { method: ClassifierModel["method"]; shape: Shape },
   vectors: readonly Vector[],
   labels: readonly Value[],
   featureCount: number,
-  fitted: FittedClass[],
 ): Steps<ClassifierModel> {
   const classesOf = labels.map((label) => (method === "class" ? [label] : itemsOf(label)));
   const keys = classesOf.map((classes) => classes.map((value) => valueKey(shape, value)));
   const votes = votesOf(shape, classesOf.flat()).slice(0, MOST_CLASSES);
   const textsWith = textsWithFeature(vectors, featureCount);
-  for (const { key } of votes.slice(fitted.length)) {
+  const fitted: (ClassWeights & { bias: number })[] = [];
+  for (const { key } of votes) {
     const isMember = keys.map((own) => own.includes(key));
     const { weights, bias } = yield* separate(vectors, isMember, textsWith);
     fitted.push({ ...columnOf(weights, LEAST_WEIGHT), bias });

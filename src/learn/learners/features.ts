@@ -87,7 +87,8 @@ export class Vocabulary {
     }
   }
 
-  static *of(texts: readonly string[]): Steps<{ vocabulary: Vocabulary; vectors: Vector[] }> {
+  /** Features that fewer than `minTexts` texts have are left out. */
+  static *of(texts: readonly string[], minTexts = 1): Steps<{ vocabulary: Vocabulary; vectors: Vector[] }> {
     const buckets = bucketsFor(texts);
     const textsWith = new Int32Array(buckets);
     const counted: Counts[] = [];
@@ -98,7 +99,8 @@ export class Vocabulary {
     }
     const rarities = new Uint8Array(buckets);
     for (let bucket = 0; bucket < rarities.length; bucket++) {
-      if (textsWith[bucket]) rarities[bucket] = rarity(textsWith[bucket] as number, texts.length);
+      const count = textsWith[bucket] as number;
+      if (count >= minTexts) rarities[bucket] = rarity(count, texts.length);
     }
     const vocabulary = new Vocabulary(rarities, texts.length);
     const vectors: Vector[] = [];

@@ -1,131 +1,150 @@
+import type { Clock } from "../../base/clock.js";
+import { sleep } from "../../base/waiting.js";
 import { Classifier, type ClassifierModel, fitClassifier } from "./classifier.js";
 import { type Vector, Vocabulary } from "./features.js";
 import { approachFor } from "./method.js";
-import { pack, unpack } from "./pack.js";
-import { hashOf } from "./random.js";
-import {
-  type Group,
-  groupsOf,
-  type StoredLearner,
-  type StoredProperty,
-  storedOf,
-  teaches,
-  unfitCount,
-} from "./stored.js";
+import { indexTexts } from "./neighbours.js";
+import { hashOf, inHashOrder } from "./random.js";
+import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger, type TaggerModel } from "./tagger.js";
 import { fitTagger, type Tagged, tagged, taggerBuckets } from "./tagger-fit.js";
+import { textHash, textKey } from "./text.js";
 import { TrainedModel } from "./trained-model.js";
-import type { LearnerAnswer, Steps, TrainingSet } from "./types.js";
+import type { Example, LearnerAnswer, Shape, Steps, TrainingSet, Value } from "./types.js";
+import { groupBy, votesOf } from "./values.js";
+
+const YIELD_EVERY_MS = 100;
 
 /** More folds understate the learner less, and cost little while texts are few. */
 export const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 12_000 ? 5 : 3);
 
-/** A way to learn from some of a property's texts, and to answer the others. */
-type Fit = (taught: Group[]) => Steps<{ model: ClassifierModel | TaggerModel; answer(group: Group): LearnerAnswer }>;
-
-/** Cross-validates each property and then fits it whole. It can be saved at any pause, and resumed by another process. */
-export class Teaching {
-  private constructor(private readonly stored: StoredLearner) {}
-
-  static start(lessons: readonly TrainingSet[]): Teaching {
-    return new Teaching(storedOf(lessons));
-  }
-
-  /** Undefined for bytes that cannot be read: start again. */
-  static resume(bytes: Uint8Array): Teaching | undefined {
-    const stored = unpack<StoredLearner>(bytes);
-    return stored && new Teaching(stored);
-  }
-
-  /** Holds the examples too, so they need not be read again. */
-  save(): Uint8Array {
-    return pack(this.stored);
-  }
-
-  *steps(): Steps<TrainedModel> {
-    const courses: { property: StoredProperty; groups: Group[] }[] = [];
-    for (const property of this.stored.properties) {
-      const groups = groupsOf(this.stored, property);
-      property.approach ??= approachFor(property.shape, groups.filter(teaches), unfitCount(property));
-      courses.push({ property, groups });
-      yield;
-    }
-    const classified = courses.filter(({ property }) => property.approach?.method?.startsWith("class"));
-    let counted: Counted | undefined;
-    for (const { property, groups } of courses) {
-      const method = property.approach?.method;
-      if (!method || property.model) continue;
-      if (method === "span" || method === "spans") {
-        yield* teachProperty(property, groups, yield* taggerFit(method, groups));
-        continue;
-      }
-      counted ??= yield* this.count(classified.flatMap(({ groups }) => groups));
-      yield* teachProperty(property, groups, classifierFit(method, property, counted));
-    }
-    return new TrainedModel(this.stored);
-  }
-
-  private *count(groups: Group[]): Steps<Counted> {
-    const texts = new Map(groups.map(({ key, text }) => [key, text]));
-    const { vocabulary, vectors } = yield* Vocabulary.of([...texts.values()]);
-    this.stored.vocabulary = { rarities: vocabulary.rarities, texts: vocabulary.texts };
-    return { vocabulary, vectors: new Map([...texts.keys()].map((key, row) => [key, vectors[row] as Vector])) };
-  }
+export interface FitHost {
+  clock: Clock;
+  signal: AbortSignal;
+  /** Features that fewer texts have are left out of the model. Default: 1. */
+  minTexts?: number;
+  onStep?(done: number): void;
 }
 
-/** Teaches without a pause. */
-export function teach(lessons: readonly TrainingSet[]): TrainedModel {
-  const steps = Teaching.start(lessons).steps();
-  for (;;) {
+/** The examples that share a text. `value` is their commonest label, and is absent where all are unfit. */
+type Group = Omit<StoredGroup, "text"> & { key: string; text: string; value?: Value };
+type Labelled = Group & { value: Value };
+
+/** Fits a learner to some of a property's texts, so that it can answer the others. */
+type Fitter = (
+  groups: Labelled[],
+) => Steps<{ model: ClassifierModel | TaggerModel; answer(group: Group): LearnerAnswer }>;
+
+/** Cross-validates each property, then fits it on all its labels. Yields to the event loop, and ends if `signal` aborts. */
+export async function fit(sets: readonly TrainingSet[], host: FitHost): Promise<TrainedModel> {
+  const { clock, signal, minTexts, onStep } = host;
+  const steps = fitSteps(sets, minTexts);
+  for (let done = 0, yieldAtMs = clock.now(); ; done++) {
+    if (clock.now() >= yieldAtMs) {
+      onStep?.(done);
+      await sleep(clock, 0, signal);
+      yieldAtMs = clock.now() + YIELD_EVERY_MS;
+    }
     const step = steps.next();
     if (step.done) return step.value;
   }
 }
 
-interface Counted {
+export function* fitSteps(sets: readonly TrainingSet[], minTexts = 1): Steps<TrainedModel> {
+  const properties: (TrainingSet & Pick<StoredProperty, "approach"> & { groups: Group[] })[] = [];
+  for (const set of sets) {
+    const groups = groupsOf(set);
+    const unfit = groups.reduce((sum, group) => sum + group.examples.length - usableLabels(group).length, 0);
+    properties.push({ ...set, groups, approach: approachFor(set.shape, groups.filter(isLabelled), unfit) });
+    yield;
+  }
+  const texts = distinctTexts(properties);
+  const rows = new Map([...texts.keys()].map((key, row) => [key, row]));
+  const index = yield* indexTexts([...texts.values()], minTexts);
+  const stored: StoredModel = { texts: [...texts.values()].map(textHash), index, properties: [] };
+
+  const classified = distinctTexts(properties.filter(({ approach }) => approach.method?.startsWith("class")));
+  let features: Features | undefined;
+  for (const { name, shape, approach, groups, trainingShare = 1 } of properties) {
+    const { method } = approach;
+    let fitter: Fitter | undefined;
+    if (method === "span" || method === "spans") fitter = yield* taggerFitter(method, groups, minTexts);
+    else if (method) {
+      features ??= yield* featuresOf(classified, minTexts);
+      stored.vocabulary = { rarities: features.vocabulary.rarities, texts: features.vocabulary.texts };
+      fitter = classifierFitter(method, shape, features);
+    }
+    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare));
+    const kept = groups.map(({ key, examples, unseen }) => ({ text: rows.get(key) as number, examples, unseen }));
+    stored.properties.push({ name, shape, approach, model, groups: kept });
+  }
+  return new TrainedModel(stored);
+}
+
+const isLabelled = (group: Group): group is Labelled => group.value !== undefined;
+
+function groupsOf({ shape, examples: given }: TrainingSet): Group[] {
+  const all = inHashOrder(given, ({ id }) => id).filter(
+    ({ text, measures, isUnfit }) => text.trim() !== "" && (measures || !isUnfit),
+  );
+  return inHashOrder([...groupBy(all, ({ text }) => textKey(text))], ([key]) => key).map(([key, alike]) => {
+    const examples = alike.map(({ id, value, measures, isUnfit }): Group["examples"][number] =>
+      isUnfit ? [id, null, 1, true] : [id, value, measures ? 1 : 0],
+    );
+    const [commonest] = votesOf(shape, usableLabels({ examples }));
+    return { key, text: (alike[0] as Example).text, examples, value: commonest?.value };
+  });
+}
+
+function distinctTexts(properties: { groups: Group[] }[]): Map<string, string> {
+  return new Map(properties.flatMap(({ groups }) => groups.map(({ key, text }) => [key, text] as const)));
+}
+
+/** Notes each group's held-out answer in it. */
+function* crossValidateAndFit(groups: Group[], fitter: Fitter, share: number): Steps<StoredProperty["model"]> {
+  const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
+  const isMeasured = groups.some(({ examples }) => examples.some(([, , measures]) => measures));
+  const folds = isMeasured ? foldsFor(groups.length) : 0;
+  for (let fold = 0; fold < folds; fold++) {
+    const { answer } = yield* fitter(groups.filter((_, row) => row % folds !== fold).filter(trains));
+    for (const [done, group] of groups.filter((_, row) => row % folds === fold).entries()) {
+      const { value, score } = answer(group);
+      group.unseen = [value, Number(score.toPrecision(5))];
+      if (done % 200 === 199) yield;
+    }
+  }
+  return (yield* fitter(groups.filter(trains))).model;
+}
+
+interface Features {
   vocabulary: Vocabulary;
   vectors: Map<string, Vector>;
 }
 
-function* teachProperty(property: StoredProperty, groups: Group[], fit: Fit): Steps<void> {
-  const folds = foldsFor(groups.length);
-  const isTaught = (group: Group): boolean => teaches(group) && hashOf(group.key, 1) < property.trainingShare * 2 ** 32;
-  const isMeasured = property.examples.some(([, , , measures]) => measures);
-  if (property.foldsDone === 0) property.unseen = groups.map(() => null);
-  for (; isMeasured && property.foldsDone < folds; property.foldsDone++) {
-    const { answer } = yield* fit(groups.filter((group, row) => row % folds !== property.foldsDone && isTaught(group)));
-    for (let row = property.foldsDone, done = 1; row < groups.length; row += folds, done++) {
-      const { value, score } = answer(groups[row] as Group);
-      property.unseen[row] = [value, Number(score.toPrecision(5))];
-      if (done % 200 === 0) yield;
-    }
-    property.fitting = [];
-  }
-  property.model = (yield* fit(groups.filter(isTaught))).model;
-  property.fitting = [];
+function* featuresOf(texts: Map<string, string>, minTexts: number): Steps<Features> {
+  const { vocabulary, vectors } = yield* Vocabulary.of([...texts.values()], minTexts);
+  return { vocabulary, vectors: new Map([...texts.keys()].map((key, row) => [key, vectors[row] as Vector])) };
 }
 
-function classifierFit(method: ClassifierModel["method"], property: StoredProperty, counted: Counted): Fit {
-  const { vocabulary, vectors } = counted;
+function classifierFitter(method: ClassifierModel["method"], shape: Shape, { vocabulary, vectors }: Features): Fitter {
   const vectorOf = ({ key }: Group): Vector => vectors.get(key) as Vector;
-  return function* (taught) {
-    const labels = taught.map(({ value }) => value);
-    const kind = { method, shape: property.shape };
-    const model = yield* fitClassifier(kind, taught.map(vectorOf), labels, vocabulary.size, property.fitting);
+  return function* (groups) {
+    const labels = groups.map(({ value }) => value);
+    const model = yield* fitClassifier({ method, shape }, groups.map(vectorOf), labels, vocabulary.size);
     const classifier = new Classifier(model, vocabulary);
     return { model, answer: (group) => classifier.answerVector(vectorOf(group)) };
   };
 }
 
-function* taggerFit(method: TaggerModel["method"], groups: Group[]): Steps<Fit> {
-  const buckets = taggerBuckets(groups.map(({ text }) => text));
+function* taggerFitter(method: TaggerModel["method"], all: Group[], minTexts: number): Steps<Fitter> {
+  const buckets = taggerBuckets(all.map(({ text }) => text));
   const texts = new Map<Group, Tagged | undefined>();
-  for (const group of groups) {
+  for (const group of all.filter(isLabelled)) {
     if (texts.set(group, tagged(group.text, group.value, buckets)).size % 200 === 0) yield;
   }
-  return function* (taught) {
-    const usable = taught.flatMap((group) => texts.get(group) ?? []);
-    const model = yield* fitTagger(method, usable, buckets);
+  return function* (groups) {
+    const usable = groups.flatMap((group) => texts.get(group) ?? []);
+    const model = yield* fitTagger(method, usable, buckets, minTexts);
     const tagger = new Tagger(model);
     return { model, answer: ({ text }) => tagger.answer(text) };
   };

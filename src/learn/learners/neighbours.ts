@@ -1,5 +1,6 @@
 import { hashOf, pairHash } from "./random.js";
 import { isWord, tokensOf } from "./text.js";
+import type { Steps } from "./types.js";
 
 const STEM_LENGTH = 4;
 
@@ -17,40 +18,63 @@ function termsOf(text: string): Set<number> {
   return terms;
 }
 
+/** For each term's hash, in order, the texts that have it. */
+export interface StoredIndex {
+  terms: Int32Array;
+  counts: Int32Array;
+  rows: Int32Array;
+  /** Each text's squared length. */
+  squares: Float32Array;
+}
+
+const squaredWeight = (textsWith: number, texts: number): number => Math.log(1 + texts / Math.max(1, textsWith)) ** 2;
+
+/** Terms that fewer than `minTexts` texts have are left out. */
+export function* indexTexts(texts: readonly string[], minTexts: number): Steps<StoredIndex> {
+  const textsWith = new Map<number, number[]>();
+  for (const [row, text] of texts.entries()) {
+    for (const term of termsOf(text)) {
+      const rows = textsWith.get(term);
+      if (rows) rows.push(row);
+      else textsWith.set(term, [row]);
+    }
+    if (row % 200 === 199) yield;
+  }
+  const squares = new Float32Array(texts.length);
+  for (const rows of textsWith.values()) {
+    const square = squaredWeight(rows.length, texts.length);
+    for (const row of rows) (squares[row] as number) += square;
+  }
+  const rowsOf = (term: number): number[] => textsWith.get(term) ?? [];
+  const terms = Int32Array.from(textsWith.keys())
+    .filter((term) => rowsOf(term).length >= minTexts)
+    .sort();
+  const counts = terms.map((term) => rowsOf(term).length);
+  return { terms, counts, rows: Int32Array.from([...terms].flatMap(rowsOf)), squares };
+}
+
 /** An inverted index that ranks texts by the cosine of their terms, weighted by rarity. */
 export class TextIndex {
-  private readonly textsWith = new Map<number, number[]>();
-  private readonly squares: Float64Array;
+  private ranges?: Map<number, [start: number, end: number]>;
 
-  constructor(texts: readonly string[]) {
-    this.squares = new Float64Array(texts.length);
-    texts.forEach((text, row) => {
-      for (const term of termsOf(text)) {
-        const rows = this.textsWith.get(term);
-        if (rows) rows.push(row);
-        else this.textsWith.set(term, [row]);
-      }
-    });
-    for (const rows of this.textsWith.values()) {
-      const square = this.squaredWeight(rows);
-      for (const row of rows) (this.squares[row] as number) += square;
-    }
-  }
+  constructor(private readonly stored: StoredIndex) {}
 
   /** The most similar of the wanted texts, best first. Texts that share no term are not listed. */
   nearest(text: string, count: number, isWanted: (row: number) => boolean): { row: number; similarity: number }[] {
-    const products = new Float64Array(this.squares.length);
+    const { rows, squares } = this.stored;
+    this.ranges ??= rangesOf(this.stored);
+    const products = new Float64Array(squares.length);
     let own = 0;
     for (const term of termsOf(text)) {
-      const rows = this.textsWith.get(term) ?? [];
-      const square = this.squaredWeight(rows);
+      const [start, end] = this.ranges.get(term) ?? [0, 0];
+      const square = squaredWeight(end - start, squares.length);
       own += square;
-      for (let at = 0; at < rows.length; at++) (products[rows[at] as number] as number) += square;
+      for (let at = start; at < end; at++) (products[rows[at] as number] as number) += square;
     }
     const best: { row: number; similarity: number }[] = [];
     let least = 0;
     for (let row = 0; row < products.length; row++) {
-      const similarity = (products[row] as number) / Math.sqrt(own * (this.squares[row] as number));
+      const similarity = Math.min(1, (products[row] as number) / Math.sqrt(own * (squares[row] as number)));
       if (!(similarity > least && isWanted(row))) continue;
       best.push({ row, similarity });
       best.sort((a, b) => b.similarity - a.similarity).splice(count);
@@ -58,8 +82,14 @@ export class TextIndex {
     }
     return best;
   }
+}
 
-  private squaredWeight(rows: readonly number[]): number {
-    return Math.log(1 + this.squares.length / Math.max(1, rows.length)) ** 2;
-  }
+function rangesOf({ terms, counts }: StoredIndex): Map<number, [start: number, end: number]> {
+  const ranges = new Map<number, [number, number]>();
+  let start = 0;
+  counts.forEach((count, at) => {
+    ranges.set(terms[at] as number, [start, start + count]);
+    start += count;
+  });
+  return ranges;
 }

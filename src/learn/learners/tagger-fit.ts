@@ -49,10 +49,12 @@ class Descent {
   }
 }
 
+/** Clues that fewer than `minTexts` texts have get no weight. */
 export function* fitTagger(
   method: TaggerModel["method"],
   texts: readonly Tagged[],
   buckets: number,
+  minTexts: number,
 ): Steps<TaggerModel> {
   const [tags, moves] = [new Descent(buckets * TAGS), new Descent(TAGS * TAGS)];
   const tokens = texts.reduce((sum, { path }) => sum + path.length, 1);
@@ -68,6 +70,7 @@ export function* fitTagger(
       if (sinceStep < text.path.length) yield;
     }
   }
+  if (minTexts > 1) dropRareClues(tags.weights, texts, minTexts);
   const column = new Float32Array(buckets);
   const columns = Array.from({ length: TAGS }, (_, tag) => {
     for (let bucket = 0; bucket < buckets; bucket++) column[bucket] = tags.weights[bucket * TAGS + tag] as number;
@@ -76,6 +79,14 @@ export function* fitTagger(
   const labels = texts.flatMap(({ label }) => itemsOf(label));
   const spellings = votesOf("text", labels).map(({ value }) => value as string);
   return { method, moves: [...moves.weights], spellings, ...weightsOf(columns, buckets) };
+}
+
+function dropRareClues(weights: Float32Array, texts: readonly Tagged[], minTexts: number): void {
+  const textsWith = new Int32Array(weights.length / TAGS);
+  for (const { clues } of texts) for (const bucket of new Set(clues)) (textsWith[bucket] as number)++;
+  textsWith.forEach((count, bucket) => {
+    if (count < minTexts) weights.fill(0, bucket * TAGS, (bucket + 1) * TAGS);
+  });
 }
 
 function learn({ clues, path }: Tagged, tags: Descent, moves: Descent): void {

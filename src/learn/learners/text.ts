@@ -1,4 +1,5 @@
 import { withoutCase } from "../../base/case.js";
+import { signatureOf } from "../../base/data.js";
 
 /** The classifier, the tagger and the search for neighbours read this far into a text. */
 const MOST_CHARACTERS_READ = 10_000;
@@ -19,6 +20,11 @@ export function textKey(text: string): string {
   return withoutCase(text)
     .replace(/\s{2,}|[^\S ]/g, " ")
     .trim();
+}
+
+/** Stands for a text in whatever is stored. */
+export function textHash(text: string): string {
+  return signatureOf(textKey(text));
 }
 
 export function tokensOf(text: string): Token[] {

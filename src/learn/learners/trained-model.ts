@@ -1,86 +1,96 @@
-import { Classifier, type ClassifierModel } from "./classifier.js";
+import { Classifier } from "./classifier.js";
 import { Vocabulary } from "./features.js";
 import { TextIndex } from "./neighbours.js";
 import { pack, unpack } from "./pack.js";
 import { sameTextAnswer } from "./same-text.js";
-import { type Group, groupsOf, type StoredLearner, type StoredProperty, teaches, unfitCount } from "./stored.js";
+import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger } from "./tagger.js";
-import { textKey } from "./text.js";
-import type {
-  Answer,
-  Example,
-  HeldOut,
-  Learner,
-  LearnerAnswer,
-  Method,
-  Obstacle,
-  Reasons,
-  Shape,
-  Value,
-} from "./types.js";
-import { agree, valueKey } from "./values.js";
+import { textHash } from "./text.js";
+import type { Answer, HeldOut, Learner, LearnerAnswer, Method, Obstacle, Reasons, Shape, Value } from "./types.js";
+import { agree, hashed, type Vote, valueKey, votesOf } from "./values.js";
 
 const MOST_ALTERNATIVES = 3;
 
-/** What was learned about the properties of one set of records. */
+/** The learners of one Dataset's properties. */
 export class TrainedModel {
   readonly properties: ReadonlyMap<string, PropertyModel>;
 
-  constructor(private readonly stored: StoredLearner) {
+  constructor(private readonly stored: StoredModel) {
     const vocabulary = stored.vocabulary && new Vocabulary(stored.vocabulary.rarities, stored.vocabulary.texts);
-    const learnerOf = ({ model }: StoredProperty): Learner | undefined => {
-      if (!model) return undefined;
-      return "moves" in model ? new Tagger(model) : new Classifier(model as ClassifierModel, vocabulary as Vocabulary);
-    };
+    const index = new TextIndex(stored.index);
+    const learnerOf = ({ model }: StoredProperty): Learner | undefined =>
+      model && ("moves" in model ? new Tagger(model) : new Classifier(model, vocabulary as Vocabulary));
     this.properties = new Map(
-      stored.properties.map((own) => [own.name, new PropertyModel(own, groupsOf(stored, own), learnerOf(own))]),
+      stored.properties.map((own) => [own.name, new PropertyModel(own, stored.texts, index, learnerOf(own))]),
     );
   }
 
-  /** Undefined for bytes that are damaged, of another format, or from teaching that has not ended: teach again. */
+  /** Undefined for bytes that are damaged or of another format. */
   static load(bytes: Uint8Array): TrainedModel | undefined {
-    const stored = unpack<StoredLearner>(bytes);
-    return stored?.properties.every(({ model, approach }) => model ?? approach?.obstacle)
-      ? new TrainedModel(stored)
-      : undefined;
+    const stored = unpack<StoredModel>(bytes);
+    return stored && new TrainedModel(stored);
   }
 
+  /** A tagger's held-out answers are parts of the texts, so only their hashes are saved. */
   save(): Uint8Array {
-    return pack(this.stored);
+    const properties = this.stored.properties.map((property): StoredProperty => {
+      if (!property.approach.method?.startsWith("span")) return property;
+      const groups = property.groups.map(
+        ({ unseen, ...group }): StoredGroup => ({
+          ...group,
+          unseen: unseen && [hashed(property.shape, unseen[0]), unseen[1]],
+        }),
+      );
+      return { ...property, groups };
+    });
+    return pack({ ...this.stored, properties });
   }
 }
 
-export interface Neighbour extends Example {
+/** A training example that is like some text. */
+export interface Neighbour {
+  id: string;
+  textHash: string;
+  value: Value;
   /** From 0 to 1. */
   similarity: number;
 }
+
+/** `votes` is empty where every label is unfit. */
+type Group = StoredGroup & { hash: string; votes: Vote[] };
 
 export class PropertyModel {
   readonly shape: Shape;
   readonly method: Method | undefined;
   readonly obstacle: Obstacle | undefined;
   readonly counts: { examples: number; texts: number };
-  private readonly rows: Map<string, number>;
-  private index?: TextIndex;
+  /** By the hash of their text. */
+  private readonly groups = new Map<string, Group>();
 
   constructor(
-    private readonly stored: StoredProperty,
-    private readonly groups: Group[],
+    { shape, approach, groups }: StoredProperty,
+    private readonly hashes: string[],
+    private readonly index: TextIndex,
     private readonly learner: Learner | undefined,
   ) {
-    this.shape = stored.shape;
-    this.method = stored.approach?.method;
-    this.obstacle = stored.approach?.obstacle;
-    this.counts = { examples: stored.examples.length - unfitCount(stored), texts: groups.filter(teaches).length };
-    this.rows = new Map(groups.map(({ key }, row) => [key, row]));
+    this.shape = shape;
+    this.method = approach.method;
+    this.obstacle = approach.obstacle;
+    this.counts = { examples: 0, texts: 0 };
+    for (const group of groups) {
+      const [hash, labels] = [hashes[group.text] as string, usableLabels(group)];
+      this.groups.set(hash, { ...group, hash, votes: votesOf(shape, labels) });
+      this.counts.examples += labels.length;
+      this.counts.texts += Number(labels.length > 0);
+    }
   }
 
   /** Undefined where there is no learner, and people have not coded this text alike. */
   answer(text: string): Answer | undefined {
-    const row = this.rows.get(textKey(text));
-    if (row === undefined) return this.learner?.answer(text);
-    const same = sameTextAnswer(this.shape, (this.groups[row] as Group).votes, this.unseen(row));
-    // People disagree on this text, and the learner was taught one side: its score would flatter.
+    const group = this.groups.get(textHash(text));
+    if (!group) return this.learner?.answer(text);
+    const same = sameTextAnswer(this.shape, group.votes, this.unseen(group));
+    // People disagree on this text, and the learner was trained on one side: its score would flatter.
     return same ?? (this.learner && { ...this.learner.answer(text), score: 0 });
   }
 
@@ -97,30 +107,36 @@ export class PropertyModel {
 
   /** One example of each of the most similar texts. `without` leaves out a record, and every repeat of a text. */
   nearest(text: string, count: number, without: { id?: string; text?: string } = {}): Neighbour[] {
-    this.index ??= new TextIndex(this.groups.map((group) => group.text));
-    const unwanted = without.text === undefined ? undefined : textKey(without.text);
+    const unwanted = without.text === undefined ? undefined : textHash(without.text);
+    const groupAt = (row: number): Group | undefined => this.groups.get(this.hashes[row] as string);
     const isWanted = (row: number): boolean => {
-      const group = this.groups[row] as Group;
-      return teaches(group) && group.key !== unwanted && group.examples.every(({ id }) => id !== without.id);
+      const group = groupAt(row);
+      return !!group?.votes.length && group.hash !== unwanted && group.examples.every(([id]) => id !== without.id);
     };
-    return this.index.nearest(text, count, isWanted).map(({ row, similarity }) => {
-      const { examples, value } = this.groups[row] as Group;
-      const usual = examples.find((example) => !example.isUnfit && agree(this.shape, example.value, value));
-      return { ...(usual as Example), similarity };
+    return this.index.nearest(text, count, isWanted).flatMap(({ row, similarity }) => {
+      const group = groupAt(row) as Group;
+      const usual = this.usualIn(group);
+      return usual ? { id: usual[0], textHash: group.hash, value: usual[1], similarity } : [];
     });
+  }
+
+  /** The ids that `nearest` can give. */
+  exampleIds(): string[] {
+    return [...this.groups.values()].flatMap((group) => this.usualIn(group)?.[0] ?? []);
   }
 
   /** One for each measuring example, in an order that looks random and changes little when labels are added. */
   heldOut(): HeldOut[] {
-    return this.groups.flatMap(({ examples, votes }, row) => {
-      const unseen = this.unseen(row);
-      const measuring = examples.filter(({ measures }) => measures);
-      return measuring.map(({ id, text, value: label, isUnfit }, place) => {
+    return [...this.groups.values()].flatMap((group) => {
+      const { examples, votes, hash } = group;
+      const unseen = this.unseen(group);
+      const measuring = examples.filter(([, , measures]) => measures);
+      return measuring.map(([id, label, , isUnfit], place) => {
         const own = isUnfit ? undefined : valueKey(this.shape, label);
         const others = votes.map((vote) => ({ ...vote, count: vote.count - Number(vote.key === own) }));
         const same = sameTextAnswer(this.shape, others, unseen);
         return {
-          ...{ id, text, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
+          ...{ id, textHash: hash, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
           learner: unseen && { ...unseen, right: agree(this.shape, unseen.value, label) },
           sameText: same && { ...same, right: agree(this.shape, same.value, label) },
         };
@@ -128,9 +144,12 @@ export class PropertyModel {
     });
   }
 
-  private unseen(row: number): LearnerAnswer | undefined {
-    const answer = this.stored.unseen[row];
+  private usualIn({ examples, votes }: Group): Group["examples"][number] | undefined {
+    return examples.find(([, value, , isUnfit]) => !isUnfit && valueKey(this.shape, value) === votes[0]?.key);
+  }
+
+  private unseen({ unseen }: Group): LearnerAnswer | undefined {
     const source = this.learner instanceof Tagger ? "tagger" : "classifier";
-    return answer ? { source, value: answer[0], score: answer[1] } : undefined;
+    return unseen && { source, value: unseen[0], score: unseen[1] };
   }
 }

@@ -5,9 +5,9 @@ export interface Example {
   id: string;
   text: string;
   value: Value;
-  /** False for a label that was not drawn at random, such as a correction: it teaches, and never scores. */
+  /** False for a label that was not drawn at random, such as a correction: it trains, and is never scored. */
   measures: boolean;
-  /** People coded something that no answer can be. It never teaches, and any value given for its text is wrong. */
+  /** People coded something that no answer can be. It is never trained on, and any value given for its text is wrong. */
   isUnfit?: true;
 }
 
@@ -69,7 +69,7 @@ export interface Learner {
 /** What is answered for a measuring example when its own label is not known. */
 export interface HeldOut {
   id: string;
-  text: string;
+  textHash: string;
   label: Value;
   isUnfit?: true;
   /** True for one example of each distinct text. Repeats are not independent checks. */
@@ -82,5 +82,5 @@ export interface HeldOut {
   sameText?: SameTextAnswer & { right: boolean };
 }
 
-/** Work that pauses every few milliseconds, so that its caller can breathe or stop. */
+/** Work that pauses every few milliseconds, so that its caller can yield to the event loop, or stop. */
 export type Steps<Result> = Generator<void, Result, void>;

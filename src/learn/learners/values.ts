@@ -1,4 +1,4 @@
-import { stableJson } from "../../base/data.js";
+import { signatureOf, stableJson } from "../../base/data.js";
 import { textKey } from "./text.js";
 import type { Shape, Value } from "./types.js";
 
@@ -17,8 +17,24 @@ export function valueKey(shape: Shape, value: Value): string {
   return (isOrdered || keys.length < 2 ? keys : [...new Set(keys)].sort()).join();
 }
 
+/** Either value may be `hashed`. */
 export function agree(shape: Shape, one: Value, other: Value): boolean {
-  return valueKey(shape, one) === valueKey(shape, other);
+  if (valueKey(shape, one) === valueKey(shape, other)) return true;
+  return !isFixedSet(shape) && valueKey(shape, hashed(shape, one)) === valueKey(shape, hashed(shape, other));
+}
+
+const isFixedSet = (shape: Shape): boolean => shape === "class" || shape === "classes";
+const HASHED = /^sha:[0-9a-f]{16}$/;
+
+/** An answer with a hash in place of each free text, which may quote its record. It can be compared, and not read. */
+export function hashed(shape: Shape, value: Value): Value {
+  if (isFixedSet(shape) || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => hashed(shape, item));
+  if (typeof value === "object") {
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, hashed(shape, part)]));
+  }
+  if (typeof value !== "string" || HASHED.test(value)) return value;
+  return `sha:${signatureOf(shape === "other" ? value : textKey(value))}`;
 }
 
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {

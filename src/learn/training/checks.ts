@@ -1,71 +1,107 @@
-import { lookUp, signatureOf } from "../../base/data.js";
+// A check is the language model's answer to a coded record, asked without its label. Checks measure the model.
+
+import type { Clock } from "../../base/clock.js";
+import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import type { Stop } from "../../base/stop.js";
+import type { Learnable } from "../../dataset/training/data.js";
+import type { StoredCheck, TrainingStore } from "../../dataset/training/store.js";
 import type { Predictor } from "../../extract/predictor.js";
 import { roundedLike } from "../../extract/units/rounding.js";
 import type { Field, Prediction } from "../../extract/values/types.js";
-import { type HeldOut, MOST_QUESTIONS, type ModelCheck, questionsFor, type TrainedModel, textKey } from "../index.js";
-import { comparable, type Learnable } from "../labels/read.js";
-import { similarRecords } from "./examples.js";
+import type { ModelCheck } from "../calibration/calibration.js";
+import { MOST_QUESTIONS, questionsFor } from "../calibration/routing.js";
+import { comparable, shapeOf } from "../labels/read.js";
+import type { TrainedModel } from "../learners/trained-model.js";
+import type { HeldOut } from "../learners/types.js";
+import { groupBy, hashed } from "../learners/values.js";
+import type { Examples } from "./examples.js";
 
-/** The model's answer to a coded text, which is known by its signature. `answer` is absent where it failed. */
-export type StoredCheck = { text: string; answer?: { value: Json; hasEvidence: boolean } };
+/** How long a paid answer may wait to be stored. */
+const SAVE_WITHIN_MS = 1000;
+/** Checks of texts that are not coded at present are kept in case they come back, up to this many in all. */
+const MOST_KEPT = 10 * MOST_QUESTIONS;
 
-/** By property name. They are paid for, and hold for as long as the property's definition does. */
+/** By property name. */
 export type ModelChecks = Record<string, StoredCheck[]>;
 
 /** It writes nothing, and it is a miss: a model that often fails must not be asked in the learner's place. */
 export const FAILED = { value: null, hasEvidence: false, right: false };
 
-const signature = (text: string): string => signatureOf(textKey(text));
+export async function storedChecks(store: TrainingStore, learnables: Learnable[]): Promise<ModelChecks> {
+  const read = async ({ rule, field }: Learnable): Promise<[string, StoredCheck[]]> => [
+    rule.name,
+    (await store.checks(rule.definition)).map((check) => withoutText(check, field)),
+  ];
+  return Object.fromEntries(await Promise.all(learnables.map(read)));
+}
 
-/**
- * Asks the model about coded records without showing it their labels, until each property has its checks. Gives them
- * with the `earlier` ones. After a stop they are incomplete: store them, and measure again.
- */
-export async function measureModel(
-  model: Predictor,
+/** The coded records that the model has yet to be asked about, each with its fields. */
+export function openChecks(
   learnables: Learnable[],
-  learned: TrainedModel,
-  earlier: ModelChecks,
-  stop: Stop,
-  onAnswer?: (soFar: ModelChecks, total: number) => void,
-): Promise<ModelChecks> {
-  const checks = new Map(learnables.map(({ field }) => [field, [...(lookUp(earlier, field.name) ?? [])]]));
-  const questions = new Map<string, Field[]>();
-  for (const [field, known] of checks) {
-    const heldOut = learned.properties.get(field.name)?.heldOut() ?? [];
-    for (const { text } of stillToAsk(heldOut, known)) questions.set(text, [...(questions.get(text) ?? []), field]);
+  trained: TrainedModel,
+  checks: ModelChecks,
+): { id: string; textHash: string; fields: Field[] }[] {
+  const open = learnables.flatMap(({ field }) => {
+    const heldOut = trained.properties.get(field.name)?.heldOut() ?? [];
+    const known = lookUp(checks, field.name) ?? [];
+    const asked = new Set(known.map(({ text }) => text));
+    const lacking = Math.max(0, MOST_QUESTIONS - usableChecks(known, heldOut, field).length);
+    const unasked = questionsFor(heldOut).filter(({ textHash }) => !asked.has(textHash));
+    return unasked.slice(0, lacking).map(({ id, textHash }) => ({ id, textHash, field }));
+  });
+  return [...groupBy(open, ({ textHash }) => textHash)].map(([textHash, alike]) => ({
+    id: alike[0]?.id as string,
+    textHash,
+    fields: alike.map(({ field }) => field),
+  }));
+}
+
+/** Adds the answers to `checks`, and stores them as they come. Throws the cause if the run stops first. */
+export async function askChecks(
+  model: Predictor,
+  questions: { text: string; textHash: string; fields: Field[] }[],
+  { learnables, examples, checks }: { learnables: Learnable[]; examples: Examples; checks: ModelChecks },
+  { store, clock, stop, onAnswer }: { store: TrainingStore; clock: Clock; stop: Stop; onAnswer(): void },
+): Promise<void> {
+  const unsaved = new Set<string>();
+  let saving: Promise<unknown> = Promise.resolve();
+  let cancelTimer: (() => void) | undefined;
+
+  function save(): void {
+    cancelTimer?.();
+    cancelTimer = undefined;
+    for (const { rule } of learnables.filter(({ rule }) => unsaved.delete(rule.name))) {
+      const own = lookUp(checks, rule.name)?.slice(-MOST_KEPT) ?? [];
+      saving = saving.then(() => store.saveChecks(rule.definition, own)).catch(stop.request);
+    }
   }
 
-  const soFar = Object.fromEntries([...checks].map(([{ name }, own]) => [name, own]));
-  async function ask([text, fields]: [string, Field[]]): Promise<void> {
-    const similar = similarRecords(learned, fields, text, { text });
+  async function ask({ text, textHash, fields }: (typeof questions)[number]): Promise<void> {
+    const similar = await examples.similar(fields, text, { text });
     const predictions = await model.predict({ inputs: [{ name: "", text }], fields, similar });
     for (const field of fields) {
       const check = checkOf(lookUp(predictions, field.name), field);
-      if (check) checks.get(field)?.push({ text: signature(text), ...check });
+      if (!check) continue;
+      lookUp(checks, field.name)?.push(withoutText({ text: textHash, ...check }, field));
+      unsaved.add(field.name);
     }
-    onAnswer?.(soFar, questions.size);
+    cancelTimer ??= clock.after(SAVE_WITHIN_MS, save);
+    onAnswer();
   }
-  await Promise.all([...questions].map((question) => ask(question).catch(stop.request)));
-  return soFar;
-}
 
-export function stillToAsk(heldOut: HeldOut[], known: StoredCheck[]): HeldOut[] {
-  const asked = new Set(known.map(({ text }) => text));
-  const open = questionsFor(heldOut).filter(({ text }) => !asked.has(signature(text)));
-  return open.slice(0, Math.max(0, MOST_QUESTIONS - known.length));
+  await Promise.all(questions.map((question) => ask(question).catch(stop.request)));
+  save();
+  await saving;
+  if (stop.isRequested) throw stop.cause;
 }
 
 /** The checks of texts that are still coded. They are judged by the labels as they are now. */
 export function usableChecks(checks: StoredCheck[], heldOut: HeldOut[], field: Field): ModelCheck[] {
   const answers = new Map(checks.map(({ text, answer }) => [text, answer]));
-  if (answers.size === 0) return [];
-  return heldOut.flatMap(({ id, text, independent, label }) => {
-    const key = independent && signature(text);
-    if (!key || !answers.has(key)) return [];
-    const answer = answers.get(key) ?? FAILED;
+  return heldOut.flatMap(({ id, textHash, independent, label }) => {
+    if (!independent || !answers.has(textHash)) return [];
+    const answer = answers.get(textHash) ?? FAILED;
     return [{ id, ...answer, value: roundedLike(label as Json, answer.value as Json, field) }];
   });
 }
@@ -75,4 +111,8 @@ export function checkOf(said: Prediction | undefined, field: Field): Pick<Stored
   if (!said) return undefined;
   if ("fault" in said) return said.isExcused ? undefined : {};
   return { answer: { value: comparable(said.value, field), hasEvidence: said.evidence !== undefined } };
+}
+
+function withoutText({ text, answer }: StoredCheck, field: Field): StoredCheck {
+  return { text, ...(answer && { answer: { ...answer, value: hashed(shapeOf(field), answer.value) as Json } }) };
 }

@@ -13,6 +13,7 @@ import { userFilters } from "../../extract/plan/filters.js";
 import { Findings } from "../../extract/plan/findings.js";
 import type { ValueSource } from "../../extract/values/source.js";
 import type { Evidence, Fault, Input } from "../../extract/values/types.js";
+import type { CodedNeighbour } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
 import type { LearningSummary } from "../../run/types.js";
@@ -25,7 +26,7 @@ import { rowKey } from "../state/tables.js";
 import { type ManualChanges, manualChanges } from "./decisions.js";
 import { type Retry, retryOf } from "./failures.js";
 import { type Inspection, viewsOf } from "./inspection.js";
-import { type CodedNeighbour, inspectLearning, neighboursOf } from "./learning.js";
+import { inspectLearning, neighboursOf } from "./learning.js";
 
 export type PropertyStanding =
   Reason | Retry["state"] | "not_reached" | "to_write" | "to_judge" | "not_in_config" | "not_selected" | "damaged";
@@ -58,7 +59,7 @@ export interface PropertyExplanation extends ManualChanges {
   answer: ExplainedAnswer | null;
   lastWrite: { runId: string; time: string; before: Json; after: Json } | null;
   failure: (Fault & Retry) | null;
-  /** These two are for a property that has been taught. */
+  /** These two are for a property that has been trained. */
   threshold?: Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded">;
   nearest?: CodedNeighbour[];
 }
@@ -94,9 +95,9 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
   const snapshot = snapshots.get(nodeName(id));
   if (snapshot?.waitsFor) standing.passedOver ??= "waits_for_file";
   const selected = snapshot && !standing.passedOver ? new Selector(context).recordOf(snapshot, row) : undefined;
-  const neighbours = await neighboursOf(call, inspection, { key: rowKey(id), inputs: snapshot?.inputs ?? [] });
+  const neighbours = await neighboursOf(inspection, { id: nodeName(id), inputs: snapshot?.inputs ?? [] });
   const withLearning = (own: PropertyExplanation): PropertyExplanation => {
-    const summary = inspection.taught?.summaries.find(({ property }) => property === own.property);
+    const summary = inspection.trained?.summaries.find(({ property }) => property === own.property);
     if (!summary) return own;
     const { minAccuracy, threshold, checksNeeded } = summary;
     return { ...own, threshold: { minAccuracy, threshold, checksNeeded }, nearest: neighbours.get(own.property) };

@@ -1,17 +1,14 @@
 import { lookUp } from "../../base/data.js";
-import { Stopped } from "../../base/errors.js";
-import type { Json } from "../../base/json.js";
 import { isEmpty } from "../../extract/merge/compare.js";
 import { answerIn, isHeld } from "../../extract/merge/property-state.js";
 import { standing } from "../../extract/merge/review.js";
 import { recordText } from "../../extract/prompt/build.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Input } from "../../extract/values/types.js";
+import type { CodedNeighbour, TrainedPredictor } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
-import { predictorFor } from "../../run/pipeline.js";
 import type { LearningSummary } from "../../run/types.js";
-import { openLearning } from "../learning/open.js";
-import type { Taught } from "../learning/taught.js";
+import { lastTrainedOnView } from "../learning/open.js";
 import { contextOf } from "../run/context.js";
 import { idOf } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
@@ -21,7 +18,7 @@ import { type Inspection, inspect } from "./inspection.js";
 const MOST_ROWS = 10_000;
 const NEAREST = 3;
 
-export type LearningInspection = Inspection & { taught?: Taught };
+export type LearningInspection = Inspection & { trained?: TrainedPredictor };
 
 export interface LearningStatus extends Partial<LearningSummary> {
   property: string;
@@ -32,30 +29,22 @@ export interface LearningStatus extends Partial<LearningSummary> {
   counted: { records: number; isAll: boolean };
 }
 
-export interface CodedNeighbour {
-  id: string;
-  text: string;
-  value: Json;
-  /** From 0 to 1. */
-  similarity: number;
-}
-
-/** With what the last call learned, which takes one more row. It teaches nothing. */
+/** With what the last run stored about training. It trains nothing. */
 export async function inspectLearning(call: Call): Promise<LearningInspection> {
   const { pipeline, store, context } = await inspect(call);
   if (!pipeline.plan.labelled) return { pipeline, store, context };
-  const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
-  return { pipeline, store, taught, context: contextOf(call, pipeline, store, taught?.policy) };
+  const trained = await lastTrainedOnView(call, pipeline, store);
+  return { pipeline, store, trained, context: contextOf(call, pipeline, store, trained?.policy) };
 }
 
-/** A property that has not been taught yet has no summary. Undefined where none learns. */
+/** A property that has not been trained yet has no summary. Undefined where none learns. */
 export async function learningStatus(
   call: Call,
-  { pipeline, store, taught }: LearningInspection,
+  { pipeline, store, trained }: LearningInspection,
 ): Promise<LearningStatus[] | undefined> {
   const counted = { records: 0, isAll: true };
   const statuses = pipeline.plan.rules.flatMap(({ name, learning }): LearningStatus[] => {
-    const summary = taught?.summaries.find(({ property }) => property === name);
+    const summary = trained?.summaries.find(({ property }) => property === name);
     const answers = { learned: 0, model: 0, held: 0 };
     return learning ? [{ ...summary, property: name, learnFrom: learning.from.name, answers, counted }] : [];
   });
@@ -83,20 +72,14 @@ export async function learningStatus(
 
 /** The coded records that are most like a record, by property. The record's own label is left out. */
 export async function neighboursOf(
-  call: Call,
-  { pipeline, taught }: LearningInspection,
-  { key, inputs }: { key: string; inputs: Input[] },
+  { pipeline, trained }: LearningInspection,
+  { id, inputs }: { id: string; inputs: Input[] },
 ): Promise<Map<string, CodedNeighbour[]>> {
-  if (!taught || inputs.length === 0) return new Map();
-  const knowledge = await taught.knowledge().catch((error) => {
-    if (!(error instanceof Stopped)) throw error;
-    call.log.warn(`The nearest coded records are not shown: ${error.message}.`);
-  });
+  const neighbours = new Map<string, CodedNeighbour[]>();
+  if (!trained || inputs.length === 0) return neighbours;
   const text = recordText(inputs, pipeline.plan.guidance);
-  return new Map(
-    [...(knowledge?.learned.properties ?? [])].map(([name, property]) => [
-      name,
-      property.nearest(text, NEAREST, { id: key }).map(({ measures, ...own }) => own as CodedNeighbour),
-    ]),
-  );
+  for (const { property } of trained.summaries) {
+    neighbours.set(property, await trained.neighbours(property, text, NEAREST, { id }));
+  }
+  return neighbours;
 }

@@ -9,13 +9,11 @@ import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import type { Guidance, Input } from "../../extract/values/types.js";
 import type { Calibrations } from "../../learn/calibration/properties.js";
-import type { TrainedModel } from "../../learn/index.js";
+import type { TrainedPredictor } from "../../learn/index.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import type { Call } from "../../run/call.js";
-import { predictorFor } from "../../run/pipeline.js";
 import { readSnapshots } from "../commit/fresh.js";
-import { openLearning } from "../learning/open.js";
-import type { Taught } from "../learning/taught.js";
+import { lastTrainedOnView } from "../learning/open.js";
 import { type Inspection, inspect, STORE_IS_OFF } from "../operate/inspection.js";
 import { Reviews } from "../state/reviews.js";
 import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
@@ -35,13 +33,13 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     private readonly call: Call,
     private readonly inspection: Inspection,
     readonly properties: Learnable[],
-    private readonly taught: Taught | undefined,
+    private readonly predictor: TrainedPredictor | undefined,
   ) {
     const { rawDatabase, rawTable } = inspection.pipeline.config.stateStore;
     this.id = [call.cdf().project, call.pipelineId, rawDatabase, rawTable].join(" ");
     this.title = call.pipelineId;
     this.guidance = inspection.pipeline.plan.guidance;
-    this.calibrations = taught?.findings.unaudited ?? {};
+    this.calibrations = predictor?.unaudited ?? {};
   }
 
   static async open(call: Call): Promise<NodeSource> {
@@ -54,17 +52,16 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     const properties = await Promise.all(
       context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })),
     );
-    const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
-    const source = new NodeSource(call, inspection, properties, taught);
+    const trained = await lastTrainedOnView(call, pipeline, store);
+    const source = new NodeSource(call, inspection, properties, trained);
     for (const reviewed of properties) {
       await source.writerFor(reviewed).write(abandoned.filter(({ target_id }) => target_id === reviewed.rule.targetId));
     }
     return source;
   }
 
-  /** A call may have taught again and cleared away the old lesson, which only costs the hints. */
-  async learned(): Promise<TrainedModel | undefined> {
-    return (await this.taught?.knowledge().catch(() => undefined))?.learned;
+  async trained(): Promise<TrainedPredictor | undefined> {
+    return this.predictor;
   }
 
   async candidates(includesWritten: boolean): Promise<NodeCandidate[]> {

@@ -3,22 +3,15 @@ import { machineValues } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
 import type { Need } from "../../extract/merge/decide.js";
 import { linked, linkFault, relinked } from "../../extract/merge/links.js";
-import {
-  type Answered,
-  type Held,
-  isHeld,
-  type Pending,
-  type PropertyStates,
-} from "../../extract/merge/property-state.js";
+import { type Answered, isHeld, type Pending, type PropertyStates } from "../../extract/merge/property-state.js";
 import { isListed } from "../../extract/merge/provenance.js";
 import { answered, held, released, withAnswer, withNodes } from "../../extract/merge/transitions.js";
-import type { Rule, Snapshot } from "../../extract/merge/types.js";
+import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import type { Predictor } from "../../extract/predictor.js";
-import { OWN_LABEL, sourceOf } from "../../extract/values/source.js";
-import type { Fault, Prediction, Predictions, Question } from "../../extract/values/types.js";
-import { readLabel } from "../../learn/labels/read.js";
-import { Taught } from "../learning/taught.js";
+import { sourceOf } from "../../extract/values/source.js";
+import type { EarlierAnswer, Fault, Field, Prediction, Predictions, Question } from "../../extract/values/types.js";
+import { ownLabel } from "../../learn/index.js";
 import type { RunContext } from "../select/context.js";
 import type { AnsweredRecord, SelectedRecord } from "../select/record.js";
 import { timesBlamed } from "../state/failures.js";
@@ -49,7 +42,11 @@ export class Answers {
     const { needs } = selected;
     const question = await this.questionOf(selected);
     const given = question.fields.length > 0 ? await this.predictor.predict(question) : {};
-    const predictions = { ...withoutDoubtfulWithdrawals(given, selected), ...(await this.codedFor(selected)) };
+    const predictions = {
+      ...withoutDoubtfulWithdrawals(given, selected),
+      ...(await this.rejudged(selected)),
+      ...(await this.codedFor(selected)),
+    };
     const results = needs.flatMap(({ rule, need }) => (need.kind === "ask" ? [lookUp(predictions, rule.name)] : []));
 
     const states: PropertyStates = { ...selected.states };
@@ -75,7 +72,19 @@ export class Answers {
     };
   }
 
-  /** A record's own label is a person's word: it needs no guess, and is never held. */
+  /** The held answers that are due to be judged again. */
+  private async rejudged({ snapshot, needs }: SelectedRecord): Promise<Predictions> {
+    const question = { inputs: snapshot.inputs, fields: [] as Field[], earlier: {} as Record<string, EarlierAnswer> };
+    for (const { rule, need } of this.context.validity.policy ? needs : []) {
+      if (need.kind !== "judge") continue;
+      const { value, model, evidence } = need.state.answer;
+      question.fields.push((await this.lookups.of(rule)).field);
+      question.earlier[rule.name] = { value, by: model, evidence };
+    }
+    return question.fields.length > 0 ? this.predictor.predict(question) : {};
+  }
+
+  /** Where `learnFrom` is another property, a record's own label is its answer. */
   private async codedFor({ snapshot, needs, states }: SelectedRecord): Promise<Predictions> {
     const { guidance, provenanceProperty = "" } = this.context.plan;
     const predictions: Predictions = {};
@@ -87,8 +96,8 @@ export class Answers {
         .flatMap(machineValues)
         .some(({ id }) => id === from.id);
       if (wasOurs || isListed(targetValue(snapshot, provenanceProperty), from.name)) continue;
-      const label = readLabel(value, { rule, ...(await this.lookups.of(rule)) }, guidance);
-      if ("value" in label) predictions[rule.name] = { value: label.value, by: OWN_LABEL, confidence: 1 };
+      const label = ownLabel(value, { rule, ...(await this.lookups.of(rule)) }, guidance);
+      if (label) predictions[rule.name] = label;
     }
     return predictions;
   }
@@ -116,9 +125,11 @@ export class Answers {
         return result.isHeld ? held(state, calibration) : state;
       }
       case "judge": {
-        const { state, staysHeld } = await this.reconsidered(rule, snapshot, need.state, result);
-        const open = await withLinks(released(state));
-        return staysHeld ? withAnswer({ ...open, status: "held" }, { calibration }) : open;
+        if (!result || "fault" in result) return undefined;
+        const { value, by: model, confidence } = result;
+        const evidence = result.evidence?.length ? withNodes(result.evidence, snapshot) : undefined;
+        const open = await withLinks(released(withAnswer(need.state, { value, model, evidence, confidence })));
+        return result.isHeld ? withAnswer({ ...open, status: "held" }, { calibration }) : open;
       }
       case "withdraw":
         return answered(rule, snapshot, need, { ...stamp, value: null, model: "none" });
@@ -133,26 +144,6 @@ export class Answers {
         return wasRefused || need.state.answer.unresolved ? withLinks(need.state) : need.state;
       }
     }
-  }
-
-  private async reconsidered(
-    rule: Rule,
-    { inputs }: Snapshot,
-    state: Held,
-    coded: Prediction | undefined,
-  ): Promise<{ state: Held; staysHeld: boolean }> {
-    if (!(this.predictor instanceof Taught)) return { state, staysHeld: true };
-    const [predictor, { field }] = await Promise.all([this.predictor.predictor(), this.lookups.of(rule)]);
-    const earlier = { value: state.answer.value, by: state.answer.model, evidence: state.answer.evidence };
-    const { value, by, evidence, confidence, isHeld } =
-      coded && "value" in coded ? coded : await predictor.reconsider(inputs, field, earlier);
-    const changes = {
-      value,
-      model: by,
-      evidence: evidence?.length ? withNodes(evidence, { inputs }) : undefined,
-      confidence,
-    };
-    return { state: withAnswer(state, changes), staysHeld: isHeld === true };
   }
 }
 

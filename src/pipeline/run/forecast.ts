@@ -4,23 +4,23 @@ import type { Predictor } from "../../extract/predictor.js";
 import { recordText } from "../../extract/prompt/build.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Field, Predictions, Question } from "../../extract/values/types.js";
-import { thresholdOf } from "../../learn/calibration/properties.js";
 import {
   type Calibration,
   calibrate,
   decide,
+  LearningPredictor,
   needsModel,
   type PropertyModel,
   passes,
   questionsFor,
   type Threshold,
+  type TrainedPredictor,
+  thresholdOf,
 } from "../../learn/index.js";
 import { itemsOf } from "../../learn/learners/values.js";
-import { LearningPredictor } from "../../learn/training/learning-predictor.js";
 import { hasModel } from "../../models/create.js";
 import type { Pipeline } from "../../run/pipeline.js";
 import type { LearningForecast } from "../../run/preview-types.js";
-import type { Taught } from "../learning/taught.js";
 
 /** Until the model is measured, it is supposed to be right this often, and so gets what the learner is less sure of. */
 const SUPPOSED_ACCURACY = 0.9;
@@ -36,19 +36,21 @@ interface Outlook {
 export class Forecast {
   private constructor(
     private readonly pipeline: Pipeline,
-    private readonly taught: Taught,
+    private readonly trained: TrainedPredictor,
     private readonly outlooks: Map<string, Outlook>,
     /** For the records that are tried. */
     readonly predictor: Predictor,
   ) {}
 
-  static async open(pipeline: Pipeline, taught: Taught, model: Predictor): Promise<Forecast> {
-    const { learned, calibrations: measured } = await taught.knowledge();
+  static async open(pipeline: Pipeline, trained: TrainedPredictor, model: Predictor): Promise<Forecast> {
+    const loaded = await trained.load();
     const outlooks = new Map<string, Outlook>();
     for (const rule of pipeline.plan.rules) {
-      const [learner, known] = [learned.properties.get(rule.name), lookUp(measured, rule.name)];
+      const [learner, known] = [loaded.trained.properties.get(rule.name), lookUp(trained.calibrations, rule.name)];
       if (!learner || !known) continue;
-      const recordsToMeasure = lookUp(taught.findings.openChecks, rule.name)?.length ?? 0;
+      const recordsToMeasure = trained.openChecks.filter(({ fields }) =>
+        fields.some(({ name }) => name === rule.name),
+      ).length;
       const isMeasured = recordsToMeasure === 0 || recordsToMeasure * 2 < questionsFor(learner.heldOut()).length;
       const calibration = isMeasured ? known : supposed(learner);
       const threshold = thresholdOf(rule, { [rule.name]: calibration });
@@ -56,15 +58,15 @@ export class Forecast {
       outlooks.set(rule.name, { learner, calibration, threshold, counts });
     }
     const unmeasured = [...outlooks].flatMap(([name, { counts }]) => (counts.isMeasured ? [] : name));
-    if (unmeasured.length === 0) return new Forecast(pipeline, taught, outlooks, taught);
+    if (unmeasured.length === 0) return new Forecast(pipeline, trained, outlooks, trained);
     const calibrations = Object.fromEntries([...outlooks].map(([name, { calibration }]) => [name, calibration]));
-    const predictor = new LearningPredictor(model, { learned, calibrations }, pipeline.plan, true);
-    return new Forecast(pipeline, taught, outlooks, withoutGuesses(predictor, unmeasured));
+    const predictor = new LearningPredictor(model, { ...loaded, calibrations }, pipeline.plan);
+    return new Forecast(pipeline, trained, outlooks, withoutGuesses(predictor, unmeasured));
   }
 
   /** Held values are not judged by a supposition. */
   get policy(): ThresholdPolicy | undefined {
-    return this.predictor === this.taught ? this.taught.policy : undefined;
+    return this.predictor === this.trained ? this.trained.policy : undefined;
   }
 
   /** Counts a record, and gives the part of its question that would reach the model. */
@@ -75,13 +77,7 @@ export class Forecast {
 
   /** The coded records that a call would first measure the model on. */
   checks(): Question[] {
-    const fields = new Map<string, Field[]>();
-    for (const { name, field } of this.pipeline.plan.rules) {
-      for (const text of lookUp(this.taught.findings.openChecks, name) ?? []) {
-        fields.set(text, [...(fields.get(text) ?? []), field]);
-      }
-    }
-    return [...fields].map(([text, own]) => ({ inputs: [{ name: "", text }], fields: own }));
+    return this.trained.openChecks.map(({ text, fields }) => ({ inputs: [{ name: "", text }], fields }));
   }
 
   /** What the learner answers is counted. What is held of the model's answers goes by the checks. */

@@ -1,15 +1,15 @@
 import { isoTime } from "../../base/clock.js";
 import { Stopped } from "../../base/errors.js";
-import { alertsOf, auditAlert } from "../../run/alerts.js";
+import { alertsOf } from "../../run/alerts.js";
 import type { Call } from "../../run/call.js";
 import { type Pipeline, predictorFor } from "../../run/pipeline.js";
 import { type CallOutcome, resultOf, summarise } from "../../run/result.js";
 import { Checkpoints } from "../commit/checkpoints.js";
-import { openLearning } from "../learning/open.js";
+import { trainOnView } from "../learning/open.js";
+import { RawTrainingStore } from "../learning/store.js";
 import type { RunContext } from "../select/context.js";
 import { judgementFor } from "../select/held.js";
 import { History, runRowOf } from "../state/history.js";
-import { formatFor } from "../state/metadata.js";
 import { contextOf } from "./context.js";
 import { runLoop } from "./loop.js";
 import { spentThisMonth } from "./month.js";
@@ -18,7 +18,7 @@ import { leaseStore } from "./store.js";
 
 const NOTHING_READ =
   "CDF returned no nodes within the time budget. Raise maxRuntimeSeconds, or set processing.changeFeed to sync.";
-const STILL_TEACHING = "Learning is not finished, and the next call goes on with it.";
+const STILL_TRAINING = "Learning is not finished, and the next call goes on with it.";
 
 /** Everything between taking the lease and giving it back: the loop, and the records kept of it. */
 export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<CallOutcome> {
@@ -28,6 +28,7 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
   const checkpoints = new Checkpoints(context, progress);
 
   await learn(call, pipeline, context, progress, checkpoints).catch(stop.request);
+  const isTrainingDeleted = await deleteUnusedTraining(call, context).catch(stop.request);
   await runLoop(context, progress, checkpoints);
   progress.tally.warnOfRefills();
   if (!call.budget.wasInterrupted) warnIfFruitless(context, progress);
@@ -36,7 +37,7 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
   await store.failures.finish(context.cdf("committing"), context.attempt()).catch(stop.request);
   await checkpoints.finish((metadata) => ({
     ...metadata,
-    format_version: formatFor(metadata, pipeline.plan.labelled !== undefined),
+    has_training: isTrainingDeleted ? false : metadata.has_training,
     last_full_run_complete:
       metadata.last_full_run_complete ?? (progress.scan.hasCaughtUp ? context.author().time : null),
     failure_bookmark: store.failures.bookmark,
@@ -51,7 +52,7 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
   return outcomeOf(call, context, progress);
 }
 
-/** Brings what was learned up to date, and with it the policy for held values. */
+/** Brings the trained model up to date, and with it the policy for held values. */
 async function learn(
   call: Call,
   pipeline: Pipeline,
@@ -60,20 +61,17 @@ async function learn(
   checkpoints: Checkpoints,
 ): Promise<void> {
   const { store, validity } = context;
-  progress.taught = await openLearning(call, pipeline, store, {
-    mode: "keep",
-    model: progress.predictor,
-    changes: progress.scan.changed,
-    onProgress(teaching) {
+  progress.trained = await trainOnView(call, pipeline, store, progress.predictor, {
+    onProgress(training) {
       // What the model's checks cost counts towards the month.
-      if (teaching.stage === "measuring") checkpoints.request();
-      progress.announce(teaching);
+      if (training.stage === "measuring") checkpoints.request();
+      progress.announce(training);
     },
-    onHeadway() {
-      progress.isTeaching = true;
+    onAdvance() {
+      progress.isTraining = true;
     },
   });
-  validity.policy = progress.taught?.policy;
+  validity.policy = progress.trained?.policy;
   const judgement = judgementFor(progress.scan.judgement, validity.policy);
   if (judgement === progress.scan.judgement) return;
   progress.scan.judgement = judgement;
@@ -81,12 +79,19 @@ async function learn(
   await checkpoints.now();
 }
 
+/** Once no property learns, the trained model and the checks go. */
+async function deleteUnusedTraining(call: Call, { plan, store }: RunContext): Promise<boolean> {
+  if (plan.labelled || store.metadata.has_training === false) return false;
+  await new RawTrainingStore(call, store.tables).clear();
+  return true;
+}
+
 /** Two ways in which a call can succeed for ever and achieve nothing. */
 function warnIfFruitless(
   { stop: { cause }, store, log }: RunContext,
-  { counts, predictor, scan, isTeaching }: RunProgress,
+  { counts, predictor, scan, isTraining }: RunProgress,
 ): void {
-  if (counts.processed > 0 || isTeaching) return;
+  if (counts.processed > 0 || isTraining) return;
   if (cause instanceof Stopped && cause.reason !== "busy" && predictor.usage.modelCalls > 0) {
     log.warn(
       "The model was asked, but no record was finished. If this recurs, check that the model answers, and that " +
@@ -115,7 +120,7 @@ async function purge({ store: { metadata, tables, rows }, stop: { cause }, cdf }
 }
 
 function outcomeOf(call: Call, { config, stop, deadline }: RunContext, progress: RunProgress): CallOutcome {
-  const { counts, tally, scan, predictor, taught, isTeaching } = progress;
+  const { counts, tally, scan, predictor, trained, isTraining } = progress;
   const { timeMs } = scan.frontier.position;
   const nowMs = call.cdf().serverNow();
   const oldestMs = scan.hasCaughtUp ? nowMs : (scan.frontier.oldestUnsettledMs ?? timeMs ?? nowMs);
@@ -125,12 +130,12 @@ function outcomeOf(call: Call, { config, stop, deadline }: RunContext, progress:
     counts,
     usage: predictor.usage,
     cursor: timeMs ? isoTime(timeMs) : null,
-    summary: [summarise(counts, tally.failuresByCause), isTeaching && STILL_TEACHING].filter(Boolean).join(" "),
-    learning: taught?.summaries,
-    isTeaching,
+    summary: [summarise(counts, tally.failuresByCause), isTraining && STILL_TRAINING].filter(Boolean).join(" "),
+    learning: trained?.summaries,
+    isTeaching: isTraining,
     alerts: [
-      ...(ranOutOfTime && !scan.hasReadAny && !isTeaching && !taught ? [NOTHING_READ] : []),
-      ...[...(taught?.thresholds ?? [])].flatMap(([name, { auditFailed }]) => (auditFailed ? [auditAlert(name)] : [])),
+      ...(ranOutOfTime && !scan.hasReadAny && !isTraining && !trained ? [NOTHING_READ] : []),
+      ...(trained?.alerts ?? []),
       ...alertsOf(config.alerts, { ...counts, answered: tally.answered, backlogAgeMs: nowMs - oldestMs }),
     ],
   };

@@ -17,7 +17,7 @@ export async function runLoop(context: RunContext, progress: RunProgress, checkp
   const { plan, stop, deadline } = context;
   const { scan, predictor, tally } = progress;
   const selector = new Selector(context);
-  const answers = new Answers(context, progress.taught ?? predictor);
+  const answers = new Answers(context, progress.trained ?? predictor);
   const inFlight = new InFlight(predictor.capacity);
   const commits = new CommitQueue(context, inFlight);
 

@@ -13,7 +13,7 @@ import type { LearningForecast, Preview, PreviewProperty, PreviewRecord } from "
 import type { CallOutcome } from "../../run/result.js";
 import { noCounts } from "../../run/result.js";
 import type { Counts } from "../../run/types.js";
-import { openLearning } from "../learning/open.js";
+import { trainOnView } from "../learning/open.js";
 import { backlogOf } from "../select/backlog.js";
 import type { RunContext } from "../select/context.js";
 import type { AnsweredRecord } from "../select/record.js";
@@ -37,8 +37,8 @@ export async function preview(
   const timer = { totalMs: 0 };
   const model = timed(pipeline.model, call.clock, timer);
   const predictor = predictorFor(call, { ...pipeline, model }, spentThisMonth(call, store.metadata));
-  const taught = await openLearning(call, pipeline, store, { mode: "rehearse", model: predictor });
-  const forecast = taught && (await Forecast.open(pipeline, taught, predictor));
+  const trained = await trainOnView(call, pipeline, store, predictor, { isDryRun: true });
+  const forecast = trained && (await Forecast.open(pipeline, trained, predictor));
   const context = contextOf(call, pipeline, store, forecast?.policy);
   const { stop } = context;
   const answers = new Answers(context, forecast?.predictor ?? predictor);
@@ -92,7 +92,7 @@ export async function preview(
     counts: { ...counts, asked: predictor.askedCount },
     usage: predictor.usage,
     summary: [summary, ...(estimate.learning ?? []).map(describeForecast)].filter(Boolean).join(" "),
-    learning: taught?.summaries,
+    learning: trained?.summaries,
     preview: { records, estimate },
   };
 }

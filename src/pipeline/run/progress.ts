@@ -1,8 +1,8 @@
 import { isoTime } from "../../base/clock.js";
 import type { Predictor } from "../../extract/predictor.js";
+import type { TrainedPredictor } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
-import type { Counts, TeachingProgress } from "../../run/types.js";
-import type { Taught } from "../learning/taught.js";
+import type { Counts, TrainingProgress } from "../../run/types.js";
 import type { RunContext } from "../select/context.js";
 import { Scan } from "../select/scan.js";
 import { type Metadata, spentInMonth, withPosition } from "../state/metadata.js";
@@ -14,9 +14,9 @@ export class RunProgress {
   readonly scan: Scan;
   readonly tally: Tally;
   readonly startTime: string;
-  taught?: Taught;
+  trained?: TrainedPredictor;
   /** The call stopped while it was learning, and has brought that nearer its end. */
-  isTeaching?: true;
+  isTraining?: true;
 
   constructor(
     private readonly call: Call,
@@ -32,8 +32,8 @@ export class RunProgress {
     return { ...this.tally.counts, asked: this.predictor.askedCount };
   }
 
-  announce(teaching?: TeachingProgress): void {
-    this.call.options.onProgress?.({ ...this.counts, found: this.scan.found, ...(teaching && { teaching }) });
+  announce(training?: TrainingProgress): void {
+    this.call.options.onProgress?.({ ...this.counts, found: this.scan.found, ...(training && { teaching: training }) });
   }
 
   /** Totals are set, not added to, so that a checkpoint can be repeated. */

@@ -19,8 +19,6 @@ const EXPIRED =
 /** The records whose text may have changed since the cursor: by themselves, through a relation, or in a file. */
 export class ChangedRecords {
   readonly waiting: Waiting;
-  /** Hears of each record whose related texts may have changed, filters or not, before a cursor can pass it. */
-  onRelatedChange?: (ids: NodeId[]) => Promise<void>;
   private readonly links: Links;
   private readonly watches: Watch[];
   private readonly start: Position;
@@ -57,7 +55,7 @@ export class ChangedRecords {
   private async *all(): Feed {
     const { cdf, plan } = this.context;
     for (const ids of chunks(plan.related.hasFiles ? await this.waiting.list(cdf()) : [], RECORDS_AT_ONCE)) {
-      const nodes = await this.broughtBack(ids);
+      const nodes = await matchingNodes(this.context.cdf(), this.context.plan.selection, ids);
       yield [{ nodes, position: this.start, oldestMs: cdf().serverNow(), onSettled: () => this.waiting.serve(ids) }];
     }
     const position = this.watches.length === 0 ? this.start : ((yield* this.throughRelations()) ?? (await this.anew()));
@@ -103,13 +101,8 @@ export class ChangedRecords {
     const ids = new Map<string, NodeId>([...each.flat(), ...former].map((id) => [nodeName(id), id]));
     const oldestMs = Math.min(...changed.map(({ lastUpdatedTime }) => lastUpdatedTime));
     for (const part of chunks([...ids.values()], RECORDS_AT_ONCE)) {
-      yield [{ nodes: await this.broughtBack(part), position, oldestMs }];
+      yield [{ nodes: await matchingNodes(this.context.cdf(), this.context.plan.selection, part), position, oldestMs }];
     }
-  }
-
-  private async broughtBack(ids: NodeId[]): Promise<Node[]> {
-    await this.onRelatedChange?.(ids);
-    return matchingNodes(this.context.cdf(), this.context.plan.selection, ids);
   }
 
   /** Watches the relations from now on, and reads the whole view for what came before. */

@@ -5,7 +5,7 @@ import { isDefinedAs } from "../../extract/merge/compare.js";
 import type { Rule } from "../../extract/merge/types.js";
 import {
   emptyMetadata,
-  formatFor,
+  FORMAT_VERSION,
   isResetPending,
   type Metadata,
   type ResetRequest,
@@ -47,7 +47,8 @@ export function begin(stored: Metadata | undefined, reset: ResetRequest | undefi
   const learns = call.rules.some(({ learning }) => learning);
   const metadata = {
     ...begun.metadata,
-    format_version: formatFor(known, learns),
+    format_version: FORMAT_VERSION,
+    has_training: learns || (stored ? stored.has_training : false),
     // A lease that is still there is that of a call that was killed.
     unchecked_since: known.unchecked_since ?? (known.lease ? (known.last_run_time ?? isoTime(0)) : undefined),
     pipeline: call.pipeline,
@@ -140,7 +141,7 @@ function newGeneration(known: Metadata, reset: ResetRequest | undefined, call: B
     ...(clear &&
       !needsHistory(known, call) && {
         history_cleared_at: isoTime(clearedMs),
-        untraced_before: known.has_full_provenance ? untracedBefore(known) : isoTime(clearedMs),
+        untraced_before: known.has_full_provenance ? untracedBefore(known, true) : isoTime(clearedMs),
         has_rows_to_purge: true,
         row_estimate: 0,
       }),

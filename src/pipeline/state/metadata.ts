@@ -8,10 +8,8 @@ export const METADATA_KEY = "_metadata";
 export const RESET_KEY = "_reset";
 /** Its row says that people have stored decisions. */
 export const REVIEWED_KEY = "_reviewed";
-export const FORMAT_VERSION = 1;
-/** For a pipeline that learns, or still holds values. The others stay readable by release 0.1.0. */
-const LEARNING_FORMAT_VERSION = 2;
-/** Starts the keys of what was learned. No space's name starts with an underscore. */
+export const FORMAT_VERSION = 2;
+/** Starts the keys of training's rows. No space's name starts with an underscore. */
 export const LEARNING_KEY = "_learning";
 
 // People edit this row in CDF's RAW explorer, so a column that cannot be read falls back to its empty value.
@@ -83,8 +81,12 @@ const metadataSchema = z.looseObject({
   consumed_clear_id: text,
   /** Instance rows of generations that began before this count as absent. */
   history_cleared_at: time,
-  /** Values on older nodes may be ours and have no provenance. Release 0.1.0 does not say, so any clearing counts. */
+  /** Values on older nodes may be ours and have no provenance. Where this is absent, any clearing counts. */
   untraced_before: time.optional(),
+  /** When this table was begun, if the extractor had written to the view before and no provenance tells where. */
+  state_lost_at: time.optional(),
+  /** False once the table is known to have no rows of training. */
+  has_training: z.boolean().optional().catch(undefined),
   /** The provenance property lists every value of ours, so the rows are not needed to tell them. */
   has_full_provenance: z.boolean().optional().catch(undefined),
   has_rows_to_purge: z.boolean().catch(false),
@@ -120,9 +122,9 @@ export type ResetRequest = z.output<typeof resetSchema>;
 
 export function parseMetadata(columns: object, table: string): Metadata {
   const metadata = metadataSchema.parse(columns);
-  if ((metadata.format_version ?? 0) > LEARNING_FORMAT_VERSION) {
+  if ((metadata.format_version ?? 0) > FORMAT_VERSION) {
     throw new ExtractorError(
-      `The state in ${table} has format ${metadata.format_version}, and this release reads up to ${LEARNING_FORMAT_VERSION}. ` +
+      `The state in ${table} has format ${metadata.format_version}, and this release reads up to ${FORMAT_VERSION}. ` +
         "Upgrade the extractor, or name another stateStore.rawTable.",
       { code: "state_unavailable" },
     );
@@ -152,14 +154,11 @@ export function withPosition(metadata: Metadata, { timeMs, sync, related }: Posi
   };
 }
 
-export function untracedBefore({ untraced_before, history_cleared_at }: Metadata): string | null {
-  return untraced_before === undefined ? history_cleared_at : untraced_before;
-}
-
-/** Once nothing learns and nothing is held, release 0.1.0 can read the state again. */
-export function formatFor({ held_judgement }: Metadata, learns: boolean): number {
-  const mayHold = held_judgement && !(held_judgement.is_done && held_judgement.signature === undefined);
-  return learns || mayHold ? LEARNING_FORMAT_VERSION : FORMAT_VERSION;
+/** Values on nodes that were created before this time may be ours, with nothing left to tell. */
+export function untracedBefore(metadata: Metadata, hasProvenance: boolean): string | null {
+  const { untraced_before, history_cleared_at, state_lost_at } = metadata;
+  const clearedAt = hasProvenance && untraced_before !== undefined ? untraced_before : history_cleared_at;
+  return clearedAt ?? state_lost_at ?? null;
 }
 
 export function isResetPending(metadata: Metadata | undefined, reset: ResetRequest | undefined): reset is ResetRequest {

@@ -2,12 +2,12 @@ import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import type { Log } from "../../base/log.js";
 import { didYouMean } from "../../base/suggest.js";
+import type { LabelCounts } from "../../dataset/training/data.js";
 import { isSame } from "../../extract/merge/compare.js";
 import { recordText as wordingOf } from "../../extract/prompt/build.js";
 import { learnedBy } from "../../extract/values/source.js";
 import { LabelSample, type TrainingSet } from "../../learn/index.js";
 import { shapeOf, UNFIT_REMEDY, unfitLabel } from "../../learn/labels/read.js";
-import type { LabelCounts } from "../../pipeline/learning/notebook.js";
 import type { Edits } from "../edits/placing.js";
 import { BY_PERSON, checkNotes, fillerOf, type NoteColumns, notesIn } from "../formats/notes.js";
 import { placeOfRows } from "../formats/row.js";
@@ -23,7 +23,7 @@ const LINES_NAMED = 5;
 
 export interface TableLabels {
   lessons: TrainingSet[];
-  counts: LabelCounts;
+  counts: Record<string, LabelCounts>;
   /** By property name: the true notes of the lines on which they are missing, or no longer right. */
   amended: Map<string, Map<number, NoteColumns>>;
 }

@@ -14,7 +14,7 @@ export function drawLearningTrouble(dice, scenario, stage = dice.pick(STAGES)) {
   const trouble = drawTrouble(dice, scenario);
   if (dice.chance(0.5)) return trouble;
   const ambush = { stage, at: dice.between(1, 3), fault: dice.pick(["kill-before", "kill-after"]) };
-  const interruptAtLog = dice.chance(0.25) && dice.pick(["Reading people's labels", "Teaching.", "Measuring"]);
+  const interruptAtLog = dice.chance(0.25) && dice.pick(["Reading people's labels", "Training on", "Measuring"]);
   return { ...trouble, kill: false, ambush, interruptAtLog };
 }
 

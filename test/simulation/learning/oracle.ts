@@ -74,7 +74,7 @@ export class LearningOracle {
     if (level !== "DEBUG") this.journal.say(() => `${call.name} logs ${level} ${message}`);
     if (level !== "DEBUG") this.#checkPrivacy("a log", message);
     if (/^(Reading people's labels|Teaching\.)/.test(message)) seen.isReading = message.startsWith("Reading");
-    if (message === "Teaching.") seen.hasTaught = true;
+    if (message.startsWith("Training on")) seen.hasTaught = true;
     if (plan.interruptAtLog && message.startsWith(plan.interruptAtLog)) call.interrupt();
   }
 

@@ -2,9 +2,9 @@ import { parsePayload } from "../../../base/config/load.js";
 import { messageOf } from "../../../base/errors.js";
 import type { Call } from "../../../run/call.js";
 import { type Invocation, operate } from "../../../run/operation.js";
-import { loadConfig, loadPipeline, predictorFor } from "../../../run/pipeline.js";
-import type { Progress, Result, TeachingProgress } from "../../../run/types.js";
-import { openLearning } from "../../learning/open.js";
+import { loadConfig, loadPipeline } from "../../../run/pipeline.js";
+import type { Progress, Result, TrainingProgress } from "../../../run/types.js";
+import { lastTrainedOnView } from "../../learning/open.js";
 import { contextOf } from "../../run/context.js";
 import { viewStore } from "../../run/store.js";
 import { backlogOf } from "../../select/backlog.js";
@@ -28,7 +28,7 @@ export class Headway {
   private total: number;
   private cursor: string | null = null;
   private idleCalls = 0;
-  private stage?: TeachingProgress["stage"];
+  private stage?: TrainingProgress["stage"];
 
   private constructor(
     private readonly invocation: Invocation,
@@ -47,11 +47,11 @@ export class Headway {
 
   readonly show = ({ processed, found, skipped, teaching }: Progress): void => {
     const total = Math.max(this.total, this.done + (this.backlog === undefined ? found - skipped : processed));
-    if (teaching) this.showTeaching(teaching.stage);
+    if (teaching) this.showTraining(teaching.stage);
     else if (total > 0) this.watcher.progress("Extracting", this.done + processed, total);
   };
 
-  private showTeaching(stage: TeachingProgress["stage"]): void {
+  private showTraining(stage: TrainingProgress["stage"]): void {
     if (stage !== this.stage) this.watcher.note(STAGES[stage]);
     this.stage = stage;
   }
@@ -93,8 +93,8 @@ async function countRecords({ payload, options }: Invocation): Promise<number | 
 async function countBacklog(call: Call): Promise<number> {
   const pipeline = await loadPipeline(call, await loadConfig(call), { checksModel: false });
   const store = await viewStore(call, pipeline);
-  const taught = await openLearning(call, pipeline, store, { mode: "look", model: predictorFor(call, pipeline) });
+  const trained = await lastTrainedOnView(call, pipeline, store);
   let records = 0;
-  for await (const _ of backlogOf(contextOf(call, pipeline, store, taught?.policy))) records++;
+  for await (const _ of backlogOf(contextOf(call, pipeline, store, trained?.policy))) records++;
   return records;
 }

@@ -3,10 +3,10 @@ import type { Json } from "../../base/json.js";
 import type { Cdf } from "../../cdf/client.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { Node } from "../../cdf/types.js";
-import { machineValues } from "../../extract/merge/authorship.js";
-import { isSame, itemsOf, valueKey } from "../../extract/merge/compare.js";
+import { machineValues, type Trace } from "../../extract/merge/authorship.js";
+import { itemsOf, valueKey } from "../../extract/merge/compare.js";
 import type { LabelPlace } from "../../extract/merge/types.js";
-import { Reviews } from "./reviews.js";
+import { pack, unpack } from "../../learn/learners/pack.js";
 import { DamagedRow, decodeRow } from "./row-codec.js";
 import { isInstanceKey } from "./rows.js";
 import { rowKey, type StateTables } from "./tables.js";
@@ -23,8 +23,8 @@ const MOST_WARNINGS = 10;
 const NOTHING_WRITTEN = 1;
 const UNREADABLE = 2;
 
-/** How far the rows have been listed. Plain JSON. */
-export interface TraceListing {
+/** How far the rows have been listed. */
+interface Listing {
   /** Rows that were written later may be missing. */
   startMs: number;
   cursor?: string;
@@ -33,9 +33,12 @@ export interface TraceListing {
 
 type Place = Pick<LabelPlace, "id" | "type">;
 
-/** What the instance rows say of machines' values in some places, in 16 bytes for each. Cleared rows tell too. */
-export class Traces {
+/** The values that the instance rows, cleared ones included, show a machine to have written in some properties. 16 bytes each. */
+export class WrittenValues {
   private readonly table: RawTable<{ properties?: unknown }>;
+  private index = new DigestIndex();
+  private listing?: Listing;
+  private hasAdvanced = false;
   private readCount = 0;
   private damagedCount = 0;
 
@@ -43,17 +46,24 @@ export class Traces {
     private readonly tables: StateTables,
     private readonly places: Place[],
     private readonly rowEstimate: number,
-    readonly index = new DigestIndex(),
-    public listing?: TraceListing,
-    readonly reviews = new Reviews(tables),
   ) {
     this.table = tables.table();
   }
 
-  /** Call it after reading the nodes, as a row is always stored before its value is written. */
-  async cover(cdf: Cdf, nodes: Node[]): Promise<void> {
-    if (nodes.length === 0) return;
-    await this.coverReviews(cdf, nodes);
+  /** Goes on with a listing that an earlier run saved. */
+  resume(bytes: Uint8Array | undefined): void {
+    const saved = bytes && !this.listing ? unpack<{ index: Uint8Array; listing: Listing }>(bytes) : undefined;
+    if (!saved) return;
+    this.index = DigestIndex.load(saved.index);
+    this.listing = saved.listing;
+  }
+
+  saveIfAdvanced(): Uint8Array | undefined {
+    return this.hasAdvanced ? pack({ index: this.index.save(), listing: this.listing }) : undefined;
+  }
+
+  /** Reads the rows of a few nodes by key, and lists the table for many. */
+  async load(cdf: Cdf, nodes: Node[]): Promise<void> {
     this.readCount += nodes.length;
     await this.tables.needed(async () => {
       if (this.listing || this.readCount > FREE_READS + this.rowEstimate / ROWS_PER_READ) return this.list(cdf, nodes);
@@ -61,35 +71,19 @@ export class Traces {
     });
   }
 
-  /** `none`: the row knows nothing of the place. `replaced`: a machine wrote there, and none of it is left. */
-  verdict(key: string, { id, type }: Place, value: Json): "machine" | "replaced" | "unwritten" | "none" {
-    if (this.index.get(key) === UNREADABLE) return "machine";
+  /** Undefined where the row knows nothing of the place. A damaged row may have written anything. */
+  historyOf(key: string, { id, type }: Place, value: Json): Trace | undefined {
+    if (this.index.get(key) === UNREADABLE) return "written";
     const first = this.index.get(`${key}\n${id}`);
-    if (first === undefined) return "none";
+    if (first === undefined) return undefined;
     if (first === NOTHING_WRITTEN) return "unwritten";
     const prints = itemsOf(value).map((item) => fingerprint(valueKey([item], type)));
-    return prints.some((print) => print === first || this.index.get(`${key}\n${id}\n${print}`))
-      ? "machine"
-      : "replaced";
-  }
-
-  /** Whether a decision in review put the value there. */
-  isDecided(key: string, { id, type }: Place, value: Json): boolean {
-    const review = this.reviews.get(key, id);
-    if (this.reviews.faultOf(key, id)) return true;
-    return review !== undefined && !review.taken_back && isSame(review.after, value, type);
+    const isWritten = prints.some((print) => print === first || this.index.get(`${key}\n${id}\n${print}`));
+    return isWritten ? "written" : "replaced";
   }
 
   hasRow(key: string): boolean {
     return this.index.get(key) !== undefined || this.places.some(({ id }) => this.index.get(`${key}\n${id}`));
-  }
-
-  private async coverReviews(cdf: Cdf, nodes: Node[]): Promise<void> {
-    await this.reviews.refresh(
-      cdf,
-      nodes.reduce((newest, node) => Math.max(newest, node.lastUpdatedTime), 0),
-    );
-    await this.reviews.loadAll(cdf);
   }
 
   private async list(cdf: Cdf, nodes: Node[]): Promise<void> {
@@ -101,6 +95,7 @@ export class Traces {
     for await (const { items, nextCursor } of listing.isDone ? [] : this.table.resume(cdf, options, listing.cursor)) {
       for (const { key, columns } of items) this.note(key, columns);
       listing.cursor = nextCursor;
+      this.hasAdvanced = true;
     }
     listing.isDone = true;
     const writtenAfterMs = listing.startMs - OVERLAP_MS;

@@ -1,0 +1,198 @@
+// When the labels are read again, and how a training outlasts a run's time budget.
+
+import { type Clock, isoTime } from "../../base/clock.js";
+import { sha256, signatureOf } from "../../base/data.js";
+import { fingerprint } from "../../base/digest-index.js";
+import { Stopped } from "../../base/errors.js";
+import type { Log } from "../../base/log.js";
+import type { Stop } from "../../base/stop.js";
+import type { TrainingData, UnfitLabel } from "../../dataset/training/data.js";
+import type { Review } from "../../extract/merge/review.js";
+import type { Plan } from "../../extract/plan/plan.js";
+import { LabelCollector } from "../labels/collect.js";
+import { fit } from "../learners/fit.js";
+import { inHashOrder } from "../learners/random.js";
+import type { TrainedModel } from "../learners/trained-model.js";
+import type { TrainingSet } from "../learners/types.js";
+import { type TextReader, textReader } from "./examples.js";
+import type { LastTraining, Outcomes, TrainingState, Unfinished } from "./state.js";
+
+/** Training again pays once this share of the labels has changed. */
+const CHANGED_SHARE = 0.02;
+/** Only a full reading notices deleted records, cleared labels and changed related texts. */
+const READ_ALL_EVERY_MS = 24 * 3_600_000;
+/** With files among the inputs, a model keeps only features that this many texts share, so no file can be read from it. */
+const MIN_TEXTS_WITH_FILES = 2;
+
+export interface TrainingProgress {
+  stage: "reading" | "fitting" | "measuring";
+  /** Labels read, steps of fitting, or the model's answers. */
+  done: number;
+  total?: number;
+}
+
+export interface TrainingHost {
+  clock: Clock;
+  log: Log;
+  stop: Stop;
+  signal: AbortSignal;
+  /** Stores nothing and asks no model. */
+  isDryRun?: boolean;
+  /** Nearly every change in the Dataset is our own write, so looking for a few new labels does not pay. */
+  isBackfilling?: boolean;
+  onProgress?(progress: TrainingProgress): void;
+  /** The run was cut short, and the next one goes on from further along. */
+  onAdvance?(): void;
+}
+
+export interface TrainingContext {
+  data: TrainingData;
+  plan: Plan;
+  state: TrainingState;
+  decisions: Review[];
+  host: TrainingHost;
+}
+
+export interface Retrained {
+  last: LastTraining;
+  trained: TrainedModel;
+  /** False where the labels were those of the stored model. */
+  isNew: boolean;
+  sets: TrainingSet[];
+  unfit: Map<string, UnfitLabel[]>;
+}
+
+/** While `wantsLabels`, because too few keep values from being written, one new label is enough. */
+export async function isRetrainingDue(context: TrainingContext, wantsLabels: boolean): Promise<boolean> {
+  const { data, plan, state, decisions, host } = context;
+  const { last } = state;
+  if (!last?.position || state.now.unfinished || host.clock.now() - last.readMs > READ_ALL_EVERY_MS) return true;
+  const fewest = Math.min(...Object.values(last.outcomes).map(({ labels }) => labels));
+  const enough = wantsLabels ? 1 : Math.max(1, fewest * CHANGED_SHARE);
+  const later = decisions.filter(({ time, taken_back }) => Date.parse(taken_back?.time ?? time) > last.readMs);
+  const decided = signatureOfDecisions(decisions) === last.decisions ? 0 : Math.max(1, later.length);
+  const changed = new Set(last.changed);
+  const isEnough = (): boolean => changed.size + decided >= enough;
+  if (isEnough() || (host.isBackfilling && !wantsLabels)) return isEnough();
+
+  let known: LabelCollector | undefined;
+  let searched: LastTraining | undefined;
+  try {
+    for await (const { records, position } of data.labelled(last.position)) {
+      for (const record of records.filter(({ values }) => values.length > 0)) {
+        known ??= LabelCollector.load(await data.learnables(), plan.guidance, await state.store.blob("labels"));
+        if (!known) return true;
+        if (known.isNew(record)) changed.add(fingerprint(record.id));
+      }
+      if (isEnough()) return true;
+      if (records.length > 0 || searched) searched = { ...last, position, changed: [...changed] };
+    }
+  } catch (error) {
+    if (!(error instanceof Stopped && searched)) throw error;
+    await state.update({ lesson: searched });
+    host.onAdvance?.();
+    throw error;
+  }
+  if (searched) await state.update({ lesson: searched });
+  return false;
+}
+
+/** Reads all labels, and fits a model unless they are those of the stored one. */
+export async function retrain(context: TrainingContext): Promise<Retrained> {
+  const { data, plan, state, decisions, host } = context;
+  const learnables = await data.learnables();
+  const earlier = state.now.unfinished;
+  const resumed = earlier && LabelCollector.load(learnables, plan.guidance, await state.store.blob("labels"));
+  const collector = resumed ?? new LabelCollector(learnables, plan.guidance);
+  const start = { ...data.version, readMs: host.clock.now(), decisions: signatureOfDecisions(decisions), attempts: 0 };
+  const work: Unfinished = resumed ? { ...earlier } : start;
+  const before = JSON.stringify(work);
+  try {
+    host.log.info(`Reading people's labels for ${learnables.map(({ rule }) => rule.name).join(", ")}.`);
+    for await (const { records, position } of data.labelled(work.position)) {
+      for (const record of records) collector.add(record);
+      work.position = position;
+      const done = Math.max(...Object.values(collector.counts).map(({ coded, corrected }) => coded + corrected));
+      host.onProgress?.({ stage: "reading", done });
+      host.signal.throwIfAborted();
+    }
+    work.attempts++;
+    return await fitAndStore(context, collector, work);
+  } catch (error) {
+    if (!(error instanceof Stopped && work.position)) throw error;
+    await state.update({ unfinished: work }, { labels: collector.save({ withSamples: true }) });
+    if (JSON.stringify(work) !== before) host.onAdvance?.();
+    throw error;
+  }
+}
+
+async function fitAndStore(context: TrainingContext, collector: LabelCollector, work: Unfinished): Promise<Retrained> {
+  const { data, plan, state, host } = context;
+  const { attempts, ...reading } = work;
+  const sets = await withTexts(
+    affordable(collector.trainingSets(), attempts, host.log),
+    textReader(data, plan.guidance),
+  );
+  const labels = sha256(JSON.stringify(sets));
+  const same = state.last?.labels === labels ? await state.trainedModel() : undefined;
+  if (!same)
+    host.log.info(`Training on ${sets.map((set) => `${set.examples.length} labels of ${set.name}`).join(", ")}.`);
+  const trained =
+    same ??
+    (await fit(sets, {
+      ...host,
+      minTexts: plan.related.hasFiles ? MIN_TEXTS_WITH_FILES : 1,
+      onStep: (done) => host.onProgress?.({ stage: "fitting", done }),
+    }));
+  const time = (same && state.last?.time) || isoTime(host.clock.now());
+  const last = { ...reading, time, labels, counts: collector.counts, outcomes: outcomesOf(trained), changed: [] };
+  const known = work.position ? collector.save({ withSamples: false }) : null;
+  await state.update(
+    { lesson: last, unfinished: undefined },
+    { labels: known, ...(!same && { learned: trained.save() }) },
+  );
+  return { last, trained, isNew: !same, sets, unfit: collector.unfit };
+}
+
+/**
+ * A fit cannot be resumed. The first attempt shares its run with the reading, and the second has a run to itself.
+ * Each later one takes half as many labels, so that some attempt ends within any budget.
+ */
+function affordable(sets: TrainingSet[], attempt: number, log: Log): TrainingSet[] {
+  const share = 0.5 ** Math.max(0, attempt - 2);
+  if (share < 1) {
+    log.warn(
+      `Training did not fit into one run, so it uses 1 in ${1 / share} labels. Raise maxRuntimeSeconds to use all.`,
+    );
+  }
+  return sets.map((set) => ({
+    ...set,
+    examples: inHashOrder(set.examples, ({ id }) => id).slice(0, Math.ceil(set.examples.length * share)),
+  }));
+}
+
+/** Reads the texts of examples that an earlier run collected. */
+async function withTexts(sets: TrainingSet[], read: TextReader): Promise<TrainingSet[]> {
+  const missing = new Set(sets.flatMap(({ examples }) => examples.flatMap(({ id, text }) => (text ? [] : id))));
+  if (missing.size === 0) return sets;
+  const texts = await read([...missing]);
+  return sets.map((set) => ({
+    ...set,
+    examples: set.examples
+      .map((example) => ({ ...example, text: example.text || (texts.get(example.id) ?? "") }))
+      .filter(({ text }) => text),
+  }));
+}
+
+function signatureOfDecisions(decisions: Review[]): string {
+  return signatureOf(decisions.map(({ id, taken_back }) => `${id} ${taken_back?.id}`).sort());
+}
+
+function outcomesOf(trained: TrainedModel): Outcomes {
+  return Object.fromEntries(
+    [...trained.properties].map(([name, { counts, method, obstacle }]) => [
+      name,
+      { labels: counts.examples, texts: counts.texts, method, obstacle },
+    ]),
+  );
+}

@@ -1,0 +1,61 @@
+import { lookUp } from "../../base/data.js";
+import type { Rule } from "../../extract/merge/types.js";
+import { type Accuracy, accuracyOf } from "../calibration/bounds.js";
+import { type Calibrations, thresholdOf } from "../calibration/properties.js";
+import type { Method } from "../learners/types.js";
+import type { LastTraining } from "./state.js";
+
+/** What one property was trained on, and how right its answers are measured to be. It holds no text and no value. */
+export interface LearningSummary {
+  property: string;
+  taughtAt: string;
+  /** Records that people have coded, and those in which they corrected our value outside a review. */
+  coded: number;
+  corrected: number;
+  /** Of both and of the review decisions, those that were trained on. There is a cap. */
+  labels: number;
+  /** Labels outside the allowed values or the type. */
+  unfit: number;
+  /** Null where only equal texts, and the model, answer. */
+  method: Method | null;
+  /** Of the values that are written, with its one-sided 95% lower bound. Null where none is measured. */
+  accuracy: Pick<Accuracy, "share" | "lowerBound" | "checks"> | null;
+  /** The rest is null without it. */
+  minAccuracy: number | null;
+  /** The least confidence that is written. Null where none is. */
+  threshold: number | null;
+  /** The share of records that are expected to get a value. */
+  shareWritten: number | null;
+  /** About how many more coded records would let values through: 0 if some are, and null if more will not help. */
+  checksNeeded: number | null;
+}
+
+export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrations): LearningSummary {
+  const { name, learning } = rule;
+  const { coded = 0, corrected = 0, unfit = 0 } = lookUp(last.counts, name) ?? {};
+  const { labels = 0, method = null } = lookUp(last.outcomes, name) ?? {};
+  const threshold = thresholdOf(rule, calibrations);
+  const overall = lookUp(calibrations, name)?.overall;
+  const accuracy = threshold ? threshold.accuracy : overall && accuracyOf(overall);
+  return {
+    ...{ property: name, taughtAt: last.time, coded, corrected, labels, unfit, method },
+    accuracy: accuracy ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks } : null,
+    minAccuracy: learning?.minAccuracy ?? null,
+    threshold: threshold?.confidence ?? null,
+    shareWritten: threshold?.shareWritten ?? null,
+    checksNeeded: threshold?.checksNeeded ?? null,
+  };
+}
+
+const percent = (share: number): string => `${(Math.floor(share * 1000) / 10).toFixed(1)}%`;
+
+export function describeLearning({ property, labels, accuracy, minAccuracy }: LearningSummary): string {
+  const trained = `${property} was trained on ${labels} labels`;
+  if (!accuracy) return `${trained}.`;
+  const which = minAccuracy === null ? "its answers" : "the values written";
+  return `${trained}; ${percent(accuracy.share)} of ${which} agree with people's (at least ${percent(accuracy.lowerBound)}, on ${accuracy.checks} checks).`;
+}
+
+export function auditAlert(property: string): string {
+  return `An audit found ${property} clearly under its minAccuracy, so its threshold was tightened. Review any values that were written, and code more records or use a better model.`;
+}
