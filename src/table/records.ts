@@ -1,6 +1,6 @@
 import { extended, lookUp } from "../base/data.js";
 import type { Json } from "../base/json.js";
-import { isDefinedAs, isSame } from "../extract/merge/compare.js";
+import { isSame } from "../extract/merge/compare.js";
 import type { Review } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { Plan } from "../extract/plan/plan.js";
@@ -71,7 +71,7 @@ export function machineAnswer(
 ): StoredAnswer | undefined {
   const stored = lookUp(state?.answers, rule.name);
   const answer = stored?.isHeld && !rule.learning?.minAccuracy ? { ...stored, isHeld: undefined } : stored;
-  if (!answer || isDefinedAs(rule, answer.definition)) return answer;
+  if (!answer || answer.definition === rule.definition) return answer;
   return config.stateStore.onDefinitionChange === "warn" && fits(rule, answer.value) ? answer : undefined;
 }
 

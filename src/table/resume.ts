@@ -2,7 +2,6 @@ import { isoTime } from "../base/clock.js";
 import { lookUp } from "../base/data.js";
 import { Stopped } from "../base/errors.js";
 import { sleep } from "../base/waiting.js";
-import { isDefinedAs } from "../extract/merge/compare.js";
 import type { Spent } from "../models/limits/spending.js";
 import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
@@ -11,6 +10,7 @@ import { Output } from "./output.js";
 import type { Places } from "./places.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
 import type { WrittenRow } from "./store/editions.js";
+import { format1Definitions } from "./store/format-1.js";
 import { type InputTable, surveyOf, targetsOf } from "./survey.js";
 
 /** At least; the rest is left to chance, so that two who wait do not keep meeting. */
@@ -37,7 +37,7 @@ export function openAnswers(
 /** Applies what has changed in the config since the last run. Returns what the month has cost so far. */
 export function beginRun(
   { log, clock }: Call,
-  { config, plan }: Pipeline,
+  { config, plan, model }: Pipeline,
   file: AnswersFile,
 ): Spent & { month: string } {
   const last = file.notes;
@@ -45,8 +45,9 @@ export function beginRun(
   const month = isoTime(clock.now()).slice(0, 7);
   const spent = last.spent?.month === month ? last.spent : { month, modelCalls: 0, tokens: 0 };
   const definitions = Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition]));
-  const formerDefinitions = Object.fromEntries(plan.rules.map((rule) => [rule.name, rule.formerDefinitions]));
-  file.notes = { configVersion, definitions, formerDefinitions, spent };
+  const former = format1Definitions(plan, model.name);
+  file.notes = { configVersion, definitions, spent };
+  file.migrateDefinitions(former);
   if (last.configVersion !== undefined && last.configVersion !== configVersion) {
     log.info(`Starting over (config_version_change:${last.configVersion}->${configVersion}).`);
     file.forgetAnswers();
@@ -54,7 +55,8 @@ export function beginRun(
   }
   file.write();
   const changed = plan.rules.filter(
-    (rule) => !isDefinedAs(rule, lookUp(last.definitions, rule.name) ?? rule.definition),
+    ({ name, definition }) =>
+      ![undefined, definition, ...(lookUp(former, name) ?? [])].includes(lookUp(last.definitions, name)),
   );
   const what = `The prompt, model, description or type of ${changed.map(({ name }) => name).join(", ")} changed`;
   if (changed.length > 0 && onDefinitionChange === "reextract") log.info(`${what}: asking again.`);
@@ -65,11 +67,10 @@ export function beginRun(
 }
 
 /** A definition covers the model, which the last run may have had from `--model` or from its environment. */
-export function asLastRun(pipeline: Pipeline, { definitions, formerDefinitions }: Notes): Pipeline {
+export function asLastRun(pipeline: Pipeline, { definitions }: Notes): Pipeline {
   const rules = pipeline.plan.rules.map((rule) => ({
     ...rule,
     definition: lookUp(definitions, rule.name) ?? rule.definition,
-    formerDefinitions: lookUp(formerDefinitions, rule.name),
   }));
   return { ...pipeline, plan: { ...pipeline.plan, rules } };
 }

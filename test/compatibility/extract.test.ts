@@ -50,6 +50,17 @@ describe("the answers that the release's extract stored", () => {
     }
   });
 
+  it("of the earlier default model still count once a later release has run on them", async () => {
+    const folder = await folderOf("default-hosted", "default.yaml", { isHosted: true });
+    cpSync(samplePath("extract/default-hosted-format-2.csv.db"), join(folder.cwd, "default-hosted.csv.db"));
+    folder.write("default-hosted.csv", folder.released);
+    const argv = ["export", "default-hosted.csv", "--config", "default.yaml", "--out", "values.jsonl"];
+    expect(await cli(argv, { cwd: folder.cwd })).toMatchObject({ code: 0 });
+    expect(folder.read("values.jsonl")).toMatch(/"Part":"seal".*"PartSource":"model"/);
+    expect(await folder.extract()).toMatchObject({ code: 0, json: { asked: 0, usage: { modelCalls: 0 } } });
+    expect([folder.requests, folder.read("default-hosted.csv")]).toEqual([[], folder.released]);
+  });
+
   it("hold for a model that the config names, with types, examples, evidence and redaction", async () => {
     const folder = await folderOf("named", "named.yaml", { isHosted: true });
     folder.write("orders.csv", folder.read("orders.csv").replace(FAILED_ROW, ""));

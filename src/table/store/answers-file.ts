@@ -1,3 +1,4 @@
+import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { Spent } from "../../models/limits/spending.js";
@@ -33,13 +34,12 @@ export interface Notes {
   configVersion?: string;
   /** By property, as they were in the last run. */
   definitions?: Record<string, string>;
-  /** The earlier ones whose answers still counted in that run. */
-  formerDefinitions?: Record<string, string[] | undefined>;
   spent?: Spent & { month: string };
   /** The output is from format 1, which kept no record of what it wrote. */
   isOutputUnrecorded?: boolean;
 }
 
+type StoredNotes = Notes & { formerDefinitions?: Record<string, string[] | undefined> };
 type Origin = [property: string, definition: string, by: string];
 /** Nearly all answers share a few origins, so each names its own by its place in their list. */
 type PackedAnswer = [origin: number, value: Json, rest?: Partial<StoredAnswer>];
@@ -93,6 +93,21 @@ export class AnswersFile implements AnswerStore {
     this.database.transaction(() => this.put(states));
   }
 
+  /** Migrates the answers and decisions under a property's `former` signatures to the one in `notes.definitions`. */
+  migrateDefinitions(former: Record<string, string[] | undefined>): void {
+    const migrated = (name: string, definition: string): string =>
+      (lookUp(former, name)?.includes(definition) && lookUp(this.notes.definitions, name)) || definition;
+    if (this.origins.every(([name, definition]) => migrated(name, definition) === definition)) return;
+    this.reviews.put(
+      this.reviews.all().map(({ answer, ...review }) => ({
+        ...review,
+        answer: { ...answer, definition: migrated(review.property, answer.definition) },
+      })),
+    );
+    this.origins = this.origins.map(([name, definition, by]) => [name, migrated(name, definition), by]);
+    this.write();
+  }
+
   forgetAnswers(): void {
     this.database.transaction(() => {
       this.database.run("DELETE FROM texts");
@@ -115,9 +130,11 @@ export class AnswersFile implements AnswerStore {
         if (format === 1) this.takeOver();
       });
     }
-    const stored = database.json<{ notes: Notes; origins: Origin[] }>("SELECT value FROM notes");
-    this.notes = stored?.notes ?? {};
+    const stored = database.json<{ notes: StoredNotes; origins: Origin[] }>("SELECT value FROM notes");
+    const { formerDefinitions = {}, ...notes } = stored?.notes ?? {};
+    this.notes = notes;
     this.origins = stored?.origins ?? [];
+    this.migrateDefinitions(formerDefinitions);
     const pages = (kind: string): number => database.value<number>(`PRAGMA ${kind}_count`) ?? 0;
     if (format === 1 || pages("freelist") > Math.max(pages("page") / 2, 100)) database.run("VACUUM");
   }
