@@ -13,21 +13,29 @@ const situations = fc
     list: fc.boolean(),
     mode: fc.constantFrom("add_new_only", "append", "overwrite"),
     protectManualEdits: fc.boolean(),
+    isRefreshImplied: fc.boolean(),
     isRefresh: fc.boolean(),
+    gone: words,
     present: words,
     ours: words,
     answered: words,
   })
-  .map(({ list, mode, protectManualEdits, isRefresh, present, ours, answered }) => {
+  .map(({ list, mode, protectManualEdits, isRefreshImplied, isRefresh, gone, present, ours, answered }) => {
     const asValue = (all) => (list && all.length > 0 ? all : (all[0] ?? null));
-    const own = items(asValue(ours)).map((value) => ({ value, text_hash: "old" }));
+    const own = items(asValue(ours)).map((value) => ({ value, text_hash: "old", model: "m" }));
     const current = asValue(present);
     const state = {
       status: "pending",
-      answer: { value: asValue(answered), previous_value: current, text_hash: "new", is_refresh: isRefresh },
-      target: { own, others: [] },
+      answer: {
+        value: asValue(answered),
+        previous_value: current,
+        text_hash: "new",
+        model: "m",
+        is_refresh: isRefresh,
+      },
+      target: { own, others: [], removed: gone.filter((item) => !items(current).includes(item)) },
     };
-    const policy = { type: { type: "text", list }, mode, protectManualEdits };
+    const policy = { type: { type: "text", list }, mode, protectManualEdits, isRefreshImplied };
     return { policy, current, state, ours: items(asValue(ours)), next: merge(policy, current, state) };
   });
 
@@ -43,9 +51,19 @@ describe("merging an answer", () => {
 
   it("keeps other people's items, in order, unless a plain overwrite is asked for", () => {
     holds(({ policy, current, state, ours, next }) => {
-      fc.pre(policy.mode !== "overwrite" || state.answer.is_refresh || policy.protectManualEdits);
+      fc.pre(
+        policy.mode !== "overwrite" ||
+          (state.answer.is_refresh && !policy.isRefreshImplied) ||
+          policy.protectManualEdits,
+      );
       const theirs = items(current).filter((item) => !ours.includes(item));
       expect(items(next).filter((item) => theirs.includes(item))).toEqual(theirs);
+    });
+  });
+
+  it("never writes an item that a person removed", () => {
+    holds(({ state, next }) => {
+      expect(items(next).filter((item) => state.target.removed.includes(item))).toEqual([]);
     });
   });
 

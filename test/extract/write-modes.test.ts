@@ -141,9 +141,13 @@ describe("overwrite", () => {
   });
 });
 
-describe("an emptied target", () => {
-  it("is refilled from the stored answer, with advice once that keeps happening", async () => {
-    const world = extracting({ property: "component" }, { property: "tags", writeMode: "append" });
+describe("protectManualEdits: false", () => {
+  it("refills an emptied target from the stored answer, with advice once that keeps happening", async () => {
+    const refilling = { protectManualEdits: false };
+    const world = extracting(
+      { property: "component", ...refilling },
+      { property: "tags", writeMode: "append", ...refilling },
+    );
     world.put({ a: "component=seal tags=x,y" });
     await world.call();
     const results = [];
@@ -159,7 +163,7 @@ describe("an emptied target", () => {
   });
 });
 
-describe("protectManualEdits", () => {
+describe("protectManualEdits: true", () => {
   it("leaves a value that someone set, changed or cleared, through new texts and resets", async () => {
     const world = extracting({ property: "component", writeMode: "overwrite", protectManualEdits: true });
     const ids = ["set", "changed", "cleared", "untouched"];
@@ -226,7 +230,10 @@ describe("protectManualEdits", () => {
 
   it("waits for the store, in a call that goes on without it", async () => {
     const world = await afterEdits({ property: "component" }, ["component=pump", { component: null }]);
-    const properties = [{ property: "component", protectManualEdits: true }, { property: "site" }];
+    const properties = [
+      { property: "component", protectManualEdits: true },
+      { property: "site", protectManualEdits: false },
+    ];
     world.configure({ extraction: { properties }, stateStore: { onUnavailable: "continue" } });
     world.later().put({ a: "component=pump site=north", b: "component=seal" });
     world.intercept = ({ path }, send) => (path.startsWith("/raw") ? errorReply(503) : send());

@@ -193,7 +193,13 @@ describe("the sync feed", () => {
     expect(world.model.asked).toEqual(["component=new"]);
   });
 
-  const syncing = (syncMode, quirks) => new World({ config: { processing: { changeFeed: "sync", syncMode } }, quirks });
+  const syncing = (syncMode, quirks) =>
+    new World({
+      config: {
+        processing: { changeFeed: "sync", syncMode, filters: [{ property: "description", type: "exists" }] },
+      },
+      quirks,
+    });
   const modesOf = ({ requests }) =>
     requests.filter(({ path }) => path.endsWith("/sync")).map(({ body }) => body.with.nodes.mode);
 

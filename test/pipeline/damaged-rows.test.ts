@@ -24,7 +24,8 @@ const DAMAGES = {
 
 /** Three extracted records, all emptied since, of which the second has a damaged row. */
 async function damaged(damage) {
-  const world = new World();
+  const properties = [{ property: "component", protectManualEdits: false }];
+  const world = new World({ config: { extraction: { properties } } });
   world.putMany(3);
   await world.later().call();
   world.putRow(KEY, damage(world.row("wo-1")));

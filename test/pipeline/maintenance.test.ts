@@ -123,7 +123,7 @@ describe("links", () => {
   });
 
   it("follow the tag to a new node, when a refill finds the old one gone", async () => {
-    const world = plant([{ property: "asset", lookup }]);
+    const world = plant([{ property: "asset", lookup, protectManualEdits: false }]);
     world.put({ a: "asset=21PA1001" });
     await world.call();
     world.later().put({ a: { asset: null } });

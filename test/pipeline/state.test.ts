@@ -207,7 +207,7 @@ describe("taking over from the Python module", () => {
     const world = leftByPython();
     await world.call();
     world.later().put({ done: { site: "north", component: null } });
-    expect(await world.call()).toMatchObject({ asked: 0, refilled: 1 });
+    expect(await world.call()).toMatchObject({ asked: 0, updated: 0 });
     world.put({ done: "component=pump" });
     expect(await world.call()).toMatchObject({ asked: 1, updated: 1 });
   });

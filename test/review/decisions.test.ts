@@ -19,7 +19,7 @@ const TRACED = {
 
 /** A pipeline that does not learn, with its three values confirmed, corrected and emptied in an audit. */
 async function audited(config = {}, property = {}) {
-  const extraction = { properties: [{ property: "component", ...property }] };
+  const extraction = { ...config.extraction, properties: [{ property: "component", ...property }] };
   const world = new World({ config: { ...config, extraction } });
   world.putMany(3);
   const { runId } = await world.later().call();
@@ -393,12 +393,43 @@ describe("a decision stands", () => {
     expect(values()).toEqual(DECIDED);
   });
 
-  test("through a sync that empties the target", async () => {
+  test.each([
+    ["that takes the provenance too", "provenance", {}],
+    ["under protectManualEdits: false", undefined, { protectManualEdits: false }],
+  ])("through a sync that empties the target, %s", async (_, provenanceProperty, property) => {
+    const { world, values } = await audited({ extraction: { provenanceProperty } }, property);
+    const wiped = { component: null, provenance: null };
+    world.put({ "wo-0": wiped, "wo-1": wiped });
+    await world.later().call();
+
+    expect(values()).toEqual(DECIDED);
+  });
+
+  test("until someone clears the target", async () => {
     const { world, values } = await audited();
     world.put({ "wo-0": { component: null }, "wo-1": { component: null } });
     await world.later().call();
 
-    expect(values()).toEqual(DECIDED);
+    expect(values()).toEqual([undefined, undefined, undefined]);
+  });
+
+  test.each([{}, OVERWRITE, { refreshOwnValues: true }])(
+    "through a new text with the rejected answer, under %j",
+    async (property) => {
+      const { world, values } = await audited({}, property);
+      world.putMany(3, (index) => `reworded component=part${index}`);
+      await world.later().call();
+
+      expect(values()).toEqual(DECIDED);
+    },
+  );
+
+  test("through a new text with another answer, where no mode is named", async () => {
+    const { world, values } = await audited();
+    world.putMany(3, (index) => `reworded ${index} component=other`);
+    await world.later().call();
+
+    expect(values()).toEqual(["part0", "seal", "other"]);
   });
 
   test("through a threshold that releases the held answer", async () => {

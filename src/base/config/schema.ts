@@ -78,7 +78,9 @@ const part = section({
 const property = section({
   property: propertyName.describe("The property that the model is asked for."),
   targetProperty: optional(propertyName).describe("Where the value is written. Default: the same property."),
-  writeMode: withDefault(oneOf(WRITE_MODES), "add_new_only").describe("What happens when the target has a value."),
+  writeMode: optional(oneOf(WRITE_MODES)).describe(
+    "What happens when the target has a value. Default: other people's values stay, and the extractor's follow the text.",
+  ),
   description: optional(prose).describe("Replaces the view's description in the prompt."),
   type: optional(csvType).describe("Only for commands that read a CSV, which has no view to say it. Default: text."),
   allowedValues: optional(allowedValues).describe("A list of values, or a map from each value to its meaning."),
@@ -86,8 +88,12 @@ const property = section({
   fields: optional(listOf(z.preprocess((item) => (typeof item === "string" ? { name: item } : item), part))).describe(
     "For a json or json[] target: the parts of each finding.",
   ),
-  protectManualEdits: withDefault(flag, false).describe("Leave what someone else set, changed or cleared."),
-  refreshOwnValues: withDefault(flag, false).describe("A changed text replaces or withdraws what the extractor wrote."),
+  protectManualEdits: optional(flag).describe(
+    "True: leave a target alone once someone has edited it. False: refill what was removed. Default: never put a removed value back.",
+  ),
+  refreshOwnValues: optional(flag).describe(
+    "A changed text or definition replaces or withdraws what the extractor wrote. Default: by the write mode.",
+  ),
   learnFrom: optional(
     z.preprocess(
       (value) => flag.safeParse(value).data ?? value,

@@ -22,7 +22,7 @@ const STATES: Record<PropertyStanding, string> = {
   answered: "answered",
   no_text: "not asked: the text is blank",
   has_value: "not asked: the target has a value, which the write mode keeps",
-  protected: "protected: someone else set, changed or cleared the value (protectManualEdits)",
+  protected: "protected: someone else set, changed or cleared the value",
   held: "held, as minAccuracy cannot be vouched for",
   decided: "decided by a person, until the text changes",
   undone: "undone, until the text changes or a reset",

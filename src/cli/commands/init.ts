@@ -61,10 +61,7 @@ export const init: CommandSpec<Flags> = {
       ["Commented out", starter.commentedOut.join(", ") || "-"],
       ["Model", llm ? describeLlm(llm) : `the agent ${flags.agent}`],
     ];
-    const next = [
-      "To keep what people correct or clear, turn on protectManualEdits in it.",
-      `Edit it, then run: ai-extractor check --config ${asArgument(output)}${localArgument(flags)}`,
-    ].join("\n");
+    const next = `Edit it, then run: ai-extractor check --config ${asArgument(output)}${localArgument(flags)}`;
     const text = `Wrote ${output}.\n\n${facts(summary, session.width)}\n\n${next}`;
     return { json: { file: output, ...starter }, text };
   },

@@ -83,7 +83,7 @@ function describeNarrowed({ dryRun, nodes, properties, failuresRevived, pendingR
     ...line(properties.toAsk, "will be asked about by the next call."),
     ...line(
       properties.hasValue,
-      "will not be asked about, because add_new_only keeps a value that is there. Either undo the writes first " +
+      "will not be asked about, because the write mode keeps a value that is there. Either undo the writes first " +
         '("undo --since TIME" with the same narrowing) and then repeat this reset, or set writeMode: overwrite.',
     ),
     ...line(properties.protected, "will not be asked about, because protectManualEdits guards someone's edit."),

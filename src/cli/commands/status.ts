@@ -52,6 +52,12 @@ function stateFacts(found: Status): [string, string][] {
   return [
     ["Cursor", cursor ? `everything before ${formatTime(cursor)} is settled` : "at the start of the view"],
     ["Failures", hasFailures ? failed : "none"],
+    ...found.stale
+      .filter(({ values }) => values > 0)
+      .map(({ property, values }): [string, string] => [
+        "Stale",
+        `${property}: ${counted(values, "value")} written for a text that has since changed; refreshOwnValues: true updates such values`,
+      ]),
     ["Last run", run ?? "none"],
     ["Spending", describeSpending(spending)],
     ["Cost", describeMonthCost(spending)],

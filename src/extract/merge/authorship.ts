@@ -122,13 +122,6 @@ export function claimedItems(provenance: Json, target: string, current: Json, ty
   return listed.length < entries.length ? items : without(items, without(items, listed, type), type);
 }
 
-/** What a node that has no row shows of a machine's work, by its provenance or else by the Python module's stamp. */
-export function inheritedItems(rule: Rule, snapshot: Snapshot, provenance: Json, isStamped: boolean): Json[] {
-  const current = targetValue(snapshot, rule.target);
-  if (provenance === null) return isStamped ? itemsOf(current) : [];
-  return claimedItems(provenance, rule.target, current, rule.type);
-}
-
 /** The properties that still hold the confidence of values that someone has since replaced or removed. */
 export function staleConfidences(rules: Rule[], states: PropertyStates, snapshot: Snapshot): string[] {
   return rules.flatMap(({ name, target, type, learning }) => {
@@ -136,6 +129,6 @@ export function staleConfidences(rules: Rule[], states: PropertyStates, snapshot
     if (!property || targetValue(snapshot, property) === null) return [];
     const [state, items] = [lookUp(states, name), itemsOf(targetValue(snapshot, target))];
     const ours = state ? machineValues(state).map(({ value }) => value) : [];
-    return items.length === 0 || (ours.length > 0 && !items.some(among(ours, type))) ? [property] : [];
+    return items.length === 0 || authorOf({ history: traceOf(items, ours, type) }) === "correction" ? [property] : [];
   });
 }

@@ -1,10 +1,20 @@
 import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { coerce } from "../values/coerce.js";
+import { isReviewer } from "../values/source.js";
 import type { Fault } from "../values/types.js";
 import { machineValues } from "./authorship.js";
-import { distinct, isDefinedAs, isEmpty, isSame, targetValue, without } from "./compare.js";
-import { appendsItems, holdsOwnValue, isWritable, type Ownership, touchedByOthers, valueToWrite } from "./merge.js";
+import { isDefinedAs, isEmpty, isSame, targetValue } from "./compare.js";
+import { withEditsNoted } from "./edits.js";
+import {
+  appendsItems,
+  holdsOwnValue,
+  isWritable,
+  type Ownership,
+  refreshable,
+  valueToWrite,
+  withoutRemoved,
+} from "./merge.js";
 import {
   answerIn,
   type Held,
@@ -13,7 +23,7 @@ import {
   type StoredAnswer,
   type Success,
 } from "./property-state.js";
-import { dropped, recogniseWrite, refilled, released, retargeted, withAnswer, withOthers } from "./transitions.js";
+import { dropped, recogniseWrite, refilled, released, retargeted, withAnswer } from "./transitions.js";
 import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
 /** Why a property needs nothing. */
@@ -39,7 +49,7 @@ export function needOf(
   author: RunStamp,
 ): Need {
   const current = targetValue(snapshot, rule.target);
-  const state = withOthersNoted(rule, stored && updated(rule, snapshot, stored, validity, author), current);
+  const state = withEditsNoted(rule, snapshot, stored && updated(rule, snapshot, stored, validity, author));
   switch (state?.status) {
     case "pending":
       return { kind: "write", state };
@@ -74,16 +84,16 @@ export function needOfHeld({ name, learning }: Rule, state: Held, { policy }: Va
 
 /** What a property with a valid, written answer needs. */
 function upkeepOf(rule: Rule, current: Json, state: Success): Need {
-  const wasEmptied = isEmpty(current) && !isEmpty(valueToWrite(state.answer, rule));
-  const hasOpenLinks = state.answer.unresolved !== undefined && rule.lookup !== undefined;
-  if (wasEmptied && rule.protectManualEdits) {
-    // An appended list is protected item by item, and nobody has removed a link that was never written.
-    return hasOpenLinks && appendsItems(rule)
-      ? { kind: "relink", state }
-      : { kind: "nothing", reason: "protected", state };
+  const value = valueToWrite(state.answer, rule);
+  const wasEmptied = isEmpty(current) && !isEmpty(value);
+  const isProtected = rule.protectManualEdits || isEmpty(withoutRemoved(rule, value, state.target.removed));
+  if (wasEmptied && !isProtected && fitsTarget(rule, state.answer)) {
+    return { kind: "refill", state: refilled(state, current) };
   }
-  if (wasEmptied && fitsTarget(rule, state.answer)) return { kind: "refill", state: refilled(state, current) };
-  return hasOpenLinks ? { kind: "relink", state } : { kind: "nothing", reason: "answered", state };
+  // Nobody has removed a link that was never written, but `protectManualEdits` guards the whole of a cleared target.
+  const isLocked = wasEmptied && rule.protectManualEdits && !appendsItems(rule);
+  if (state.answer.unresolved && rule.lookup && !isLocked) return { kind: "relink", state };
+  return { kind: "nothing", reason: wasEmptied && isProtected ? "protected" : "answered", state };
 }
 
 /** What a property with no valid answer needs. */
@@ -94,7 +104,7 @@ function needOfAnswer(rule: Rule, snapshot: Snapshot, state: PropertyState | und
   const { own, textHash, isRefresh } = ownership;
   if (isWritable(rule, current, ownership)) {
     if (snapshot.inputs.length > 0) return { kind: "ask", ownership, state };
-    const hasOwnValues = isRefresh && own.length > 0 && !isEmpty(current);
+    const hasOwnValues = isRefresh && holdsOwnValue(rule, current, refreshable(rule, own));
     return hasOwnValues ? { kind: "withdraw", ownership, state } : { kind: "nothing", reason: "no_text", state };
   }
   if (isWritable({ ...rule, protectManualEdits: false }, current, ownership)) {
@@ -112,13 +122,22 @@ function ownershipOf(rule: Rule, snapshot: Snapshot, state: PropertyState | unde
   const { own = [], others = [] } = state?.target ?? {};
   const answer = answerIn(state);
   if (!rule.refreshOwnValues || !answer) return { own, others, textHash, isRefresh: false };
-  if (!isDefinedAs(rule, answer.definition) && holdsOwnValue(rule, targetValue(snapshot, rule.target), own)) {
+  const isRedefined = !rule.isRefreshImplied && !isDefinedAs(rule, answer.definition);
+  if (isRedefined && holdsOwnValue(rule, targetValue(snapshot, rule.target), own)) {
     return { own: own.map((value) => ({ ...value, text_hash: "" })), others, textHash, isRefresh: true };
   }
   const textChanged =
     answer.generation === validity.generation &&
     (state?.status === "dropped" ? answer.is_refresh === true : answer.text_hash !== textHash);
   return { own, others, textHash, isRefresh: textChanged || own.some(({ text_hash }) => text_hash !== textHash) };
+}
+
+/** Whether the target holds a value that we wrote for an earlier text. */
+export function holdsStaleValue(rule: Rule, snapshot: Snapshot, state: PropertyState | undefined): boolean {
+  const stale = state?.target.own.filter(
+    ({ text_hash, model }) => text_hash !== snapshot.textHash && !isReviewer(model),
+  );
+  return holdsOwnValue(rule, targetValue(snapshot, rule.target), stale ?? []);
 }
 
 /** Follows a moved target, and finds out what became of a write that an earlier call left pending. */
@@ -135,17 +154,6 @@ function updated(
   if (state.status !== "pending") return state;
   const isStillRight = isValid(rule, snapshot, state.answer, validity) && isForText(state, snapshot, validity);
   return recogniseWrite(rule, state, current, author) ?? (isStillRight ? state : dropped(state));
-}
-
-/** Under `protectManualEdits`, remembers what others have set or removed, since the target will not show it for ever. */
-function withOthersNoted(rule: Rule, state: PropertyState | undefined, current: Json): PropertyState | undefined {
-  // An unfinished undo has disowned a value that it has yet to take back.
-  const isBeingUndone = state?.status === "undone" && state.target.last_write !== undefined;
-  if (!rule.protectManualEdits || isBeingUndone) return state;
-  const { own = [], others = [] } = state?.target ?? {};
-  if (others.length > 0 && !appendsItems(rule)) return state;
-  const touched = without(touchedByOthers(rule, current, own), others, rule.type);
-  return touched.length === 0 ? state : withOthers(rule, state, [...others, ...distinct(touched, rule.type)]);
 }
 
 /** An answer that was never written must be for the present text, whatever `trackTextChanges` says. */

@@ -1,28 +1,51 @@
 import { isPlainObject } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
+import { isReviewer } from "../values/source.js";
+import { authorOf, isPerson, traceOf } from "./authorship.js";
 import { among, distinct, isEmpty, isSame, itemsOf, without } from "./compare.js";
 import type { FormerValue, OwnValue, Pending, StoredAnswer } from "./property-state.js";
 import type { Rule } from "./types.js";
 
-export type Policy = Pick<Rule, "type" | "mode" | "protectManualEdits" | "learning">;
+export type Policy = Pick<Rule, "type" | "mode" | "protectManualEdits"> &
+  Partial<Pick<Rule, "refillsRemoved" | "isRefreshImplied" | "isRequired" | "learning">>;
 
-/** What the extractor has at stake in a target. */
+/** Who wrote what into a target, as in `TargetHistory`, and the text that is being answered. */
 export interface Ownership {
   own: OwnValue[];
   others: Json[];
-  textHash: string;
-  isRefresh: boolean;
+  removed?: Json[];
   former?: FormerValue[];
+  textHash: string;
+  /** Our values from other texts stay only if the answer has them too. */
+  isRefresh: boolean;
 }
 
 export const appendsItems = (policy: Policy): boolean => policy.mode === "append" && policy.type.list === true;
 
 export const valuesOf = (own: { value: Json }[]): Json[] => own.map(({ value }) => value);
 
+/** The values that a refresh may change. A reviewer's are among them only under `refreshOwnValues: true`. */
+export function refreshable({ isRefreshImplied }: Policy, own: OwnValue[]): OwnValue[] {
+  return isRefreshImplied ? own.filter(({ model }) => !isReviewer(model)) : own;
+}
+
 /** Our values that came from an earlier text or definition, if a refresh may take them back. */
-function outdated({ type, protectManualEdits }: Policy, { own, others, textHash, isRefresh }: Ownership): Json[] {
-  const earlier = isRefresh ? valuesOf(own.filter(({ text_hash }) => text_hash !== textHash)) : [];
-  return protectManualEdits ? without(earlier, others, type) : earlier;
+function outdated(policy: Policy, { own, others, textHash, isRefresh }: Ownership): Json[] {
+  const earlier = isRefresh ? valuesOf(refreshable(policy, own).filter(({ text_hash }) => text_hash !== textHash)) : [];
+  return policy.protectManualEdits ? without(earlier, others, policy.type) : earlier;
+}
+
+/** The answer without the items that a person has removed or replaced. */
+export function withoutRemoved({ type, refillsRemoved }: Policy, answer: Json, removed: Json[] = []): Json {
+  if (refillsRemoved || removed.length === 0) return answer;
+  const isRemoved = among(removed.map(withoutNulls), type);
+  const items = itemsOf(answer).filter((item) => !isRemoved(withoutNulls(item)));
+  return type.list ? items : (items[0] ?? null);
+}
+
+/** Whether an answer replaces whatever the target holds, other people's values included. */
+function overwrites({ mode, isRefreshImplied }: Policy, isRefresh: boolean): boolean {
+  return mode === "overwrite" && (!isRefresh || isRefreshImplied === true);
 }
 
 /** Someone else set, changed or cleared the target. An appended list is protected item by item instead. */
@@ -36,7 +59,8 @@ function holdsLabel(policy: Policy, current: Json, { own, former = [] }: Ownersh
   const { learning, type } = policy;
   if (!learning || learning.from.id !== learning.target.id) return false;
   const items = without(itemsOf(current), learning.target.blanks, type);
-  const peoples = without(items, valuesOf([...own, ...former]), type);
+  const written = valuesOf([...own, ...former]);
+  const peoples = items.filter((item) => isPerson(authorOf({ history: traceOf([item], written, type) })));
   // A list that has some of our items is no label, and appending to it loses nothing.
   return peoples.length > 0 && (!appendsItems(policy) || peoples.length === items.length);
 }
@@ -55,7 +79,8 @@ export function holdsOwnValue({ type }: Policy, current: Json, own: OwnValue[]):
 export function isWritable(policy: Policy, current: Json, ownership: Ownership): boolean {
   if (isProtected(policy, current, ownership) || holdsLabel(policy, current, ownership)) return false;
   if (isEmpty(current) || appendsItems(policy)) return true;
-  return ownership.isRefresh ? holdsOwnValue(policy, current, ownership.own) : policy.mode === "overwrite";
+  const { isRefresh, own } = ownership;
+  return overwrites(policy, isRefresh) || (isRefresh && holdsOwnValue(policy, current, refreshable(policy, own)));
 }
 
 /** The value that an answer stands for in the target. */
@@ -69,38 +94,28 @@ export function valueToWrite({ value, links }: StoredAnswer, { type }: Pick<Poli
 }
 
 /** Whether the answer goes into the target item by item, beside other people's items. */
-function mergesItems({ type, mode }: Policy, { answer, late_items }: Pending): boolean {
-  return type.list === true && (mode === "append" || answer.is_refresh === true || late_items !== undefined);
+function mergesItems(policy: Policy, state: Pending): boolean {
+  const { answer, target, late_items, is_held } = state;
+  if (!policy.type.list) return false;
+  if (policy.mode === "append" || late_items !== undefined || is_held) return true;
+  const isRefresh = answer.is_refresh === true;
+  const wanted = withoutRemoved(policy, valueToWrite(answer, policy), target.removed);
+  return isRefresh && (!overwrites(policy, isRefresh) || isEmpty(wanted));
 }
 
 /** The target's next value. It is `current` where nothing is to be written. */
 export function merge(policy: Policy, current: Json, state: Pending): Json {
   const { answer, target, late_items, is_held } = state;
-  const ownership = {
-    own: target.own,
-    others: target.others,
-    textHash: answer.text_hash,
-    isRefresh: answer.is_refresh === true,
-    former: target.former,
-  };
-
+  const ownership = { ...target, textHash: answer.text_hash, isRefresh: answer.is_refresh === true };
+  // A reviewer may choose a value that someone removed.
+  if (isReviewer(answer.model)) ownership.removed = [];
   if (late_items) {
-    return isProtected(policy, current, ownership) ? current : mergeItems(policy, current, late_items, [], ownership);
+    const links = itemsOf(withoutRemoved(policy, late_items, ownership.removed));
+    return isProtected(policy, current, ownership) ? current : mergeItems(policy, current, links, [], ownership);
   }
   const value = valueToWrite(answer, policy);
-  return mergeAnswer(
-    policy,
-    current,
-    is_held ? partIn(current, value, policy) : value,
-    ownership,
-    answer.previous_value,
-  );
-}
-
-/** What the target holds already of a value. */
-function partIn(current: Json, value: Json, { type }: Policy): Json {
-  const items = itemsOf(value).filter(among(itemsOf(current), type));
-  return type.list ? items : (items[0] ?? null);
+  if (!is_held) return mergeAnswer(policy, current, value, ownership, answer.previous_value);
+  return isWritable(policy, current, ownership) ? withdrawn(policy, current, value, ownership) : current;
 }
 
 /** The write modes. `seen` is what the target held when the answer was given. */
@@ -112,13 +127,38 @@ export function mergeAnswer(
   seen: Json = current,
 ): Json {
   if (!isWritable(policy, current, ownership)) return current;
-  if (policy.type.list && (policy.mode === "append" || ownership.isRefresh)) {
-    return mergeItems(policy, current, itemsOf(answer), outdated(policy, ownership), ownership);
+  const { isRefresh, removed, own } = ownership;
+  const wanted = withoutRemoved(policy, answer, removed);
+  // The answer that a reviewer rejected must not cost them their correction.
+  const isRejected = !isSame(wanted, answer, policy.type);
+  const decided = own.filter(({ model }) => isReviewer(model));
+  if (isRejected && !appendsItems(policy) && holdsOwnValue(policy, current, decided)) return current;
+  if (isEmpty(wanted)) return withdrawn(policy, current, null, ownership);
+  const replaces = overwrites(policy, isRefresh);
+  if (appendsItems(policy) || (policy.type.list && isRefresh && !replaces)) {
+    return mergeItems(policy, current, itemsOf(wanted), outdated(policy, ownership), ownership);
   }
-  if (isEmpty(current)) return isEmpty(answer) ? current : answer;
-  if (ownership.isRefresh) return isEmpty(answer) ? null : answer;
+  if (isEmpty(current) || !replaces) return wanted;
   const changedMeanwhile = !isSame(current, seen, policy.type);
-  return isEmpty(answer) || changedMeanwhile ? current : answer;
+  return changedMeanwhile || undoesListEdit(policy, current, wanted, own) ? current : wanted;
+}
+
+/** The target without those of our outdated values that the answer lacks. */
+function withdrawn(policy: Policy, current: Json, answer: Json, ownership: Ownership): Json {
+  const { type, isRequired } = policy;
+  const present = itemsOf(current);
+  const kept = without(present, without(outdated(policy, ownership), itemsOf(answer), type), type);
+  if (kept.length === present.length) return current;
+  if (kept.length > 0) return kept;
+  return isRequired ? current : null;
+}
+
+/** Someone has added to our list, and the answer is that list again. */
+function undoesListEdit({ type, refillsRemoved }: Policy, current: Json, answer: Json, own: OwnValue[]): boolean {
+  const [present, wanted] = [itemsOf(current), itemsOf(answer)];
+  const ours = present.filter(among(valuesOf(own), type));
+  const isOurList = ours.length === wanted.length && wanted.every(among(ours, type));
+  return !refillsRemoved && isOurList && present.length > ours.length;
 }
 
 function mergeItems(policy: Policy, current: Json, answer: Json[], withdrawable: Json[], ownership: Ownership): Json {

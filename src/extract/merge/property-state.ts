@@ -77,8 +77,13 @@ export type TargetHistory = {
   own: OwnValue[];
   /** With `protectManualEdits`: the values that someone else was seen to have set or removed. */
   others: Json[];
+  /** The target's items when we last read or wrote it. */
+  seen: Json[];
+  /** Items that a person removed or replaced, which are never written again. */
+  removed: Json[];
+  /** The one of `Rule.markers` that the node had then. */
+  marker?: string;
   last_write?: LastWrite;
-  /** Only for a property that learns. */
   former?: FormerValue[];
 };
 

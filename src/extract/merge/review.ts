@@ -1,8 +1,9 @@
 // A person's decision, and how it outranks what a machine answered. Names with an underscore are stored as they are.
 import type { Json } from "../../base/json.js";
 import { isReviewer, personBy } from "../values/source.js";
-import { among, isEmpty, isSame, itemsOf, targetValue } from "./compare.js";
+import { among, distinct, isEmpty, isSame, itemsOf, targetValue } from "./compare.js";
 import { type Need, needOf } from "./decide.js";
+import { isWiped, withEditsNoted } from "./edits.js";
 import { appendsItems, valueToWrite } from "./merge.js";
 import { answerIn, type OwnValue, type PropertyState, type StoredAnswer, type Success } from "./property-state.js";
 import { dropped, noHistory, refilled } from "./transitions.js";
@@ -86,18 +87,21 @@ export function needAfterReview(
   { validity, author }: { validity: Validity; author: RunStamp },
 ): Need {
   const stands = standing(review, snapshot, validity);
-  if (stands) return needOfDecided(rule, targetValue(snapshot, rule.target), stored, stands, validity);
+  if (stands) return needOfDecided(rule, snapshot, stored, stands, validity);
   return needOf(rule, snapshot, withLapsed(rule, snapshot, stored, review, validity), validity, author);
 }
 
-/** Nothing, unless a call wrote while the person decided, or the target was emptied. */
+/** Nothing, unless a call wrote while the person decided, or the target was wiped. */
 function needOfDecided(
   rule: Rule,
-  current: Json,
-  state: PropertyState | undefined,
+  snapshot: Snapshot,
+  stored: PropertyState | undefined,
   review: NodeReview,
   { generation }: Validity,
 ): Need {
+  const current = targetValue(snapshot, rule.target);
+  const isCurrent = stored?.target.id === rule.targetId && stored.status !== "pending";
+  const state = isCurrent ? withEditsNoted(rule, snapshot, stored) : stored;
   const nothing = { kind: "nothing", reason: "decided", state } as const;
   if (!review.is_written || isSame(current, review.after, rule.type)) return nothing;
   const decided = asDecided(rule, review, state, generation);
@@ -108,11 +112,12 @@ function needOfDecided(
     const own = state.target.own.map((one) => ({ ...one, text_hash: "" }));
     return { kind: "write", state: { status: "pending", answer, target: { ...state.target, own, others: [] } } };
   }
-  const mayRefill = isEmpty(current) && !isEmpty(review.value) && !rule.protectManualEdits;
+  const wasWiped = !rule.protectManualEdits && stored !== undefined && isWiped(rule, snapshot, stored.target);
+  const mayRefill = isEmpty(current) && !isEmpty(review.value) && (rule.refillsRemoved || wasWiped);
   return mayRefill ? { kind: "refill", state: refilled(decided, current) } : nothing;
 }
 
-/** Once the text has changed, the person's value fares as an answer to the old text would. */
+/** After the text changes, the write mode decides whether the person's value is replaced. What they rejected stays out. */
 function withLapsed(
   rule: Rule,
   snapshot: Snapshot,
@@ -128,5 +133,14 @@ function withLapsed(
   const isOvertaken = answer !== undefined && answer.text_hash !== review.text_hash && answer.time > review.time;
   const isManualEdit = rule.protectManualEdits && review.verdict === "corrected";
   const isUntouched = isSame(targetValue(snapshot, rule.target), review.after, rule.type);
-  return isOvertaken || isManualEdit || !isUntouched ? state : asDecided(rule, review, state, generation);
+  if (isOvertaken) return state;
+  const lapsed = isManualEdit || !isUntouched ? state : asDecided(rule, review, state, generation);
+  return lapsed?.target.id === rule.targetId && review.is_written ? withRejected(rule, lapsed, review) : lapsed;
+}
+
+/** Of all that the person saw or chose, `withEditsNoted` leaves what the target lacks. A run may have seen none of it. */
+function withRejected({ type, lookup }: Rule, state: PropertyState, review: NodeReview): PropertyState {
+  const shown = [...itemsOf(review.before), ...(lookup ? [] : itemsOf(review.answer.value))];
+  const removed = distinct([...state.target.removed, ...shown, ...itemsOf(review.after)], type);
+  return { ...state, target: { ...state.target, removed } };
 }

@@ -2,7 +2,7 @@
 import type { Json } from "../../base/json.js";
 import type { Evidence } from "../values/types.js";
 import { machineValues, PYTHON_MODULE } from "./authorship.js";
-import { isEmpty, isSame, targetValue } from "./compare.js";
+import { isEmpty, isSame, itemsOf, targetValue } from "./compare.js";
 import { landedValue, type Ownership, ownAfter, type Policy } from "./merge.js";
 import type {
   Answered,
@@ -49,7 +49,7 @@ export function answered(
     is_refresh: ownership?.isRefresh || undefined,
   };
   const target = { ...(state?.target ?? noHistory(rule)), property: rule.target, own: ownership?.own ?? [] };
-  const keepsFormer = rule.learning && state && hasUnownedValues(state);
+  const keepsFormer = state && hasUnownedValues(state);
   return { status: "pending", answer, target: keepsFormer ? { ...target, former: machineValues(state) } : target };
 }
 
@@ -77,7 +77,9 @@ export function adopted(rule: Rule, snapshot: Snapshot, answer: NewAnswer): Succ
 
 /** The target has gone from `before` to `after`, which may be the same. */
 export function confirmed(policy: Policy, state: Pending, before: Json, after: Json, author: RunStamp): Success | Held {
-  const { answer, target } = state;
+  const { target } = state;
+  // A held answer is released onto what its withdrawal left.
+  const answer = state.is_held ? { ...state.answer, previous_value: after } : state.answer;
   const own_before = target.own.length > 0 ? target.own : undefined;
   const write = { run_id: author.runId, time: author.time, before, after, text_hash: answer.text_hash, own_before };
   const last_write = isSame(before, after, policy.type) ? target.last_write : write;
@@ -87,7 +89,7 @@ export function confirmed(policy: Policy, state: Pending, before: Json, after: J
   const isCorrected = policy.learning && own_before && own.length === 0 && !isEmpty(after);
   const replaced = target.own.map(({ value }) => ({ id: target.id, value }));
   const former = isCorrected ? [...(target.former ?? []), ...replaced] : target.former;
-  return { status, answer, target: { ...target, own, last_write, former } };
+  return { status, answer, target: { ...target, own, seen: itemsOf(after), last_write, former } };
 }
 
 /** Undefined unless the target shows that the write took effect. */
@@ -122,20 +124,15 @@ export function undone({ answer, target }: Answered, left: Partial<TargetHistory
   return { status: "undone", answer, target: { ...target, ...left } };
 }
 
-export function withOthers(rule: Rule, state: PropertyState | undefined, others: Json[]): PropertyState {
-  if (!state) return { status: "unasked", target: { ...noHistory(rule), others } };
-  return { ...state, target: { ...state.target, others } };
-}
-
-/** The state of a node that has no row, and whose target holds these items of a machine's. */
-export function inherited(rule: Rule, items: Json[]): PropertyState {
-  const former = items.map((value) => ({ id: rule.targetId, value }));
-  return { status: "unasked", target: { ...noHistory(rule), former } };
+/** The state of a node that has no row. A machine wrote `written`, and `seen` is what it left in the target. */
+export function inherited(rule: Rule, written: Json[], seen: Json[]): PropertyState {
+  const former = written.map((value) => ({ id: rule.targetId, value }));
+  return { status: "unasked", target: { ...noHistory(rule), former, seen } };
 }
 
 /** The config now names another target, which the answer may or may not fit. */
 export function retargeted(rule: Rule, state: PropertyState, current: Json, fits: boolean): PropertyState {
-  const target = { ...noHistory(rule), former: rule.learning && machineValues(state) };
+  const target = { ...noHistory(rule), removed: state.target.removed, former: rule.learning && machineValues(state) };
   switch (state.status) {
     case "unasked":
       return { status: "unasked", target };
@@ -197,7 +194,7 @@ function unwritten({ is_refresh, refills, ...answer }: StoredAnswer, current: Js
 }
 
 export function noHistory({ target, targetId }: Pick<Rule, "target" | "targetId">): TargetHistory {
-  return { property: target, id: targetId, own: [], others: [] };
+  return { property: target, id: targetId, own: [], others: [], seen: [], removed: [] };
 }
 
 /** Records with equal texts share an answer, so the node behind a quote is named from each one's own inputs. */

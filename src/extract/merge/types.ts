@@ -11,8 +11,18 @@ export interface Rule {
   targetId: string;
   type: PropertyType;
   mode: WriteMode;
+  /** `protectManualEdits: true`: a target that someone has edited is left alone for good. */
   protectManualEdits: boolean;
+  /** `protectManualEdits: false`: a value that someone has removed may be written again. */
+  refillsRemoved: boolean;
+  /** A changed text replaces or withdraws our values. */
   refreshOwnValues: boolean;
+  /** That comes from the write mode, not the option. It then ignores changed definitions, and `overwrite` still overwrites. */
+  isRefreshImplied: boolean;
+  /** The target cannot be emptied. */
+  isRequired: boolean;
+  /** The provenance and timestamp properties, which are written with the values. */
+  markers: string[];
   field: Field;
   /** A signature of everything that shapes the model's answer. */
   definition: string;

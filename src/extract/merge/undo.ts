@@ -1,7 +1,7 @@
 import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { machineValues } from "./authorship.js";
-import { among, isEmpty, isSame, itemsOf, without } from "./compare.js";
+import { among, distinct, isEmpty, isSame, itemsOf, without } from "./compare.js";
 import { holdsOwnValue, type Policy, valuesOf } from "./merge.js";
 import type { Answered, LastWrite, OwnValue, PropertyState, Undone } from "./property-state.js";
 import { recogniseWrite, undone, withAnswer } from "./transitions.js";
@@ -38,13 +38,16 @@ export function reversalOf(policy: Policy, stored: Answered, current: Json, isCh
     const isCorrected = without(itemsOf(value), itemsOf(write.before), policy.type).length > 0;
     const marked = undone(forWrittenText(state, write, current, policy, isChosen), {
       own: ownWithout(write, policy, state.target.own, current),
+      // What the undo takes out must not count as removed by a person, whether or not it gets that far.
+      seen: without(state.target.seen, without(itemsOf(current), itemsOf(value), policy.type), policy.type),
       // What someone has put in place of our value stays a correction, which never measures.
       ...(policy.learning && isCorrected && { former: machineValues(state) }),
     });
+    const seen = distinct([...marked.target.seen, ...itemsOf(value)], policy.type);
     return {
       outcome: outcomeOf(write, current, value, policy.type),
       value,
-      states: { marked, finished: undone(marked, { last_write: undefined }) },
+      states: { marked, finished: undone(marked, { last_write: undefined, seen }) },
       leavesEarlierWrite: holdsChosen(value, marked.target.own),
     };
   }

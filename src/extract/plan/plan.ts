@@ -68,17 +68,31 @@ export function buildPlan(
     readOfRecords(source, relations),
   );
   const { aiTimestampProperty, provenanceProperty } = config.extraction;
-  const stamps = config.extraction.properties?.some(({ writeMode }) => writeMode !== "add_new_only");
+  const stamps = config.extraction.properties?.some(
+    ({ writeMode }) => writeMode === "append" || writeMode === "overwrite",
+  );
   const timestampProperty = stamps ? aiTimestampProperty : undefined;
   writability.claimBookkeeping("extraction.aiTimestampProperty", timestampProperty, ["timestamp", "text"]);
   writability.claimBookkeeping("extraction.provenanceProperty", provenanceProperty, ["json"]);
-  const rules = resolveRules({ config, source, target, guidance, modelName: model.name, writability, findings });
+  const markers = [provenanceProperty, timestampProperty].filter((name) => name !== undefined);
+  const rules = resolveRules({
+    config,
+    source,
+    target,
+    guidance,
+    modelName: model.name,
+    markers,
+    writability,
+    findings,
+  });
   warnOfFilteredTargets(config.processing.filters, source, rules, findings);
   checkNeedsOfStore(config, rules, findings);
   if (findings.problems.length > 0) throw new ConfigError(findings.problems);
 
-  // A text that was cleared must still come by, where it withdraws our values.
-  const needsText = !rules.some(({ refreshOwnValues }) => refreshOwnValues);
+  // A text that was cleared withdraws our values, or leaves them stale, so its node must still be read.
+  const needsText = !config.stateStore.enabled;
+  // The Python module's stamp is read even where we write none.
+  const stamp = aiTimestampProperty && lookUp(target.properties, aiTimestampProperty)?.container;
   const confidences = rules.map(({ learning }) => learning?.confidenceProperty);
   const written = [...rules.map((rule) => rule.target), timestampProperty, provenanceProperty, ...confidences].filter(
     (name) => name !== undefined,
@@ -90,7 +104,7 @@ export function buildPlan(
     filter: { and: [hasDataIn(source), ...(needsText ? [hasAnyInput(source, inputs)] : []), ...filters] },
     sources: sourcesOf(
       { view: config.view, properties: [...inputs.filter((input) => !isPath(source, input)), ...codedIn(config.view)] },
-      { view: targetView, properties: [...written, ...codedIn(targetView)] },
+      { view: targetView, properties: [...written, ...(stamp ? [aiTimestampProperty] : []), ...codedIn(targetView)] },
     ),
   };
   const plan = {
@@ -158,7 +172,9 @@ export function decisionSignature({ stateStore }: Config, rules: Rule[], withDef
     rule.targetId,
     rule.mode,
     rule.protectManualEdits,
+    rule.refillsRemoved,
     rule.refreshOwnValues,
+    rule.isRefreshImplied,
     withDefinitions ? rule.definition : null,
     ...(rule.learning?.from.id === rule.targetId ? ["keeps labels"] : []),
   ]);

@@ -13,18 +13,19 @@ import type { Findings } from "./findings.js";
 import { learningOf } from "./learning.js";
 import { storageId, underOneName, type Writability } from "./writability.js";
 
-interface Setting {
+interface RuleContext {
   config: Config;
   source: View;
   target: View;
   guidance: Guidance;
   modelName: string;
+  markers: string[];
   writability: Writability;
   findings: Findings;
 }
 
 /** A property to extract, with the config keys that name it and its target. */
-interface Wish extends PropertyConfig {
+interface PropertyEntry extends PropertyConfig {
   key: string;
   nameKey: string;
   targetKey: string;
@@ -32,26 +33,26 @@ interface Wish extends PropertyConfig {
 
 const REFERENCE_TYPES = ["direct", "timeseries", "file", "sequence"];
 
-export function resolveRules(setting: Setting): Rule[] {
-  const wishes = wishesOf(setting);
-  if (wishes.length === 0) {
-    setting.findings.refuse(
+export function resolveRules(context: RuleContext): Rule[] {
+  const entries = entriesOf(context);
+  if (entries.length === 0) {
+    context.findings.refuse(
       "extraction.properties",
-      `No property of ${viewName(setting.target)} can be filled. Add one to the view, or name a targetView.`,
+      `No property of ${viewName(context.target)} can be filled. Add one to the view, or name a targetView.`,
     );
   }
-  const rules = wishes.flatMap((wish, index) => {
-    const isRepeat = wishes.findIndex(({ property }) => property === wish.property) < index;
+  const rules = entries.flatMap((entry, index) => {
+    const isRepeat = entries.findIndex(({ property }) => property === entry.property) < index;
     if (isRepeat)
-      return setting.findings.refuse(wish.nameKey, `"${wish.property}" is listed twice. Keep one of them.`) ?? [];
-    return ruleOf(wish, setting) ?? [];
+      return context.findings.refuse(entry.nameKey, `"${entry.property}" is listed twice. Keep one of them.`) ?? [];
+    return ruleOf(entry, context) ?? [];
   });
-  if (rules.length === wishes.length) checkExamples(setting.guidance, rules, setting.findings);
+  if (rules.length === entries.length) checkExamples(context.guidance, rules, context.findings);
   return rules;
 }
 
-function wishesOf(setting: Setting): Wish[] {
-  const { properties, propertiesToExtract, aiPropertyMapping = {} } = setting.config.extraction;
+function entriesOf(context: RuleContext): PropertyEntry[] {
+  const { properties, propertiesToExtract, aiPropertyMapping = {} } = context.config.extraction;
   if (properties?.length) {
     return properties.map((property, index) => {
       const key = `extraction.properties[${index}]`;
@@ -63,9 +64,9 @@ function wishesOf(setting: Setting): Wish[] {
       };
     });
   }
-  const names = propertiesToExtract?.length ? propertiesToExtract : fillableProperties(setting);
+  const names = propertiesToExtract?.length ? propertiesToExtract : fillableProperties(context);
   for (const unused of Object.keys(aiPropertyMapping).filter((name) => !names.includes(name))) {
-    setting.findings.warnings.push(
+    context.findings.warnings.push(
       `extraction.aiPropertyMapping.${unused} is ignored, as propertiesToExtract does not list it.${didYouMean(unused, names)}`,
     );
   }
@@ -74,13 +75,12 @@ function wishesOf(setting: Setting): Wish[] {
     const mappingKey = `extraction.aiPropertyMapping.${property}`;
     const key =
       propertiesToExtract?.length || !targetProperty ? `extraction.propertiesToExtract[${index}]` : mappingKey;
-    const defaults = { writeMode: "add_new_only", protectManualEdits: false, refreshOwnValues: false } as const;
-    return { property, targetProperty, ...defaults, key, nameKey: key, targetKey: targetProperty ? mappingKey : key };
+    return { property, targetProperty, key, nameKey: key, targetKey: targetProperty ? mappingKey : key };
   });
 }
 
 /** What an empty list stands for: the mapped properties, and every other one that a text could fill. */
-function fillableProperties({ config, target, writability }: Setting): string[] {
+function fillableProperties({ config, target, writability }: RuleContext): string[] {
   const { aiPropertyMapping = {}, aiTimestampProperty } = config.extraction;
   const taken = [...Object.entries(aiPropertyMapping).flat(), aiTimestampProperty];
   const takenIds = taken.flatMap((name) => lookUp(target.properties, name ?? "") ?? []).map(storageId);
@@ -93,53 +93,74 @@ function fillableProperties({ config, target, writability }: Setting): string[] 
   return [...Object.keys(aiPropertyMapping), ...others.map(([name]) => name)];
 }
 
-function ruleOf(wish: Wish, setting: Setting): Rule | undefined {
-  const { source, target, guidance, findings } = setting;
-  const targetName = wish.targetProperty ?? wish.property;
-  const stored = setting.writability.claim(wish.targetKey, targetName);
-  const described = [source, target].flatMap((view) => lookUp(view.properties, wish.property) ?? []);
-  if (described.length === 0 && wish.targetProperty && !wish.description)
-    findings.storedProperty(wish.nameKey, source, wish.property);
+function ruleOf(entry: PropertyEntry, context: RuleContext): Rule | undefined {
+  const { source, target, guidance, findings } = context;
+  const targetName = entry.targetProperty ?? entry.property;
+  const stored = context.writability.claim(entry.targetKey, targetName);
+  const described = [source, target].flatMap((view) => lookUp(view.properties, entry.property) ?? []);
+  if (described.length === 0 && entry.targetProperty && !entry.description)
+    findings.storedProperty(entry.nameKey, source, entry.property);
   if (!stored) return undefined;
 
-  checkMode(wish, targetName, stored, findings);
-  const field = fieldOf(wish, [...described, stored], stored.type, findings);
+  checkMode(entry, targetName, stored, findings);
+  const field = fieldOf(entry, [...described, stored], stored.type, findings);
   return {
-    name: wish.property,
+    name: entry.property,
     target: targetName,
     targetId: storageId(stored),
     type: stored.type,
-    mode: wish.writeMode,
-    protectManualEdits: wish.protectManualEdits,
-    refreshOwnValues: wish.refreshOwnValues,
+    ...writePolicyOf(entry, context.config),
+    isRequired: stored.nullable === false,
+    markers: context.markers,
     field,
-    definition: definitionSignature(field, guidance, setting.modelName),
-    formerDefinitions: predecessorsOf(setting.modelName).map((name) => definitionSignature(field, guidance, name)),
-    lookup: lookupOf(wish, targetName, stored, findings),
-    learning: learningOf(wish, targetName, stored, setting),
+    definition: definitionSignature(field, guidance, context.modelName),
+    formerDefinitions: predecessorsOf(context.modelName).map((name) => definitionSignature(field, guidance, name)),
+    lookup: lookupOf(entry, targetName, stored, findings),
+    learning: learningOf(entry, targetName, stored, context),
   };
 }
 
-function checkMode(wish: Wish, targetName: string, stored: ViewProperty, findings: Findings): void {
-  if (wish.writeMode === "append" && !stored.type.list) {
+/** Our values follow the text unless the mode that is named keeps them. Only the store knows which values are ours. */
+function writePolicyOf(
+  { writeMode, protectManualEdits, refreshOwnValues }: PropertyConfig,
+  { stateStore }: Config,
+): Pick<Rule, "mode" | "protectManualEdits" | "refillsRemoved" | "refreshOwnValues" | "isRefreshImplied"> {
+  const keepsOwnValues = writeMode === "add_new_only" || writeMode === "append";
+  const isRefreshImplied = refreshOwnValues === undefined && !keepsOwnValues && stateStore.enabled;
+  return {
+    mode: writeMode ?? "add_new_only",
+    protectManualEdits: protectManualEdits === true,
+    refillsRemoved: protectManualEdits === false,
+    refreshOwnValues: refreshOwnValues ?? isRefreshImplied,
+    isRefreshImplied,
+  };
+}
+
+function checkMode(entry: PropertyEntry, targetName: string, stored: ViewProperty, findings: Findings): void {
+  if (entry.writeMode === "append" && !stored.type.list) {
     findings.warnings.push(
-      `${wish.key}.writeMode: "${targetName}" is not a list, so append keeps an existing value, as add_new_only does.`,
+      `${entry.key}.writeMode: "${targetName}" is not a list, so append keeps an existing value, as add_new_only does.`,
     );
   }
-  if (wish.writeMode !== "overwrite" && !stored.type.list && !isEmpty(stored.defaultValue)) {
+  if (entry.writeMode !== "overwrite" && !stored.type.list && !isEmpty(stored.defaultValue)) {
     findings.warnings.push(
-      `${wish.targetKey}: "${targetName}" has a default, which counts as a value, so nodes that got it are not asked. Use writeMode: overwrite.`,
+      `${entry.targetKey}: "${targetName}" has a default, which counts as a value, so nodes that got it are not asked. Use writeMode: overwrite.`,
     );
   }
-  if (wish.refreshOwnValues && stored.nullable === false) {
+  if (entry.refreshOwnValues && stored.nullable === false) {
     findings.refuse(
-      `${wish.key}.refreshOwnValues`,
+      `${entry.key}.refreshOwnValues`,
       `"${targetName}" is required, so its value could never be withdrawn. Make it nullable, or turn this off.`,
     );
   }
 }
 
-function lookupOf({ key, lookup }: Wish, targetName: string, stored: ViewProperty, findings: Findings): Rule["lookup"] {
+function lookupOf(
+  { key, lookup }: PropertyEntry,
+  targetName: string,
+  stored: ViewProperty,
+  findings: Findings,
+): Rule["lookup"] {
   const isLink = stored.type.type === "direct";
   if (isLink && !lookup) {
     return findings.refuse(

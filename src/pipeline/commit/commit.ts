@@ -1,7 +1,10 @@
+import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Cdf } from "../../cdf/client.js";
 import { LONG_RUN } from "../../extract/ask/outage.js";
+import { holdsStaleValue } from "../../extract/merge/decide.js";
 import type { PropertyStates } from "../../extract/merge/property-state.js";
+import { standing } from "../../extract/merge/review.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import type { RunContext } from "../select/context.js";
 import { Digests } from "../select/digest.js";
@@ -16,6 +19,8 @@ import { NodeWrite } from "./write-values.js";
 
 /** How often to look for the first decision of a pipeline that has none. */
 const REVIEW_PAUSE_MS = 30_000;
+
+const hasAnswersToStore = ({ pending, heldCount }: AnsweredRecord): boolean => pending.length + heldCount > 0;
 
 /** The first three steps of a commit. A kill between any two of them loses nothing; the fourth is `Checkpoints`. */
 export class Commit {
@@ -40,7 +45,7 @@ export class Commit {
    */
   async run(answered: AnsweredRecord[]): Promise<Promise<NodeWrite>[]> {
     const works = answered.map(fittingInRow);
-    await this.storeAnswers(works.filter(({ pending, heldCount }) => pending.length + heldCount > 0));
+    await this.storeAnswers(works.filter(hasAnswersToStore));
     return works.map((work) => this.writeInTurn(new NodeWrite(work, this.context)));
   }
 
@@ -90,14 +95,16 @@ export class Commit {
   private async storeOutcomes(writes: NodeWrite[]): Promise<void> {
     const rows = writes.flatMap(({ work, states, snapshot }) => {
       const digest = this.digests.toStore(work.key, snapshot, states);
+      const row = this.rowOf(work, states, snapshot ?? work.snapshot);
       const isAsStored = work.row
         ? work.pending.length === 0 &&
           digestIn(work.row) === digest &&
-          JSON.stringify(states) === JSON.stringify(work.row.properties)
+          JSON.stringify([states, row.stale]) === JSON.stringify([work.row.properties, work.row.stale])
         : Object.keys(states).length === 0;
-      return isAsStored ? [] : [{ row: this.rowOf(work, states, snapshot ?? work.snapshot), digest }];
+      return isAsStored ? [] : [{ row, digest, isFirst: !work.row && !hasAnswersToStore(work) }];
     });
     await this.store.rows.write(this.cdf, rows);
+    this.store.rows.estimate += rows.filter(({ isFirst }) => isFirst).length;
   }
 
   private failuresOf(writes: NodeWrite[], isOutage: boolean): { failed: FailureRow[]; mended: string[] } {
@@ -136,10 +143,11 @@ export class Commit {
   }
 
   private rowOf(
-    { row, hasNewAnswer, snapshot: asked }: AnsweredRecord,
+    { key, row, hasNewAnswer, snapshot: asked }: AnsweredRecord,
     properties: PropertyStates,
     seen: Snapshot,
   ): InstanceRow {
+    const stale = this.staleIn(key, properties, seen);
     return {
       ...row,
       instance_space: asked.id.space,
@@ -150,6 +158,16 @@ export class Commit {
       properties,
       node_version: seen.version,
       node_created_time: seen.createdTime,
+      stale: stale.length > 0 ? stale : undefined,
     };
+  }
+
+  private staleIn(key: string, states: PropertyStates, snapshot: Snapshot): string[] {
+    const stale = this.context.plan.rules.filter(
+      (rule) =>
+        holdsStaleValue(rule, snapshot, lookUp(states, rule.name)) &&
+        !standing(this.store.reviews.get(key, rule.targetId), snapshot),
+    );
+    return stale.map(({ name }) => name);
   }
 }

@@ -1,8 +1,8 @@
 import type { Fault } from "../../extract/values/types.js";
 import type { AnsweredRecord } from "../select/record.js";
 
-/** RAW takes 2.6 MB in a column. Once written, a value is stored up to three times. */
-const MOST_STATE_BYTES = 850_000;
+/** RAW takes 2.6 MB in a column. Once written, a value is stored up to four times. */
+const MOST_STATE_BYTES = 640_000;
 
 const TOO_LARGE: Fault = {
   cause: "too_long",

@@ -1,6 +1,9 @@
 import { lookUp } from "../../base/data.js";
 import type { CdfError } from "../../cdf/errors.js";
 import type { NodeId } from "../../cdf/types.js";
+import { targetValue } from "../../extract/merge/compare.js";
+import { withEditsNoted } from "../../extract/merge/edits.js";
+import { landedValue } from "../../extract/merge/merge.js";
 import { type Draft, draftPatch, type ValueChange } from "../../extract/merge/patch.js";
 import type { PropertyStates } from "../../extract/merge/property-state.js";
 import { isPersons, standing } from "../../extract/merge/review.js";
@@ -59,6 +62,7 @@ export class NodeWrite implements NodeEdit {
         this.snapshot = left;
         for (const name of drafted) this.close(name, draft);
         this.changes.push(...draft.changes);
+        if (left) this.noteEdits(left);
       },
       missed: (mayHaveLanded) => {
         this.mayHaveLanded = mayHaveLanded;
@@ -85,6 +89,7 @@ export class NodeWrite implements NodeEdit {
       this.createdTime = snapshot.createdTime;
     }
     this.snapshot = snapshot;
+    if (snapshot) this.noteEdits(snapshot);
     if (snapshot) this.open = this.open.filter((name) => !this.isOverruled(name, snapshot));
     const { states, mayHaveLanded, needsBookkeeping, context } = this;
     const request = { states, names: this.open.slice(0, limit), snapshot, mayHaveLanded, needsBookkeeping };
@@ -94,6 +99,16 @@ export class NodeWrite implements NodeEdit {
     this.changes.push(...draft.landed);
     for (const [name, fault] of Object.entries(draft.faults)) this.fail([name], fault);
     return draft;
+  }
+
+  private noteEdits(snapshot: Snapshot): void {
+    for (const rule of snapshot.fault ? [] : this.context.plan.rules) {
+      const state = lookUp(this.states, rule.name);
+      if (state?.target.id !== rule.targetId) continue;
+      const isInDoubt = state.status === "pending" && (this.mayHaveLanded || !this.open.includes(rule.name));
+      if (isInDoubt && landedValue(rule, state, targetValue(snapshot, rule.target)) !== undefined) continue;
+      this.states = { ...this.states, [rule.name]: withEditsNoted(rule, snapshot, state) };
+    }
   }
 
   /** A person has decided the property since it was selected. */

@@ -39,6 +39,8 @@ export interface Status {
   lease: Lease | null;
   /** Records, not properties. */
   failures: Record<Retry["state"], number>;
+  /** For each property that keeps our values when the text changes: how many are for an earlier text, as of the last run. */
+  stale: { property: string; values: number }[];
   /** The reason for which the next call starts over. */
   pendingReset: string | null;
   lastRun: RunRow | null;
@@ -64,9 +66,10 @@ export async function statusOf(call: Call): Promise<Status> {
   const inspection = await inspectLearning(call);
   const { pipeline, store } = inspection;
   const stored = store.stored.metadata;
-  const [reviews, backlog, runs] = await Promise.all([
+  const [reviews, backlog, stale, runs] = await Promise.all([
     reviewStatus(call, inspection),
     measure(call, inspection),
+    countStale(call, inspection),
     new History(store.tables).calls(call.cdf()),
   ]);
   const nowMs = call.cdf().serverNow();
@@ -94,6 +97,7 @@ export async function statusOf(call: Call): Promise<Status> {
     generation: generationIn(stored),
     lease: leaseIn(stored, nowMs),
     failures: countFailures(inspection),
+    stale,
     pendingReset: comingReset(store),
     lastRun: runs[0] ?? null,
     reviews,
@@ -131,6 +135,14 @@ async function measure(call: Call, { context }: Inspection): Promise<Status["bac
   }
   const ageMs = records > 0 ? Math.max(0, call.cdf().serverNow() - oldestMs) : null;
   return { records, ageMs, ...(context.plan.related.hasFiles && { waitingForFiles }) };
+}
+
+async function countStale(call: Call, { store, context }: Inspection): Promise<Status["stale"]> {
+  const { plan, validity } = context;
+  const rules = plan.rules.filter((rule) => !rule.refreshOwnValues || rule.isRequired || !validity.trackTextChanges);
+  if (rules.length === 0) return [];
+  const counts = await store.rows.staleCounts(call.cdf());
+  return rules.map(({ name }) => ({ property: name, values: counts.get(name) ?? 0 }));
 }
 
 function countFailures({ store, context }: Inspection): Status["failures"] {

@@ -4,6 +4,9 @@ import { answerIn } from "../../extract/merge/property-state.js";
 import { noCounts } from "../../run/result.js";
 import type { NodeWrite } from "../commit/write-values.js";
 
+/** More values than people are likely to clear by hand between two runs. */
+const MANY_CLEARED = 50;
+
 /** Counts what a call did. */
 export class Tally {
   readonly counts = noCounts();
@@ -12,6 +15,8 @@ export class Tally {
   readonly failuresByCause = new Map<string, number>();
   /** By target: how many nodes needed the same answer written yet again. */
   private readonly repeatedRefills = new Map<string, number>();
+  /** By target: how many nodes were newly found cleared, and left so. */
+  private readonly cleared = new Map<string, number>();
 
   constructor(private readonly log: Log) {}
 
@@ -22,6 +27,11 @@ export class Tally {
   add({ work, changes, faults: writeFaults, states }: NodeWrite): void {
     const { counts } = this;
     const faults = Object.values({ ...work.faults, ...writeFaults });
+    for (const { rule, need } of work.needs) {
+      const hadValue = lookUp(work.row?.properties, rule.name)?.target.seen.length;
+      const isLeftEmpty = need.kind === "nothing" && need.reason === "protected" && !need.state?.target.seen.length;
+      if (hadValue && isLeftEmpty && !rule.protectManualEdits) increment(this.cleared, rule.target);
+    }
     if (work.pending.length + work.heldCount === 0 && !work.needsBookkeeping && faults.length === 0) {
       counts.skipped++;
       return;
@@ -46,6 +56,13 @@ export class Tally {
   }
 
   warnOfRefills(): void {
+    for (const [target, count] of this.cleared) {
+      if (count < MANY_CLEARED) continue;
+      this.log.warn(
+        `${target} was cleared on ${count} records, which counts as people's edits, so it is not refilled. If a source ` +
+          "sync did it, set protectManualEdits: false, or give the extracted properties a container of their own.",
+      );
+    }
     if (this.repeatedRefills.size === 0) return;
     const targets = [...this.repeatedRefills].map(([target, count]) => `${target} (${count} records)`).join(", ");
     this.log.warn(

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { lookUp } from "../../base/data.js";
 import { fingerprint } from "../../base/digest-index.js";
 import { staleConfidences } from "../../extract/merge/authorship.js";
@@ -38,7 +37,7 @@ export class Digests {
     const isSettled = plan.rules.every((rule) => {
       const stored = lookUp(states, rule.name);
       const { kind, state } = needOf(rule, snapshot, stored, validity, author);
-      return kind === "nothing" && isDeepStrictEqual(state?.target.others, stored?.target.others);
+      return kind === "nothing" && state?.target === stored?.target;
     });
     return isSettled && !needsBookkeeping(plan, snapshot, states) ? this.of(key, snapshot) : UNSETTLED;
   }

@@ -2,10 +2,12 @@ import { isoTime } from "../../base/clock.js";
 import { lookUp } from "../../base/data.js";
 import { DigestIndex } from "../../base/digest-index.js";
 import type { Node } from "../../cdf/types.js";
-import { inheritedItems, PYTHON_MODULE } from "../../extract/merge/authorship.js";
-import { isEmpty, targetValue } from "../../extract/merge/compare.js";
+import { authorOf, nodeFacts, PYTHON_MODULE } from "../../extract/merge/authorship.js";
+import { isEmpty, itemsOf, targetValue } from "../../extract/merge/compare.js";
 import type { Need } from "../../extract/merge/decide.js";
+import { valuesOf } from "../../extract/merge/merge.js";
 import type { PropertyState, PropertyStates } from "../../extract/merge/property-state.js";
+import { listedIn } from "../../extract/merge/provenance.js";
 import { needAfterReview } from "../../extract/merge/review.js";
 import { adopted, forNewNode, inherited } from "../../extract/merge/transitions.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
@@ -91,14 +93,14 @@ export class Selector {
     const row = isSound(found) ? found : undefined;
     const flaw = found instanceof DamagedRow ? found.fault : snapshot.fault;
     const repair: Need | undefined = flaw && { kind: "repair", fault: flaw };
-    const states = found ? statesIn(row, snapshot) : { ...this.inherited(snapshot), ...this.adopted(snapshot) };
+    const states =
+      found instanceof DamagedRow
+        ? {}
+        : { ...this.inherited(snapshot, row), ...(row ? statesIn(row, snapshot) : this.adopted(snapshot)) };
     const needs: SelectedRecord["needs"] = [];
     const waiting: SelectedRecord["waiting"] = {};
     const now = { validity: this.context.validity, author: this.context.author() };
-    // Should the store fail and the call go on, these wait for it: they rest on knowing which values are ours.
-    const isInPlay = (rule: Rule): boolean =>
-      this.context.store.tables.isOn || !(rule.protectManualEdits || rule.refreshOwnValues);
-    for (const rule of this.context.plan.rules.filter(isInPlay)) {
+    for (const rule of this.context.plan.rules.filter((rule) => !this.waitsForStore(rule, snapshot))) {
       const { reviews } = this.context.store;
       const [review, damage] = [reviews.get(key, rule.targetId), reviews.faultOf(key, rule.targetId)];
       const need: Need =
@@ -123,17 +125,28 @@ export class Selector {
     };
   }
 
-  /** A row that knew nothing of a machine's earlier values would make them pass for people's. */
-  private inherited(snapshot: Snapshot): PropertyStates {
-    const { labelled, provenanceProperty = "", timestampProperty = "", rules } = this.context.plan;
-    const provenance = targetValue(snapshot, provenanceProperty);
-    const isStamped = !isEmpty(targetValue(snapshot, timestampProperty));
+  /** A run that goes on after the store has failed cannot know which values are ours, or what people have removed. */
+  private waitsForStore(rule: Rule, { createdTime, lastUpdatedTime }: Snapshot): boolean {
+    const { store, config } = this.context;
+    if (store.tables.isOn || !config.stateStore.enabled) return false;
+    if (rule.protectManualEdits || (rule.refreshOwnValues && !rule.isRefreshImplied)) return true;
+    return !rule.refillsRemoved && lastUpdatedTime !== createdTime;
+  }
+
+  /** What the node itself shows of a machine's work. Left out of a property's first state, that would pass for a person's. */
+  private inherited(snapshot: Snapshot, row: InstanceRow | undefined): PropertyStates {
+    const { plan, config, store } = this.context;
+    const provenance = targetValue(snapshot, plan.provenanceProperty ?? "");
+    const isStamped = !isEmpty(targetValue(snapshot, config.extraction.aiTimestampProperty ?? ""));
+    const evidence = { provenance, isStamped, hasRow: !!row, followsPythonModule: !!store.metadata.epoch_start };
     return Object.fromEntries(
-      (labelled ? rules : []).flatMap((rule) => {
-        // The provenance goes on telling, and only a mode that rewrites needs to know.
-        if (provenance !== null && rule.mode === "add_new_only") return [];
-        const items = inheritedItems(rule, snapshot, provenance, isStamped);
-        return items.length > 0 ? [[rule.name, inherited(rule, items)]] : [];
+      plan.rules.flatMap((rule) => {
+        if (lookUp(row?.properties, rule.name)) return [];
+        const place = { name: rule.target, type: rule.type };
+        const items = itemsOf(targetValue(snapshot, rule.target));
+        const written = items.filter((item) => authorOf(nodeFacts(place, [item], evidence)) === "machine");
+        const listed = valuesOf(listedIn(provenance, rule.target));
+        return written.length + listed.length > 0 ? [[rule.name, inherited(rule, written, listed)]] : [];
       }),
     );
   }
@@ -163,9 +176,9 @@ export class Selector {
   }
 }
 
-function statesIn(row: InstanceRow | undefined, { createdTime }: Snapshot): PropertyStates {
-  const { properties = {}, node_created_time = createdTime } = row ?? {};
-  return node_created_time === createdTime ? { ...properties } : forNewNode(properties);
+function statesIn(row: InstanceRow, { createdTime }: Snapshot): PropertyStates {
+  const { properties, node_created_time = createdTime } = row;
+  return node_created_time === createdTime ? properties : forNewNode(properties);
 }
 
 /** A query can lag behind a write. The newer state comes by itself, or has been dealt with. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Json } from "../../base/json.js";
+import { itemsOf, without } from "../../extract/merge/compare.js";
 import {
   answerIn,
   type PropertyState,
@@ -20,6 +21,8 @@ export type InstanceRow = {
   /** The node as the row last saw it, to tell an out-of-date read from an edit. */
   node_version?: number;
   node_created_time?: number;
+  /** The properties whose targets hold a value that we wrote for an earlier text. */
+  stale?: string[];
   /** `<generation's start>.<digest>`, both in base 36. */
   digest?: string;
 };
@@ -58,6 +61,9 @@ const target = {
   target_id: text,
   own: ownValues.optional(),
   others: z.array(json).optional(),
+  seen: z.array(json).optional(),
+  removed: z.array(json).optional(),
+  marker: text.optional(),
   former: z.array(z.object({ id: text, value: json })).optional(),
   last_write: z
     .object({
@@ -123,6 +129,7 @@ const storedRow = z.looseObject({
   properties: z.record(text, storedState),
   node_version: z.number().optional(),
   node_created_time: z.number().optional(),
+  stale: z.array(text).optional().catch(undefined),
   digest: text.optional(),
 });
 
@@ -163,8 +170,9 @@ export function encodeRow(row: InstanceRow): z.output<typeof storedRow> {
 
 /** Column by column, as a review reads every row and a rest pattern costs several times as much. */
 function decodeState(stored: StoredState): PropertyState {
-  const { target_property: property, target_id: id, own = [], others = [], last_write, former } = stored;
-  const target = { property, id, own, others, last_write, former };
+  const { target_property: property, target_id: id, own = [], others = [], removed = [] } = stored;
+  const { seen = seenInOlderRow(stored), marker, last_write, former } = stored;
+  const target = { property, id, own, others, seen, removed, marker, last_write, former };
   if (stored.status === "unasked") return { status: stored.status, target };
   const answer = {
     value: stored.last_value,
@@ -188,6 +196,15 @@ function decodeState(stored: StoredState): PropertyState {
   return { status: stored.status, answer, target, late_items: stored.late_items, is_held: stored.is_held };
 }
 
+/** A row that was stored without `seen` still shows items that were in the target, and that we did not take out. */
+function seenInOlderRow(stored: StoredState): Json[] {
+  const { own = [], others = [], last_write: write } = stored;
+  const known = [...own.map(({ value }) => value), ...others];
+  if (stored.status === "unasked" || stored.status === "undone") return known;
+  const found = without(itemsOf(stored.previous_value), itemsOf(write?.before ?? null), { type: "json" });
+  return [...known, ...itemsOf(write?.after ?? null), ...found];
+}
+
 /** One literal, as each row is written twice and a chain of spreads costs several times as much. */
 function encodeState(state: PropertyState): StoredState {
   const { target } = state;
@@ -198,6 +215,9 @@ function encodeState(state: PropertyState): StoredState {
     target_id: target.id,
     own: unlessEmpty(target.own),
     others: unlessEmpty(target.others),
+    seen: target.seen,
+    removed: unlessEmpty(target.removed),
+    marker: target.marker,
     last_write: target.last_write,
     former: unlessEmpty(target.former ?? []),
     late_items: state.status === "pending" ? state.late_items : undefined,

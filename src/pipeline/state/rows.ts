@@ -9,7 +9,7 @@ import { DamagedRow, decodeProperty, decodeRow, encodeRow, type InstanceRow, ROW
 import { isKeyOf, rowKey, type StateTables } from "./tables.js";
 
 /** A row before it is decoded. */
-type UndecodedRow = { digest?: string; properties?: unknown };
+type UndecodedRow = { digest?: string; properties?: unknown; stale?: unknown };
 
 type FoundState = { id: NodeId; name: string; state: PropertyState };
 
@@ -116,6 +116,18 @@ export class InstanceRows {
       }
       return found;
     });
+  }
+
+  /** By property name: how many nodes hold a value that we wrote for an earlier text. */
+  async staleCounts(cdf: Cdf): Promise<Map<string, number>> {
+    const counts = new Map<string, number>();
+    for await (const page of this.tables.isOn ? this.table.pages(cdf, { columns: ["digest", "stale"] }) : []) {
+      for (const { key, columns } of page) {
+        if (!Array.isArray(columns.stale) || !this.counts(key, columns)) continue;
+        for (const name of columns.stale) counts.set(name, (counts.get(name) ?? 0) + 1);
+      }
+    }
+    return counts;
   }
 
   async write(cdf: Cdf, rows: { row: InstanceRow; digest: number }[]): Promise<void> {

@@ -35,13 +35,6 @@ describe("init", () => {
     expect(world.requests.filter(isWrite)).toEqual([]);
   });
 
-  it("offers protectManualEdits, in a line that works once its # is gone", async () => {
-    const { cwd, read } = scratch();
-    await answerTo(new World(), INIT, { cwd });
-    const config = parseConfig(read("config.yaml").replaceAll("# protectManualEdits:", "protectManualEdits:"));
-    expect(config.extraction.properties.every((each) => each.protectManualEdits)).toBe(true);
-  });
-
   const mapping = (name, space = "plant", externalId = "WorkOrder") => ({
     container: { type: "container", space, externalId },
     containerPropertyIdentifier: name,

@@ -82,7 +82,7 @@ describe("a full reset", () => {
     expect((await command(world, "state reset --clear-history", { answer: "y" })).code).toBe(0);
     expect((await command(world, "state reset --clear-history --yes")).code).toBe(0);
     await world.later().call();
-    expect([world.row("a"), world.get("a").component]).toEqual([undefined, "Other"]);
+    expect([world.row("a").properties.component.status, world.get("a").component]).toEqual(["unasked", "Other"]);
   });
 });
 
@@ -98,11 +98,11 @@ describe("a narrowed reset", () => {
     expect((await answerTo(world, "undo last")).reversed).toHaveLength(4);
   });
 
-  it("says what add_new_only keeps, and the remedy that it names works", async () => {
+  it("says what the write mode keeps, and the remedy that it names works", async () => {
     const world = await afterRun([{ property: "component" }]);
     const narrowing = "--where component=Other";
     const { stdout } = await command(world, `state reset ${narrowing}`);
-    expect(stdout).toMatch(/1 property will not be asked about, because add_new_only.*undo.*overwrite/);
+    expect(stdout).toMatch(/1 property will not be asked about, because the write mode.*undo.*overwrite/);
     await answerTo(world, `undo --since 1d ${narrowing}`);
     expect(await answerTo(world, `state reset ${narrowing}`)).toMatchObject({ properties: { toAsk: 1 } });
     world.model.answer = () => ({ component: "valve" });

@@ -71,7 +71,7 @@ describe("undo", () => {
 
   it.each([
     ["no call has seen", component, "component=valve", false],
-    ["a call has passed over", component, "component=valve", true],
+    ["a call has passed over", { ...component, writeMode: "add_new_only" }, "component=valve", true],
     ["got the same answer", overwritten, "again component=seal", true],
   ])("does not cover a later text that %s", async (_name, property, text, isSeen) => {
     const world = await afterRun([property], { a: "component=seal", b: "component=pump" });
@@ -128,7 +128,10 @@ describe("undo", () => {
   });
 
   it("undoes a later refill of the run's answer, and keeps an emptied target from being refilled", async () => {
-    const world = await afterRun([component], { refilled: "component=seal", emptied: "component=pump" });
+    const world = await afterRun([{ ...component, protectManualEdits: false }], {
+      refilled: "component=seal",
+      emptied: "component=pump",
+    });
     world.put({ refilled: { component: null } });
     expect(await world.call()).toMatchObject({ refilled: 1 });
     world.put({ emptied: { component: null } });

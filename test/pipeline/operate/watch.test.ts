@@ -157,8 +157,8 @@ describe("explain", () => {
     expect(await statesOf(world, "parked")).toEqual(["answered", "parked"]);
     expect(await statesOf(world, "waiting")).toEqual(["answered", "waiting"]);
     world.put({ a: { component: null } });
-    expect(await statesOf(world, "a")).toEqual(["to_write", "undone"]);
-    world.configure({ extraction: { properties: [{ property: "component", protectManualEdits: true }] } });
-    expect(await statesOf(world, "a")).toEqual(["protected", "not_in_config"]);
+    expect(await statesOf(world, "a")).toEqual(["protected", "undone"]);
+    world.configure({ extraction: { properties: [{ property: "component", protectManualEdits: false }] } });
+    expect(await statesOf(world, "a")).toEqual(["to_write", "not_in_config"]);
   });
 });

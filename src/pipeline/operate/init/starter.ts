@@ -111,7 +111,7 @@ function extractionOf(
   const filled = (named: Named): string[] => [
     ...about(named),
     ...entryOf(named),
-    ...indented([...learningOf(named[0], codings.get(named[0])), "# protectManualEdits: true"]),
+    ...indented(learningOf(named[0], codings.get(named[0]))),
   ];
   const offered = (named: Named): string[] => {
     const learning = learningOf(named[0], codings.get(named[0])).filter((line) => !line.startsWith("#"));
@@ -129,9 +129,8 @@ function extractionOf(
       ? ["# The list can also read related nodes and files:", ...paths.map((path) => `#   ${flow(path)}`)]
       : []),
     "# Remove what should not be filled. The model is told each name, type and description.",
-    "# Each may have a description, allowedValues, and a writeMode: add_new_only (the default), append or overwrite.",
-    "# Remove the # before protectManualEdits to leave a value as a person set, changed or cleared it. Without it, a",
-    "# cleared value is filled again, and overwrite replaces an edit once the text changes.",
+    "# Each may have a description, allowedValues, and a writeMode: add_new_only, append or overwrite. With no mode,",
+    "# other people's values stay, and the extractor's are replaced or withdrawn when the text changes.",
     "properties:",
     ...indented(properties),
   ];
