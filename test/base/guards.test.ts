@@ -43,6 +43,17 @@ describe.each(Object.entries(ENTRY_POINTS))("on a %s, nothing is sent", (_, run)
   });
 });
 
+it("an export of a file leaves out the rows that a filter keeps out, unless it is on a target", async () => {
+  const filters = [
+    { property: "site", value: "north" },
+    { type: "not_exists", property: "part" },
+  ];
+  const user = csvDesk("text,site\npart=seal,north\npart=secret,south\n", ["part"], { processing: { filters } });
+  await user.run(EXTRACT);
+  await user.run("export in.csv --config c.yaml --out values.csv");
+  expect(user.column("text", "values.csv")).toEqual(["part=seal"]);
+});
+
 describe("in the library", () => {
   it.each([
     [{ dryRun: true }, "options.dryRun: Unknown option. Did you mean dryRun in the payload?"],

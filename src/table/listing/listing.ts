@@ -4,14 +4,12 @@ import { fileError } from "../../base/files/errors.js";
 import type { Listing, Narrowing } from "../../dataset/listing.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
-import { loadPipeline } from "../../run/pipeline.js";
 import { type CsvConfig, columnNames } from "../config.js";
 import { withDecisions } from "../decided-output.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
-import { layoutOf } from "../layout.js";
+import { inputTableOf } from "../input.js";
 import { answersName, defaultOutput } from "../places.js";
-import { planTable } from "../plan.js";
 import { openAnswers } from "../resume.js";
 import { RowReader } from "./rows.js";
 
@@ -42,20 +40,18 @@ export function withFileListing<T>(
       required: config.config.extraction.textProperty,
       warn: (message) => call.log.warn(message),
     });
-    const layout = layoutOf(table, config);
-    const missing = layout.outputs.find(({ header }) => findColumn(table, header) === undefined);
+    // A filter on a target held before the output filled it, so every row counts as wanted.
+    const input = { ...(await inputTableOf(call, table, config, { checksModel: false })), isWanted: () => true };
+    const missing = input.layout.outputs.find(({ header }) => findColumn(table, header) === undefined);
     if (missing) {
       const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
       throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
     }
-    const plan = planTable(config, layout, { env: call.env, checksModel: false });
-    const pipeline = await loadPipeline(call, plan.config, { views: plan.views, checksModel: false });
     const places = { output: { ...output, isInput: false }, answers: placeOf(answersName(cwd, output.name)) };
     const answers = exists(places.answers.name)
       ? await openAnswers(call, { ...places, mode: table.mode }, (message) => call.log.warn(message))
       : undefined;
     try {
-      const input = { table, layout, pipeline, clock: call.clock, isWanted: () => true, mayTeach: () => false };
       const decided = answers ? await withDecisions(input, answers, output, call.log) : input;
       return await use(new RowReader(decided, answers, request, options.signal).listing());
     } finally {

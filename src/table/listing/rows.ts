@@ -57,7 +57,7 @@ export class RowReader {
     const taken = extracted.flatMap((one) => [one.column, one.confidence, one.source, one.suggestion]);
     this.others = this.all.filter((column) => ![...taken, this.id, this.error].includes(column));
     const fieldOf = (column: FileColumn) => extracted.find((one) => one.column === column)?.rule.field ?? column;
-    this.conditions = (narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf));
+    this.conditions = [input.mayTeach, ...(narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf))];
     this.wasGiven = answers && givenCells(answers.editions, table);
     if (!answers) this.notes.push(`The answers in ${table.name}.db are missing, and with them sources and evidence.`);
     if (narrowing.ids && !this.id) {
