@@ -1,9 +1,7 @@
-import type { Json } from "../base/json.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { LinkTarget } from "../extract/plan/lookups.js";
 import type { Evidence, Guidance, Input } from "../extract/values/types.js";
-import type { Calibrations } from "../learn/calibration/properties.js";
 import type { TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 
@@ -41,9 +39,8 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   readonly title: string;
   readonly properties: ReviewedProperty[];
   readonly guidance: Guidance;
-  /** Before any audit. A property that does not learn has none. */
-  readonly calibrations: Calibrations;
-  trained(): Promise<TrainedPredictor | undefined>;
+  /** What the last run trained, if anything. */
+  readonly trained?: TrainedPredictor;
   /** Decided or not. */
   candidates(includesWritten: boolean): Promise<Own[]>;
   /** All that are stored now, anybody's, and those taken back too. */
@@ -55,6 +52,8 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   takeBack(decisions: StoredDecision[], by: Signature): Promise<(Refusal | undefined)[]>;
   /** The time, by the clock that answers are stamped with. */
   now(): string;
+  /** Ends the review. A file's output is then written. */
+  close?(): Promise<void>;
 }
 
 export const stale = (message: string): Refusal => ({ status: "stale", message });
@@ -62,5 +61,3 @@ export const stale = (message: string): Refusal => ({ status: "stale", message }
 export const CHANGED = stale("Its text or value has changed since it was shown.");
 
 export const decidedBy = ({ reviewer }: Signature): Refusal => stale(`${reviewer} has decided it meanwhile.`);
-
-export type CheckedValue = { value: Json; verdict: Review["verdict"] };

@@ -12,7 +12,7 @@ export function measures({ source, decisions }: DecisionLog): Omit<PropertyProgr
   const audits = auditsIn(decisions, rules);
   return source.properties.map(({ rule, field }) => {
     const { name, learning } = rule;
-    const measured = lookUp(source.calibrations, name) ?? calibrate(shapeOf(field), [], []);
+    const measured = lookUp(source.trained?.unaudited, name) ?? calibrate(shapeOf(field), [], []);
     const calibration = withAudits(measured, lookUp(audits, name) ?? []);
     const threshold = thresholdOf(rule, { [name]: calibration });
     const accuracy = threshold?.accuracy ?? accuracyOf(calibration.overall);

@@ -97,7 +97,7 @@ export class Queue implements api.ReviewQueue {
     const [first] = item?.candidates ?? [];
     if (!item?.inputs || !first) return undefined;
     const reviewed = this.propertyNamed(first.rule.name);
-    const trained = await source.trained();
+    const { trained } = source;
     const property = (await trained?.trainedModel())?.properties.get(first.rule.name);
     const text = recordText(item.inputs, source.guidance);
     const likely = property?.reasons(text, first.answer.value).alternatives.map(({ value }) => value as Json) ?? [];

@@ -1,7 +1,7 @@
 // Values as a person sees, picks and types them.
 import type { Json } from "../base/json.js";
-import type { CheckedValue } from "../dataset/review.js";
 import { isEmpty, itemsOf } from "../extract/merge/compare.js";
+import type { Review } from "../extract/merge/review.js";
 import { unitOf } from "../extract/units/scale.js";
 import { choicesOf } from "../extract/values/choices.js";
 import { coerce } from "../extract/values/coerce.js";
@@ -59,7 +59,7 @@ export function checkCell(reviewed: Learnable, cell: string, conventions: Conven
 }
 
 /** A correction that comes to the suggestion confirms it, or an audit would count a right answer as wrong. */
-export function verdictOn({ field }: Learnable, suggestion: Json, value: Json): CheckedValue {
+export function verdictOn({ field }: Learnable, suggestion: Json, value: Json): Pick<Review, "verdict" | "value"> {
   if (isEmpty(value)) return { verdict: "no_value", value: null };
   const isSuggested = agree(shapeOf(field), comparable(value, field), comparable(suggestion, field));
   return { verdict: isSuggested ? "confirmed" : "corrected", value };

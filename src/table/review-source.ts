@@ -15,7 +15,6 @@ import {
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Guidance, Input } from "../extract/values/types.js";
-import type { Calibrations } from "../learn/calibration/properties.js";
 import { lastTrained, type TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
@@ -42,7 +41,6 @@ export class FileSource implements ReviewSource<RowCandidate> {
   readonly title: string;
   readonly properties: Learnable[];
   readonly guidance: Guidance;
-  readonly calibrations: Calibrations;
   private readonly call: Call;
   private reviews: Review[];
 
@@ -50,7 +48,7 @@ export class FileSource implements ReviewSource<RowCandidate> {
     private readonly job: TableJob,
     { call, input, file }: OpenJob,
     private found: Candidates,
-    private readonly predictor: TrainedPredictor | undefined,
+    readonly trained: TrainedPredictor | undefined,
   ) {
     this.call = call;
     this.id = job.places.answers.path;
@@ -58,7 +56,6 @@ export class FileSource implements ReviewSource<RowCandidate> {
     this.properties = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
     this.guidance = input.pipeline.plan.guidance;
     this.reviews = file.reviews.all();
-    this.calibrations = predictor?.unaudited ?? {};
   }
 
   static open(job: TableJob): Promise<FileSource> {
@@ -80,10 +77,6 @@ export class FileSource implements ReviewSource<RowCandidate> {
       const remedy = 'The decisions are saved, and the next "review" or "extract" writes them to the output.';
       throw new ExtractorError(`${cause.message} ${remedy}`, { cause, code: cause.code });
     });
-  }
-
-  async trained(): Promise<TrainedPredictor | undefined> {
-    return this.predictor;
   }
 
   async candidates(includesWritten: boolean): Promise<RowCandidate[]> {

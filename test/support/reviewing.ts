@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import { NodeSource } from "../../src/pipeline/review/source.js";
+import { openView } from "../../src/pipeline/operate/dataset.js";
 import { DecisionLog } from "../../src/review/decision-log.js";
 import { Queue } from "../../src/review/queue.js";
 import { Call } from "../../src/run/call.js";
@@ -50,7 +50,7 @@ export function sheetsOf(folder, review) {
 /** The queue that the page is served, with each method driven on the world's clock. */
 export async function queueOf(world, { reviewer = "anna", ...request } = {}) {
   const call = new Call({ maxRuntimeSeconds: 86_400 }, world.options());
-  const open = async () => Queue.open(await DecisionLog.open(await NodeSource.open(call), reviewer), request);
+  const open = async () => Queue.open(await DecisionLog.open(await (await openView(call)).review(), reviewer), request);
   const queue = await world.clock.run(open());
   let made = 0;
   const decide = (item, verdict, id = `${reviewer}-${++made}`) => queue.decide([{ id, item: item.id, verdict }]);

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
 import { ExtractorError } from "../../base/errors.js";
 import type { ReviewSource } from "../../dataset/review.js";
-import { NodeSource } from "../../pipeline/review/source.js";
+import { withView } from "../../pipeline/operate/dataset.js";
 import { chosenProperties } from "../../report/names.js";
 import { DecisionLog } from "../../review/decision-log.js";
 import { measures } from "../../review/progress.js";
@@ -11,7 +11,6 @@ import { Queue } from "../../review/queue.js";
 import { checkSheetName, exportSheet } from "../../review/sheet/export.js";
 import { importSheet } from "../../review/sheet/import.js";
 import { SHEET_COLUMNS } from "../../review/sheet/layout.js";
-import { operate } from "../../run/operation.js";
 import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
 import type { Table, TableFormat } from "../../table/formats/table.js";
@@ -31,9 +30,6 @@ import {
 import { describeImport, describeMeasures } from "../review-text.js";
 import type { Printout, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
-
-/** The longest that a call may last. */
-const SESSION_SECONDS = 86_400;
 
 interface Flags extends ProjectFlags, TableFormat {
   audit?: number;
@@ -100,10 +96,7 @@ async function withSource<T>(
     const source = await FileSource.open(jobFor(session, flags, file));
     return use(source).finally(() => source.close());
   }
-  const { payload, options } = await connect(session, flags);
-  return operate({ ...payload, maxRuntimeSeconds: SESSION_SECONDS }, options, async (call) =>
-    use(await NodeSource.open(call)),
-  );
+  return withView(await connect(session, flags), async (data) => use(await data.review()));
 }
 
 function projectLocation(session: Session, flags: Flags): string {

@@ -4,17 +4,16 @@ import { ExtractorError } from "../../base/errors.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName } from "../../cdf/ids.js";
 import type { CandidateReview, Refusal, ReviewSource, StoredDecision } from "../../dataset/review.js";
+import type { TrainingData } from "../../dataset/training/data.js";
 import type { Signature } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import type { Guidance, Input } from "../../extract/values/types.js";
-import type { Calibrations } from "../../learn/calibration/properties.js";
-import type { TrainedPredictor } from "../../learn/index.js";
+import { lastTrained, type TrainedPredictor } from "../../learn/index.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import type { Call } from "../../run/call.js";
 import { readSnapshots } from "../commit/fresh.js";
-import { lastTrainedOnView } from "../learning/open.js";
-import { type Inspection, inspect, STORE_IS_OFF } from "../operate/inspection.js";
+import { type Inspection, STORE_IS_OFF } from "../operate/inspection.js";
 import { Reviews } from "../state/reviews.js";
 import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
 import { nodeNamed, ReviewWriter, recordOf } from "./writing.js";
@@ -22,28 +21,25 @@ import { nodeNamed, ReviewWriter, recordOf } from "./writing.js";
 /** Few enough to be finished within the grace that follows a Ctrl-C. */
 const DECISIONS_A_STEP = 1000;
 
-/** A pipeline's answers, in CDF or the local project. It takes no lease, and writes no row that a call writes. */
+/** A pipeline's answers, in CDF or the local project. It takes no lease, and writes no row that a run writes. */
 export class NodeSource implements ReviewSource<NodeCandidate> {
   readonly id: string;
   readonly title: string;
   readonly guidance: Guidance;
-  readonly calibrations: Calibrations;
 
   private constructor(
     private readonly call: Call,
     private readonly inspection: Inspection,
     readonly properties: Learnable[],
-    private readonly predictor: TrainedPredictor | undefined,
+    readonly trained: TrainedPredictor | undefined,
   ) {
     const { rawDatabase, rawTable } = inspection.pipeline.config.stateStore;
     this.id = [call.cdf().project, call.pipelineId, rawDatabase, rawTable].join(" ");
     this.title = call.pipelineId;
     this.guidance = inspection.pipeline.plan.guidance;
-    this.calibrations = predictor?.unaudited ?? {};
   }
 
-  static async open(call: Call): Promise<NodeSource> {
-    const inspection = await inspect(call);
+  static async open(call: Call, inspection: Inspection, data: TrainingData): Promise<NodeSource> {
     const { pipeline, store, context } = inspection;
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
     store.reviews = new Reviews(store.tables, true);
@@ -52,16 +48,12 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     const properties = await Promise.all(
       context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })),
     );
-    const trained = await lastTrainedOnView(call, pipeline, store);
+    const trained = pipeline.plan.labelled && (await lastTrained(data, pipeline.plan, undefined));
     const source = new NodeSource(call, inspection, properties, trained);
     for (const reviewed of properties) {
       await source.writerFor(reviewed).write(abandoned.filter(({ target_id }) => target_id === reviewed.rule.targetId));
     }
     return source;
-  }
-
-  async trained(): Promise<TrainedPredictor | undefined> {
-    return this.predictor;
   }
 
   async candidates(includesWritten: boolean): Promise<NodeCandidate[]> {

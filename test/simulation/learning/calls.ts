@@ -1,5 +1,5 @@
+import { openView } from "../../../src/pipeline/operate/dataset.js";
 import { undoWrites } from "../../../src/pipeline/operate/undo/undo.js";
-import { NodeSource } from "../../../src/pipeline/review/source.js";
 import { DecisionLog } from "../../../src/review/decision-log.js";
 import { Queue } from "../../../src/review/queue.js";
 import { Call as Session } from "../../../src/run/call.js";
@@ -60,10 +60,8 @@ export class Review extends Command {
 
   async perform(options) {
     const { dice, people } = this.simulation;
-    const decisionLog = await DecisionLog.open(
-      await NodeSource.open(new Session({ maxRuntimeSeconds: 3600 }, options)),
-      "anna",
-    );
+    const view = await openView(new Session({ maxRuntimeSeconds: 3600 }, options));
+    const decisionLog = await DecisionLog.open(await view.review(), "anna");
     const queue = await Queue.open(decisionLog, { audit: this.plan.audit });
     const { items } = await queue.page({ filter: {}, limit: dice.between(1, 8) });
     await this.sleep(dice.between(0, 3000));

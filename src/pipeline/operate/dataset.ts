@@ -1,0 +1,25 @@
+import type { ReviewableDataset } from "../../dataset/dataset.js";
+import type { Call } from "../../run/call.js";
+import { type Invocation, operate } from "../../run/operation.js";
+import { ViewDataset } from "../learning/dataset.js";
+import { NodeSource } from "../review/source.js";
+import { inspect } from "./inspection.js";
+
+/** A command on a whole view cannot be resumed, so it gets the longest time that a run may have. */
+const LONGEST_RUN_SECONDS = 86_400;
+
+/** A pipeline's view, for a command. It takes no lease and needs no model key. */
+export async function openView(call: Call): Promise<ReviewableDataset> {
+  const inspection = await inspect(call);
+  const data = new ViewDataset(call, inspection.pipeline, inspection.store);
+  return Object.assign(data, { review: () => NodeSource.open(call, inspection, data) });
+}
+
+export function withView<T>(
+  { payload, options }: Invocation,
+  use: (data: ReviewableDataset) => Promise<T>,
+): Promise<T> {
+  return operate({ ...payload, maxRuntimeSeconds: LONGEST_RUN_SECONDS }, options, async (call) =>
+    use(await openView(call)),
+  );
+}
