@@ -1,7 +1,7 @@
 import type { Argument, Option } from "commander";
 import type { Printout, Session } from "./session.js";
 
-/** One command. The frame adds `--json`, prints the printout and reports errors. */
+/** One command. `runCli` adds `--json`, prints the result and reports errors. */
 export interface CommandSpec<Flags = never> {
   name: string;
   summary: string;

@@ -25,7 +25,7 @@ export type WriteOutput = <T>(write: (place: FilePlace) => T | Promise<T>) => Pr
 const WIDTH_WITHOUT_TERMINAL = 120;
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/;
 
-/** What a command has to say. The frame prints `json` under `--json`, and `text` otherwise. */
+/** A command's result. `runCli` prints `json` under `--json`, and `text` otherwise. */
 export interface Printout {
   json: unknown;
   text: string;

@@ -6,7 +6,7 @@ const REASONS: Record<Reason, string> = {
   no_text: "no text",
   has_value: "has a value, so not asked",
   protected: "someone's edit is protected",
-  held: "held, as minAccuracy cannot be vouched for",
+  held: "held, as it is not measured to reach minAccuracy",
   decided: "decided by a person",
   undone: "undone",
 };

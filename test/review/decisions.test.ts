@@ -61,7 +61,7 @@ describe("from nothing to trusted", () => {
 
     const status = (await reviewerOf(world).run("status")).stdout.replace(/\s+/g, " ");
     expect(status).toContain("with people's decisions gave 150 labels");
-    expect(status).toContain("the audits vouch for minAccuracy 0.9");
+    expect(status).toContain("the audits support minAccuracy 0.9");
   });
 
   test("a reviewer needs neither the key nor the OPENAI_MODEL of the calls to see what an audit has bought", async () => {
@@ -81,7 +81,7 @@ describe("from nothing to trusted", () => {
     await world.later().call();
     const status = await run("status");
     expect(status.stdout).toContain("openai/small");
-    expect(status.stdout.replace(/\s+/g, " ")).toContain("the audits vouch for minAccuracy 0.9");
+    expect(status.stdout.replace(/\s+/g, " ")).toContain("the audits support minAccuracy 0.9");
   });
 
   test("a poor model's values stay held", async () => {

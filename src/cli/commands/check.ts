@@ -1,4 +1,4 @@
-import { invoke } from "../../pipeline/operate/drain/invocation.js";
+import { invoke } from "../../pipeline/operate/drain/invoke.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { type ProjectFlags, projectOptions } from "../options.js";

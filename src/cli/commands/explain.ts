@@ -23,7 +23,7 @@ const STATES: Record<PropertyStanding, string> = {
   no_text: "not asked: the text is blank",
   has_value: "not asked: the target has a value, which the write mode keeps",
   protected: "protected: someone else set, changed or cleared the value",
-  held: "held, as minAccuracy cannot be vouched for",
+  held: "held, as it is not measured to reach minAccuracy",
   decided: "decided by a person, until the text changes",
   undone: "undone, until the text changes or a reset",
   due: "failed; the next call tries again",

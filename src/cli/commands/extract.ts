@@ -81,9 +81,9 @@ function describe({ totals, written }: TableResult, { output, answers }: Places)
 
 function describeProperty(summary: NonNullable<TableResult["totals"]["learning"]>[number]): string {
   const { property, labels, written, held, accuracy, minAccuracy } = summary;
-  const counts = `${property}: ${counted(labels, "row")} taught, ${formatNumber(written)} written, ${formatNumber(held)} held.`;
+  const counts = `${property}: trained on ${counted(labels, "row")}, ${formatNumber(written)} written, ${formatNumber(held)} held.`;
   if (!accuracy || (written === 0 && held > 0))
-    return `${counts} ${minAccuracy ? `None can be vouched for at ${minAccuracy} yet.` : "Too few labels to measure the accuracy."}`;
+    return `${counts} ${minAccuracy ? `No value is measured to reach ${minAccuracy} yet.` : "Too few labels to measure the accuracy."}`;
   const bound = `at least ${formatShare(Math.floor(accuracy.lowerBound * 100) / 100)} at 95% confidence, on ${counted(accuracy.checks, "check")}`;
   return `${counts} Measured accuracy of what is written: ${formatShare(accuracy.share)} (${bound}).`;
 }

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { invoke } from "../../pipeline/operate/drain/invocation.js";
+import { invoke } from "../../pipeline/operate/drain/invoke.js";
 import { type FailureList, listFailures } from "../../pipeline/operate/failures.js";
 import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
 import { operate } from "../../run/operation.js";

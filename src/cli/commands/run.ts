@@ -4,7 +4,7 @@ import { isPlainObject } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import { costLines } from "../../models/limits/cost-text.js";
 import { drain } from "../../pipeline/operate/drain/drain.js";
-import { invoke } from "../../pipeline/operate/drain/invocation.js";
+import { invoke } from "../../pipeline/operate/drain/invoke.js";
 import type { Totals } from "../../run/totals.js";
 import type { Result } from "../../run/types.js";
 import type { CommandSpec } from "../command.js";

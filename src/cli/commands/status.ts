@@ -70,10 +70,10 @@ function stateFacts(found: Status): [string, string][] {
 
 function learningFacts(own: LearningStatus): [string, string][] {
   const { learnFrom, taughtAt, coded = 0, corrected = 0, labels = 0, accuracy, minAccuracy, answers } = own;
-  if (!taughtAt) return [["Taught", `not yet: the next call learns from ${learnFrom}`]];
+  if (!taughtAt) return [["Trained", `not yet: the next call learns from ${learnFrom}`]];
   const capped = labels < coded + corrected ? `, of which ${formatNumber(labels)} were used` : "";
   const decided = labels > coded + corrected ? `, which with people's decisions gave ${counted(labels, "label")}` : "";
-  const taught = `${counted(coded, "coded record")} in ${learnFrom} and ${counted(corrected, "correction")}${capped}${decided}`;
+  const trainedOn = `${counted(coded, "coded record")} in ${learnFrom} and ${counted(corrected, "correction")}${capped}${decided}`;
   const measured =
     accuracy &&
     `${formatShare(accuracy.share)} of the ${minAccuracy ? "values written" : "answers"} agree with people's; at least ` +
@@ -81,8 +81,8 @@ function learningFacts(own: LearningStatus): [string, string][] {
   const [learned, model, held] = [answers.learned, answers.model, answers.held].map(formatNumber);
   const part = own.counted.isAll ? "" : ` in the first ${formatNumber(own.counted.records)} records; "export" has all`;
   return [
-    ["Taught", `${formatTime(taughtAt)}, by ${taught}`],
-    ["Accuracy", measured || (minAccuracy ? "nothing is vouched for" : "not measured")],
+    ["Trained", `${formatTime(taughtAt)}, on ${trainedOn}`],
+    ["Accuracy", measured || (minAccuracy ? "no value is measured to reach minAccuracy" : "not measured")],
     ["Threshold", describeThreshold(own)],
     ["Values", `${learned} learned and ${model} from the model, of which ${held} held${part}`],
   ];

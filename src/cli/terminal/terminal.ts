@@ -5,7 +5,7 @@ import type { Io } from "../io.js";
 import { plain } from "./plain.js";
 import { ProgressBar } from "./progress.js";
 
-/** What is said beside the result, on stderr: notes, progress and questions. */
+/** Output on stderr: notes, progress and questions. */
 export class Terminal {
   private bar?: ProgressBar;
 

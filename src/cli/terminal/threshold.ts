@@ -8,7 +8,7 @@ export type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "th
 export function describeThreshold({ minAccuracy, threshold, checksNeeded }: ThresholdSummary): string {
   if (!minAccuracy) return "none: without minAccuracy, every value is written";
   const goal = `minAccuracy ${minAccuracy}`;
-  if (threshold === ANY_CONFIDENCE) return `the audits vouch for ${goal}, so every value is written`;
+  if (threshold === ANY_CONFIDENCE) return `the audits support ${goal}, so every value is written`;
   if (typeof threshold === "number") return `${goal} takes a confidence of ${threshold} or more`;
   return checksNeeded
     ? `all is held: ${goal} takes about ${counted(checksNeeded, "more coded record")}`

@@ -10,7 +10,7 @@ import { FEWEST_LABELS } from "../../../learn/index.js";
 import type { Views } from "../inspection.js";
 import type { CodingSurvey, Named } from "./survey.js";
 
-/** One page tells a category from free text. */
+/** Enough to tell a category from free text. */
 const SAMPLE_SIZE = 1000;
 const MOST_CLASSES = 100;
 /** A category's values repeat at least this often on average. */
@@ -63,7 +63,7 @@ function siblingsOf([name, { type }]: Named, { source, target }: Views, inputs: 
   );
 }
 
-/** A default, or an enum's stand-in for the unknown, is nobody's choice. */
+/** Default values and an enum's unknown value are not labels. */
 async function sampleOf(cdf: Cdf, source: View, inputs: string[], view: View, [name, stored]: Named): Promise<Json[]> {
   const property = propertyPath(view, name);
   const blanks = [stored.defaultValue, stored.type.unknownValue].filter((value) => !isEmpty(value ?? null));
@@ -82,15 +82,15 @@ function classesIn(values: Json[], { type }: ViewProperty): number | undefined {
   return values.length >= FEWEST_LABELS && classes > 1 && (isShortList || type.type === "enum") ? classes : undefined;
 }
 
-/** A property that teaches another is people's to fill. A coded link is filled, if the view says where it leads. */
+/** A property that holds another's labels is not suggested. A coded link is, if the view names its far view. */
 export function withCodings(found: CodingSurvey, codings: Map<string, Coding>): CodingSurvey {
-  const isTeacher = ([name]: Named): boolean =>
+  const holdsLabels = ([name]: Named): boolean =>
     [...codings].some(([target, { from }]) => from === name && target !== name);
-  const isReady = (named: Named): boolean => codings.has(named[0]) && "source" in named[1].type && !isTeacher(named);
+  const isReady = (named: Named): boolean => codings.has(named[0]) && "source" in named[1].type && !holdsLabels(named);
   return {
     ...found,
-    suggested: [...found.suggested.filter((named) => !isTeacher(named)), ...found.links.filter(isReady)],
-    unlikely: [...found.suggested.filter(isTeacher), ...found.unlikely],
+    suggested: [...found.suggested.filter((named) => !holdsLabels(named)), ...found.links.filter(isReady)],
+    unlikely: [...found.suggested.filter(holdsLabels), ...found.unlikely],
     links: found.links.filter((named) => !isReady(named)),
   };
 }

@@ -153,7 +153,7 @@ function learningOf(name: string, coding: Coding | undefined): string[] {
   return [
     ...comment(
       `${isMore ? "At least " : ""}${records} records already have one of ${classes} values in ${from}. If people ` +
-        'coded them, they can teach the rest: "ai-extractor eval" shows how well.',
+        'coded them, the rest can be learned from them: "ai-extractor eval" shows how well.',
     ),
     `learnFrom: ${from === name ? true : flow(from)}`,
     "# minAccuracy: 0.9  # write only what is measured to be this often right, and hold the rest for review",

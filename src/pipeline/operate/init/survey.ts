@@ -26,7 +26,7 @@ export interface CodingSurvey {
   /** Paths to the texts of related nodes and files. */
   paths: string[];
   suggested: Named[];
-  /** These can be filled, but are probably someone else's to fill. */
+  /** These can be filled, but probably come from the source system. */
   unlikely: Named[];
   links: Named[];
 }

@@ -8,7 +8,7 @@ import { lastTrainedOnView } from "../../learning/open.js";
 import { contextOf } from "../../run/context.js";
 import { viewStore } from "../../run/store.js";
 import { backlogOf } from "../../select/backlog.js";
-import { withoutRequests } from "./invocation.js";
+import { withoutOneOffs } from "./invoke.js";
 
 const STAGES = {
   reading: "Reading the records that people have coded.",
@@ -16,14 +16,13 @@ const STAGES = {
   measuring: "Measuring the model on some of them.",
 };
 
-/** Whoever waits for a series of calls. */
-export interface DrainWatcher {
+export interface ProgressListener {
   progress(label: string, done: number, total: number): void;
   note(message: string): void;
 }
 
-/** How far a series of calls has come, and whether it is getting anywhere. */
-export class Headway {
+/** Shows the progress of a series of runs, and counts those that make none. */
+export class ProgressTracker {
   private done = 0;
   private total: number;
   private cursor: string | null = null;
@@ -32,31 +31,31 @@ export class Headway {
 
   private constructor(
     private readonly invocation: Invocation,
-    private readonly watcher: DrainWatcher,
+    private readonly listener: ProgressListener,
     /** The backlog when it was last counted. */
     private backlog: number | undefined,
   ) {
     this.total = backlog ?? 0;
   }
 
-  static async from(first: Invocation, watcher: DrainWatcher): Promise<Headway> {
-    const headway = new Headway(withoutRequests(first), watcher, await countRecords(first));
-    if (headway.total > 0) watcher.progress("Extracting", 0, headway.total);
-    return headway;
+  static async from(first: Invocation, listener: ProgressListener): Promise<ProgressTracker> {
+    const tracker = new ProgressTracker(withoutOneOffs(first), listener, await countRecords(first));
+    if (tracker.total > 0) listener.progress("Extracting", 0, tracker.total);
+    return tracker;
   }
 
   readonly show = ({ processed, found, skipped, teaching }: Progress): void => {
     const total = Math.max(this.total, this.done + (this.backlog === undefined ? found - skipped : processed));
     if (teaching) this.showTraining(teaching.stage);
-    else if (total > 0) this.watcher.progress("Extracting", this.done + processed, total);
+    else if (total > 0) this.listener.progress("Extracting", this.done + processed, total);
   };
 
   private showTraining(stage: TrainingProgress["stage"]): void {
-    if (stage !== this.stage) this.watcher.note(STAGES[stage]);
+    if (stage !== this.stage) this.listener.note(STAGES[stage]);
     this.stage = stage;
   }
 
-  /** How many calls in a row, up to this one, have brought the end no nearer. */
+  /** The number of consecutive runs, up to this one, that made no progress. */
   async idleCallsAfter({ processed, cursor, isTeaching }: Result): Promise<number> {
     const hasMoved = processed > 0 || isTeaching || cursor !== this.cursor;
     this.cursor = cursor;
@@ -66,7 +65,7 @@ export class Headway {
     return this.idleCalls;
   }
 
-  /** More was processed than there was. Either records keep coming, or the same ones are paid for in every call. */
+  /** Once more than the counted backlog is processed, this tells new records from ones that every run pays for again. */
   private async hasBacklogShrunk(): Promise<boolean> {
     const [before, now] = [this.backlog, await countRecords(this.invocation)];
     if (before === undefined || now === undefined) return true;
@@ -76,13 +75,13 @@ export class Headway {
   }
 }
 
-/** Whatever keeps the count from working, the call itself reports. */
+/** Undefined if counting fails. The run that follows reports the error. */
 async function countRecords({ payload, options }: Invocation): Promise<number | undefined> {
   const { dryRun, selfTest, logLevel } = parsePayload(payload).payload;
   if (dryRun || selfTest) return undefined;
   try {
-    const unhurried = { ...payload, maxRuntimeSeconds: undefined };
-    return await operate(unhurried, { ...options, log: () => {} }, countBacklog);
+    const withoutTimeLimit = { ...payload, maxRuntimeSeconds: undefined };
+    return await operate(withoutTimeLimit, { ...options, log: () => {} }, countBacklog);
   } catch (error) {
     if (logLevel === "DEBUG") options.log?.(logLevel, `Could not count the backlog: ${messageOf(error)}`);
     return undefined;

@@ -9,11 +9,11 @@ export async function invoke(invocation: Invocation): Promise<Result> {
   const result = await handle(payload, options);
   const wasCut = result.stopReason === "time_budget" && !options.signal?.aborted;
   if (!wasCut || !(await invocation.finishDownload?.())) return result;
-  return addUp(addUp(undefined, result), await handle(withoutRequests(invocation).payload, options));
+  return addUp(addUp(undefined, result), await handle(withoutOneOffs(invocation).payload, options));
 }
 
 /** A reset or a retry is asked for once. The state remembers it for the calls that follow. */
-export function withoutRequests(invocation: Invocation): Invocation {
+export function withoutOneOffs(invocation: Invocation): Invocation {
   const { resetState: _reset, clearHistory: _clear, retryFailed: _retry, ...payload } = invocation.payload;
   return { ...invocation, payload };
 }
