@@ -4,7 +4,6 @@ import type { Environment } from "../base/http.js";
 
 export const DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q4_0";
 const DEFAULT_HOSTED_MODEL = "gpt-6-luna";
-const FORMER_HOSTED_MODELS = ["gpt-4.1-mini"];
 
 export type Llm = NonNullable<Config["llm"]>;
 
@@ -25,11 +24,6 @@ export function defaultLlm(env: Environment, model: string | undefined): Llm {
   const hasEndpoint = env.OPENAI_API_KEY?.trim() || env.OPENAI_BASE_URL?.trim();
   if (!hasEndpoint) return { provider: "local", model };
   return { provider: "openai", model: model ?? (env.OPENAI_MODEL?.trim() || DEFAULT_HOSTED_MODEL) };
-}
-
-/** The earlier defaults that a model has replaced. Their answers stay valid, or an upgrade would pay for them again. */
-export function predecessorsOf(modelName: string): string[] {
-  return modelName === `openai/${DEFAULT_HOSTED_MODEL}` ? FORMER_HOSTED_MODELS.map((model) => `openai/${model}`) : [];
 }
 
 /**

@@ -1,7 +1,7 @@
 import { lookUp, stableJson } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
-import type { Rule, Snapshot } from "./types.js";
+import type { Snapshot } from "./types.js";
 
 /** `0` and `false` are values. */
 export function isEmpty(value: Json | undefined): boolean {
@@ -10,10 +10,6 @@ export function isEmpty(value: Json | undefined): boolean {
 
 export function targetValue(snapshot: Pick<Snapshot, "targets">, target: string): Json {
   return lookUp(snapshot.targets, target) ?? null;
-}
-
-export function isDefinedAs({ definition, formerDefinitions = [] }: Rule, signature: string): boolean {
-  return signature === definition || formerDefinitions.includes(signature);
 }
 
 /** A list's items, or a single value as a list of one. */

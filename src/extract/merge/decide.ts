@@ -4,7 +4,7 @@ import { coerce } from "../values/coerce.js";
 import { isReviewer } from "../values/source.js";
 import type { Fault } from "../values/types.js";
 import { machineValues } from "./authorship.js";
-import { isDefinedAs, isEmpty, isSame, targetValue } from "./compare.js";
+import { isEmpty, isSame, targetValue } from "./compare.js";
 import { withEditsNoted } from "./edits.js";
 import {
   appendsItems,
@@ -122,7 +122,7 @@ function ownershipOf(rule: Rule, snapshot: Snapshot, state: PropertyState | unde
   const { own = [], others = [] } = state?.target ?? {};
   const answer = answerIn(state);
   if (!rule.refreshOwnValues || !answer) return { own, others, textHash, isRefresh: false };
-  const isRedefined = !rule.isRefreshImplied && !isDefinedAs(rule, answer.definition);
+  const isRedefined = !rule.isRefreshImplied && answer.definition !== rule.definition;
   if (isRedefined && holdsOwnValue(rule, targetValue(snapshot, rule.target), own)) {
     return { own: own.map((value) => ({ ...value, text_hash: "" })), others, textHash, isRefresh: true };
   }
@@ -177,6 +177,6 @@ function isCurrent({ textHash }: Snapshot, answer: StoredAnswer, validity: Valid
 }
 
 function isValid(rule: Rule, snapshot: Snapshot, answer: StoredAnswer, validity: Validity): boolean {
-  const isAsDefined = !validity.reextractOnDefinitionChange || isDefinedAs(rule, answer.definition);
+  const isAsDefined = !validity.reextractOnDefinitionChange || answer.definition === rule.definition;
   return isAsDefined && isCurrent(snapshot, answer, validity);
 }

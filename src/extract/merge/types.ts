@@ -26,8 +26,6 @@ export interface Rule {
   field: Field;
   /** A signature of everything that shapes the model's answer. */
   definition: string;
-  /** Signatures that earlier releases gave to the same config. Their answers count too. */
-  formerDefinitions?: string[];
   lookup?: { view: ViewId; matchOn: string[]; offerChoices: boolean; describedBy: string[] };
   learning?: Learning;
 }

@@ -31,8 +31,7 @@ export function withLookupsDefined(rules: Rule[], firstLookups: Record<string, s
   return rules.map((rule) => {
     const lookup = lookUp(lookups, rule.name);
     if (!lookup || lookup === (lookUp(firstLookups, rule.name) ?? lookup)) return rule;
-    const signed = (definition: string): string => signatureOf([definition, lookup]);
-    return { ...rule, definition: signed(rule.definition), formerDefinitions: rule.formerDefinitions?.map(signed) };
+    return { ...rule, definition: signatureOf([rule.definition, lookup]) };
   });
 }
 

@@ -1,9 +1,7 @@
 import type { Config, PropertyConfig } from "../../base/config/schema.js";
 import { lookUp } from "../../base/data.js";
-import { didYouMean } from "../../base/suggest.js";
 import { viewName } from "../../cdf/ids.js";
 import type { View, ViewProperty } from "../../cdf/types.js";
-import { predecessorsOf } from "../../models/default-model.js";
 import { isEmpty } from "../merge/compare.js";
 import type { Rule } from "../merge/types.js";
 import type { Guidance } from "../values/types.js";
@@ -65,11 +63,6 @@ function entriesOf(context: RuleContext): PropertyEntry[] {
     });
   }
   const names = propertiesToExtract?.length ? propertiesToExtract : fillableProperties(context);
-  for (const unused of Object.keys(aiPropertyMapping).filter((name) => !names.includes(name))) {
-    context.findings.warnings.push(
-      `extraction.aiPropertyMapping.${unused} is ignored, as propertiesToExtract does not list it.${didYouMean(unused, names)}`,
-    );
-  }
   return names.map((property, index) => {
     const targetProperty = lookUp(aiPropertyMapping, property);
     const mappingKey = `extraction.aiPropertyMapping.${property}`;
@@ -114,7 +107,6 @@ function ruleOf(entry: PropertyEntry, context: RuleContext): Rule | undefined {
     markers: context.markers,
     field,
     definition: definitionSignature(field, guidance, context.modelName),
-    formerDefinitions: predecessorsOf(context.modelName).map((name) => definitionSignature(field, guidance, name)),
     lookup: lookupOf(entry, targetName, stored, findings),
     learning: learningOf(entry, targetName, stored, context),
   };

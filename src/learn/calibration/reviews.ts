@@ -1,4 +1,3 @@
-import { isDefinedAs } from "../../extract/merge/compare.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { learnedBy } from "../../extract/values/source.js";
@@ -14,7 +13,7 @@ export function auditsIn(reviews: Review[], rules: Rule[]): Record<string, Audit
   );
   const auditsOf = (rule: Rule): Audit[] =>
     [...firsts.values()]
-      .filter(({ property, answer }) => property === rule.name && isDefinedAs(rule, answer.definition))
+      .filter(({ property, answer }) => property === rule.name && answer.definition === rule.definition)
       .map(({ answer, verdict }) => ({
         confidence: answer.confidence,
         right: verdict === "confirmed",

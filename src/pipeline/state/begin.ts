@@ -1,7 +1,6 @@
 import { isoTime } from "../../base/clock.js";
 import type { Config } from "../../base/config/schema.js";
 import { lookUp } from "../../base/data.js";
-import { isDefinedAs } from "../../extract/merge/compare.js";
 import type { Rule } from "../../extract/merge/types.js";
 import {
   emptyMetadata,
@@ -41,7 +40,7 @@ export interface Begun {
 export function begin(stored: Metadata | undefined, reset: ResetRequest | undefined, call: Beginning): Begun {
   const known = { ...(stored ?? emptyMetadata()), has_full_provenance: hasFullProvenance(stored, call) || undefined };
   const changed = call.rules
-    .filter((rule) => !isDefinedAs(rule, lookUp(known.definition_signatures, rule.name) ?? rule.definition))
+    .filter(({ name, definition }) => (lookUp(known.definition_signatures, name) ?? definition) !== definition)
     .map(({ name }) => name);
   const begun = startingPoint(known, reset, changed, call);
   const learns = call.rules.some(({ learning }) => learning);
