@@ -1,4 +1,5 @@
 import { configText } from "../base/config/load.js";
+import { MONTHLY_CAPS } from "../base/config/schema.js";
 import { ConfigError, ExtractorError, messageOf } from "../base/errors.js";
 import type { LocalModel } from "../models/local/index.js";
 import type { Model } from "../models/model.js";
@@ -9,7 +10,6 @@ import type { LibraryOptions } from "./types.js";
 
 const NO_MODEL =
   "No model is set. Set OPENAI_API_KEY or OPENAI_BASE_URL, give options.model, or set llm.provider to azure, local or none.";
-const MONTHLY_CAPS = ["maxModelCallsPerMonth", "maxTokensPerMonth", "maxCostPerMonth"] as const;
 
 /** What a call of the library has in place of a terminal and a command line. */
 export interface LibraryHost {

@@ -31,11 +31,14 @@ export function tableOf(
     const { textProperty } = config.extraction;
     const missing = textProperty.filter((name) => !fields.has(name));
     const known = Object.keys(list[0] ?? {}).map((key) => key.slice(0, 60));
+    const unread = known.filter((key) => !fields.columns.some((name) => looseName(name) === looseName(key)));
     // With no records there is no telling which fields they have.
     if (list.length === 0) missing.push(...config.processing.filters.flatMap(({ property }) => property.slice(-1)));
     for (const name of list.length > 0 ? missing : []) {
       const problem = `No record has the field "${name}".${didYouMean(name, known)} The first has ${listNames(known) || "none"}.`;
-      if (missing.length < textProperty.length) warnings.push(`${problem} It is read as blank.`);
+      // A field may be optional, but not one that the records have under nearly the same name.
+      const isMisspelt = didYouMean(name, unread) !== "";
+      if (missing.length < textProperty.length && !isMisspelt) warnings.push(`${problem} It is read as blank.`);
       else throw new ExtractorError(`${problem} Set extraction.textProperty to the one that holds the text.`);
     }
     for (const name of missing) fields.columns.push(name);

@@ -33,7 +33,7 @@ export function planTable({ config, properties, warnings }: CsvConfig, layout: L
       extraction: extractionOf(config, layout),
       prompt: { ...config.prompt, examples: renamedExamples(config, layout) },
       processing: { ...config.processing, filters: [] },
-      stateStore: { ...config.stateStore, enabled: true },
+      stateStore: { ...config.stateStore, enabled: true, onUnavailable: "fail" },
     },
     views: new Map([[viewName(ROW_VIEW), viewOf(layout)]]),
     names: new Map(layout.outputs.map(({ identifier, config }) => [identifier, config.property])),

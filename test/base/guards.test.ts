@@ -35,6 +35,11 @@ describe.each(Object.entries(ENTRY_POINTS))("on a %s, nothing is sent", (_, run)
     expect(await run(filtered(filter))).toEqual([expect.stringMatching(message), 0]);
   });
 
+  it("under a mapping that names no listed property", async () => {
+    const extraction = { properties: [], propertiesToExtract: ["site"], aiPropertyMapping: { sight: "component" } };
+    expect(await run({ extraction })).toEqual([expect.stringMatching(/sight: .* does not list it/), 0]);
+  });
+
   it("under a mask that would hide only its own name", async () => {
     expect(await run({ extraction: { redact: ["email", "names"] } })).toEqual([
       expect.stringMatching(/"names" is not a ready-made pattern/),
@@ -54,7 +59,17 @@ it("an export of a file leaves out the rows that a filter keeps out, unless it i
   expect(user.column("text", "values.csv")).toEqual(["part=seal"]);
 });
 
+it("a monthly cap is refused where a run may go on without the store that counts it", async () => {
+  const config = { spending: { maxTokensPerMonth: 5000 }, stateStore: { onUnavailable: "continue" } };
+  expect(await ENTRY_POINTS.view(config)).toEqual([expect.stringMatching(/monthly cap.*onUnavailable: fail/), 0]);
+});
+
 describe("in the library", () => {
+  it("one of several text fields is refused if it is misspelt", async () => {
+    const user = program(configOf(["part"], { extraction: { textProperty: ["title", "longTxt"] } }));
+    await expect(user.extract([{ title: "Pump", longText: "part=seal" }])).rejects.toThrow('Did you mean "longText"?');
+  });
+
   it.each([
     [{ dryRun: true }, "options.dryRun: Unknown option. Did you mean dryRun in the payload?"],
     [{ validat() {} }, 'options.validat: Unknown option. Did you mean "validate"?'],

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isPlainObject } from "../data.js";
+import { didYouMean } from "../suggest.js";
 import {
   amount,
   flag,
@@ -139,6 +140,13 @@ const extraction = section({
   timeZone: optional(name("an IANA time zone")).describe(
     "The zone of timestamps that state none, such as Europe/Oslo.",
   ),
+}).superRefine(({ properties, propertiesToExtract: names = [], aiPropertyMapping = {} }, context) => {
+  if (properties?.length || names.length === 0) return;
+  // With its mapping misspelt, a property would be written to itself.
+  for (const key of Object.keys(aiPropertyMapping).filter((each) => !names.includes(each))) {
+    const message = `propertiesToExtract does not list it.${didYouMean(key, names)} List it there, or remove it here.`;
+    context.addIssue({ code: "custom", path: ["aiPropertyMapping", key], message });
+  }
 });
 
 const processing = section({
@@ -165,6 +173,8 @@ const prices = section({
   cachedInput: optional(money).describe("The price of a million cached input tokens. Default: as input."),
   output: money.describe("The price of a million output tokens."),
 });
+
+export const MONTHLY_CAPS = ["maxModelCallsPerMonth", "maxTokensPerMonth", "maxCostPerMonth"] as const;
 
 const spending = section({
   prices: optional(orJsonText(prices)).describe("Default: the model's list prices in US dollars, where known."),

@@ -1,3 +1,4 @@
+import { MONTHLY_CAPS } from "../../base/config/schema.js";
 import { lookUp, stableJson } from "../../base/data.js";
 import { ConfigError } from "../../base/errors.js";
 import type { ToolkitEnvironment } from "./environments.js";
@@ -5,9 +6,6 @@ import { ownSection, type PipelineConfig } from "./pipeline-config.js";
 import { type Values, variable } from "./template.js";
 
 /* What becomes of the variables when a config of the user's own takes the place of the one that is made from them. */
-
-/** Both the variables' names and the keys under `spending`. */
-const CAPS = ["maxModelCallsPerMonth", "maxTokensPerMonth", "maxCostPerMonth"];
 
 export interface Replaced {
   /** The name of the user's config. */
@@ -19,11 +17,11 @@ export interface Replaced {
 
 const isBlank = (value: unknown): boolean => String(value ?? "").trim() === "";
 
-/** A cap that the config leaves open comes from its variable. One that would loosen an environment's is refused. */
+/** A cap that the config leaves open comes from the variable of its name. One that would loosen an environment's is refused. */
 export function withCaps(pipeline: PipelineConfig, environments: ToolkitEnvironment[]): PipelineConfig {
   const config = pipeline.config.clone();
   const stated = config.toJS({ maxAliasCount: -1 }).spending ?? undefined;
-  const problems = CAPS.flatMap((name) => {
+  const problems = MONTHLY_CAPS.flatMap((name) => {
     const cap = lookUp(stated, name);
     if (isBlank(cap)) ownSection(config, "spending").set(name, variable(name));
     const stricter = environments.find(({ variables }) => amount(variables.get(name)) < amount(cap));

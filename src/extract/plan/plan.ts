@@ -1,4 +1,4 @@
-import type { Config } from "../../base/config/schema.js";
+import { type Config, MONTHLY_CAPS } from "../../base/config/schema.js";
 import { lookUp, signatureOf } from "../../base/data.js";
 import { ConfigError, type Problem } from "../../base/errors.js";
 import { propertyPath, viewName } from "../../cdf/ids.js";
@@ -194,6 +194,11 @@ function checkNeedsOfStore({ extraction, spending, stateStore }: Config, rules: 
       "A pipeline that learns cannot go on without its store, which tells its own values from people's. Set it to fail.",
     );
   }
+  const hasMonthlyCap = MONTHLY_CAPS.some((key) => spending[key] !== undefined);
+  if (hasMonthlyCap && !(stateStore.enabled && stateStore.onUnavailable === "fail")) {
+    const remedy = "Turn it on, with onUnavailable: fail, or use a cap for each run.";
+    findings.refuse("spending", `A monthly cap is counted in the state store. ${remedy}`);
+  }
   if (stateStore.enabled) return;
   for (const { name } of extraction.provenanceProperty ? [] : learningFromTargets(rules)) {
     findings.refuse(
@@ -201,10 +206,6 @@ function checkNeedsOfStore({ extraction, spending, stateStore }: Config, rules: 
       `${name} learns from a property that the extractor writes, and nothing would tell its values from people's. ` +
         "Turn the store on, set extraction.provenanceProperty, or keep the labels in another property.",
     );
-  }
-  if ((spending.maxModelCallsPerMonth ?? spending.maxTokensPerMonth ?? spending.maxCostPerMonth) !== undefined) {
-    const remedy = "Turn it on, or use a cap for each run.";
-    findings.refuse("spending", `A monthly cap is counted in the state store, which is off. ${remedy}`);
   }
   for (const [index, property] of (extraction.properties ?? []).entries()) {
     for (const option of (["protectManualEdits", "refreshOwnValues"] as const).filter((key) => property[key])) {
