@@ -19,7 +19,7 @@ it("gives the cost in parts, in the preview, the result and the state", async ()
   expect((await world.call({ dryRun: true })).preview.estimate.cost).toBeCloseTo(0.036, 3);
   const costs = { input: 0.012, cachedInput: 0.004, output: 0.02, isListPrice: false };
   expect((await world.call()).usage).toMatchObject({ cachedInputTokens: 8000, cost: 0.036, costs });
-  expect(world.metadata()).toMatchObject({ format_version: 1, month_usage: { cost: 0.036 } });
+  expect(world.metadata()).toMatchObject({ format_version: 2, month_usage: { cost: 0.036 } });
 });
 
 it.each([

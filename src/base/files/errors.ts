@@ -1,4 +1,3 @@
-import { type Header, placeOfRows } from "../../table/formats/row.js";
 import { ExtractorError, messageOf } from "../errors.js";
 
 export function fileError(name: string, line: number | undefined, message: string): ExtractorError {
@@ -6,9 +5,12 @@ export function fileError(name: string, line: number | undefined, message: strin
 }
 
 /** A program's array has no line for its header, which is then -1. */
-export function rowError(table: Header, line: number, message: string): ExtractorError {
-  if (!table.isArray) return fileError(table.name, line, message);
-  return fileError(line < 0 ? table.name : placeOfRows(table, line), undefined, message);
+export function rowError(
+  { name, isArray }: { name: string; isArray?: boolean },
+  line: number,
+  message: string,
+): ExtractorError {
+  return isArray ? fileError(line < 0 ? name : `${name}[${line}]`, undefined, message) : fileError(name, line, message);
 }
 
 const SYSTEM_CAUSES: Record<string, string> = {

@@ -2,7 +2,7 @@ import { Document, isAlias, isMap, isScalar, parseDocument, Scalar, YAMLMap, YAM
 import { markAnchorHolders, readConfigDocument } from "../../base/config/load.js";
 import { configSchema } from "../../base/config/schema.js";
 import { ExtractorError } from "../../base/errors.js";
-import { CONTENT } from "../../pipeline/related/relation.js";
+import { CONTENT } from "../../extract/related/relation.js";
 import type { PipelineOptions } from "./options.js";
 import type { Partition } from "./partitions.js";
 import { resolve, type Values, variable, withWords } from "./template.js";

@@ -2,7 +2,7 @@ import { lookUp } from "../../base/data.js";
 import { didYouMean, listNames } from "../../base/suggest.js";
 import { viewName } from "../../cdf/ids.js";
 import type { NodeId, View, ViewId, ViewProperty } from "../../cdf/types.js";
-import { CONTENT, type Hop, type Relation } from "../../pipeline/related/relation.js";
+import { CONTENT, type Hop, type Relation } from "../related/relation.js";
 import type { Findings } from "./findings.js";
 import { storageId } from "./writability.js";
 

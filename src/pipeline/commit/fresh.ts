@@ -7,7 +7,7 @@ import type { Node, NodeId } from "../../cdf/types.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { snapshotOf } from "../../extract/plan/snapshot.js";
-import type { Depth } from "../related/related.js";
+import type { Depth } from "../../extract/related/related.js";
 
 /** The nodes as they are now, by `nodeName`. One that is gone, or has left the view, is absent. */
 export async function readSnapshots(

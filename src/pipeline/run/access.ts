@@ -9,9 +9,9 @@ import {
 } from "../../cdf/capabilities.js";
 import { RawTable } from "../../cdf/raw.js";
 import { viewsNamedIn } from "../../extract/plan/plan.js";
+import type { Relation } from "../../extract/related/relation.js";
 import type { Call } from "../../run/call.js";
 import { readViewsOf } from "../../run/pipeline.js";
-import type { Relation } from "../related/relation.js";
 import { isReviewed } from "../state/reviews.js";
 import { StateTables } from "../state/tables.js";
 

@@ -2,7 +2,7 @@ import { chunks } from "../../base/data.js";
 import { DigestIndex } from "../../base/digest-index.js";
 import type { Node } from "../../cdf/types.js";
 import { isHeld } from "../../extract/merge/property-state.js";
-import type { Story } from "../related/related.js";
+import type { Story } from "../../extract/related/related.js";
 import type { InstanceRow } from "../state/row-codec.js";
 import { rowKey } from "../state/tables.js";
 import { ChangedRecords } from "./changed.js";

@@ -3,10 +3,10 @@ import { hasStatus } from "../../cdf/errors.js";
 import { nodeName } from "../../cdf/ids.js";
 import { NodeReader, type Page } from "../../cdf/queries.js";
 import type { Node, NodeId } from "../../cdf/types.js";
+import { RECORDS_AT_ONCE } from "../../extract/related/related.js";
 import { type Batch, type Feed, type Position, readAhead } from "../changes/feed.js";
 import { openFeed } from "../changes/open.js";
-import { RECORDS_AT_ONCE } from "../related/related.js";
-import { type Watch, watchesOf } from "../related/watch.js";
+import { type Watch, watchesOf } from "../changes/relations.js";
 import { Links } from "../state/links.js";
 import { positionIn } from "../state/metadata.js";
 import { Waiting } from "../state/waiting.js";
@@ -36,7 +36,7 @@ export class ChangedRecords {
 
   /** From now on the state learns what each read of related texts found. Only for the holder of the lease. */
   keepTrack(): void {
-    this.context.plan.related.witness = async (cdf, { links, waiting }) => {
+    this.context.plan.related.onRead = async (cdf, { links, waiting }) => {
       await Promise.all([this.links.note(cdf, links, this.settledMs), this.waiting.add(cdf, waiting)]);
     };
   }

@@ -3,7 +3,7 @@ import { deflateSync, inflateSync } from "node:zlib";
 import type { Cdf } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
 import type { RawTable } from "../../cdf/raw.js";
-import type { Copies, FileVersion } from "../related/files.js";
+import type { Copies, FileVersion } from "../../extract/related/files.js";
 import { rowKey, type StateTables } from "./tables.js";
 
 const CIPHER = "aes-256-gcm";

@@ -4,7 +4,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
-import type { Link } from "../related/related.js";
+import type { Link } from "../../extract/related/related.js";
 import { rowKey, type StateTables } from "./tables.js";
 
 type LinkRow = { records: string[] };

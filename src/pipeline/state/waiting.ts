@@ -2,7 +2,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
-import type { Story } from "../related/related.js";
+import type { Story } from "../../extract/related/related.js";
 import { rowKey, type StateTables } from "./tables.js";
 
 /** The records that wait for a file's text. CDF sends no signal when it has indexed one, so each call looks. */

@@ -38,7 +38,7 @@ const RECORDS_WITH_FILES_AT_ONCE = 20;
 
 /** Gives nodes their related texts, for the length of a call. With no relation it passes them through. */
 export class RelatedTexts {
-  witness?: OnRead;
+  onRead?: OnRead;
   readonly hasFiles: boolean;
   readonly files = new FileTexts();
   private readonly checkedSpaces = new Map<string, Promise<void>>();
@@ -94,7 +94,7 @@ export class RelatedTexts {
         .flat()
         .flatMap(({ holder, record }) => (holder ? [{ relation: relation.name, holder, record }] : [])),
     );
-    await this.witness?.(cdf, { links, waiting: stories.filter(({ waitsFor }) => waitsFor) });
+    await this.onRead?.(cdf, { links, waiting: stories.filter(({ waitsFor }) => waitsFor) });
     return stories;
   }
 

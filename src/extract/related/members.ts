@@ -3,7 +3,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { nodeName, valuesIn } from "../../cdf/ids.js";
 import { type Reached, traverse } from "../../cdf/traversals.js";
 import type { Node, NodeId } from "../../cdf/types.js";
-import { isEmpty, itemsOf } from "../../extract/merge/compare.js";
+import { isEmpty, itemsOf } from "../merge/compare.js";
 import { mostNodesOf, outwards, type Relation } from "./relation.js";
 
 /** One related node of one record. */

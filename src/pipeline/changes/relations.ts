@@ -3,8 +3,8 @@ import type { Cdf } from "../../cdf/client.js";
 import { hasDataIn, type Selection } from "../../cdf/queries.js";
 import { type Edge, traverse } from "../../cdf/traversals.js";
 import type { Filter, Node, NodeId } from "../../cdf/types.js";
-import { linksIn } from "./members.js";
-import { inwards, ofType, type Relation, sourcesOf } from "./relation.js";
+import { linksIn } from "../../extract/related/members.js";
+import { inwards, ofType, type Relation, sourcesOf } from "../../extract/related/relation.js";
 
 /** The nodes or edges whose changes can change a record's text, which the record's own time does not show. */
 export interface Watch {
