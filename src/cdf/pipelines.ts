@@ -3,8 +3,10 @@ import type { Cdf } from "./client.js";
 import { hasStatus } from "./errors.js";
 
 const MAX_MESSAGE_LENGTH = 1000;
+export const MOST_RUNS = 1000;
 
 type RunStatus = "success" | "failure" | "seen";
+type PipelineRun = { createdTime: number; message?: string };
 
 export interface ListedPipeline {
   externalId: string;
@@ -60,19 +62,19 @@ export async function postPipelineRun(cdf: Cdf, externalId: string, status: RunS
   });
 }
 
-/** When the pipeline last had a run with this status and these words. */
-export async function latestPipelineRunMs(
+/** The pipeline's latest runs whose message has these words. */
+export async function listPipelineRuns(
   cdf: Cdf,
   externalId: string,
-  status: RunStatus,
   substring: string,
-): Promise<number | undefined> {
-  const { items } = await cdf.call<{ items: { createdTime: number }[] }>({
+  status?: RunStatus,
+): Promise<PipelineRun[]> {
+  const { items } = await cdf.call<{ items: PipelineRun[] }>({
     method: "POST",
     path: "/extpipes/runs/list",
-    body: { filter: { externalId, statuses: [status], message: { substring } }, limit: 1000 },
+    body: { filter: { externalId, statuses: status && [status], message: { substring } }, limit: MOST_RUNS },
     purpose: `list the runs of the extraction pipeline ${externalId}`,
     needs: "extractionRunsAcl READ on the pipeline or its data set",
   });
-  return items.length > 0 ? Math.max(...items.map(({ createdTime }) => createdTime)) : undefined;
+  return items;
 }

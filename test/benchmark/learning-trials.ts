@@ -1,4 +1,5 @@
-import { calibrate, decide, needsModel, passes, questionsFor, teach, thresholdFor } from "../../src/learn/index.js";
+import { calibrate, decide, needsModel, passes, questionsFor, thresholdFor } from "../../src/learn/index.js";
+import { fitted } from "../learn/records.js";
 import { seededRandom } from "../support/virtual-clock.js";
 
 export const mean = (numbers) => numbers.reduce((sum, number) => sum + Number(number), 0) / numbers.length;
@@ -17,7 +18,7 @@ export function shuffled(items, seed) {
 }
 
 export function taught(shape, examples) {
-  const learned = teach([{ name: "it", shape, examples }]);
+  const learned = fitted([{ name: "it", shape, examples }]);
   const property = learned.properties.get("it");
   const heldOut = property.heldOut();
   return { learned, property, heldOut, calibration: calibrate(shape, heldOut) };

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { parse } from "csv-parse/sync";
-import { LabelSample, Teaching, TrainedModel, textKey } from "../../src/learn/index.js";
-import { foldsFor } from "../../src/learn/learners/fit.js";
+import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
+import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, taught, timed, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 
@@ -87,7 +87,7 @@ function narratives() {
   print("Of those, right", atLeast(0.89, passed.right, share, ""));
   print("Mean confidence, off by", atMost(0.03, Math.abs(passed.confidence - passed.right), share, ""));
   const speed = theirs ? atMost(theirs.seconds, seconds, tenths, "s") : { measured: tenths(seconds) };
-  print("CPU to teach and calibrate: 6 fits", speed, theirs && tenths(theirs.seconds));
+  print("CPU to train on and calibrate: 6 fits", speed, theirs && tenths(theirs.seconds));
   print("Records coded in a CPU second", atLeast(5000, unseen.length / coding.seconds, count, ""));
   const { property } = lesson;
   const quoting = timed(() => unseen.map(({ text }) => property.reasons(text, property.answer(text).value)));
@@ -144,7 +144,7 @@ function cap() {
     }
     return sample.chosen();
   });
-  const steps = Teaching.start([{ name: "it", shape: "class", examples: choosing.result }]).steps();
+  const steps = fitSteps([{ name: "it", shape: "class", examples: choosing.result }]);
   const pauses = [];
   while (!pauses.at(-1)?.result.done) pauses.push(timed(() => steps.next()));
   const bytes = pauses.at(-1).result.value.save();
@@ -152,11 +152,13 @@ function cap() {
   const searching = timed(() => real.slice(0, 1000).map(({ text }) => loading.result.nearest(text, 5)));
   const lengths = pauses.map(({ seconds }) => seconds);
   print("CPU seconds to choose among 500,000 labels", { measured: tenths(choosing.seconds) });
-  print(`CPU seconds to teach ${count(choosing.result.length)}`, { measured: tenths(mean(lengths) * lengths.length) });
+  print(`CPU seconds to train on ${count(choosing.result.length)}`, {
+    measured: tenths(mean(lengths) * lengths.length),
+  });
   print("Longest step, in CPU seconds", { measured: share(Math.max(...lengths)) });
   print("Megabytes stored", { measured: tenths(bytes.length / 1e6) });
   print("CPU to load them", under(1, loading.seconds, share, "s"));
-  print("CPU seconds to index them and find neighbours 1,000 times", { measured: tenths(searching.seconds) });
+  print("CPU seconds to find neighbours 1,000 times", { measured: tenths(searching.seconds) });
   print("Peak memory of this process", under(512, process.resourceUsage().maxRSS / 1000, count, "MB"));
 }
 

@@ -1,8 +1,9 @@
+import { inflateSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { LabelSample, Teaching, TrainedModel, teach } from "../../src/learn/index.js";
-import { example, orders } from "./records.js";
+import { LabelSample, TrainedModel } from "../../src/learn/index.js";
+import { example, fitted, orders } from "./records.js";
 
-const lessonsOf = (examples) => [
+const setsOf = (examples) => [
   { name: "fault", shape: "class", examples },
   { name: "part", shape: "text", examples: examples.map((own) => ({ ...own, value: own.part })) },
   { name: "isLeak", shape: "class", examples: examples.map((own) => ({ ...own, value: own.value === "Leak" })) },
@@ -12,45 +13,65 @@ const lessonsOf = (examples) => [
     examples: examples.map((own) => ({ ...own, value: { name: own.part, mm: [1, 2] } })),
   },
 ];
-const lessons = lessonsOf(orders(30));
+const sets = setsOf(orders(30));
 
-function behaviourOf(learned) {
+function behaviourOf(trained) {
   const texts = [...orders(3), ...orders(5, 2)].map(({ text }) => text);
-  return [...learned.properties.values()].map((property) => ({
-    heldOut: property.heldOut(),
+  return [...trained.properties.values()].map((property) => ({
+    heldOut: property
+      .heldOut()
+      .map(({ learner, ...own }) => ({ ...own, score: learner?.score, right: learner?.right })),
     answers: texts.map((text) => [property.answer(text), property.reasons(text, "Leak"), property.nearest(text, 2)]),
   }));
 }
 
-describe("teaching", () => {
-  const learned = teach(lessons);
+describe("fitting", () => {
+  const trained = fitted(sets);
 
   it("does not depend on the order of the examples", () => {
-    expect(behaviourOf(teach(lessonsOf(orders(30).reverse())))).toEqual(behaviourOf(learned));
+    expect(behaviourOf(fitted(setsOf(orders(30).reverse())))).toEqual(behaviourOf(trained));
   });
 
   it("gives the same answers after saving and loading", () => {
-    expect(behaviourOf(TrainedModel.load(learned.save()))).toEqual(behaviourOf(learned));
+    expect(behaviourOf(TrainedModel.load(trained.save()))).toEqual(behaviourOf(trained));
   });
 
-  it("ends the same when each call is stopped after 25 steps", () => {
-    let bytes = Teaching.start(lessons).save();
-    for (let calls = 1; ; calls++) {
-      expect(calls).toBeLessThan(100);
-      expect(TrainedModel.load(bytes)).toBeUndefined();
-      const teaching = Teaching.resume(bytes);
-      const steps = teaching.steps();
-      const end = Array.from({ length: 25 }, () => steps.next()).find(({ done }) => done);
-      bytes = teaching.save();
-      if (!end) continue;
-      expect(calls).toBeGreaterThan(5);
-      expect(behaviourOf(TrainedModel.load(bytes))).toEqual(behaviourOf(learned));
-      return;
-    }
+  it("saves no word of a text, even where the tagger's held-out answer was one", () => {
+    const examples = orders(30).map((own, row) => ({ ...own, value: row % 3 ? own.part : own.text.split(" ").at(-1) }));
+    const sets = [
+      {
+        name: "part",
+        shape: "text",
+        examples: examples.map((own, row) => ({ ...own, value: row ? own.value : null })),
+      },
+    ];
+    const labels = JSON.stringify(sets[0].examples.map(({ value }) => value));
+    const saved = inflateSync(fitted(sets).save()).toString("latin1");
+    const words = new Set(examples.flatMap(({ text }) => text.match(/[a-z]{6,}|\d{5}/g)));
+    expect([...words].filter((word) => !labels.includes(word) && saved.includes(word))).toEqual([]);
+  });
+
+  it("can leave out the features that only one text has", () => {
+    const examples = [
+      ...orders(30),
+      { ...example("secret", "The pump xylophone quagmire is leaking oil", "Leak"), part: "pump" },
+    ];
+    const knows = (minTexts) => {
+      const { properties } = fitted(setsOf(examples), minTexts);
+      return [
+        properties.get("fault").nearest("xylophone quagmire", 1).length > 0,
+        properties.get("fault").answer("xylophone quagmire").score > 0,
+        properties.get("part").answer("xylophone").score > 0,
+      ];
+    };
+    expect([knows(1), knows(2)]).toEqual([
+      [true, true, true],
+      [false, false, false],
+    ]);
   });
 
   it("does not load bytes that are cut short or damaged", () => {
-    const bytes = learned.save();
+    const bytes = trained.save();
     const damaged = bytes.map((byte, at) => (at === 500 ? byte ^ 1 : byte));
     for (const bad of [bytes.subarray(0, -1), damaged, new Uint8Array()])
       expect(TrainedModel.load(bad)).toBeUndefined();

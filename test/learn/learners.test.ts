@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { teach } from "../../src/learn/index.js";
-import { example, learn, mean, orders } from "./records.js";
+import { example, fitted, learn, mean, orders } from "./records.js";
 
 describe("the classifier", () => {
   const property = learn("class", orders(90));
@@ -110,7 +109,7 @@ describe("what can be learned", () => {
 
   it("shows what fewer labels would score, on the same records", () => {
     const scoreWith = (trainingShare) => {
-      const heldOut = teach([{ name: "it", shape: "class", examples: orders(60), trainingShare }])
+      const heldOut = fitted([{ name: "it", shape: "class", examples: orders(60), trainingShare }])
         .properties.get("it")
         .heldOut();
       expect(heldOut).toHaveLength(60);
@@ -163,7 +162,7 @@ describe("neighbours", () => {
   it("are the most similar distinct texts, best first", () => {
     const nearest = property.nearest("gearbox squeals", 3);
     expect(nearest).toHaveLength(3);
-    expect(nearest[0].text).toContain("gearbox is squealing");
+    expect(orders(60).find(({ id }) => id === nearest[0].id).text).toContain("gearbox is squealing");
     expect(nearest[0].similarity).toBeGreaterThanOrEqual(nearest[2].similarity);
     expect(property.nearest("насос", 3)).toEqual([]);
   });

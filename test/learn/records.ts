@@ -1,4 +1,5 @@
-import { calibrate, teach } from "../../src/learn/index.js";
+import { calibrate } from "../../src/learn/index.js";
+import { fitSteps } from "../../src/learn/learners/fit.js";
 import { seededRandom } from "../support/virtual-clock.js";
 
 const PARTS = ["pump", "valve", "drive motor", "gearbox", "cooling fan", "compressor", "conveyor belt"];
@@ -22,8 +23,14 @@ export function orders(count, seed = 1) {
   });
 }
 
+/** Fits without yielding to the event loop. */
+export function fitted(sets, minTexts) {
+  const steps = fitSteps(sets, minTexts);
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
+
 export function learn(shape, examples) {
-  return teach([{ name: "it", shape, examples }]).properties.get("it");
+  return fitted([{ name: "it", shape, examples }]).properties.get("it");
 }
 
 export function calibrated(shape, examples) {
@@ -37,7 +44,7 @@ export function heldOutOf(count, chanceAt, random) {
     const score = random();
     const right = random() < chanceAt(score);
     const learner = { source: "classifier", value: right ? "right" : "wrong", score, right };
-    return { id: String(row), text: `text ${row}`, label: "right", independent: true, learner };
+    return { id: String(row), textHash: `text ${row}`, label: "right", independent: true, learner };
   });
 }
 

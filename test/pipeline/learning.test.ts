@@ -1,10 +1,21 @@
+import { inflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { CodedWorld, MODES } from "../support/coded.js";
 import { text, viewId } from "../support/data-model.js";
 import { STATE } from "../support/world.js";
 import { answerTo, killedAt } from "./operate/operator.js";
 
-async function taughtWorld(options = {}, { coded = 120, into = "mode" } = {}) {
+const DAY_MS = 24 * 3_600_000;
+
+const trainingKeys = (world) => Object.keys(world.table()).filter((key) => key.startsWith("_learning"));
+
+/** Training's rows, with their blobs unpacked. */
+function storedBytes(world) {
+  const rows = trainingKeys(world).map((key) => world.table()[key]);
+  return rows.map((row) => (row.base64 ? inflateSync(Buffer.from(row.base64, "base64")) : JSON.stringify(row))).join();
+}
+
+async function trainedWorld(options = {}, { coded = 120, into = "mode" } = {}) {
   const world = new CodedWorld(options);
   const labels = world.add("coded", coded, { into });
   const fresh = world.add("new", 30);
@@ -13,7 +24,7 @@ async function taughtWorld(options = {}, { coded = 120, into = "mode" } = {}) {
 
 describe("with no model", () => {
   test("people's records code the rest, and the result says how well", async () => {
-    const { world, fresh, result } = await taughtWorld({
+    const { world, fresh, result } = await trainedWorld({
       property: { confidenceProperty: "sureness" },
       config: { extraction: { provenanceProperty: "provenance" } },
     });
@@ -30,8 +41,8 @@ describe("with no model", () => {
   });
 
   test("an idle call makes at most 18 requests, and a new record at most 40, with no teaching", async () => {
-    const { world } = await taughtWorld({ property: { minAccuracy: 0.9 } });
-    expect(world.hasTaught).toBe(true);
+    const { world } = await trainedWorld({ property: { minAccuracy: 0.9 } });
+    expect(world.hasTrained).toBe(true);
     await world.later().call();
 
     await world.later().call();
@@ -39,11 +50,11 @@ describe("with no model", () => {
     world.add("late", 1);
     expect(await world.later().call()).toMatchObject({ learned: 1 });
     expect(world.requests.length).toBeLessThanOrEqual(40);
-    expect(world.hasTaught).toBe(false);
+    expect(world.hasTrained).toBe(false);
   });
 
   test("too few labels are refused before any work, until there are enough", async () => {
-    const { world, result } = await taughtWorld({}, { coded: 5 });
+    const { world, result } = await trainedWorld({}, { coded: 5 });
     expect(result).toMatchObject({
       status: "failure",
       processed: 0,
@@ -141,7 +152,7 @@ describe("labels", () => {
   test.each([true, "coded"])(
     "are never our own values, and corrections do not measure (learnFrom: %s)",
     async (learnFrom) => {
-      const { world, fresh } = await taughtWorld(
+      const { world, fresh } = await trainedWorld(
         { property: { learnFrom } },
         { into: learnFrom === true ? "mode" : learnFrom },
       );
@@ -164,7 +175,7 @@ describe("labels", () => {
 
   test("are not what an undo restored, wherever it was killed", async () => {
     for (let nth = 8, wasKilled = true; wasKilled; nth++) {
-      const { world } = await taughtWorld({ property: { writeMode: "overwrite" } }, { coded: 40 });
+      const { world } = await trainedWorld({ property: { writeMode: "overwrite" } }, { coded: 40 });
       world.later().put({ "new-0": "fan smoking burnt", "new-1": "fan jammed seized" });
       const { runId } = await world.later().call();
       wasKilled = await killedAt(world.later(), `undo ${runId}`, nth, "before");
@@ -176,7 +187,7 @@ describe("labels", () => {
 
   test("are told by the provenance after clearHistory, and our values are still overwritten", async () => {
     const config = { extraction: { provenanceProperty: "provenance" } };
-    const { world } = await taughtWorld({ config, property: { writeMode: "overwrite" } });
+    const { world } = await trainedWorld({ config, property: { writeMode: "overwrite" } });
     expect(await codedAfterReset(world, { clearHistory: true })).toMatchObject({ coded: 120, corrected: 0 });
     expect(await codedAfterReset(world)).toMatchObject({ coded: 120, corrected: 0 });
     world.put({ "new-0": "fan smoking", "new-1": "fan jammed" });
@@ -185,7 +196,7 @@ describe("labels", () => {
   });
 
   test("keep the history that alone tells them", async () => {
-    const { world } = await taughtWorld();
+    const { world } = await trainedWorld();
     const { warnings } = await world.later().call({ resetState: true, clearHistory: true });
     expect(warnings).toEqual([expect.stringContaining("history is kept")]);
     expect(await codedAfterReset(world)).toMatchObject({ coded: 120 });
@@ -200,18 +211,21 @@ describe("labels", () => {
     world.later().add("coded", 15, { into: "mode" });
     world.learn({});
     const { learning, warnings } = await world.later().call();
-    expect([learning[0].coded, warnings]).toEqual([15, [expect.stringContaining("20 values in mode do not teach")]]);
+    expect([learning[0].coded, warnings]).toEqual([
+      15,
+      [expect.stringContaining("20 values in mode are not trained on")],
+    ]);
   });
 
   test.each([
     [{ enabled: false }, "nothing would tell its values from people's"],
     [{ onUnavailable: "continue" }, "cannot go on without its store"],
   ])("need a trace of our writes: %o", async (stateStore, message) => {
-    expect((await taughtWorld({ config: { stateStore } })).result.message).toContain(message);
+    expect((await trainedWorld({ config: { stateStore } })).result.message).toContain(message);
   });
 
   test("are told by the provenance alone where the store is off", async () => {
-    const { world } = await taughtWorld({
+    const { world } = await trainedWorld({
       config: { stateStore: { enabled: false }, extraction: { provenanceProperty: "provenance" } },
     });
     expect((await world.later().call()).learning[0].coded).toBe(120);
@@ -230,7 +244,7 @@ describe("labels", () => {
   });
 
   test("are not our values in another property's target, or in a former one", async () => {
-    const { world } = await taughtWorld({ properties: { second: text } });
+    const { world } = await trainedWorld({ properties: { second: text } });
     world.learn({}, { property: "second", allowedValues: MODES, learnFrom: "mode" });
     expect((await world.later().call()).learning.map(({ coded }) => coded)).toEqual([120, 120]);
     world.learn({ targetProperty: "coded", learnFrom: "mode" });
@@ -376,7 +390,49 @@ describe("held values", () => {
   });
 });
 
-describe("what was learned", () => {
+describe("after the state is gone", () => {
+  const moved = async (world, extraction = {}) => {
+    world.configure({ stateStore: { rawTable: "other" }, extraction });
+    return world.later().call();
+  };
+
+  test("values of unknown origin are no labels, and the message gives the remedy", async () => {
+    const { world } = await trainedWorld();
+    const result = await moved(world);
+    expect(result).toMatchObject({ code: "too_few_labels", updated: 0 });
+    expect(result.warnings).toEqual([expect.stringMatching(/150 values in mode .*Go back to the earlier table/)]);
+
+    world.later().add("later", 20, { into: "mode" });
+    expect((await world.later().call()).learning[0].coded).toBe(20);
+  });
+
+  test("a provenance that comes with the new table tells nothing, and one from before does", async () => {
+    const provenance = { provenanceProperty: "provenance" };
+    expect(await moved((await trainedWorld()).world, provenance)).toMatchObject({ code: "too_few_labels" });
+
+    const { world } = await trainedWorld();
+    world.configure({ extraction: provenance });
+    await world.later().call();
+    expect(await moved(world)).toMatchObject({ learning: [{ coded: 120 }], warnings: [] });
+  });
+
+  test("a new partition knows that the whole pipeline has run", async () => {
+    const { world } = await trainedWorld();
+    const ExtractionPipelineExtId = `${world.metadata().pipeline}_plant_a`;
+    world.configure({ stateStore: { rawTable: "extraction_state_plant_a" } });
+    const result = await world.later().call({ ExtractionPipelineExtId }, { config: world.config });
+    expect(result.warnings).toEqual([expect.stringContaining("150 values in mode are not trained on")]);
+  });
+
+  test("earlier runs that wrote nothing take no label away", async () => {
+    const world = new CodedWorld();
+    world.add("coded", 40, { into: "mode" });
+    await world.later().call();
+    expect(await moved(world)).toMatchObject({ learning: [{ coded: 40 }], warnings: [] });
+  });
+});
+
+describe("the trained model", () => {
   test.each(["watermark", "sync"])(
     "is resumed by short calls, with the %s feed",
     async (changeFeed) => {
@@ -395,29 +451,98 @@ describe("what was learned", () => {
     60_000,
   );
 
-  test("is resumed in the middle of fitting, with no label read again", async () => {
+  /** Calls whose time runs out while they fit more than `most` labels. */
+  const callFitting = (world, most) => {
+    const isTooMany = () =>
+      Number(world.logs.findLast(({ message }) => message.startsWith("Training on")).message.split(" ")[2]) > most;
+    const onProgress = ({ teaching }) => teaching?.stage === "fitting" && isTooMany() && world.clock.advance(515_000);
+    return world.later().call({}, { onProgress });
+  };
+
+  test("is fitted from the start by the next call, on the labels that were read", async () => {
     const world = new CodedWorld();
     world.add("coded", 200, { into: "mode" });
     const fresh = world.add("new", 5);
-    const stages = [];
-    const onProgress = ({ teaching }) => {
-      stages.push(teaching?.stage);
-      if (teaching?.stage === "fitting") world.clock.advance(teaching.done < 20 ? 200 : 515_000);
+    expect(await callFitting(world, 0)).toMatchObject({ isTeaching: true, processed: 0 });
+    expect(storedBytes(world)).not.toMatch(/gearbox|leaking/);
+    expect(await callFitting(world, 200)).toMatchObject({ learning: [{ coded: 200, labels: 200 }], warnings: [] });
+    expect(world.written(fresh)).toHaveLength(5);
+  });
+
+  test("takes fewer labels where no call has the time for all, and says so", async () => {
+    const world = new CodedWorld();
+    world.add("coded", 200, { into: "mode" });
+    const results = [];
+    do results.push(await callFitting(world, 60));
+    while (results.at(-1).isTeaching && results.length < 10);
+    expect(results).toHaveLength(4);
+    expect(results[3]).toMatchObject({
+      learning: [{ coded: 200, labels: 50 }],
+      warnings: [expect.stringContaining("Raise maxRuntimeSeconds")],
+    });
+  });
+
+  test("goes on with a listing of the rows that takes longer than a call", async () => {
+    const world = new CodedWorld();
+    world.add("coded", 50, { into: "mode" });
+    world.add("new", 1);
+    await world.later().call();
+    const row = world.row("new-0");
+    for (let n = 0; n < 7000; n++) {
+      world.putRow(`${row.instance_space}:old-${n}`, { ...row, instance_external_id: `old-${n}` });
+    }
+    world.intercept = async (request, send) => {
+      if (/columns=instance_space.*limit=2000|limit=2000.*columns=instance_space/.test(request.sent.url)) {
+        await world.clock.sleep(20_000);
+      }
+      return send();
     };
-    const now = () => {
-      if (stages.includes("fitting")) world.clock.advance(10);
-      return world.clock.now();
-    };
-    const clock = { ...world.clock, now };
-    expect(await world.later().call({}, { onProgress, clock })).toMatchObject({ isTeaching: true, processed: 0 });
-    expect(stages[0]).toBe("reading");
-    stages.length = 0;
-    await world.later().call({}, { onProgress: ({ teaching }) => stages.push(teaching?.stage) });
-    expect([stages.includes("reading"), world.written(fresh).length]).toEqual([false, 5]);
+    world.add("more", 20, { into: "mode" });
+    world.clock.advance(DAY_MS);
+    const results = [];
+    do results.push(await world.later().call({ maxRuntimeSeconds: 60 }));
+    while (results.at(-1).isTeaching && results.length < 6);
+    expect([results[0].isTeaching, results.at(-1).learning[0].coded]).toEqual([true, 70]);
+    expect(Object.keys(world.table()._learning.blobs).sort()).toEqual(["labels", "learned"]);
+  }, 60_000);
+
+  test("holds no text, and never shows the model a deleted record", async () => {
+    const world = new CodedWorld();
+    world.useModel(1);
+    const [gone, kept] = world.add("coded", 8, { into: "mode" });
+    await world.later().call();
+    expect(storedBytes(world)).toContain(gone.id);
+    expect(storedBytes(world)).not.toContain(gone.text.split(" ").at(-1));
+
+    world.remove(gone.id);
+    const prompts = [];
+    const { complete } = world.model;
+    world.model.complete = (request) =>
+      prompts.push(JSON.stringify(request.messages)) && complete.call(world.model, request);
+    world.put({ twin: `${gone.text} and ${kept.text}`.replace(/ /g, ", ") });
+    await world.later().call();
+    expect([prompts.join().includes(kept.text), prompts.join().includes(gone.text)]).toEqual([true, false]);
+
+    world.clock.advance(DAY_MS);
+    expect((await world.later().call()).learning[0].coded).toBe(7);
+    expect(storedBytes(world)).not.toContain(gone.id);
+  });
+
+  test("is deleted with its checks once nothing learns", async () => {
+    const world = new CodedWorld();
+    world.useModel(1);
+    world.add("coded", 20, { into: "mode" });
+    await world.later().call();
+    expect(trainingKeys(world)).toHaveLength(4);
+    world.learn({ learnFrom: false });
+    await world.later().call();
+    expect(trainingKeys(world)).toEqual([]);
+    await world.later().call();
+    expect(world.requests.filter(({ path }) => path.includes("_learning"))).toEqual([]);
   });
 
   test("stays whole through a kill while it is replaced, and is taught again if damaged", async () => {
-    const { world } = await taughtWorld();
+    const { world } = await trainedWorld();
     const { lesson } = world.table()._learning;
     world.add("more", 20, { into: "mode" });
     await world.later().killAt(({ body }) => body?.items?.[0]?.key === "_learning");
@@ -425,14 +550,14 @@ describe("what was learned", () => {
     expect((await world.later().call()).learning[0].coded).toBe(140);
     expect(Object.keys(world.table()).filter((key) => key.startsWith("_learning"))).toHaveLength(3);
 
-    world.putRow(`_learning.${world.table()._learning.lesson.parcels.learned.slot}.0`, { base64: "AAAA" });
+    world.putRow(`_learning.${world.table()._learning.blobs.learned.slot}.0`, { base64: "AAAA" });
     world.add("late", 1);
     expect(await world.later().call()).toMatchObject({ stopReason: "busy", failed: 0 });
     expect(await world.later().call()).toMatchObject({ learned: 1 });
   });
 
   test("is not downloaded by a report", async () => {
-    const { world } = await taughtWorld();
+    const { world } = await trainedWorld();
     const bodies = [];
     world.intercept = async ({ path }, send) => {
       const response = await send();

@@ -57,7 +57,7 @@ describe("from nothing to trusted", () => {
     await world.later().call();
     expect(world.requests.length).toBeLessThanOrEqual(18);
     expect(world.requests.filter(({ path }) => path.includes("_reviews"))).toHaveLength(1);
-    expect(world.hasTaught).toBe(false);
+    expect(world.hasTrained).toBe(false);
 
     const status = (await reviewerOf(world).run("status")).stdout.replace(/\s+/g, " ");
     expect(status).toContain("with people's decisions gave 150 labels");

@@ -66,7 +66,7 @@ export class CodedWorld extends World {
   written = (records) => records.filter(({ id }) => this.get(id).mode !== undefined);
   shareRight = (records) => records.filter(({ id, mode }) => this.get(id).mode === mode).length / records.length;
   status = (id) => this.row(id)?.properties.mode.status;
-  get hasTaught() {
+  get hasTrained() {
     return this.logs.splice(0).some(({ message }) => message.startsWith("Training on"));
   }
 }

@@ -113,7 +113,7 @@ export async function retrain(context: TrainingContext): Promise<Retrained> {
       for (const record of records) collector.add(record);
       work.position = position;
       const done = Math.max(...Object.values(collector.counts).map(({ coded, corrected }) => coded + corrected));
-      host.onProgress?.({ stage: "reading", done });
+      if (records.length > 0) host.onProgress?.({ stage: "reading", done });
       host.signal.throwIfAborted();
     }
     work.attempts++;

@@ -3,6 +3,7 @@ import { lookupSignatures, withLookupsDefined } from "../../extract/plan/definit
 import { learningFromTargets } from "../../extract/plan/learning.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
+import { stateLostAt } from "../learning/lost-state.js";
 import { type Begun, begin } from "../state/begin.js";
 import { Failures } from "../state/failure-table.js";
 import { FileCopies } from "../state/file-copies.js";
@@ -20,7 +21,8 @@ export async function leaseStore(call: Call, pipeline: Pipeline): Promise<Store>
   if (call.payload.resetState) stored = await metadataStore.requestReset(cdf, stored, call.payload.clearHistory);
   metadataStore.checkLease(cdf, stored.metadata);
 
-  const { metadata, notes, warnings } = beginFrom(stored, call, pipeline);
+  const lostAt = stored.metadata ? undefined : await stateLostAt(call, pipeline, tables);
+  const { metadata, notes, warnings } = beginFrom(stored, call, pipeline, lostAt);
   // Once the lease may be stored, only the end of the call stops us from learning whether it is ours to release.
   await metadataStore.acquire(call.cdf("committing"), metadata, call.budget.endMs - call.clock.now());
   for (const note of notes) call.log.info(note);
@@ -43,7 +45,8 @@ export async function viewStore(call: Call, pipeline: Pipeline): Promise<Store &
   const [stored, failures] = await Promise.all([metadataStore.read(cdf), new Failures(tables).loadAll(cdf)]);
   const { resetState, clearHistory } = call.payload;
   const reset = resetState ? resetRequest(stored, clearHistory, call.runId, cdf.serverNow()) : stored.reset;
-  const { metadata } = beginFrom({ ...stored, reset }, call, pipeline);
+  const lostAt = stored.metadata || !pipeline.plan.labelled ? undefined : await stateLostAt(call, pipeline, tables);
+  const { metadata } = beginFrom({ ...stored, reset }, call, pipeline, lostAt);
   pipeline.plan.related.files.copies = new FileCopies(tables, "read");
   return {
     tables,
@@ -64,7 +67,7 @@ export function metadataStoreFor(
   return { tables, metadataStore: new MetadataStore(tables, call.pipelineId, call.runId) };
 }
 
-function beginFrom({ metadata, reset }: MetadataRows, call: Call, { config, plan }: Pipeline): Begun {
+function beginFrom({ metadata, reset }: MetadataRows, call: Call, { config, plan }: Pipeline, lostAt?: string): Begun {
   const firstLookups = { ...lookupSignatures(plan.rules), ...metadata?.first_lookups };
   return begin(metadata, reset, {
     pipeline: call.pipelineId,
@@ -72,6 +75,7 @@ function beginFrom({ metadata, reset }: MetadataRows, call: Call, { config, plan
     scope: plan.scope,
     rules: withLookupsDefined(plan.rules, firstLookups),
     firstLookups,
+    lostAt,
     learnsFromTargets: learningFromTargets(plan.rules).length > 0,
     hasProvenance: plan.provenanceProperty !== undefined,
     newGeneration: randomToken(call.clock),

@@ -25,6 +25,8 @@ export interface Beginning {
   firstLookups: Record<string, string>;
   learnsFromTargets: boolean;
   hasProvenance: boolean;
+  /** Set where a new table is begun, and nothing tells which values the extractor wrote before. */
+  lostAt?: string;
   /** The id to use if a new generation starts. */
   newGeneration: string;
   nowMs: number;
@@ -50,6 +52,7 @@ export function begin(stored: Metadata | undefined, reset: ResetRequest | undefi
     has_training: learns || (stored ? stored.has_training : false),
     // A lease that is still there is that of a call that was killed.
     unchecked_since: known.unchecked_since ?? (known.lease ? (known.last_run_time ?? isoTime(0)) : undefined),
+    state_lost_at: call.lostAt ?? known.state_lost_at,
     pipeline: call.pipeline,
     config_version: call.store.configVersion ?? known.config_version,
     scope_signature: call.scope,

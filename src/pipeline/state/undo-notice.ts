@@ -1,7 +1,7 @@
 import type { Log } from "../../base/log.js";
 import type { Cdf } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
-import { latestPipelineRunMs, postPipelineRun } from "../../cdf/pipelines.js";
+import { listPipelineRuns, postPipelineRun } from "../../cdf/pipelines.js";
 import type { Node } from "../../cdf/types.js";
 
 /** A call that goes on without RAW cannot see what was undone. So an undo also leaves word in the pipeline's runs. */
@@ -15,7 +15,8 @@ export function postUndoNotice(cdf: Cdf, pipeline: string, runId: string): Promi
 /** Tells, without the state, the nodes on which a value may have been undone. */
 export async function undoneTest(cdf: Cdf, pipeline: string, log: Log): Promise<(node: Node) => boolean> {
   try {
-    const undoMs = await latestPipelineRunMs(cdf, pipeline, "seen", NOTICE);
+    const runs = await listPipelineRuns(cdf, pipeline, NOTICE, "seen");
+    const undoMs = runs.length > 0 ? Math.max(...runs.map(({ createdTime }) => createdTime)) : undefined;
     if (undoMs === undefined) return () => false;
     log.warn("Nodes from before the last undo wait for the state store, which knows what was undone.");
     return ({ createdTime }) => createdTime <= undoMs;

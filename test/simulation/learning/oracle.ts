@@ -73,8 +73,8 @@ export class LearningOracle {
     const { seen, plan } = call;
     if (level !== "DEBUG") this.journal.say(() => `${call.name} logs ${level} ${message}`);
     if (level !== "DEBUG") this.#checkPrivacy("a log", message);
-    if (/^(Reading people's labels|Teaching\.)/.test(message)) seen.isReading = message.startsWith("Reading");
-    if (message.startsWith("Training on")) seen.hasTaught = true;
+    if (/^(Reading people's labels|Training on)/.test(message)) seen.isReading = message.startsWith("Reading");
+    if (message.startsWith("Training on")) seen.hasTrained = true;
     if (plan.interruptAtLog && message.startsWith(plan.interruptAtLog)) call.interrupt();
   }
 

@@ -99,10 +99,10 @@ class Story {
   async #catchUp(firstPayload) {
     for (let count = 0; count < MOST_CALM_CALLS; count++) {
       const result = await this.#calmCall(count === 0 ? firstPayload : undefined);
-      const { nodesRead, requestCount, modelCallCount, hasTaught } = result.seen;
+      const { nodesRead, requestCount, modelCallCount, hasTrained } = result.seen;
       if (!result.isWell) return result;
       if (nodesRead > 0 || result.stopReason !== "caught_up") continue;
-      const isCheap = requestCount <= 20 && modelCallCount === 0 && !hasTaught;
+      const isCheap = requestCount <= 20 && modelCallCount === 0 && !hasTrained;
       this.journal.check("cost-follows-change", isCheap, () => `an idle call made ${requestCount} requests`);
       checkOutcome(this.parts, result.learning[0]);
       return result;
