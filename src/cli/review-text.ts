@@ -4,7 +4,7 @@ import type { Imported } from "../review/sheet/import.js";
 import type { PropertyProgress } from "../review/types.js";
 import { counted, formatTime } from "./terminal/format.js";
 
-const MOST_LISTED = 50;
+const MAX_LISTED = 50;
 
 const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 
@@ -18,7 +18,7 @@ export function describeImport({
   notApplied,
 }: Imported): string[] {
   const applied = counted(confirmed + corrected + noValue, "decision");
-  const listed = notApplied.slice(0, MOST_LISTED);
+  const listed = notApplied.slice(0, MAX_LISTED);
   return [
     `Applied ${applied}: ${confirmed} confirmed, ${corrected} corrected, ${noValue} with no value.`,
     alreadyApplied > 0 && `${counted(alreadyApplied, "row was", "rows were")} applied before.`,
@@ -31,13 +31,14 @@ export function describeImport({
   ].filter((line) => line !== false);
 }
 
-/** A line for each property of which something is measured, or demanded. */
-export function describeMeasures(properties: Omit<PropertyProgress, "left">[]): string[] {
+/** A line for each property with a measured accuracy or a `minAccuracy`. */
+export function describeAccuracies(properties: Omit<PropertyProgress, "left">[]): string[] {
   return properties.flatMap(({ name, accuracy, minAccuracy, checksNeeded }) => {
     const measure = accuracy && `${describeAccuracy(accuracy)}.`;
-    const parts = [measure, minAccuracy !== undefined && outlook(`minAccuracy ${minAccuracy}`, checksNeeded)].filter(
-      Boolean,
-    );
+    const parts = [
+      measure,
+      minAccuracy !== undefined && checksNeededText(`minAccuracy ${minAccuracy}`, checksNeeded),
+    ].filter(Boolean);
     return parts.length > 0 ? [`${name}: ${parts.join(" ")}`] : [];
   });
 }
@@ -51,7 +52,7 @@ function describeAccuracy({ share, interval, checks }: Accuracy): string {
   return `${percent(share)} right (95% interval ${interval.map(percent).join(" to ")}, ${counted(checks, "check")})`;
 }
 
-function outlook(goal: string, checksNeeded: PropertyProgress["checksNeeded"]): string {
+function checksNeededText(goal: string, checksNeeded: PropertyProgress["checksNeeded"]): string {
   if (checksNeeded === 0) return `The next run writes the values that meet ${goal}.`;
   if (!checksNeeded) return `That is too poor for ${goal}, so its values stay held.`;
   return `It takes about ${counted(checksNeeded, "more check")} to prove ${goal}: use --audit.`;

@@ -73,7 +73,7 @@ export class DecisionHandler {
 const takenBy = ({ verdict }: Decision): string | undefined =>
   verdict.kind === "takeBack" ? verdict.decision : undefined;
 
-/** Runs of decisions about different items. A take-back is a run by itself. */
+/** Splits into consecutive batches in which no item occurs twice. A take-back is a batch by itself. */
 function independentBatches(decisions: Decision[]): Decision[][] {
   const batches: Map<string, Decision>[] = [];
   let open: Map<string, Decision> | undefined;

@@ -63,7 +63,7 @@ export function mostInformativeFirst(items: Item[]): Item[] {
   return ranked.sort((a, b) => b.worth - a.worth || a.turn - b.turn).map(({ item }) => item);
 }
 
-/** The order depends on nothing that is known of an answer, and is the same for the same audit. */
+/** A shuffle that is independent of the answers, and repeatable for one audit. */
 export function inRandomOrder(items: Item[], { name }: AuditSample): Item[] {
   const keyed = items.map((item) => ({ item, sortKey: digestOf(name + item.id) }));
   return keyed.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1)).map(({ item }) => item);

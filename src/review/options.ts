@@ -32,7 +32,7 @@ export class OptionSearch {
   }
 }
 
-/** Each goes by its first tag that names no other node. */
+/** Each target is named by its first unique tag. */
 function targetsOf({ targets = [], index }: ReviewedProperty): Searchable[] {
   return targets.flatMap(({ tags, words }) => {
     const own = tags.filter((tag) => index?.find(tag).length === 1);

@@ -19,7 +19,7 @@ export interface PageApi {
   page(request: PageRequest): Promise<ItemPage>;
   details(request: { item: string }): Promise<ItemDetails>;
   search(request: { property: string; text: string }): Promise<Option[]>;
-  /** Every value of a property that has no more of them than there are digits. */
+  /** All values of a property that has at most nine, one for each digit key. */
   shortlist(request: { property: string }): Promise<Shown[]>;
   check(request: { property: string; entries: string[] }): Promise<Checked>;
   decide(request: { decisions: Decision[] }): Promise<{ outcomes: DecisionOutcome[]; progress?: ReviewProgress }>;
@@ -27,7 +27,7 @@ export interface PageApi {
 }
 
 export const DIGITS = 9;
-const MOST_OPTIONS = 50;
+const MAX_OPTIONS = 50;
 const NO_DETAILS: ItemDetails = { alternatives: [], neighbours: [] };
 const BOOLEANS: Option[] = [{ entry: "true" }, { entry: "false" }];
 
@@ -41,7 +41,7 @@ export function pageApi(queue: ReviewQueue): PageApi {
     progress: () => queue.progress(),
     decide: async ({ decisions }) => ({
       outcomes: await queue.decide(decisions),
-      // A saved decision must not read as unsaved for want of a count.
+      // A failure to count must not make a saved decision look unsaved.
       progress: await queue.progress().catch(() => undefined),
     }),
   };
@@ -68,7 +68,7 @@ function blinded(api: PageApi): PageApi {
 
 async function optionsOf(queue: ReviewQueue, name: string, text: string): Promise<Option[]> {
   const property = queue.about.properties.find((known) => known.name === name);
-  if (property?.hasOptions) return queue.search(name, text, MOST_OPTIONS);
+  if (property?.hasOptions) return queue.search(name, text, MAX_OPTIONS);
   return property?.type.type === "boolean" ? BOOLEANS.filter(({ entry }) => entry.startsWith(text.toLowerCase())) : [];
 }
 

@@ -7,7 +7,7 @@ import type { DecisionLog } from "./decision-log.js";
 import type { PropertyProgress } from "./types.js";
 
 /** What the coded records and the audits so far say of each property, whether or not it learns. */
-export function measures({ source, decisions }: DecisionLog): Omit<PropertyProgress, "left">[] {
+export function accuracyByProperty({ source, decisions }: DecisionLog): Omit<PropertyProgress, "left">[] {
   const rules = source.properties.map(({ rule }) => rule);
   const audits = auditsIn(decisions, rules);
   return source.properties.map(({ rule, field }) => {

@@ -18,11 +18,11 @@ import {
   recordCount,
 } from "./items.js";
 import { OptionSearch } from "./options.js";
-import { measures } from "./progress.js";
+import { accuracyByProperty } from "./progress.js";
 import type * as api from "./types.js";
 import { checkValue, describeProperty, entryOf, shown, verdictOn } from "./values.js";
 
-const ITEMS_A_READ = 5000;
+const ITEMS_PER_READ = 5000;
 const RECORDS_NAMED = 5;
 const ALTERNATIVES = 5;
 const NEIGHBOURS = 3;
@@ -77,7 +77,7 @@ export class Queue implements api.ReviewQueue {
     const hasValue = (item: Item): boolean => value === undefined || entriesOf(item).includes(value);
     // A search reads one more batch of texts each time, so that its first matches come at once.
     const unread = words.length > 0 ? this.inOrder.filter((item) => !item.inputs && isDue(item)) : [];
-    await readTexts(this.decisionLog.source, unread.splice(0, ITEMS_A_READ));
+    await readTexts(this.decisionLog.source, unread.splice(0, ITEMS_PER_READ));
     const start = this.inOrder.indexOf(this.byId.get(after ?? "") as Item) + 1;
     const ahead = this.inOrder.slice(start, unread[0] && this.inOrder.indexOf(unread[0]));
     const items = await firstCurrent(this.decisionLog, ahead, limit, (item) => isFound(item) && hasValue(item));
@@ -138,7 +138,7 @@ export class Queue implements api.ReviewQueue {
       if (name) left.set(name, (left.get(name) ?? 0) + this.countOf(open));
       total += this.countOf(item.candidates);
     }
-    const properties = measures(this.decisionLog).map((own) => ({ ...own, left: left.get(own.name) ?? 0 }));
+    const properties = accuracyByProperty(this.decisionLog).map((own) => ({ ...own, left: left.get(own.name) ?? 0 }));
     const allLeft = properties.reduce((sum, own) => sum + own.left, 0);
     return { decided: total - allLeft, left: allLeft, properties };
   }
@@ -191,7 +191,7 @@ async function firstCurrent(
   const found: Item[] = [];
   for (let next = 0, step = limit; found.length < limit && next < items.length; step *= 2) {
     const part: Item[] = [];
-    while (part.length < Math.min(step, ITEMS_A_READ) && next < items.length) {
+    while (part.length < Math.min(step, ITEMS_PER_READ) && next < items.length) {
       const item = items[next++] as Item;
       if (isWanted(item)) part.push(item);
     }

@@ -20,7 +20,7 @@ export interface ReviewServer {
 }
 
 const HOST = "127.0.0.1";
-const MOST_BODY_BYTES = 10_000_000;
+const MAX_BODY_BYTES = 10_000_000;
 
 const text = z.string();
 const verdict = z.discriminatedUnion("kind", [
@@ -47,15 +47,15 @@ const REQUESTS: { [Name in keyof PageApi]: z.ZodType<Parameters<PageApi[Name]>[0
 export async function serveReview(queue: ReviewQueue, { port }: { port?: number } = {}): Promise<ReviewServer> {
   const token = randomBytes(24).toString("hex");
   const server = createServer(getRequestListener(routes(queue, token).fetch, { overrideGlobalObjects: false }));
-  await listen(server, port === undefined ? steadyPorts(queue.about.id) : [port]);
+  await listen(server, port === undefined ? stablePorts(queue.about.id) : [port]);
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}/?token=${token}`,
     close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
 }
 
-/** A browser keeps unsent decisions by port, so a queue comes back on the one that it had. */
-function steadyPorts(queueId: string): number[] {
+/** A browser keeps unsent decisions by port, so a queue gets the same port at each start. */
+function stablePorts(queueId: string): number[] {
   const first = 20_000 + (hash("sha256", queueId, "buffer").readUInt32BE() % 10_000);
   return Array.from({ length: 20 }, (_, step) => first + step);
 }
@@ -76,7 +76,7 @@ function routes(queue: ReviewQueue, token: string): Hono {
   const app = new Hono();
   app.use(secureHeaders({ contentSecurityPolicy: { frameAncestors: ["'none'"] }, strictTransportSecurity: false }));
   app.use(ownPageOnly(token));
-  app.use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (c) => c.text("The request is over 10 MB.", 413) }));
+  app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => c.text("The request is over 10 MB.", 413) }));
   app.get("/", (c) => c.html(documentOf("review", queue.about, { hasServer: true })));
   for (const name of Object.keys(REQUESTS) as (keyof PageApi)[]) {
     app.post(`/api/${name}`, async (c) => {

@@ -58,7 +58,7 @@ export function checkCell(reviewed: Learnable, cell: string, conventions: Conven
   return "problem" in reading ? reading : checkValue(reviewed, reading.value, conventions);
 }
 
-/** A correction that comes to the suggestion confirms it, or an audit would count a right answer as wrong. */
+/** A correction that equals the suggestion confirms it, or an audit would count a right answer as wrong. */
 export function verdictOn({ field }: Learnable, suggestion: Json, value: Json): Pick<Review, "verdict" | "value"> {
   if (isEmpty(value)) return { verdict: "no_value", value: null };
   const isSuggested = agree(shapeOf(field), comparable(value, field), comparable(suggestion, field));

@@ -6,7 +6,7 @@ import type { ReviewSource } from "../../dataset/review.js";
 import { withView } from "../../pipeline/operate/dataset.js";
 import { chosenProperties } from "../../report/names.js";
 import { DecisionLog } from "../../review/decision-log.js";
-import { measures } from "../../review/progress.js";
+import { accuracyByProperty } from "../../review/progress.js";
 import { Queue } from "../../review/queue.js";
 import { checkSheetName, exportSheet } from "../../review/sheet/export.js";
 import { importSheet } from "../../review/sheet/import.js";
@@ -27,7 +27,7 @@ import {
   tableOptions,
   wholeNumberBetween,
 } from "../options.js";
-import { describeImport, describeMeasures } from "../review-text.js";
+import { describeAccuracies, describeImport } from "../review-text.js";
 import type { Printout, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
 
@@ -150,10 +150,10 @@ async function writeSheet(queue: Queue, { path, name }: FilePlace): Promise<Prin
 
 async function applySheet(decisionLog: DecisionLog, table: Table): Promise<Printout> {
   const imported = await importSheet(decisionLog, table);
-  const properties = measures(decisionLog);
+  const properties = accuracyByProperty(decisionLog);
   return {
     json: { file: table.name, ...imported, properties },
-    text: [...describeImport(imported), ...describeMeasures(properties)].join("\n"),
+    text: [...describeImport(imported), ...describeAccuracies(properties)].join("\n"),
     ok: imported.notApplied.every(({ status }) => status !== "failed"),
   };
 }
@@ -175,7 +175,7 @@ async function servePage(session: Session, queue: Queue, port: number | undefine
     await queue.decide([]);
   }
   const { decided, properties } = await queue.progress();
-  for (const line of [`${counted(decided, "value is", "values are")} decided.`, ...describeMeasures(properties)])
+  for (const line of [`${counted(decided, "value is", "values are")} decided.`, ...describeAccuracies(properties)])
     session.terminal.note(line);
   return undefined;
 }

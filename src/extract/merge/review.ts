@@ -9,7 +9,7 @@ import { answerIn, type OwnValue, type PropertyState, type StoredAnswer, type Su
 import { dropped, noHistory, refilled } from "./transitions.js";
 import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
-/** Stands for the run, where a person wrote a value. */
+/** The run id of a value that a person wrote. */
 const REVIEW_RUN = "review";
 
 export type Signature = { id: string; reviewer: string; time: string };
@@ -23,12 +23,12 @@ export type Review = Signature & {
   value: Json;
   /** What they were shown. */
   answer: Pick<StoredAnswer, "value" | "model" | "definition" | "confidence">;
-  /** The random draw that it came up in. Only these measure. */
+  /** The audit that it is part of. Only these decisions measure accuracy. */
   audit?: string;
   taken_back?: Signature;
 };
 
-/** The same of a node, with what it did to the target. */
+/** A decision about a node, with what it did to the target. */
 export type NodeReview = Review & {
   instance_space: string;
   instance_external_id: string;
@@ -41,7 +41,7 @@ export type NodeReview = Review & {
   confidence_before: Json;
   /** The time of the extractor's last write that the person saw. */
   seen_write?: string;
-  /** A decision is stored first, so that no call can see its value and not know of it. */
+  /** A decision is stored first, so that no run can see its value and not know of it. */
   is_written: boolean;
   /** It was never written, and does not count: another decision came first, or the node had changed. */
   is_refused?: boolean;
@@ -78,7 +78,7 @@ export function asDecided(rule: Rule, review: NodeReview, state: PropertyState |
   return { status: "success", answer, target: { ...target, own: [...kept, ...own] } };
 }
 
-/** `needOf`, where a person may have had the last word. */
+/** `needOf`, taking the node's review decision into account. */
 export function needAfterReview(
   rule: Rule,
   snapshot: Snapshot,
@@ -91,7 +91,7 @@ export function needAfterReview(
   return needOf(rule, snapshot, withLapsed(rule, snapshot, stored, review, validity), validity, author);
 }
 
-/** Nothing, unless a call wrote while the person decided, or the target was wiped. */
+/** Nothing, unless a run wrote while the person decided, or the target was wiped. */
 function needOfDecided(
   rule: Rule,
   snapshot: Snapshot,

@@ -2,7 +2,7 @@ import type { ReviewableDataset } from "../../dataset/dataset.js";
 import type { Call } from "../../run/call.js";
 import { type Invocation, operate } from "../../run/operation.js";
 import { ViewDataset } from "../learning/dataset.js";
-import { NodeSource } from "../review/source.js";
+import { ViewReviewSource } from "../review/source.js";
 import { inspect } from "./inspection.js";
 
 /** A command on a whole view cannot be resumed, so it gets the longest time that a run may have. */
@@ -12,7 +12,7 @@ const LONGEST_RUN_SECONDS = 86_400;
 export async function openView(call: Call): Promise<ReviewableDataset> {
   const inspection = await inspect(call);
   const data = new ViewDataset(call, inspection.pipeline, inspection.store);
-  return Object.assign(data, { review: () => NodeSource.open(call, inspection, data) });
+  return Object.assign(data, { review: () => ViewReviewSource.open(call, inspection, data) });
 }
 
 export function withView<T>(

@@ -10,7 +10,7 @@ import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { OWN_LABEL } from "../../extract/values/source.js";
 import type { Learnable } from "../../learn/labels/read.js";
-import { bookkeepingOf, NODE_GONE, TARGET_CHANGED, TEXT_CHANGED } from "./edit.js";
+import { metadataBefore, NODE_GONE, TARGET_CHANGED, TEXT_CHANGED } from "./edit.js";
 
 export type NodeCandidate = ReviewCandidate & { state: Held | Success };
 
@@ -30,7 +30,7 @@ function ownItems({ type }: Rule, { answer, target }: Held | Success): Json[] {
   return without(items, without(items, valuesOf(target.own), type), type);
 }
 
-/** Why the node is not as the answer left it, if it is not. */
+/** What has changed on the node since it was answered, if anything. */
 export function changeIn({ rule, state, isHeld }: NodeCandidate, snapshot: Snapshot | undefined): Refusal | undefined {
   if (!snapshot) return NODE_GONE;
   if (snapshot.textHash !== state.answer.text_hash) return TEXT_CHANGED;
@@ -63,7 +63,7 @@ export function nodeReview(
       before,
       after: isAsItIs ? before : rule.type.list && all.length > 0 ? all : (all[0] ?? null),
     },
-    ...bookkeepingOf(plan, rule, snapshot),
+    ...metadataBefore(plan, rule, snapshot),
     ...{ seen_write: state.target.last_write?.time, is_written: false, sequence: (earlier?.sequence ?? 0) + 1 },
   };
 }

@@ -38,7 +38,7 @@ export class ReviewEdit implements NodeEdit {
     const { rule, review } = this;
     const isChange = !review.taken_back && !isSame(review.before, review.after, rule.type);
     this.wasWritten = isChange && !!snapshot && isSame(targetValue(snapshot, rule.target), review.after, rule.type);
-    const refusal = snapshot ? this.objection(snapshot) : NODE_GONE;
+    const refusal = snapshot ? this.conflictIn(snapshot) : NODE_GONE;
     return {
       values: snapshot && !refusal ? this.valuesFor(snapshot) : {},
       propertyCount: 1,
@@ -55,8 +55,8 @@ export class ReviewEdit implements NodeEdit {
     };
   }
 
-  /** The target may also be as it is to become: a reply can be lost. */
-  private objection(snapshot: Snapshot): Refusal | undefined {
+  /** The target may already hold the new value, if the reply to an earlier write was lost. */
+  private conflictIn(snapshot: Snapshot): Refusal | undefined {
     const { text_hash, before, after } = this.review;
     if (snapshot.textHash !== text_hash) return TEXT_CHANGED;
     const current = targetValue(snapshot, this.rule.target);
@@ -95,7 +95,7 @@ export class ReviewEdit implements NodeEdit {
 }
 
 /** What a take-back has to put back beside the value. */
-export function bookkeepingOf(
+export function metadataBefore(
   plan: Plan,
   rule: Rule,
   snapshot: Snapshot,

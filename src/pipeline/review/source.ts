@@ -19,10 +19,10 @@ import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
 import { nodeNamed, ReviewWriter, recordOf } from "./writing.js";
 
 /** Few enough to be finished within the grace that follows a Ctrl-C. */
-const DECISIONS_A_STEP = 1000;
+const DECISIONS_PER_STEP = 1000;
 
 /** A pipeline's answers, in CDF or the local project. It takes no lease, and writes no row that a run writes. */
-export class NodeSource implements ReviewSource<NodeCandidate> {
+export class ViewReviewSource implements ReviewSource<NodeCandidate> {
   readonly id: string;
   readonly title: string;
   readonly guidance: Guidance;
@@ -39,7 +39,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     this.guidance = inspection.pipeline.plan.guidance;
   }
 
-  static async open(call: Call, inspection: Inspection, data: TrainingData): Promise<NodeSource> {
+  static async open(call: Call, inspection: Inspection, data: TrainingData): Promise<ViewReviewSource> {
     const { pipeline, store, context } = inspection;
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
     store.reviews = new Reviews(store.tables, true);
@@ -49,7 +49,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
       context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })),
     );
     const trained = pipeline.plan.labelled && (await lastTrained(data, pipeline.plan, undefined));
-    const source = new NodeSource(call, inspection, properties, trained);
+    const source = new ViewReviewSource(call, inspection, properties, trained);
     for (const reviewed of properties) {
       await source.writerFor(reviewed).write(abandoned.filter(({ target_id }) => target_id === reviewed.rule.targetId));
     }
@@ -122,7 +122,7 @@ export class NodeSource implements ReviewSource<NodeCandidate> {
     for (const reviewed of this.properties) {
       for (const part of chunks(
         jobs.filter((job) => propertyOf(job) === reviewed.rule.name),
-        DECISIONS_A_STEP,
+        DECISIONS_PER_STEP,
       )) {
         this.call.budget.asking.throwIfOver();
         const outcomes = await work(this.writerFor(reviewed), part);

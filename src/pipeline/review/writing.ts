@@ -33,7 +33,7 @@ export class ReviewWriter {
     this.rule = reviewed.rule;
   }
 
-  /** A target that changed under the write gets a second look, as a call may have released the value just then. */
+  /** A target that changed under the write gets a second look, as a run may have released the value just then. */
   async apply(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
     const first = await this.attempt(decisions);
     const again = decisions.filter((_, index) => first[index] === TARGET_CHANGED);
@@ -81,7 +81,7 @@ export class ReviewWriter {
     return new Map(edits.map(({ review, refusal }) => [review, refusal]));
   }
 
-  /** The node first, so that no call sees a person's value without the decision. */
+  /** The node first, so that no run sees a person's value without the decision. */
   async takeBack(nodes: NodeId[], decision: string, by: Signature): Promise<(Refusal | undefined)[]> {
     const { cdf, plan, rule } = this;
     await this.store.reviews.refresh(cdf);
@@ -118,7 +118,7 @@ export class ReviewWriter {
     );
   }
 
-  /** A call may have released the very value that the person was shown. Their decision holds. */
+  /** A run may have released the very value that the person was shown. Their decision holds. */
   private async reread(shown: NodeCandidate, snapshot: Snapshot): Promise<NodeCandidate> {
     const row = await this.store.rows.read(this.cdf, rowKey(nodeNamed(shown.record)));
     const stored = isSound(row) ? lookUp(row.properties, this.rule.name) : undefined;

@@ -11,8 +11,8 @@ import { REVIEWED_KEY } from "./metadata.js";
 import { time } from "./row-codec.js";
 import { rowKey, type StateTables } from "./tables.js";
 
-const MOST_WARNINGS = 10;
-/** Allows for a row that is slow to show. */
+const MAX_WARNINGS = 10;
+/** Allows for a row that RAW is slow to list. */
 export const REVIEW_OVERLAP_MS = 10_000;
 /** A decision that is stored and not written by then belongs to a reviewer who was cut off. */
 const ABANDONED_MS = 60_000;
@@ -56,7 +56,7 @@ const placeOf = (node: string, targetId: string): string => `${node}~${signature
 const placeIn = (review: NodeReview): string => placeOf(rowKey(nodeOf(review)), review.target_id);
 const DECISION_SUFFIX = /~\d+-[\da-f]{12}$/;
 
-/** A row with no `sequence` is from when a place had one row, and keeps its key. */
+/** Stored rows with no `sequence` have the place alone as their key. */
 function keyIn(review: NodeReview): string {
   const { sequence, id } = review;
   return placeIn(review) + (sequence === undefined ? "" : `~${sequence}-${signatureOf(id).slice(0, 12)}`);
@@ -80,7 +80,7 @@ function byPrecedence(a: Row, b: Row): number {
  * row of its own, which no other decision replaces or deletes. A place is one target of one node.
  */
 export class Reviews {
-  /** Those that came after the first look. */
+  /** The decisions that `refresh` has found. */
   readonly arrivals = new Map<string, NodeReview>();
   private readonly table: RawTable<object>;
   /** By place, in order of precedence, and without the refused. */
@@ -88,7 +88,7 @@ export class Reviews {
   private readonly damaged = new Map<string, Fault>();
   private listing?: Promise<void>;
   private isDenied = false;
-  private lookedMs?: number;
+  private readAtMs?: number;
 
   /** `needsAccess`: fail without the right to read the table, even where nobody has decided anything. */
   constructor(
@@ -111,7 +111,7 @@ export class Reviews {
     ]);
   }
 
-  /** Where a row cannot be read, a person has decided something, and nobody knows what. */
+  /** A damaged row is a decision of unknown content, so its place must be left alone. */
   faultOf(node: string, targetId: string): Fault | undefined {
     return this.damaged.size > 0 ? this.damaged.get(placeOf(node, targetId)) : undefined;
   }
@@ -132,21 +132,21 @@ export class Reviews {
   }
 
   loadAll(cdf: Cdf): Promise<void> {
-    this.lookedMs ??= cdf.serverNow();
+    this.readAtMs ??= cdf.serverNow();
     this.listing ??= this.list(cdf, undefined, (row) => this.keep(row));
     return this.listing;
   }
 
-  /** Takes in what was decided since the last look, if there was one and it was no later than `staleMs`. */
+  /** Reads the rows stored since the last read, if there was one and it was no later than `staleMs`. */
   async refresh(cdf: Cdf, staleMs = Number.POSITIVE_INFINITY): Promise<void> {
-    const [since, nowMs] = [this.lookedMs, cdf.serverNow()];
+    const [since, nowMs] = [this.readAtMs, cdf.serverNow()];
     if (since === undefined || since > staleMs) return;
     await this.list(cdf, since - REVIEW_OVERLAP_MS, (row) => {
       const isKnown = signatureOf(this.rowOf(row.review)?.review ?? null) === signatureOf(row.review);
       if (!isKnown) this.arrivals.set(row.key, row.review);
       this.keep(row);
     });
-    this.lookedMs = nowMs;
+    this.readAtMs = nowMs;
   }
 
   /** Those that were stored after that time. */
@@ -162,7 +162,7 @@ export class Reviews {
     const first = await this.reading(cdf, () => this.table.resume(cdf, { limit: 1, writtenAfterMs }, undefined).next());
     const hasNews = Boolean(first?.value?.items.length || first?.value?.nextCursor);
     if (!hasNews && writtenAfterMs === undefined) {
-      this.lookedMs ??= nowMs;
+      this.readAtMs ??= nowMs;
       this.listing ??= Promise.resolve();
     }
     return hasNews;
@@ -216,13 +216,13 @@ export class Reviews {
     const message =
       `The row ${key} of the RAW table ${this.table.name} cannot be read (${error.issues[0]?.path.join(".")} is missing ` +
       'or malformed), so its value is left alone. Correct the row, or delete it. Then run "failures --retry".';
-    if (this.damaged.size < MOST_WARNINGS) this.tables.log.warn(message);
+    if (this.damaged.size < MAX_WARNINGS) this.tables.log.warn(message);
     this.damaged.set(place, { cause: "damaged_state", message });
     return undefined;
   }
 }
 
-/** Told by a row of the main table, which every identity of the pipeline can read. */
+/** Whether there are any decisions. It reads a row of the main table, which every identity of the pipeline can read. */
 export async function isReviewed(cdf: Cdf, tables: StateTables): Promise<boolean> {
   return (await tables.needed(() => tables.table().get(cdf, REVIEWED_KEY))) !== undefined;
 }

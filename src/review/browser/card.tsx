@@ -10,7 +10,7 @@ import type { PageState } from "./page-state.js";
 import { CommandButton, formatConfidence, ItemText, Value } from "./pieces.js";
 import { propertyOf, targets } from "./values.js";
 
-const MOST_IDS = 3;
+const MAX_IDS = 3;
 
 /** One item, with all that helps to decide it. */
 export function Card({ state, item }: { state: PageState; item: ReviewItem }): VNode {
@@ -55,7 +55,7 @@ function Record({ item }: { item: ReviewItem }): VNode {
     if (text && mark) text.scrollTop = mark.offsetTop - text.clientHeight / 2;
   }, []);
   const { records, recordCount } = item;
-  const named = records.slice(0, MOST_IDS);
+  const named = records.slice(0, MAX_IDS);
   return (
     <div>
       <div class="record" ref={box}>

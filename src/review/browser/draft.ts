@@ -4,7 +4,7 @@ import type { Option, ReviewItem, Shown } from "../types.js";
 import { callApi } from "./api.js";
 import { propertyOf } from "./values.js";
 
-/** A value in the making. */
+/** The value being edited. */
 interface Draft {
   /** The items of a list, so far. */
   entries: string[];
@@ -15,7 +15,7 @@ interface Draft {
   problem?: string;
 }
 
-export interface Drafting extends Draft {
+export interface DraftEditor extends Draft {
   kind: "options" | "json" | "typed";
   /** Items are added one by one. */
   isList: boolean;
@@ -26,14 +26,14 @@ export interface Drafting extends Draft {
   enter(how?: { option?: Option; isFinal?: boolean }): void;
 }
 
-export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: Shown) => void): Drafting {
+export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: Shown) => void): DraftEditor {
   const { name: property, type, hasOptions } = propertyOf(item);
   const kind = type.type === "json" ? "json" : hasOptions || type.type === "boolean" ? "options" : "typed";
   const isList = type.list === true && kind !== "json";
-  const [draft, change, inTurn] = useTurns(firstDraft(item, kind, isList, selection));
+  const [draft, change, enqueue] = useQueuedDraft(firstDraft(item, kind, isList, selection));
 
   const search = (text: string): void =>
-    inTurn(async () => {
+    enqueue(async () => {
       if (kind !== "options" || text !== draft.typed) return;
       const options = await callApi("search", { property, text: text.trim() });
       if (text === draft.typed) change({ options, active: text.trim() && options.length > 0 ? 0 : undefined });
@@ -46,10 +46,10 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
     };
   }, []);
 
-  const enter: Drafting["enter"] = ({ option, isFinal } = {}) => {
+  const enter: DraftEditor["enter"] = ({ option, isFinal } = {}) => {
     const { typed } = draft;
     if (isList) change({ typed: "", active: undefined });
-    inTurn(async () => {
+    enqueue(async () => {
       try {
         const entry = await entryOf(typed, option);
         if (!entry && !isList) throw new Error("Give a value, or cancel and choose No value.");
@@ -91,19 +91,19 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
   };
 }
 
-/** Keys come faster than answers and drawings, so the draft changes in place, and its requests take turns. */
-function useTurns(first: Draft): [Draft, (change: Partial<Draft>) => void, (work: () => Promise<void>) => void] {
+/** Keys arrive faster than replies and renders, so the draft is mutated in place and its requests are queued. */
+function useQueuedDraft(first: Draft): [Draft, (change: Partial<Draft>) => void, (work: () => Promise<void>) => void] {
   const [draft] = useState(first);
   const [, redraw] = useState({});
   const last = useRef(Promise.resolve());
   const change = (changes: Partial<Draft>): void => redraw({ ...Object.assign(draft, changes) });
-  const inTurn = (work: () => Promise<void>): void => {
+  const enqueue = (work: () => Promise<void>): void => {
     last.current = last.current.then(work).catch((error) => change({ problem: messageOf(error) }));
   };
-  return [draft, change, inTurn];
+  return [draft, change, enqueue];
 }
 
-function firstDraft({ suggestion }: ReviewItem, kind: Drafting["kind"], isList: boolean, selection: string): Draft {
+function firstDraft({ suggestion }: ReviewItem, kind: DraftEditor["kind"], isList: boolean, selection: string): Draft {
   const { value, entries } = suggestion;
   if (kind === "json") return { entries: [], options: [], typed: value === null ? "" : JSON.stringify(value, null, 2) };
   const typed = selection || (kind === "typed" && !isList ? entries.join("") : "");

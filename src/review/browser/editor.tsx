@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PropertyType } from "../../cdf/types.js";
 import type { ReviewItem, Shown } from "../types.js";
-import { type Drafting, useDraft } from "./draft.js";
+import { type DraftEditor, useDraft } from "./draft.js";
 import { propertyOf } from "./values.js";
 
 interface EditorProps {
@@ -63,7 +63,7 @@ export function Editor({ item, selection, onChoose, onCancel }: EditorProps): VN
   );
 }
 
-function Entry({ draft, type }: { draft: Drafting; type: PropertyType }): VNode {
+function Entry({ draft, type }: { draft: DraftEditor; type: PropertyType }): VNode {
   const field = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     field.current?.focus();
@@ -104,7 +104,7 @@ function Entry({ draft, type }: { draft: Drafting; type: PropertyType }): VNode 
   );
 }
 
-function actionOf(event: KeyboardEvent, draft: Drafting, isEmpty: boolean): (() => void) | undefined {
+function actionOf(event: KeyboardEvent, draft: DraftEditor, isEmpty: boolean): (() => void) | undefined {
   const { key, ctrlKey, metaKey, repeat } = event;
   const last = draft.entries.at(-1);
   if (key === "Enter" && !repeat && (draft.kind !== "json" || ctrlKey || metaKey)) return () => draft.enter();
@@ -113,7 +113,7 @@ function actionOf(event: KeyboardEvent, draft: Drafting, isEmpty: boolean): (() 
   return key === "ArrowDown" || key === "ArrowUp" ? () => draft.move(key === "ArrowDown" ? 1 : -1) : undefined;
 }
 
-function Entries({ draft }: { draft: Drafting }): VNode {
+function Entries({ draft }: { draft: DraftEditor }): VNode {
   const remove = (entry: string): void => {
     draft.remove(entry);
     document.getElementById("entry")?.focus();
@@ -135,7 +135,7 @@ function Entries({ draft }: { draft: Drafting }): VNode {
   );
 }
 
-function Options({ draft }: { draft: Drafting }): VNode {
+function Options({ draft }: { draft: DraftEditor }): VNode {
   useLayoutEffect(() => {
     document.getElementById(`option-${draft.active}`)?.scrollIntoView({ block: "nearest" });
   }, [draft.active]);

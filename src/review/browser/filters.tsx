@@ -6,12 +6,12 @@ import type { PageState } from "./page-state.js";
 import { CommandButton } from "./pieces.js";
 import { targets } from "./values.js";
 
-const MOST_VALUES = 200;
+const MAX_VALUES = 200;
 
 export function Filters({ state }: { state: PageState }): VNode {
   const { filter, values, matching, unsearched } = state.loader;
   const narrow = (change: ItemFilter): void => state.filterBy({ ...filter, ...change });
-  const listed = values.slice(0, MOST_VALUES);
+  const listed = values.slice(0, MAX_VALUES);
   if (filter.value && !listed.some(({ entry }) => entry === filter.value))
     listed.push({ entry: filter.value, count: 0 });
   const leave = (event: KeyboardEvent): void => {

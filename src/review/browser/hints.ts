@@ -4,7 +4,7 @@ import { callApi } from "./api.js";
 import { isSame } from "./values.js";
 
 const ITEMS_AHEAD = 20;
-const MOST_ALTERNATIVES = 5;
+const MAX_ALTERNATIVES = 5;
 
 /** What helps with the next few items, fetched before they are shown. */
 export class Hints {
@@ -20,19 +20,19 @@ export class Hints {
     }
   }
 
-  /** Nothing until the details have come, so that a digit never changes its meaning under a finger. */
+  /** Nothing until the details have come, so that a digit key never changes its meaning while it is shown. */
   of({ id, property, suggestion }: ReviewItem): ItemDetails | undefined {
     const details = this.details.get(id);
     if (!details) return undefined;
     const shortlist = this.shortlists.get(property) ?? [];
-    const likeliest = details.alternatives.slice(0, MOST_ALTERNATIVES);
+    const likeliest = details.alternatives.slice(0, MAX_ALTERNATIVES);
     const others = shortlist.filter((option) => ![suggestion, ...likeliest].some((shown) => isSame(shown, option)));
     // With nothing to rank, each value keeps its digit from one item to the next.
     const alternatives = likeliest.length > 0 ? [...likeliest, ...others].slice(0, DIGITS) : shortlist;
     return { ...details, alternatives };
   }
 
-  /** A failure goes unsaid, and is tried again at the next key: one can decide without hints. */
+  /** Hints are optional, so a failure is not shown. The next key retries it. */
   private fetchOnce<T>(known: Map<string, T | undefined>, key: string, fetch: () => Promise<T>): void {
     if (known.has(key)) return;
     known.set(key, undefined);

@@ -3,7 +3,7 @@ import type { ItemFilter, ItemPage, ReviewItem } from "../types.js";
 import { callApi } from "./api.js";
 
 const PAGE_SIZE = 60;
-const FEWEST_AHEAD = 40;
+const MIN_AHEAD = 40;
 const RETRY_MS = 2000;
 /** A search reads every text, so it waits for the end of the word. */
 const TYPING_PAUSE_MS = 200;
@@ -58,7 +58,7 @@ export class ItemLoader {
   }
 
   private async fill(): Promise<void> {
-    const hasEnough = this.ahead.length >= FEWEST_AHEAD && this.unsearched === 0;
+    const hasEnough = this.ahead.length >= MIN_AHEAD && this.unsearched === 0;
     if (this.isFetching || this.isClosed || this.isExhausted || hasEnough) return;
     this.isFetching = true;
     try {

@@ -14,8 +14,8 @@ export interface Step {
 }
 
 const SESSION_KEY = `${about.id}/desk`;
-const MOST_STEPS = 50;
-const MOST_KEPT_CHARACTERS = 1_000_000;
+const MAX_STEPS = 50;
+const MAX_SESSION_CHARACTERS = 1_000_000;
 const LIST_LENGTH = 20;
 
 /** The page's state, and all that a reviewer can do to it. Nothing here waits for the server. */
@@ -109,7 +109,7 @@ export class PageState {
     this.moveOn();
   }
 
-  /** Gives up these decisions, and any that wait behind a failed one. Their items are the server's to offer again. */
+  /** Gives up these decisions, and any that wait behind a failed one. The server then offers their items again. */
   discard(pending: PendingDecision[]): void {
     const items = new Set(pending.map(({ decision }) => decision.item));
     const failed = new Set(
@@ -143,7 +143,7 @@ export class PageState {
   }
 
   private record(step: Step): void {
-    this.steps = [step, ...this.steps].slice(0, MOST_STEPS);
+    this.steps = [step, ...this.steps].slice(0, MAX_STEPS);
     this.moveOn();
   }
 
@@ -160,7 +160,7 @@ export class PageState {
 
   /** For a reload: the filter, the view, and as many steps as the storage has room for. */
   private keep(): void {
-    let room = MOST_KEPT_CHARACTERS;
+    let room = MAX_SESSION_CHARACTERS;
     const steps = this.steps.filter((step) => {
       room -= JSON.stringify(step).length;
       return room > 0;

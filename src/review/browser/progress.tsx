@@ -6,7 +6,7 @@ import { about } from "./api.js";
 import type { PageState } from "./page-state.js";
 import { targets } from "./values.js";
 
-/** Counts the decisions that are on their way too, so that it moves with the key. */
+/** Counts unsent decisions too, so that it moves at each key press. */
 export function ProgressBar({ state: { progress, saveQueue } }: { state: PageState }): VNode {
   const unsent = saveQueue.pending.reduce((sum, { refusal, valueCount }) => sum + (refusal ? 0 : valueCount), 0);
   const total = progress ? progress.decided + progress.left : 0;
@@ -56,13 +56,13 @@ function Accuracy(property: PropertyProgress): VNode {
         {accuracy
           ? `${formatShare(low)} to ${formatShare(high)}, from ${counted(accuracy.checks, "check")}. `
           : "No checks yet. "}
-        {outlookOf(property)}
+        {checksNeededText(property)}
       </p>
     </div>
   );
 }
 
-function outlookOf({ minAccuracy, checksNeeded }: PropertyProgress): string {
+function checksNeededText({ minAccuracy, checksNeeded }: PropertyProgress): string {
   if (minAccuracy === undefined || checksNeeded === undefined) return "";
   const goal = `${Number((minAccuracy * 100).toFixed(1))}%`;
   if (checksNeeded === null) return `Too many are wrong for more checks to prove ${goal}.`;

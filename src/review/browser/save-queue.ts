@@ -20,7 +20,7 @@ const RETRY_MS = 2000;
 /** Keeps decisions in the browser's storage until they are saved. Tabs share it, so each entry has its own key. */
 export class SaveQueue {
   pending: PendingDecision[] = [];
-  /** Why nothing gets through. */
+  /** Why the last request failed. */
   error?: string;
   private isSending = false;
   private retry?: number;

@@ -9,7 +9,7 @@ import type { ReviewItem } from "../types.js";
 import { SHEET_COLUMNS, textCell, valueCell, writeKey } from "./layout.js";
 
 /** A workbook with drop-downs is built in memory. */
-const MOST_WORKBOOK_ROWS = 200_000;
+const MAX_WORKBOOK_ROWS = 200_000;
 
 export function checkSheetName(name: string): void {
   if (!/\.(xlsx|csv)$/i.test(name)) throw new ExtractorError(`--export ${name}: name an .xlsx or a .csv file.`);
@@ -18,7 +18,7 @@ export function checkSheetName(name: string): void {
 /** Writes the undecided items, property by property, and returns their number. */
 export async function exportSheet(queue: Queue, { path, name }: FilePlace): Promise<number> {
   const { matching } = await queue.page({ filter: {}, limit: 1 });
-  if (isWorkbookName(name) && matching > MOST_WORKBOOK_ROWS) {
+  if (isWorkbookName(name) && matching > MAX_WORKBOOK_ROWS) {
     throw new ExtractorError(
       `The queue has over 200,000 rows, the limit for a workbook. Name a .csv, or use --property.`,
     );

@@ -7,9 +7,9 @@ import type { Table } from "../../table/formats/table.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
 import { verdictOn } from "../values.js";
-import { isAstray, isMarked, rowsOf, type SheetRow, saidIn } from "./read.js";
+import { decisionIn, isMarked, isSeparatedFromKey, rowsOf, type SheetRow } from "./read.js";
 
-const MOST_PROBLEMS = 30;
+const MAX_PROBLEMS = 30;
 const CHANGED = "Its text or value has changed since the sheet was made.";
 
 export interface Imported {
@@ -20,7 +20,7 @@ export interface Imported {
   /** Rows. */
   undecided: number;
   alreadyApplied: number;
-  /** Of the sheet's audit, in whichever rows. Absent for a sheet of held values. */
+  /** The checks that the sheet's audit still lacks. Absent for a sheet of held values. */
   auditLeft?: number;
   notApplied: { line: number; id: string; property: string; status: "stale" | "failed"; message: string }[];
 }
@@ -68,13 +68,13 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
       );
   }
   const audit = rows.find(({ key }) => key?.audit)?.key?.audit;
-  if (audit) result.auditLeft = await leftOf(decisionLog, audit);
+  if (audit) result.auditLeft = await checksLeftIn(decisionLog, audit);
   result.notApplied.sort((a, b) => a.line - b.line);
   return result;
 }
 
 /** An audit may have asked for more answers than there are. */
-async function leftOf(decisionLog: DecisionLog, audit: string): Promise<number> {
+async function checksLeftIn(decisionLog: DecisionLog, audit: string): Promise<number> {
   const done = decisionLog.decisions.filter((one) => one.audit === audit && !one.taken_back).length;
   const lacking = Number(audit.split("n")[1]) - done;
   if (lacking <= 0) return 0;
@@ -90,7 +90,7 @@ async function entriesOf(
   name: string,
   rows: SheetRow[],
 ): Promise<{ entries: Entry[]; lost: SheetRow[] }> {
-  const find = await finder(decisionLog, rows);
+  const find = await answerLookup(decisionLog, rows);
   const keyed = rows.filter(({ key }) => key);
   if (keyed.length > 1 && !keyed.some(find)) {
     throw new ExtractorError(
@@ -107,31 +107,31 @@ async function entriesOf(
       else if (isMarked(row)) refuse("Its key is missing or changed. Copy the row from the sheet as it was exported.");
       continue;
     }
-    const said = saidIn(row, about.reviewed, about.suggestion);
+    const decision = decisionIn(row, about.reviewed, about.suggestion);
     const twin = entries.get(row.key.item);
-    if (!said) continue;
-    if ("problem" in said) refuse(said.problem);
-    else if (about.item?.candidates.length && isAstray(row, about.item))
+    if (!decision) continue;
+    if ("problem" in decision) refuse(decision.problem);
+    else if (about.item?.candidates.length && isSeparatedFromKey(row, about.item))
       refuse(
         "Its text or property is not that of its key. Leave those as they are, and sort all the columns together.",
       );
-    else if (!twin) entries.set(row.key.item, { ...about, row, value: said.value });
-    else if (!isAlike(about.reviewed, twin.value, said.value))
+    else if (!twin) entries.set(row.key.item, { ...about, row, value: decision.value });
+    else if (!isAlike(about.reviewed, twin.value, decision.value))
       refuse(`Line ${twin.row.line} decides it otherwise. Remove one.`);
   }
   if (problems.length === 0) return { entries: [...entries.values()], lost };
-  const more = problems.length > MOST_PROBLEMS ? [`And ${problems.length - MOST_PROBLEMS} more.`] : [];
-  throw new ExtractorError([...problems.slice(0, MOST_PROBLEMS), ...more, "Nothing was applied."].join("\n"));
+  const more = problems.length > MAX_PROBLEMS ? [`And ${problems.length - MAX_PROBLEMS} more.`] : [];
+  throw new ExtractorError([...problems.slice(0, MAX_PROBLEMS), ...more, "Nothing was applied."].join("\n"));
 }
 
 /** Finds a row's answer by its key, or else the decision that was made about it. */
-async function finder(
+async function answerLookup(
   decisionLog: DecisionLog,
   rows: SheetRow[],
 ): Promise<(row: SheetRow) => Omit<Entry, "row" | "value"> | undefined> {
   const all = await decisionLog.source.candidates(true);
   const kinds = [...new Set(rows.flatMap(({ key }) => (key ? key.audit !== undefined : [])))];
-  // Where a call has released the held value since, the decision holds for what was written.
+  // Where a run has released the held value since, the decision holds for what was written.
   const groups = kinds.flatMap((isAudit) =>
     isAudit
       ? [itemsFrom(all, true)]

@@ -16,7 +16,7 @@ export const SHEET_COLUMNS = [
 export type SheetColumn = (typeof SHEET_COLUMNS)[number];
 
 /** A workbook's cell takes 32,767 characters. */
-const LONGEST_TEXT = 30_000;
+const MAX_TEXT_LENGTH = 30_000;
 
 /** What finds a row again. It starts with a word, so that no spreadsheet takes it for a number or a date. */
 export interface RowKey {
@@ -41,7 +41,7 @@ export function textCell(inputs: Input[]): string {
   const text = inputs
     .map((input) => (inputs.length > 1 || input.node ? `${inputLabel(input)}: ${input.text}` : input.text))
     .join("\n");
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).replace(/[\ud800-\udbff]$/, "")}…` : text;
+  return text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 /** A list's items are parted by semicolons, unless that could be misread. */

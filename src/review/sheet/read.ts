@@ -29,7 +29,7 @@ export type SheetRow = Record<Exclude<SheetColumn, "key">, string> & {
 };
 
 /** Null is no value. Undefined where the row is undecided. */
-export type Said = { value: Json } | { problem: string } | undefined;
+export type RowDecision = { value: Json } | { problem: string } | undefined;
 
 export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
   for (const name of ["key", "correct", "rightValue"]) requireColumn(table, name, AGAIN);
@@ -52,7 +52,7 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
 
 export const isMarked = ({ correct, rightValue }: SheetRow): boolean => correct !== "" || rightValue !== "";
 
-export function saidIn(row: SheetRow, reviewed: Learnable, suggestion: Json): Said {
+export function decisionIn(row: SheetRow, reviewed: Learnable, suggestion: Json): RowDecision {
   if (row.error)
     return { problem: `rightValue is ${row.error}, a formula's error. Type the value, or clear the cell.` };
   const isCorrect = verdictIn(row.correct);
@@ -91,12 +91,12 @@ function isOvertyped({ value, conventions }: SheetRow, reviewed: Learnable, sugg
   return "value" in checked && verdictOn(reviewed, suggestion, checked.value).verdict === "corrected";
 }
 
-/** Sorting only some columns parts a row from its key. An id or a text may be mangled, but hardly both. */
-export function isAstray({ id, text, property }: SheetRow, item: Item): boolean {
+/** Sorting only some columns separates a row from its key. An id or a text may be mangled, but hardly both. */
+export function isSeparatedFromKey({ id, text, property }: SheetRow, item: Item): boolean {
   const names = item.candidates.flatMap(({ record, rows }) => rows ?? record);
-  const essence = (words: string): string =>
+  const normalised = (words: string): string =>
     words
-      // Records with equal texts have them from different nodes.
+      // Equal texts may come from different related nodes, whose names are in the labels.
       .replace(/ of [\w-]+:.{1,256}?: /g, "")
       .replace(/[^a-z\d]/gi, "")
       .slice(0, 1000)
@@ -104,5 +104,5 @@ export function isAstray({ id, text, property }: SheetRow, item: Item): boolean 
   if (property !== "" && looseName(property) !== looseName((item.candidates[0] as ReviewCandidate).rule.name))
     return true;
   if (text === "" || names.includes(id)) return false;
-  return /[a-z]{3}/i.test(text) && essence(text) !== essence(textCell(item.inputs ?? []));
+  return /[a-z]{3}/i.test(text) && normalised(text) !== normalised(textCell(item.inputs ?? []));
 }
