@@ -3,6 +3,7 @@ import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { ReviewCandidate } from "../dataset/review.js";
 import { itemsOf } from "../extract/merge/compare.js";
+import { withWords } from "../extract/merge/quotes.js";
 import { recordText } from "../extract/prompt/build.js";
 import { sourceOf } from "../extract/values/source.js";
 import type { Learnable } from "../learn/labels/read.js";
@@ -162,7 +163,12 @@ export class Queue implements api.ReviewQueue {
     const { rule, answer } = open[0] as ReviewCandidate;
     const names = open.slice(0, RECORDS_NAMED).flatMap(({ record, rows }) => rows ?? record);
     return {
-      ...{ id: item.id, property: rule.name, inputs: item.inputs ?? [], evidence: answer.evidence ?? [] },
+      ...{
+        id: item.id,
+        property: rule.name,
+        inputs: item.inputs ?? [],
+        evidence: withWords(answer.evidence ?? [], item.inputs ?? []),
+      },
       ...{ suggestion: shown(answer.value), confidence: answer.confidence },
       ...{ source: sourceOf(answer.model), by: answer.model },
       ...{ recordCount: this.countOf(open), records: names.slice(0, this.sample ? 1 : RECORDS_NAMED) },

@@ -254,7 +254,7 @@ describe("provenance", () => {
     });
     world.later().put({ a: "false alarm" });
     await world.call();
-    expect(world.get("a").provenance).toEqual({ other: 1, tags });
+    expect(world.get("a").provenance).toEqual({ other: 1, tags: [{ ...tags[0], quote: null }] });
   });
 
   it("gives up detail, not the value, where it would not fit", async () => {

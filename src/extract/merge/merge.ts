@@ -206,15 +206,9 @@ export function ownAfter(policy: Policy, state: Pending, before: Json, after: Js
     .map((own) => (isAnswered(own.value) ? { ...own, text_hash: answer.text_hash } : own));
   const isReplaced = !mergesItems(policy, state) && !isSame(before, after, type);
   const written = isReplaced ? is : without(is, was, type);
-  return [...kept, ...without(written, valuesOf(kept), type).map((value) => ownValue(policy, answer, value))];
+  return [...kept, ...without(written, valuesOf(kept), type).map((value) => ownValue(answer, value))];
 }
 
-function ownValue(
-  { type }: Policy,
-  { links, evidence, text_hash, run_id, model, time, confidence }: StoredAnswer,
-  value: Json,
-): OwnValue {
-  const said = links?.find(({ node }) => isSame(node, value, type))?.mention ?? value;
-  const { quote, node } = evidence?.find((found) => isSame(found.value, said, type)) ?? {};
-  return { value, text_hash, run_id, model, time, quote, ...(node && { node }), confidence };
+function ownValue({ text_hash, run_id, model, time, confidence }: StoredAnswer, value: Json): OwnValue {
+  return { value, text_hash, run_id, model, time, confidence };
 }

@@ -7,7 +7,7 @@ import { isEmpty, isSame, targetValue } from "./compare.js";
 import { isForText } from "./decide.js";
 import { merge } from "./merge.js";
 import type { PropertyStates } from "./property-state.js";
-import { confidencesOf, lacksProvenance, provenanceOf } from "./provenance.js";
+import { confidencesOf, isProvenanceStale, provenanceOf } from "./provenance.js";
 import { confirmed, dropped, recogniseWrite } from "./transitions.js";
 import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
@@ -100,12 +100,13 @@ function addBookkeeping(targets: Targets, draft: Draft, request: DraftRequest, s
   }
   if (!provenanceProperty) return;
   const existing = targetValue(snapshot, provenanceProperty);
-  if (answerTime || (request.needsBookkeeping && lacksProvenance(rules, request.states, snapshot.targets, existing))) {
+  if (answerTime || (request.needsBookkeeping && isProvenanceStale(rules, request.states, snapshot, existing))) {
     const provenance = provenanceOf(
       rules,
       { ...request.states, ...draft.states },
       { ...snapshot.targets, ...draft.values },
       existing,
+      snapshot,
     );
     if (!isSame(provenance, existing, { type: "json" })) draft.values[provenanceProperty] = provenance;
   }

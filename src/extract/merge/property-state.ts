@@ -98,9 +98,6 @@ export type OwnValue = {
   run_id: string;
   model: string;
   time: string;
-  quote?: string;
-  /** The related node or file that the quote is from. */
-  node?: string;
   confidence?: number;
 };
 

@@ -4,13 +4,15 @@ import { limitBreach } from "../values/limits.js";
 import { isReviewer } from "../values/source.js";
 import { among, isSame, itemsOf, targetValue } from "./compare.js";
 import { valuesOf } from "./merge.js";
-import type { OwnValue, PropertyStates } from "./property-state.js";
-import type { Rule } from "./types.js";
+import { answerIn, type OwnValue, type PropertyStates } from "./property-state.js";
+import { evidenceFor, type ListedQuote, locate, type RecordText } from "./quotes.js";
+import type { Rule, Snapshot } from "./types.js";
 
 const LONGEST_QUOTE = 300;
 const LONGEST_VALUE = 300;
 
-type Detail = (own: OwnValue) => Json;
+type ListedValue = OwnValue & ListedQuote;
+type Detail = (own: ListedValue) => Json;
 
 const brief: Detail = ({ model, run_id, time, confidence }) => ({
   model,
@@ -31,7 +33,7 @@ const withQuote: Detail = (own) => ({
 });
 
 /** CDF caps a JSON property's bytes and keys, so detail is given up step by step until it fits. */
-const LEVELS: ((own: OwnValue[]) => Json[])[] = [
+const LEVELS: ((own: ListedValue[]) => Json[])[] = [
   (own) => own.map(withQuote),
   (own) => own.map(withValue),
   (own) => own.slice(-1).map(brief),
@@ -43,6 +45,7 @@ export function provenanceOf(
   states: PropertyStates,
   targets: Record<string, Json>,
   existing: Json,
+  text: RecordText,
 ): Json {
   const isOurs = (key: string): boolean => rules.some(({ target }) => target === key);
   const foreign = isPlainObject(existing) ? Object.entries(existing).filter(([key]) => !isOurs(key)) : [];
@@ -55,7 +58,12 @@ export function provenanceOf(
     const stored = (lookUp(states, name)?.target.own ?? []).filter((own) => !isConfirmed(own));
     const isStored = among(valuesOf(stored), type);
     const earlier = listed.filter(({ value }) => !isStored(value));
-    const own = [...earlier, ...stored].filter(({ value }) => isPresent(value));
+    const sources = { answer: answerIn(lookUp(states, name)), listed };
+    const quoted = (one: OwnValue): ListedValue => {
+      const [found] = isReviewer(one.model) ? [] : evidenceFor(one.value, type, sources, text);
+      return { ...one, quote: found?.quote, node: found?.node };
+    };
+    const own = [...earlier, ...stored].filter(({ value }) => isPresent(value)).map(quoted);
     return own.length > 0 ? [{ target, own }] : [];
   });
   if (foreign.length + present.length === 0) return null;
@@ -89,18 +97,15 @@ export function confidencesOf(
   );
 }
 
-/** Whether a target holds values of ours, and the provenance could say so and does not. */
-export function lacksProvenance(
-  rules: Rule[],
-  states: PropertyStates,
-  targets: Record<string, Json>,
-  existing: Json,
-): boolean {
+/** Whether the provenance quotes words that the text has lost, or could list values of ours and does not. */
+export function isProvenanceStale(rules: Rule[], states: PropertyStates, snapshot: Snapshot, existing: Json): boolean {
+  const isLost = (listed: ListedQuote): boolean => Boolean(listed.quote) && !locate(listed, snapshot.inputs);
+  if (rules.some(({ target }) => listedIn(existing, target).some(isLost))) return true;
   const unlisted = rules.filter(
     ({ name, target }) => lookUp(states, name)?.target.own.length && !isListed(existing, target),
   );
   if (unlisted.length === 0) return false;
-  const full = provenanceOf(rules, states, targets, existing);
+  const full = provenanceOf(rules, states, snapshot.targets, existing, snapshot);
   return unlisted.some(({ target }) => isListed(full, target));
 }
 
@@ -109,7 +114,7 @@ export function isListed(provenance: Json, target: string): boolean {
 }
 
 /** A value stays the extractor's when the state forgets it, as after `clearHistory` or in another partition. */
-export function listedIn(provenance: Json, target: string): OwnValue[] {
+export function listedIn(provenance: Json, target: string): ListedValue[] {
   const items = isPlainObject(provenance) ? lookUp(provenance, target) : undefined;
   return (Array.isArray(items) ? items : []).flatMap((item) => {
     if (!isPlainObject(item)) return [];

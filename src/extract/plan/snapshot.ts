@@ -67,6 +67,7 @@ export function textOf(plan: Plan, values: Record<string, Json>, related: Relate
     name,
     text: asText(value ?? (file ? `[file ${file.version}]` : null)),
     ...(node && { node }),
+    ...(file && value === undefined && { isUnread: true as const }),
   }));
   try {
     const inputs = given

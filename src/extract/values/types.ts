@@ -31,6 +31,8 @@ export interface Input {
   text: string;
   /** The related node or file that it is from, as `space:externalId`. The model is not told. */
   node?: string;
+  /** A file that was not fetched. `text` only stands in for it. */
+  isUnread?: true;
 }
 
 export interface PromptExample {
@@ -74,6 +76,7 @@ export type Evidence = {
   value: Json;
   /** Where `value` is a finding: the part that these words support. */
   part?: string;
+  /** Empty as it comes from RAW: `evidenceIn` reads it from the text. */
   quote: string;
   input: string;
   /** Where that input is a related node's or a file's: its `space:externalId`. */

@@ -92,7 +92,10 @@ export class NodeWrite implements NodeEdit {
     if (snapshot) this.noteEdits(snapshot);
     if (snapshot) this.open = this.open.filter((name) => !this.isOverruled(name, snapshot));
     const { states, mayHaveLanded, needsBookkeeping, context } = this;
-    const request = { states, names: this.open.slice(0, limit), snapshot, mayHaveLanded, needsBookkeeping };
+    // The fresh read has no file's text, which the provenance may quote.
+    const { textHash, inputs } = this.work.snapshot;
+    const whole = snapshot?.textHash === textHash ? { ...snapshot, inputs } : snapshot;
+    const request = { states, names: this.open.slice(0, limit), snapshot: whole, mayHaveLanded, needsBookkeeping };
     const draft = draftPatch(context.plan, request, context.validity, context.author());
     // What an earlier attempt wrote is written, whatever becomes of this one.
     for (const change of draft.landed) this.close(change.property, draft);

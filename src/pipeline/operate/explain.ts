@@ -8,6 +8,7 @@ import { targetValue } from "../../extract/merge/compare.js";
 import type { Need, Reason } from "../../extract/merge/decide.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import type { Answered, StoredAnswer, UnresolvedLink } from "../../extract/merge/property-state.js";
+import { evidenceIn } from "../../extract/merge/quotes.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import { userFilters } from "../../extract/plan/filters.js";
 import { Findings } from "../../extract/plan/findings.js";
@@ -188,8 +189,8 @@ function explained(state: Answered, { snapshot, row }: Known): ExplainedAnswer {
     runId: answer.run_id,
     time: answer.time,
     hasTextChanged: snapshot ? hashes.some((hash) => hash !== snapshot.textHash) : null,
-    evidence: answer.evidence ?? [],
-    rejection: answer.rejection ?? null,
+    evidence: evidenceIn(answer, snapshot),
+    rejection: (answer.text_hash === snapshot?.textHash && answer.rejection) || null,
     links: answer.links ?? [],
     unresolvedLinks: answer.unresolved ?? [],
   };

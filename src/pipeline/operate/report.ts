@@ -8,6 +8,7 @@ import type { ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { targetValue } from "../../extract/merge/compare.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { answerIn, type PropertyStates } from "../../extract/merge/property-state.js";
+import { evidenceIn } from "../../extract/merge/quotes.js";
 import { standing } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Fault } from "../../extract/values/types.js";
@@ -194,7 +195,7 @@ function recordOf(
         isChanged: write !== undefined,
         reason: snapshot && standing(reviews.get(rowKey(id), targetId), snapshot) ? "decided" : reason,
         fault,
-        evidence: (write || answer) && textHash === latest?.text_hash ? latest?.evidence : undefined,
+        evidence: (write || answer) && textHash === latest?.text_hash ? evidenceIn(latest, snapshot) : undefined,
       },
     ];
   });

@@ -4,6 +4,7 @@ import type { NodeId } from "../../cdf/types.js";
 import { type Refusal, stale } from "../../dataset/review.js";
 import { isSame, targetValue } from "../../extract/merge/compare.js";
 import { provenanceOf } from "../../extract/merge/provenance.js";
+import { withoutQuotes, withQuotes } from "../../extract/merge/quotes.js";
 import { asDecided, type NodeReview } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
@@ -73,21 +74,20 @@ export class ReviewEdit implements NodeEdit {
     put(rule.target, value, rule.type);
     // A confidence is a machine's. A person's value has none, like one that was coded in CDF.
     put(rule.learning?.confidenceProperty, review.taken_back ? review.confidence_before : null, { type: "float64" });
-    put(plan.provenanceProperty, this.provenanceAfter(targetValue(snapshot, plan.provenanceProperty ?? "")), {
-      type: "json",
-    });
+    put(plan.provenanceProperty, this.provenanceAfter(snapshot), { type: "json" });
     return values;
   }
 
-  private provenanceAfter(existing: Json): Json {
-    const { rule, review } = this;
+  private provenanceAfter(snapshot: Snapshot): Json {
+    const { rule, review, plan } = this;
+    const existing = targetValue(snapshot, plan.provenanceProperty ?? "");
     if (!review.taken_back) {
       const states = { [rule.name]: asDecided(rule, review, undefined) };
-      return provenanceOf([rule], states, { [rule.target]: review.after }, existing);
+      return provenanceOf([rule], states, { [rule.target]: review.after }, existing, snapshot);
     }
     const entries = Object.entries({
       ...(isPlainObject(existing) && existing),
-      [rule.target]: review.provenance_before,
+      [rule.target]: withQuotes(review.provenance_before, snapshot.inputs),
     });
     const kept = entries.filter(([name, listed]) => name !== rule.target || listed !== null);
     return kept.length > 0 ? (Object.fromEntries(kept) as Json) : null;
@@ -101,8 +101,9 @@ export function metadataBefore(
   snapshot: Snapshot,
 ): Pick<NodeReview, "provenance_before" | "confidence_before"> {
   const provenance = targetValue(snapshot, plan.provenanceProperty ?? "");
+  const entries = isPlainObject(provenance) ? ((lookUp(provenance, rule.target) as Json) ?? null) : null;
   return {
-    provenance_before: isPlainObject(provenance) ? ((lookUp(provenance, rule.target) as Json) ?? null) : null,
+    provenance_before: withoutQuotes(entries, snapshot.inputs),
     confidence_before: targetValue(snapshot, rule.learning?.confidenceProperty ?? ""),
   };
 }

@@ -4,6 +4,7 @@ import { targetValue } from "../../extract/merge/compare.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { draftPatch } from "../../extract/merge/patch.js";
 import { answerIn, isHeld } from "../../extract/merge/property-state.js";
+import { evidenceIn } from "../../extract/merge/quotes.js";
 import { fittedTo, recordsPerPrompt } from "../../extract/predictor.js";
 import { pricesOf } from "../../models/limits/prices.js";
 import type { Model } from "../../models/model.js";
@@ -134,7 +135,7 @@ function previewRecord(work: AnsweredRecord, { plan, validity, author }: RunCont
       isChanged: change !== undefined,
       reason: need?.kind === "nothing" ? need.reason : undefined,
       fault: lookUp(faults, name),
-      evidence: isTried ? answerIn(state)?.evidence : undefined,
+      evidence: isTried && answerIn(state)?.evidence ? evidenceIn(answerIn(state), snapshot) : undefined,
     };
   });
   return { ...snapshot.id, inputs: snapshot.inputs, properties };

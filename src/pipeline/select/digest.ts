@@ -4,7 +4,7 @@ import { staleConfidences } from "../../extract/merge/authorship.js";
 import { targetValue, valueKey } from "../../extract/merge/compare.js";
 import { needOf } from "../../extract/merge/decide.js";
 import type { PropertyStates } from "../../extract/merge/property-state.js";
-import { isListed, lacksProvenance } from "../../extract/merge/provenance.js";
+import { isListed, isProvenanceStale } from "../../extract/merge/provenance.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import { decisionSignature, type Plan } from "../../extract/plan/plan.js";
 import { UNSETTLED } from "../state/rows.js";
@@ -50,5 +50,5 @@ export function needsBookkeeping(
 ): boolean {
   if (staleConfidences(rules, states, snapshot).length > 0) return true;
   if (provenanceProperty === undefined) return false;
-  return lacksProvenance(rules, states, snapshot.targets, targetValue(snapshot, provenanceProperty));
+  return isProvenanceStale(rules, states, snapshot, targetValue(snapshot, provenanceProperty));
 }

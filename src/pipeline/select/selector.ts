@@ -11,6 +11,7 @@ import { listedIn } from "../../extract/merge/provenance.js";
 import { needAfterReview } from "../../extract/merge/review.js";
 import { adopted, forNewNode, inherited } from "../../extract/merge/transitions.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
+import type { Plan } from "../../extract/plan/plan.js";
 import { snapshotOf } from "../../extract/plan/snapshot.js";
 import { isDue, stillApplies } from "../state/failures.js";
 import { DamagedRow, type InstanceRow } from "../state/row-codec.js";
@@ -74,7 +75,7 @@ export class Selector {
     if (!isNew) await reviews.loadAll(this.context.cdf());
     const selected = this.recordOf(snapshot, row);
     const { plan, cdf } = this.context;
-    if (plan.related.hasFiles && selected.needs.some(({ need }) => need.kind === "ask" || need.kind === "judge")) {
+    if (plan.related.hasFiles && needsFileTexts(selected, plan)) {
       selected.withFiles = async () => {
         const whole = snapshotOf(plan, await plan.related.withFiles(cdf(), node));
         return this.recordOf({ ...whole, textHash: snapshot.textHash }, row);
@@ -121,7 +122,7 @@ export class Selector {
       failure,
       isRetryDue,
       waiting,
-      needsBookkeeping: needsBookkeeping(this.context.plan, snapshot, states),
+      needsBookkeeping: !flaw && needsBookkeeping(this.context.plan, snapshot, states),
     };
   }
 
@@ -174,6 +175,19 @@ export class Selector {
     };
     return Object.fromEntries(rules.map((rule) => [rule.name, stateOf(rule)]));
   }
+}
+
+/** To answer, or to bring the provenance's quotes up to date. */
+function needsFileTexts(
+  { needs, snapshot, row, needsBookkeeping }: SelectedRecord,
+  { provenanceProperty }: Plan,
+): boolean {
+  const kinds = needs.map(({ need }) => need.kind);
+  if (kinds.includes("ask") || kinds.includes("judge")) return true;
+  if (!provenanceProperty) return false;
+  const mayHaveLostQuotes =
+    row?.source_text_hash !== snapshot.textHash && !isEmpty(targetValue(snapshot, provenanceProperty));
+  return mayHaveLostQuotes || needsBookkeeping || kinds.some((kind) => kind !== "nothing");
 }
 
 function statesIn(row: InstanceRow, { createdTime }: Snapshot): PropertyStates {

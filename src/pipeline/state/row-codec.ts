@@ -51,8 +51,6 @@ const ownValues = z.array(
     run_id: text,
     model: text,
     time,
-    quote: text.optional(),
-    node: text.optional(),
     confidence,
   }),
 );
@@ -208,7 +206,8 @@ function seenInOlderRow(stored: StoredState): Json[] {
 /** One literal, as each row is written twice and a chain of spreads costs several times as much. */
 function encodeState(state: PropertyState): StoredState {
   const { target } = state;
-  const { value, ...details } = answerIn(state) ?? NO_ANSWER;
+  const answer = answerIn(state);
+  const { value, ...details } = answer ?? NO_ANSWER;
   return {
     status: state.status,
     target_property: target.property,
@@ -224,6 +223,7 @@ function encodeState(state: PropertyState): StoredState {
     is_held: state.status === "pending" ? state.is_held : undefined,
     last_value: value,
     ...details,
+    evidence: answer?.evidence?.map((found) => ({ ...found, quote: "" })),
   };
 }
 

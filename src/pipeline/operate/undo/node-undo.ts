@@ -123,7 +123,13 @@ export class NodeUndo implements NodeEdit {
     const targets = this.steps.flatMap(({ states, target }) => (states ? [target] : []));
     if (!property || targets.length === 0) return values;
     const existing = targetValue(snapshot, property);
-    const next = provenanceOf([...targets, ...rules], this.marked, { ...snapshot.targets, ...values }, existing);
+    const next = provenanceOf(
+      [...targets, ...rules],
+      this.marked,
+      { ...snapshot.targets, ...values },
+      existing,
+      snapshot,
+    );
     return isSame(next, existing, { type: "json" }) ? values : { ...values, [property]: next };
   }
 
