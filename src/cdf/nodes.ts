@@ -7,14 +7,14 @@ import type { Node, NodeId, ViewId } from "./types.js";
 
 export const MAX_NODES_A_REQUEST = 1000;
 
-/** The nodes that have data in the view, as they are now, by `nodeName`. */
-export async function readNodes(cdf: Cdf, view: ViewId, ids: NodeId[]): Promise<Map<string, Node>> {
+/** The nodes that have data in the view, as they are now, by `nodeName`. With no view, all that exist. */
+export async function readNodes(cdf: Cdf, view: ViewId | undefined, ids: NodeId[]): Promise<Map<string, Node>> {
   const parts = await Promise.all(chunks(ids, MAX_NODES_A_REQUEST).map((part) => readPart(cdf, view, part)));
   const living = parts.flat().filter((node) => !node.deletedTime);
   return new Map(living.map((node) => [nodeName(node), node]));
 }
 
-async function readPart(cdf: Cdf, view: ViewId, ids: NodeId[]): Promise<Node[]> {
+async function readPart(cdf: Cdf, view: ViewId | undefined, ids: NodeId[]): Promise<Node[]> {
   const shrinksOnTimeout = ids.length > 25;
   try {
     const { items } = await cdf.call<{ items: Node[] }>({
@@ -22,9 +22,9 @@ async function readPart(cdf: Cdf, view: ViewId, ids: NodeId[]): Promise<Node[]> 
       path: "/models/instances/byids",
       body: {
         items: ids.map(({ space, externalId }) => ({ instanceType: "node", space, externalId })),
-        sources: [{ source: viewReference(view) }],
+        ...(view && { sources: [{ source: viewReference(view) }] }),
       },
-      purpose: `read nodes of ${viewName(view)}`,
+      purpose: view ? `read nodes of ${viewName(view)}` : "see which nodes exist",
       needs: "dataModelInstancesAcl READ on the nodes' spaces",
       lane: "query",
       shrinksOnTimeout,

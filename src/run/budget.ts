@@ -35,8 +35,10 @@ class Phase implements Deadline {
   }
 }
 
-/** A call's time, in three phases that end one after another, so that each leaves room for the next. */
+/** A call's time, in phases that end one after another, so that each leaves room for the next. */
 export class Budget {
+  /** The daily clean-up, which leaves at least half of the time for asking. */
+  readonly cleaning: Phase;
   /** Reading and asking the model. */
   readonly asking: Phase;
   /** Storing and writing the answers in hand. */
@@ -51,6 +53,7 @@ export class Budget {
     totalMs: number,
     private readonly interrupt?: AbortSignal,
   ) {
+    this.cleaning = new Phase(clock);
     this.asking = new Phase(clock);
     this.committing = new Phase(clock);
     this.closing = new Phase(clock);
@@ -76,6 +79,7 @@ export class Budget {
 
   private endBy(endMs: number, reserveMs: number, why: string): void {
     const reason = new Stopped("time_budget", why);
+    this.cleaning.endBy((this.clock.now() + endMs - reserveMs) / 2, reason);
     this.asking.endBy(endMs - reserveMs, reason);
     this.committing.endBy(endMs - reserveMs * 0.3, reason);
     this.closing.endBy(endMs - reserveMs * 0.1, reason);

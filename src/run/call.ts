@@ -49,7 +49,7 @@ export class Call {
   }
 
   /** CDF, until the end of a phase of the budget. The first use reads the credentials, and may throw. */
-  cdf(phase: "asking" | "committing" | "closing" = "asking"): Cdf {
+  cdf(phase: "cleaning" | "asking" | "committing" | "closing" = "asking"): Cdf {
     if (!this.connection) {
       const { env, clock, log, options } = this;
       const host = { env, clock, log, token: options.token, transport: options.transport ?? transportFor(env) };

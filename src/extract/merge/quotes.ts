@@ -68,6 +68,10 @@ export function withQuotes(entries: Json, inputs: Input[]): Json {
   });
 }
 
+export function hasQuotes(entries: Json): boolean {
+  return Array.isArray(entries) && entries.some((entry) => isPlainObject(entry) && typeof entry.quote === "string");
+}
+
 function mapEntries(entries: Json, convert: (entry: Record<string, Json>) => Json): Json {
   if (!Array.isArray(entries)) return entries;
   return entries.map((entry) => (isPlainObject(entry) ? convert(entry as Record<string, Json>) : entry));

@@ -1,7 +1,8 @@
 import { nodeName } from "../../cdf/ids.js";
 import type { FailureCause } from "../../extract/values/types.js";
 import type { Call } from "../../run/call.js";
-import { type FailureRow, isDue, type RecordAttempt } from "../state/failures.js";
+import { outdatedFailures } from "../clean-up/outdated.js";
+import { type FailureRow, isDue, type RecordAttempt, withoutMessages } from "../state/failures.js";
 import { idOf } from "../state/rows.js";
 import { inspect } from "./inspection.js";
 
@@ -29,8 +30,12 @@ export interface FailureList {
 }
 
 export async function listFailures(call: Call): Promise<FailureList> {
-  const { store, context } = await inspect(call);
-  const rows = store.failures.list().sort((a, b) => b.last_failure_time.localeCompare(a.last_failure_time));
+  const { store, context, pipeline } = await inspect(call);
+  const outdated = new Set(await outdatedFailures(call.cdf(), pipeline.plan, store.failures.list()));
+  const rows = store.failures
+    .list()
+    .map((row) => (outdated.has(row) ? withoutMessages(row) : row))
+    .sort((a, b) => b.last_failure_time.localeCompare(a.last_failure_time));
   return { isStoreOn: store.tables.isOn, records: rows.length, causes: byCause(rows, context.attempt()) };
 }
 

@@ -11,7 +11,6 @@ import { answerIn, type PropertyStates } from "../../extract/merge/property-stat
 import { evidenceIn } from "../../extract/merge/quotes.js";
 import { standing } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
-import type { Fault } from "../../extract/values/types.js";
 import { savedByLearning } from "../../models/limits/usage.js";
 import type { Contents } from "../../report/page.js";
 import type { RunSummary } from "../../report/page-data.js";
@@ -23,6 +22,7 @@ import { resultOf } from "../../run/result.js";
 import type { HandleOptions, Result } from "../../run/types.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { preview } from "../run/preview.js";
+import { type FailureRow, withoutMessages } from "../state/failures.js";
 import { History, type RunRow } from "../state/history.js";
 import type { Reviews } from "../state/reviews.js";
 import { idOf } from "../state/rows.js";
@@ -35,7 +35,7 @@ import { matchRun } from "./runs.js";
 interface Trace {
   id: NodeId;
   states?: PropertyStates;
-  faults?: Record<string, Fault>;
+  failure?: FailureRow;
 }
 
 export type PreviewReport = RunSummary & Omit<Contents, "records"> & Preview & Pick<Result, "learning">;
@@ -148,7 +148,7 @@ async function tracesOf(
 ): Promise<{ traces: Trace[]; total: number }> {
   const failures = store.failures.list().filter(({ run_id }) => run_id === runId);
   const traces = new Map<string, Trace>(
-    failures.map((failure) => [nodeName(idOf(failure)), { id: idOf(failure), faults: failure.properties }]),
+    failures.map((failure) => [nodeName(idOf(failure)), { id: idOf(failure), failure }]),
   );
   let total = traces.size;
   for await (const rows of store.rows.all(call.cdf())) {
@@ -166,11 +166,13 @@ async function tracesOf(
 
 function recordOf(
   rules: Rule[],
-  { id, states, faults }: Trace,
+  { id, states, failure }: Trace,
   snapshot: Snapshot | undefined,
   runId: string,
   reviews: Reviews,
 ): ReportRecord {
+  const isCurrent = failure?.source_text_hash === snapshot?.textHash;
+  const faults = failure && (isCurrent ? failure : withoutMessages(failure)).properties;
   let isSameText = true;
   const properties = rules.flatMap(({ name, target, targetId }): ReportValue[] => {
     const state = lookUp(states, name);

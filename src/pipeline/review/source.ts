@@ -12,6 +12,7 @@ import type { Guidance, Input } from "../../extract/values/types.js";
 import { lastTrained, type TrainedPredictor } from "../../learn/index.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import type { Call } from "../../run/call.js";
+import { cleanDecisions } from "../clean-up/outdated.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { type Inspection, STORE_IS_OFF } from "../operate/inspection.js";
 import { Reviews } from "../state/reviews.js";
@@ -43,6 +44,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
     const { pipeline, store, context } = inspection;
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
     store.reviews = new Reviews(store.tables, true);
+    await cleanDecisions(call.cdf(), pipeline.plan, store.reviews, call.log);
     const abandoned = (await store.reviews.all(call.cdf())).filter((one) => store.reviews.isAbandoned(call.cdf(), one));
     const lookups = new Lookups(() => call.cdf(), { listsTargets: true });
     const properties = await Promise.all(

@@ -4,6 +4,7 @@ import { alertsOf } from "../../run/alerts.js";
 import type { Call } from "../../run/call.js";
 import { type Pipeline, predictorFor } from "../../run/pipeline.js";
 import { type CallOutcome, resultOf, summarise } from "../../run/result.js";
+import { cleanUp } from "../clean-up/clean-up.js";
 import { Checkpoints } from "../commit/checkpoints.js";
 import { trainOnView } from "../learning/open.js";
 import { RawTrainingStore } from "../learning/store.js";
@@ -27,6 +28,10 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
   const progress = new RunProgress(call, context, predictorFor(call, pipeline, spentThisMonth(call, store.metadata)));
   const checkpoints = new Checkpoints(context, progress);
 
+  await cleanUp(context, (reached) => {
+    progress.cleanUp = reached;
+    if (reached.cursor) checkpoints.request();
+  }).catch(stop.request);
   await learn(call, pipeline, context, progress, checkpoints).catch(stop.request);
   const isTrainingDeleted = await deleteUnusedTraining(call, context).catch(stop.request);
   await runLoop(context, progress, checkpoints);

@@ -14,6 +14,7 @@ export class RunProgress {
   readonly scan: Scan;
   readonly tally: Tally;
   readonly startTime: string;
+  cleanUp?: Metadata["clean_up"];
   trained?: TrainedPredictor;
   /** The call stopped while it was learning, and has brought that nearer its end. */
   isTraining?: true;
@@ -49,6 +50,7 @@ export class RunProgress {
       total_properties_extracted: start.total_properties_extracted + counts.propertiesWritten,
       held_judgement: this.scan.judgement,
       unchecked_since: this.scan.uncheckedSince ?? (isUnchecked ? this.startTime : undefined),
+      clean_up: this.cleanUp ?? start.clean_up,
       row_estimate: rows.estimate,
       month_usage: monthWith(spentInMonth(start, Date.parse(this.startTime)), this.predictor.usage, counts),
     };

@@ -21,7 +21,7 @@ export interface RunContext {
   /** The end of reading and asking. */
   deadline: Deadline & { throwIfOver(): void };
   /** CDF, until the end of a phase of the budget. */
-  cdf(phase?: "asking" | "committing" | "closing"): Cdf;
+  cdf(phase?: "cleaning" | "asking" | "committing" | "closing"): Cdf;
   /** The store has failed, and it may be all that knows of an undo on this node. */
   mayBeUndone(node: Node): Promise<boolean>;
   author(): RunStamp;

@@ -60,6 +60,7 @@ export interface RecordAttempt {
 const FIRST_INTERVAL_MS = 15 * 60_000;
 const LONGEST_INTERVAL_MS = 24 * 3_600_000;
 const LONGEST_MESSAGE = 1000;
+const TEXT_IS_GONE = "The record has changed or been deleted since it failed.";
 
 /** The next call, then 15 minutes, 1 hour, 4 hours, 16 hours, and from there a day. */
 function intervalMs(attempts: number): number {
@@ -69,6 +70,19 @@ function intervalMs(attempts: number): number {
 /** A new text or a reset gives a record a fresh start. */
 export function stillApplies(failure: FailureRow, snapshot: Snapshot, generation: string): boolean {
   return failure.source_text_hash === snapshot.textHash && failure.generation === generation;
+}
+
+export function hasMessages({ properties }: FailureRow): boolean {
+  return Object.values(properties).some(({ message }) => message !== TEXT_IS_GONE);
+}
+
+/** For a failure whose text is gone, as a message may quote it. */
+export function withoutMessages(failure: FailureRow): FailureRow {
+  const faults = Object.entries(failure.properties).map(([name, { cause }]) => [
+    name,
+    { cause, message: TEXT_IS_GONE },
+  ]);
+  return { ...failure, properties: Object.fromEntries(faults) };
 }
 
 export function timesBlamed({ attempts, revived_after = 0 }: FailureRow): number {

@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, hash } from "node:crypto";
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Cdf } from "../../cdf/client.js";
 import { CdfError } from "../../cdf/errors.js";
+import { nodeName } from "../../cdf/ids.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { Copies, FileVersion } from "../../extract/related/files.js";
 import { rowKey, type StateTables } from "./tables.js";
@@ -16,7 +17,7 @@ const MOST_BYTES = 1_500_000;
  * which is never stored: only who can read that version in CDF can open the copy. Losing a copy costs a fetch.
  */
 export class FileCopies implements Copies {
-  private readonly table: RawTable<{ sealed?: unknown }>;
+  private readonly table: RawTable<{ file?: string; sealed?: unknown }>;
   private isOutOfReach = false;
 
   constructor(
@@ -35,7 +36,7 @@ export class FileCopies implements Copies {
   async put(cdf: Cdf, { id, contentHash }: FileVersion, text: string): Promise<void> {
     if (!contentHash || this.access === "read") return;
     const bytes = sealed(text, contentHash);
-    const row = { key: rowKey(id), columns: { sealed: bytes.toString("base64") } };
+    const row = { key: rowKey(id), columns: { file: nodeName(id), sealed: bytes.toString("base64") } };
     if (bytes.length <= MOST_BYTES) await this.attempt(() => this.table.put(cdf, [row]));
   }
 

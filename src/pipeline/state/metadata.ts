@@ -76,6 +76,16 @@ const metadataSchema = z.looseObject({
     .catch({ signature: "", is_done: false }),
   /** Calls have written since then, and ended before they looked for what people had decided meanwhile. */
   unchecked_since: time.optional(),
+  /** The latest daily clean-up. It has a `step` while it is unfinished. */
+  clean_up: z
+    .object({
+      started_at: z.iso.datetime(),
+      step: z.int().nonnegative().optional(),
+      cursor: z.string().optional(),
+      has_no_quotes: z.boolean().optional(),
+    })
+    .optional()
+    .catch(undefined),
   lease: z.object({ run_id: z.string(), until: z.string() }).nullable().catch(null),
   consumed_reset_id: text,
   consumed_clear_id: text,

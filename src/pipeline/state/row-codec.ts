@@ -25,6 +25,9 @@ export type InstanceRow = {
   stale?: string[];
   /** `<generation's start>.<digest>`, both in base 36. */
   digest?: string;
+  /** These two let the daily clean-up pass over the rest of the row. The hash is of the text that rejections quote. */
+  rejection_hash?: string;
+  deleted_since?: string;
 };
 
 /** A row that cannot be read. Nothing may be concluded from it, and it is never written to. */
@@ -129,6 +132,7 @@ const storedRow = z.looseObject({
   node_created_time: z.number().optional(),
   stale: z.array(text).optional().catch(undefined),
   digest: text.optional(),
+  deleted_since: time.optional().catch(undefined),
 });
 
 export const ROW_COLUMNS = Object.keys(storedRow.shape);
@@ -162,8 +166,18 @@ export function decodeProperty(stored: unknown): PropertyState | undefined {
   return data && decodeState(data);
 }
 
+export function withoutRejections(row: InstanceRow): InstanceRow {
+  const strip = (state: PropertyState): PropertyState =>
+    state.status === "unasked" ? state : { ...state, answer: { ...state.answer, rejection: undefined } };
+  return { ...row, properties: mapValues(row.properties, strip) };
+}
+
 export function encodeRow(row: InstanceRow): z.output<typeof storedRow> {
-  return { ...row, properties: mapValues(row.properties, encodeState) };
+  const rejected = Object.values(row.properties)
+    .map(answerIn)
+    .filter((answer) => answer?.rejection);
+  const rejection_hash = [...new Set(rejected.map((answer) => answer?.text_hash))].join() || undefined;
+  return { ...row, rejection_hash, properties: mapValues(row.properties, encodeState) };
 }
 
 /** Column by column, as a review reads every row and a rest pattern costs several times as much. */
