@@ -82,6 +82,7 @@ export class FaultyCdf {
     const capabilities = [
       { dataModelInstancesAcl: all("READ", scenario.mayCreateNodes ? "WRITE" : "WRITE_PROPERTIES") },
       { dataModelsAcl: all("READ") },
+      { filesAcl: all("READ") },
       { rawAcl: all("READ", "WRITE", "LIST") },
       { extractionConfigsAcl: all("READ") },
       { extractionRunsAcl: all("WRITE") },
