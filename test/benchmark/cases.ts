@@ -127,6 +127,14 @@ export const CASES = {
   },
   "idle-small": idle("small", "10,000"),
   "idle-large": idle("whole", "1,000,000"),
+  "clean-up": {
+    title: "The daily clean-up of a view of 1,000,000",
+    states: ["whole"],
+    async measure(bench) {
+      const run = await (await bench.open("whole")).measure({ count: 0, cleansUp: true });
+      return { run, verdicts: [under(1300, run.requests, count, "requests"), under(400, run.megabytes, count, "MB")] };
+    },
+  },
   edits: {
     title: "50 edits among 1,000,000",
     states: ["whole"],

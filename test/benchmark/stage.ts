@@ -19,7 +19,8 @@ export class Stage {
   }
 
   /** One call for each pipeline, side by side. Requests and questions are counted by the servers. */
-  async measure({ admitted = 32, habits, pipelines = [PIPELINE], payload = {}, ...expectation } = {}) {
+  async measure({ admitted = 32, habits, pipelines = [PIPELINE], payload = {}, cleansUp, ...expectation } = {}) {
+    this.#dateCleanUp(cleansUp ? 0 : Date.now());
     const [cdf, provider] = await Promise.all([serveCdf(this.project), serveModel({ admitted, ...habits })]);
     try {
       const env = { ...this.project.env, CDF_URL: cdf.url, OPENAI_BASE_URL: provider.url };
@@ -41,6 +42,18 @@ export class Stage {
     } finally {
       provider.close();
       await cdf.close();
+    }
+  }
+
+  /** The prepared states are days old, so the daily clean-up would fall into every measurement. */
+  #dateCleanUp(timeMs) {
+    const rows = "/raw/dbs/ai_extractor_state/tables/extraction_state/rows";
+    try {
+      const { key, columns } = this.project.api("GET", `${rows}/_metadata`);
+      const clean_up = { started_at: new Date(timeMs).toISOString(), has_no_quotes: true };
+      this.project.api("POST", rows, { items: [{ key, columns: { ...columns, clean_up } }] });
+    } catch (error) {
+      if (error.status !== 404) throw error;
     }
   }
 

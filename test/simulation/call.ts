@@ -1,4 +1,4 @@
-import { never } from "../support/world.js";
+import { never, STATE } from "../support/world.js";
 import { FaultyCdf, TOKEN_URL } from "./faulty-cdf.js";
 import { FaultyModel } from "./faulty-model.js";
 
@@ -65,7 +65,9 @@ export class Call {
     const death = new Promise((resolve) => {
       this.#onDeath = resolve;
     });
+    const cleanUp = this.#cleanUpState();
     const result = await Promise.race([this.work(this.#options()), death]);
+    this.hasCleanedUp = this.#cleanUpState() !== cleanUp;
     journal.note(`end:${result?.stopReason ?? "killed"}`, `${this.name} ${result?.message ?? ""}`);
     oracle.ended(this, result);
     this.isDead = true;
@@ -102,6 +104,14 @@ export class Call {
     if (outage?.lane === lane && counts[lane] >= outage.at && counts[lane] < outage.at + outage.length)
       return outage.fault;
     return dice.chance(faultRate) ? dice.pick(kinds) : undefined;
+  }
+
+  #cleanUpState() {
+    try {
+      return JSON.stringify(this.simulation.world.project.api("GET", `${STATE}/rows/_metadata`).columns.clean_up);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+    }
   }
 
   #options() {

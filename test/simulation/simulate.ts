@@ -105,7 +105,7 @@ class Story {
     const result = await call.run();
     this.journal.check("bad-costs-only-itself", result.status === "success", () => `with no fault: ${result.message}`);
     this.#raiseCapIfTold(result);
-    return { ...call.seen, stopReason: result.stopReason };
+    return { ...call.seen, hasCleanedUp: call.hasCleanedUp, stopReason: result.stopReason };
   }
 
   /** Isolating a pack's bad records can take more requests than a tiny cap allows. The run warns, and its operator acts. */
@@ -123,9 +123,9 @@ class Story {
   async #catchUp(firstPayload) {
     for (let count = 0; count < MOST_CALM_CALLS; count++) {
       const payload = count === 0 ? firstPayload : undefined;
-      const { nodesRead, requestCount, applyCount, modelCallCount, parkedListed, stopReason } =
+      const { nodesRead, requestCount, applyCount, modelCallCount, parkedListed, stopReason, hasCleanedUp } =
         await this.#calmCall(payload);
-      if (nodesRead > 0 || stopReason !== "caught_up") continue;
+      if (nodesRead > 0 || hasCleanedUp || stopReason !== "caught_up") continue;
       this.journal.check(
         "parked-cost-nothing",
         !this.scenario.hasParkedFailures || count === 0 || parkedListed === 0,

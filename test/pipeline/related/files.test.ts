@@ -38,7 +38,7 @@ it("fetches no version twice, and keeps no text that RAW's readers can open", as
   await world.call();
   expect([world.fetches, world.get("c").component]).toEqual([1, "shaft"]);
   const copies = Object.values(world.table("_files"));
-  expect(copies).toEqual([{ sealed: expect.any(String) }]);
+  expect(copies).toEqual([{ file: "plant:report", sealed: expect.any(String) }]);
   expect(() => inflateSync(Buffer.from(copies[0].sealed, "base64").subarray(12))).toThrow();
   const { items } = world.project.api("POST", "/documents/list", {});
   const state = JSON.stringify(["", "_files", "_runs"].map((suffix) => world.table(suffix)));

@@ -92,7 +92,7 @@ class Story {
     const isAuditAlert = this.oracle.labels.audits.size > 0 && result.message.startsWith("An audit found");
     const isWell = result.status === "success" || isAuditAlert;
     this.journal.check("catches-up", isWell, () => `with no fault: ${result.message}`);
-    return { ...result, isWell, seen: call.seen };
+    return { ...result, isWell, seen: call.seen, hasCleanedUp: call.hasCleanedUp };
   }
 
   /** Calls until one finds nothing to read, which is also the idle call whose cost is checked. */
@@ -101,7 +101,7 @@ class Story {
       const result = await this.#calmCall(count === 0 ? firstPayload : undefined);
       const { nodesRead, requestCount, modelCallCount, hasTrained } = result.seen;
       if (!result.isWell) return result;
-      if (nodesRead > 0 || result.stopReason !== "caught_up") continue;
+      if (nodesRead > 0 || result.hasCleanedUp || result.stopReason !== "caught_up") continue;
       const isCheap = requestCount <= 20 && modelCallCount === 0 && !hasTrained;
       this.journal.check("cost-follows-change", isCheap, () => `an idle call made ${requestCount} requests`);
       checkOutcome(this.parts, result.learning[0]);
