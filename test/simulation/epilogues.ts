@@ -1,6 +1,7 @@
 import { undoWrites } from "../../src/pipeline/operate/undo/undo.js";
 import { SPACE } from "../support/data-model.js";
 import { errorReply } from "../support/world.js";
+import { sparesOthers } from "./oracle/writes.js";
 import { asItems, isSameList } from "./texts.js";
 
 /*
@@ -68,9 +69,9 @@ async function redefine({ world, plant, journal, targets, call }) {
     const slot = order.slots[rule.name];
     const isClear = !slot.editedAt && !slot.blurredBy && !order.isContested && plant.isInScope(order);
     const isParked = Object.values(world.table("_failures")).some((row) => row.instance_external_id === order.id);
-    const kept = rule.refreshes ? was.filter((item) => !slot.written.has(item)) : was;
+    const kept = sparesOthers(rule) ? was.filter((item) => !slot.written.has(item)) : was;
     const isRight =
-      rule.refreshes && isClear && !isParked
+      sparesOthers(rule) && isClear && !isParked
         ? items.length === 0
         : isSameList(
             items.filter((item) => kept.includes(item)),

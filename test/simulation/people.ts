@@ -63,6 +63,18 @@ export class People {
     this.#write("text-edit", order, { description: drawText(this.dice, this.#serial++, 0) });
   }
 
+  /** Edits some targets that hold the extractor's values, and rewords their texts without changing what they state. */
+  rejectValues() {
+    const { dice, plant, scenario } = this;
+    for (const order of dice.some(plant.living.filter(({ text }) => text).slice(0, 8), 0.7)) {
+      for (const rule of scenario.rules.filter(({ name }) => order.slots[name].standing.size > 0)) {
+        if (dice.chance(0.6)) this.#editTarget(dice.pick(["target-edit", "target-clear"]), order, rule);
+      }
+      const description = `zqorder${this.#serial++} ${order.fields.description ?? ""}`.trim();
+      if (dice.chance(0.7)) this.#write("text-reword", order, { description });
+    }
+  }
+
   #changePlant() {
     const { dice, plant, journal } = this;
     const kind = dice.weighted(TO_THE_PLANT);

@@ -11,6 +11,10 @@ class Slot {
   standing = new Set();
   /** The items as the extractor last left them. */
   left = [];
+  /** The extractor's items that someone has removed, each with the node's version before that. */
+  rejected = new Map();
+  /** Every item that the extractor may take for removed by a person. */
+  mayStayOut = new Set();
   /** When someone else last changed it, counted in changes to the plant. */
   editedAt = 0;
   /** The named limit, if any, that keeps the extractor from knowing which items are its own. */
@@ -77,7 +81,8 @@ export class Plant {
       order.fields = { ...order.fields, ...fields };
       this.#setText(order, this.textOf(order.fields));
       if (replace && this.scenario.targetView === "WorkOrder") {
-        for (const slot of Object.values(order.slots)) this.#edit(slot, []);
+        for (const slot of Object.values(order.slots)) this.#edit(order, slot, [], order.markers.size > 0);
+        order.markers.clear();
       }
     }
     this.#apply(
@@ -130,7 +135,7 @@ export class Plant {
 
   edit(order, rule, items, value = asValue(rule, items)) {
     this.changeCount++;
-    this.#edit(order.slots[rule.name], items);
+    this.#edit(order, order.slots[rule.name], items);
     this.#apply(this.scenario.targetView, [[order.id, { [rule.name]: value }]]);
   }
 
@@ -145,7 +150,7 @@ export class Plant {
   #create(id) {
     const order = this.orders.get(id) ?? { id, text: "", textCount: 0, firstSeenAt: new Map(), life: 0, slots: {} };
     for (const { name } of this.scenario.rules) order.slots[name] = new Slot(order.slots[name]?.answer);
-    this.orders.set(id, Object.assign(order, { isAlive: true, fields: {}, life: order.life + 1 }));
+    this.orders.set(id, Object.assign(order, { isAlive: true, fields: {}, markers: new Set(), life: order.life + 1 }));
     return order;
   }
 
@@ -160,8 +165,16 @@ export class Plant {
     order.text = text;
   }
 
-  #edit(slot, items) {
+  /** A wipe shows if it takes the provenance or the timestamp too. It then hides a removal that no row has recorded. */
+  #edit(order, slot, items, isPlainWipe = false) {
+    if (isPlainWipe)
+      for (const [item, version] of slot.rejected) if (!(order.recordedVersion > version)) slot.rejected.delete(item);
     if (isSameList(slot.items, items)) return;
+    for (const item of isPlainWipe ? [] : slot.standing) slot.rejected.set(item, order.version);
+    for (const item of items) slot.rejected.delete(item);
+    for (const item of slot.items)
+      if (!items.includes(item) && !(isPlainWipe && slot.standing.has(item))) slot.mayStayOut.add(item);
+    if (!isPlainWipe) for (const item of slot.left) if (!items.includes(item)) slot.mayStayOut.add(item);
     slot.items = items;
     slot.editedAt = this.changeCount;
     slot.standing = new Set(items.filter((item) => slot.standing.has(item)));

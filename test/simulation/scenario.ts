@@ -48,12 +48,13 @@ const TARGETS = {
 /** The config, the project's quirks and the kinds of trouble of one seed. Each seed leaves some kinds out. */
 export function drawScenario(dice, seed) {
   const chosen = dice.some(PROPERTIES, 0.55);
-  const rules = (chosen.length > 0 ? chosen : [dice.pick(PROPERTIES)]).map((property) => ({
+  const drawn = (chosen.length > 0 ? chosen : [dice.pick(PROPERTIES)]).map((property) => ({
     ...property,
     mode: dice.pick(["add_new_only", "overwrite", "append", property.isList ? "append" : "overwrite"]),
     protects: dice.chance(0.3),
     refreshes: dice.chance(0.35),
   }));
+  const rules = seed % 7 < 3 ? drawn.map((rule) => withDefaults(rule, seed)) : drawn;
   const size = sizeOf(seed);
   return {
     rules,
@@ -93,6 +94,13 @@ export function drawScenario(dice, seed) {
   };
 }
 
+/** Neither option is set, and in a third of these seeds no mode is named. */
+function withDefaults(rule, seed) {
+  const isUnnamed = seed % 7 === 0;
+  const mode = isUnnamed ? "add_new_only" : rule.mode;
+  return { ...rule, mode, isUnnamed, isDefault: true, protects: false, refreshes: isUnnamed || mode === "overwrite" };
+}
+
 /** The large plants cost the most, so they come at fixed intervals and any range of seeds gets its share. */
 function sizeOf(seed) {
   if (seed % 200 === 0) return seed % 400 === 0 ? "spread" : "tied";
@@ -122,9 +130,8 @@ function configOf(scenario) {
       aiTimestampProperty: scenario.hasTimestamp ? "processedAt" : undefined,
       properties: scenario.rules.map((rule) => ({
         property: rule.name,
-        writeMode: rule.mode,
-        protectManualEdits: rule.protects,
-        refreshOwnValues: rule.refreshes,
+        writeMode: rule.isUnnamed ? undefined : rule.mode,
+        ...(!rule.isDefault && { protectManualEdits: rule.protects, refreshOwnValues: rule.refreshes }),
         lookup: rule.isLink ? lookup : undefined,
       })),
     },

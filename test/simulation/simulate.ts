@@ -53,6 +53,10 @@ class Story {
   async tell() {
     this.people.firstLoad();
     for (let rounds = this.dice.between(2, 5); rounds > 0; rounds--) await this.#troubledRound();
+    if (this.scenario.rules[0].isDefault) {
+      this.people.rejectValues();
+      await this.#troubledRound();
+    }
     this.journal.say(() => "The faults stop.");
     this.scenario.spending.maxModelCallsPerMonth = undefined;
     this.world.configure({ spending: this.scenario.spending });

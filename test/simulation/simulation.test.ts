@@ -27,7 +27,7 @@ const EVENTS = [
   ...["edit-before-the-read", "edit-in-the-gap", "edit-after-the-write"],
   ...["overlap", "reset", "reset-with-clear", "deleted-metadata", "interrupt", "skewed-clock"],
   ...["expired-token", "expired-cursor", "tie-past-a-window", "load-past-a-window"],
-  ...["undo", "redefinition"],
+  ...["undo", "redefinition", "text-reword", "write-after-removal"],
 ];
 
 const journals = new Map();

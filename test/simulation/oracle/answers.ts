@@ -61,6 +61,7 @@ export class Answers {
         `${call.name} stores ${order.id} ${entries.map(([name, entry]) => `${name}:${entry.status}[${entry.last_value}] own[${asItems(entry.own?.map(({ value }) => value))}]`).join(" ")}`,
     );
     if (this.leases.hasRival(call)) order.isContested = true;
+    order.recordedVersion = row.node_version;
     for (const [name, entry] of entries) {
       const slot = order.slots[name];
       // Someone cleared the target while our own withdrawal was pending: it looks as if that had landed.

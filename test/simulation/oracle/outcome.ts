@@ -1,7 +1,7 @@
 import { SPACE, viewId } from "../../support/data-model.js";
 import { nodeId } from "../plant.js";
 import { asItems, isSameList, isSameSet, statedIn } from "../texts.js";
-import { without } from "./writes.js";
+import { sparesOthers, without } from "./writes.js";
 
 /** By node: the values of its targets in a project. */
 function valuesIn({ project }, { targetView }, orders) {
@@ -130,13 +130,14 @@ export class Outcome {
 
     const outdated = without([...slot.standing], truth.items);
     if (rule.refreshes && !isBlurred && outdated.length > 0) return `[${outdated}] was not withdrawn`;
-    const replaces = rule.mode === "overwrite" && !(rule.refreshes && mayBeOthers);
+    const replaces = rule.mode === "overwrite" && !(sparesOthers(rule) && mayBeOthers);
     if (!order.text || !(items.length === 0 || appends || replaces)) return undefined;
     const isAnswered = answer?.text === order.text && answer.generation === this.oracle.leases.generation;
     if (!isAnswered && !order.isContested) return "it has no answer";
     if (truth.isUnresolved) return "its unresolved link is not listed";
     if (rule.protects && isEditedSinceText) return undefined;
-    const missing = without(truth.items, [...items, ...(rule.protects && slot.editedAt ? slot.written : [])]);
+    const excused = rule.isDefault ? slot.mayStayOut : rule.protects && slot.editedAt ? slot.written : [];
+    const missing = without(truth.items, [...items, ...excused]);
     if (missing.length === 0) return undefined;
     if (items.length === 0) return "it is empty";
     return isEditedSinceText || order.isContested ? undefined : `it lacks [${missing}]`;

@@ -46,6 +46,9 @@ export class Writes {
       () => `${call.name} read ${order.id} at version ${read}, and wrote over ${order.version}`,
     );
     if (this.leases.hasRival(call)) order.isContested = true;
+    for (const name of ["provenance", "processedAt"].filter((name) => name in values)) {
+      order.markers[values[name] === null ? "delete" : "add"](name);
+    }
     const allowed = [...scenario.rules.map(({ name }) => name), "provenance", "processedAt"];
     journal.check(
       "edits-stand",
@@ -73,6 +76,12 @@ export class Writes {
       if (isInDoubt(slot, call.seen)) slot.blurredBy ??= "edit before the record";
       const objection = breachOfMode(rule, slot, change) ?? this.#breachOfEdit(call, order, rule, change);
       journal.check("edits-stand", !objection, describe(objection));
+      const putBack = change.added.filter((item) => slot.rejected.has(item));
+      if (rule.isDefault && !slot.blurredBy && !order.isContested) {
+        journal.check("never-puts-back", putBack.length === 0, describe(`someone had removed [${putBack}]`));
+        if (slot.rejected.size > 0) journal.count("write-after-removal");
+      }
+      for (const item of putBack) slot.rejected.delete(item);
       this.#enter(slot, change, { by: call.seen, at: this.plant.changeCount, isHeard });
       if (scenario.hasProvenance) this.#checkProvenance(order, rule, values, change);
     }
@@ -97,7 +106,7 @@ export class Writes {
     if (answer?.text !== this.#textFor(call, order)) return "no answer to this text is stored";
     const appends = rule.mode === "append" && rule.isList;
     const removesOthers = removed.some((item) => !slot.written.has(item));
-    if (removesOthers && (rule.protects || (rule.refreshes && answer.isForChangedText)))
+    if (removesOthers && (rule.protects || (sparesOthers(rule) && answer.isForChangedText)))
       return "the value is someone else's";
     const isWithdrawal = rule.refreshes && !removesOthers;
     if (removed.length > 0 && !isWithdrawal && !answer.knownValues.some((known) => isSameList(known, before))) {
@@ -153,5 +162,8 @@ function breachOfMode(rule, slot, { before, after, added, removed }) {
     before.some((item) => slot.written.has(item) && (rule.refreshes || added.includes("late")));
   return mayAdd || (added.includes("late") && slot.written.size > 0) ? undefined : "add_new_only added to a value";
 }
+
+/** `refreshOwnValues: true` leaves other people's values even under overwrite. */
+export const sparesOthers = ({ refreshes, isDefault }) => refreshes && !isDefault;
 
 export const without = (items, unwanted) => items.filter((item) => !unwanted.includes(item));
