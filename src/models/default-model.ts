@@ -26,6 +26,11 @@ export function defaultLlm(env: Environment, model: string | undefined): Llm {
   return { provider: "openai", model: model ?? (env.OPENAI_MODEL?.trim() || DEFAULT_HOSTED_MODEL) };
 }
 
+/** Whether `defaultLlm` fell back on the local model, which nobody has agreed to download. */
+export function isUnchosenDownload({ provider, model }: Llm): boolean {
+  return provider === "local" && model === undefined;
+}
+
 /**
  * The model for work on a file, an array or the demo. The default applies only where a model is needed and the config
  * names none. A local model is left without a name only then, which tells the host to ask before it downloads.

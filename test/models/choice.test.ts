@@ -5,7 +5,8 @@ import { stringify } from "csv-stringify/sync";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { evaluate, extract } from "../../src/index.js";
 import { coded, configOf, MODE } from "../library/support.js";
-import { cli, scratch } from "../support/cli.js";
+import { cli, ioOf, scratch } from "../support/cli.js";
+import { World } from "../support/world.js";
 
 const RECORDS = [...coded(40), { text: "Pump is leaking", mode: "" }].map((each) => ({ ...each, part: "seal" }));
 const UNCODED = RECORDS.map((each, index) => ({ ...each, part: index % 2 ? "seal" : "" }));
@@ -81,5 +82,16 @@ describe.each(["extract", "eval"])("the local model's download, under %s", (comm
     [{ llm: { provider: "local" } }, {}],
   ])("starts with %j and %j", async (rest, options) => {
     expect((await attempt(command, configOf(["part"], rest), options)).reached).toEqual(["hub"]);
+  });
+});
+
+it("init offers the local model in a comment, so that no later command starts its download unasked", async () => {
+  const { cwd, read } = scratch();
+  const io = ioOf(new World(), { cwd, model: undefined });
+  await cli(["init", "--view", "plant:WorkOrder/v1"], io);
+  expect(read("config.yaml")).toMatch(/3.4 GB.*\n# llm: \{ ?provider: local ?\}/);
+  expect((await cli(["run", "--config", "config.yaml", "--json"], io)).json).toMatchObject({
+    code: "invalid_config",
+    message: expect.stringContaining("set llm.provider"),
   });
 });

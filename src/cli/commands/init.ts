@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { writeTextFile } from "../../base/files/disk.js";
 import type { ViewId } from "../../cdf/types.js";
-import { defaultLlm, describeLlm } from "../../models/default-model.js";
+import { defaultLlm, describeLlm, isUnchosenDownload } from "../../models/default-model.js";
 import { schemaAddressFor, starterConfig } from "../../pipeline/operate/init/starter.js";
 import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
@@ -54,12 +54,13 @@ export const init: CommandSpec<Flags> = {
     const learning = Object.entries(starter.learnFrom).map(([name, from]) =>
       from === name ? `${name} from its coded records` : `${name} from ${from}`,
     );
+    const model = llm ? describeLlm(llm) : `the agent ${flags.agent}`;
     const summary: [string, string][] = [
       ["Text", starter.textProperty.join(", ") + (inputs.length > 0 ? "" : " (a guess)")],
       ["To fill", starter.properties.join(", ")],
       ...(learning.length > 0 ? [["To learn", learning.join(", ")] as [string, string]] : []),
       ["Commented out", starter.commentedOut.join(", ") || "-"],
-      ["Model", llm ? describeLlm(llm) : `the agent ${flags.agent}`],
+      ["Model", llm && isUnchosenDownload(llm) ? `none yet: set llm in ${output}` : model],
     ];
     const next = `Edit it, then run: ai-extractor check --config ${asArgument(output)}${localArgument(flags)}`;
     const text = `Wrote ${output}.\n\n${facts(summary, session.width)}\n\n${next}`;

@@ -10,6 +10,7 @@ import { viewName } from "../../../cdf/ids.js";
 import type { PropertyType, View } from "../../../cdf/types.js";
 import { readViews } from "../../../cdf/views.js";
 import { farViewOf } from "../../../extract/plan/relations.js";
+import { isUnchosenDownload } from "../../../models/default-model.js";
 import type { Call } from "../../../run/call.js";
 import { viewsOf } from "../inspection.js";
 import { type Coding, codingsIn, withCodings } from "./coded.js";
@@ -95,7 +96,9 @@ function modelOf({ agent, llm }: StarterRequest): string[] {
   return [
     "# provider: openai, azure, cdf, or local (command line only). Addresses and keys come from the environment.",
     "# For an Atlas AI agent, write agent: {externalId: my_agent} instead.",
-    `llm: ${flow(llm)}`,
+    ...(isUnchosenDownload(llm)
+      ? ["# The local model is a 3.4 GB download. To use it, remove the # below.", `# llm: ${flow(llm)}`]
+      : [`llm: ${flow(llm)}`]),
   ];
 }
 
