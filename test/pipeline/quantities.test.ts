@@ -71,14 +71,17 @@ test.each([
   [{ property: "gap", unit: "mm" }, 'Did you mean \\"length:millim\\"'],
   [{ property: "pressure", unit: "pressure:psi" }, "stores this property in pressure:bar"],
   [{ property: "component", unit: "pressure:psi" }, "Only a number has a unit"],
-  [{ property: "gap", units: "length:m" }, "extraction.properties[].unit in the config"],
-  [{ property: "gap", uom: "length:m" }, "extraction.properties[].unit in the config"],
+  [{ property: "gap", units: "length:m" }, "units: Unknown key. Did you mean"],
+  [{ property: "gap", uom: "length:m" }, "uom: Unknown key. Use one of"],
   [{ property: "component", fields: FIELDS }, "Name a json or json[] target"],
-  [{ property: "findings", feilds: FIELDS }, 'Unknown key. Did you mean "fields"?'],
+  [{ property: "findings", feilds: FIELDS }, "feilds: Unknown key. Did you mean"],
   [{ property: "findings", fields: ["a", "a"] }, "listed twice"],
   [{ property: "findings", fields: [{ name: "a", unit: "length:mm" }] }, "fields[0].unit"],
-  [{ property: "findings", fields: [{ name: "a", unti: "length:m" }] }, "properties[].fields[].unit in the config"],
-  [{ property: "findings", fields: [{ name: "a", choices: ["x"] }] }, "fields[].allowedValues in the config"],
+  [{ property: "findings", fields: [{ name: "a", unti: "length:m" }] }, "fields[0].unti: Unknown key. Did you mean"],
+  [
+    { property: "findings", fields: [{ name: "a", choices: ["x"] }] },
+    "Use one of name, type, description, allowedValues",
+  ],
   [{ property: "findings", fields: [{ name: "a", type: "integer", allowedValues: ["x"] }] }, "cannot be written"],
 ])("%j is refused by a call and by the self-test, before any record is asked about", async (property, words) => {
   const world = worldOf([property]);
