@@ -55,7 +55,7 @@ export interface ExtractedRecord<Values = Record<string, Json>> {
   /** The measured share of such answers that were right, for a property that learns. */
   confidence: { [Name in keyof Values]?: number };
   evidence: { [Name in keyof Values]?: Evidence[] };
-  /** Values that cannot be vouched for under `minAccuracy`. */
+  /** Values that miss the threshold of `minAccuracy`. */
   held: Partial<Values>;
   errors: { [Name in keyof Values]?: RecordError };
 }

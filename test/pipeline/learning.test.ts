@@ -492,7 +492,7 @@ describe("the trained model", () => {
       world.putRow(`${row.instance_space}:old-${n}`, { ...row, instance_external_id: `old-${n}` });
     }
     world.intercept = async (request, send) => {
-      if (/columns=instance_space.*limit=2000|limit=2000.*columns=instance_space/.test(request.sent.url)) {
+      if (request.path.endsWith("extraction_state/rows") && request.query.get("limit") === "2000") {
         await world.clock.sleep(20_000);
       }
       return send();

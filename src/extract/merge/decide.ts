@@ -78,8 +78,8 @@ export function needOf(
 export function needOfHeld({ name, learning }: Rule, state: Held, { policy }: Validity): Need {
   const { calibration, confidence } = state.answer;
   if (policy && learning && calibration !== policy.calibration) return { kind: "judge", state };
-  const isVouchedFor = learning?.minAccuracy === undefined || policy?.passes(name, confidence);
-  return isVouchedFor ? { kind: "write", state: released(state) } : { kind: "nothing", reason: "held", state };
+  const isReleased = learning?.minAccuracy === undefined || policy?.passes(name, confidence);
+  return isReleased ? { kind: "write", state: released(state) } : { kind: "nothing", reason: "held", state };
 }
 
 /** What a property with a valid, written answer needs. */

@@ -26,7 +26,7 @@ export type Pending = {
   is_held?: true;
 };
 
-/** Not written, as `minAccuracy` cannot be vouched for. */
+/** Not written, as it misses the threshold of `minAccuracy`. */
 export type Held = { status: "held"; answer: StoredAnswer; target: TargetHistory };
 
 /** Merged into the target, whether or not that changed it. */

@@ -59,13 +59,13 @@ function hasUnownedValues(state: PropertyState): boolean {
   return isBeingUndone || (state.status !== "unasked" && state.answer.model === PYTHON_MODULE);
 }
 
-/** The answer cannot be vouched for. Our values from the text or definition that it replaces still have to go. */
+/** The answer misses the threshold. Our values from the text or definition that it replaces still have to go. */
 export function held({ answer, target }: Pending, calibration: string | undefined): Held | Pending {
   const waiting = { answer: { ...answer, calibration }, target };
   return answer.is_refresh ? { status: "pending", ...waiting, is_held: true } : { status: "held", ...waiting };
 }
 
-/** A held answer can now be vouched for. */
+/** A held answer has come to pass the threshold. */
 export function released({ answer, target }: Held): Pending {
   return { status: "pending", answer: { ...answer, calibration: undefined }, target };
 }

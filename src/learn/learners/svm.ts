@@ -12,7 +12,7 @@ const LEAST_EMPHASIS = 0.25;
 const CLEAR = 0.2;
 /** A text this near to its optimum is left as it is. */
 const TOLERANCE = 0.05;
-/** Further passes fit the taught texts more closely, and answer new ones no better. */
+/** Further passes fit the training texts more closely, and answer new ones no better. */
 const MOST_PASSES = 6;
 
 export interface Plane {
@@ -102,7 +102,7 @@ class Descent implements Plane {
   }
 }
 
-/** Teaching spends most of its time here. Eight terms a turn spare the loop's checks, and let the reads overlap. */
+/** Training spends most of its time here. Eight terms a turn spare the loop's checks, and let the reads overlap. */
 function dot(weights: Float32Array, { features, values }: Vector): number {
   let [sum, at] = [0, 0];
   for (; at + 8 <= features.length; at += 8)

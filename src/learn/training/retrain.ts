@@ -66,7 +66,8 @@ export interface Retrained {
 export async function isRetrainingDue(context: TrainingContext, wantsLabels: boolean): Promise<boolean> {
   const { data, plan, state, decisions, host } = context;
   const { last } = state;
-  if (!last?.position || state.now.unfinished || host.clock.now() - last.readMs > READ_ALL_EVERY_MS) return true;
+  if (!last?.position || state.now.unfinished) return true;
+  if (Math.abs(host.clock.now() - last.readMs) > READ_ALL_EVERY_MS) return true;
   const fewest = Math.min(...Object.values(last.outcomes).map(({ labels }) => labels));
   const enough = wantsLabels ? 1 : Math.max(1, fewest * CHANGED_SHARE);
   const later = decisions.filter(({ time, taken_back }) => Date.parse(taken_back?.time ?? time) > last.readMs);

@@ -150,6 +150,7 @@ export class LearningOracle {
 
   /** A calibration is stored after all its checks. */
   #noted({ seen }, { measured }) {
+    seen.isReading &&= !measured;
     const signature = measured?.signature;
     if (signature === this.#measure) return;
     this.#measure = signature;

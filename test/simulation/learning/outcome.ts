@@ -37,7 +37,7 @@ export function checkLabelCount({ plant, scenario, journal, people }, { labels }
   const labelOf = (order) => (scenario.learnFrom === "mode" ? people.valueOfTheirs(order) : order.fields.coded);
   const mayBeTheirs = ({ slots: { mode }, fields, isReviewed }) =>
     fields.coded || isReviewed || mode.items.some((item) => mode.byPeople?.has(item));
-  const isUntraced = warnings.some((warning) => warning.includes("do not teach"));
+  const isUntraced = warnings.some((warning) => warning.includes("are not trained on"));
   // A person's value passes for ours where we were about to write the very same.
   const isPlain = (order) => labelOf(order) && !order.isReviewed && !order.proposed?.has(labelOf(order));
   const least = isUntraced ? 0 : plant.living.filter(isPlain).length;

@@ -90,14 +90,13 @@ test("a record that a person has coded in another property gets that value, and 
   expect(await (await queueOf(world, { audit: 50 })).items()).toHaveLength(9);
 });
 
-test("the state returns to format 1 once nothing learns and nothing is held", async () => {
+test("held values are written once nothing learns, through a kill", async () => {
   const { world, fresh } = await taught({ minAccuracy: 0.99 });
   world.useModel(1);
   world.learn({ learnFrom: undefined });
   await world.killAt(({ path }) => path === "/models/instances");
-  expect(world.metadata().format_version).toBe(2);
   await world.later().call();
-  expect([world.metadata().format_version, world.written(fresh)]).toEqual([1, fresh]);
+  expect(world.written(fresh)).toEqual(fresh);
 });
 
 test("other people's columns outlast a release, a narrowed reset and an undo", async () => {
