@@ -1,10 +1,11 @@
 import { Option } from "commander";
 import { ExtractorError } from "../base/errors.js";
+import type { ListableDataset } from "../dataset/dataset.js";
 import type { Listing } from "../dataset/listing.js";
-import { withViewListing } from "../pipeline/operate/listing.js";
+import { withView } from "../pipeline/operate/dataset.js";
 import { parseCsvConfig } from "../table/config.js";
 import type { TableFormat } from "../table/formats/table.js";
-import { withFileListing } from "../table/listing/listing.js";
+import { withOutput } from "../table/listing/listing.js";
 import { filesOfExtract } from "../table/places.js";
 import { connect, fileInvocation } from "./connect.js";
 import { collecting, yesOption } from "./operator-options.js";
@@ -50,12 +51,13 @@ export async function withListing<T>(
   { skipsFiles = false } = {},
 ): Promise<T> {
   const narrowing = { ids: flags.node, properties: flags.property, where: flags.where, skipsFiles };
-  if (file === undefined) return withViewListing(await connect(session, flags), narrowing, use);
+  const list = async (data: ListableDataset): Promise<T> => use(await data.listing(narrowing));
+  if (file === undefined) return withView(await connect(session, flags), list);
   if (flags.local !== undefined) throw new ExtractorError(`Give either the file ${file} or --local, not both.`);
   if (flags.config === undefined) {
     throw new ExtractorError(`Add --config, with the config that "extract" had for ${file}. It names the columns.`);
   }
   const config = parseCsvConfig(session.readFile(flags.config));
-  const request = { ...narrowing, file, config, format: flags, cwd: session.io.cwd };
-  return withFileListing(fileInvocation(session, flags), request, use);
+  const request = { file, config, format: flags, cwd: session.io.cwd };
+  return withOutput(fileInvocation(session, flags), request, list);
 }

@@ -70,6 +70,23 @@ describe("export", () => {
     expect([records[1].componentSource, records.coded.componentSource]).toEqual(sources);
   });
 
+  it("puts a value with the Python module's stamp down to a model, as training does", async () => {
+    const world = new World({
+      config: { extraction: { properties: ["component"], aiTimestampProperty: "processedAt" } },
+    });
+    world.put({
+      stamped: { description: "component=seal", component: "seal", processedAt: "2025-01-01T00:00:00.000+00:00" },
+      coded: { description: "component=pump", component: "pump" },
+    });
+    const sources = async () => {
+      const { stamped, coded } = await exported(world);
+      return [stamped.componentSource, coded.componentSource];
+    };
+    expect(await sources()).toEqual(["model", "person"]);
+    await world.later().call();
+    expect(await sources()).toEqual(["model", "person"]);
+  });
+
   it("gives no source for a node whose row is damaged", async () => {
     const world = await costedWorld();
     world.putRow("plant:1", { ...world.row("1"), properties: "garbled" });

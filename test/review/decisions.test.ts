@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ALL_CAPABILITIES } from "../../src/cdf/emulator/access.js";
-import { withViewListing } from "../../src/pipeline/operate/listing.js";
+import { withView } from "../../src/pipeline/operate/dataset.js";
 import { cli, ioOf, scratch } from "../support/cli.js";
 import { CodedWorld, MODES } from "../support/coded.js";
 import { answered, heldWorld, queueOf, reviewerOf, sheetsOf } from "../support/reviewing.js";
@@ -457,7 +457,9 @@ describe("the other commands", () => {
     const sources = async ({ pages }) => {
       for await (const records of pages) return records.map(({ properties }) => properties[0].source);
     };
-    const listing = withViewListing({ payload: {}, options: world.options() }, {}, sources);
+    const listing = withView({ payload: {}, options: world.options() }, async (data) =>
+      sources(await data.listing({})),
+    );
     expect(await world.clock.run(listing)).toEqual(["person", "person", "person"]);
     await run("eval");
     expect(world.model.asked).toHaveLength(3);

@@ -1,23 +1,28 @@
-import type { ReviewableDataset } from "../../dataset/dataset.js";
+import type { ListableDataset, ReviewableDataset } from "../../dataset/dataset.js";
+import type { Narrowing } from "../../dataset/listing.js";
 import type { Call } from "../../run/call.js";
 import { type Invocation, operate } from "../../run/operation.js";
 import { ViewDataset } from "../learning/dataset.js";
 import { ViewReviewSource } from "../review/source.js";
 import { inspect } from "./inspection.js";
+import { listView } from "./listing.js";
 
 /** A command on a whole view cannot be resumed, so it gets the longest time that a run may have. */
 const LONGEST_RUN_SECONDS = 86_400;
 
 /** A pipeline's view, for a command. It takes no lease and needs no model key. */
-export async function openView(call: Call): Promise<ReviewableDataset> {
+export async function openView(call: Call): Promise<ReviewableDataset & ListableDataset> {
   const inspection = await inspect(call);
   const data = new ViewDataset(call, inspection.pipeline, inspection.store);
-  return Object.assign(data, { review: () => ViewReviewSource.open(call, inspection, data) });
+  return Object.assign(data, {
+    listing: (narrowing: Narrowing) => listView(call, inspection, narrowing),
+    review: () => ViewReviewSource.open(call, inspection, data),
+  });
 }
 
 export function withView<T>(
   { payload, options }: Invocation,
-  use: (data: ReviewableDataset) => Promise<T>,
+  use: (data: ReviewableDataset & ListableDataset) => Promise<T>,
 ): Promise<T> {
   return operate({ ...payload, maxRuntimeSeconds: LONGEST_RUN_SECONDS }, options, async (call) =>
     use(await openView(call)),

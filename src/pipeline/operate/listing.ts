@@ -6,6 +6,7 @@ import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import { hasDataIn, NodeReader } from "../../cdf/queries.js";
 import type { Filter, Node, NodeId, View } from "../../cdf/types.js";
 import type { Column, Listing, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
+import { historyOf } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
 import { asDecided, standing } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
@@ -16,14 +17,13 @@ import { storageId } from "../../extract/plan/writability.js";
 import { asAllowed } from "../../extract/values/choices.js";
 import { chosenProperties } from "../../report/names.js";
 import type { Call } from "../../run/call.js";
-import { operate } from "../../run/operation.js";
-import type { HandleOptions } from "../../run/types.js";
+import { authorAtNode } from "../learning/authors.js";
 import { stillApplies } from "../state/failures.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
 import { type Condition, holds, parseCondition } from "./amend/conditions.js";
-import { type Inspection, inspect, type Views, viewsOf } from "./inspection.js";
+import { type Inspection, type Views, viewsOf } from "./inspection.js";
 import { originOfValue } from "./origin.js";
 
 interface Known {
@@ -31,31 +31,20 @@ interface Known {
   row?: InstanceRow | DamagedRow;
 }
 
-/** A listing cannot be resumed, so it gets all the time that a call may have. */
-const LISTING_SECONDS = 86_400;
-const FORGOTTEN =
-  "The state store is off or has been cleared, so a value that it does not know has no source. " +
+const UNKNOWN_SOURCE =
+  "Some values have no source, as the state store is off or has lost their history. " +
   "With extraction.provenanceProperty, the nodes themselves say which values are the extractor's.";
 
-/** Gives `use` the pipeline's records as they are now. It writes nothing and takes no lease. */
-export function withViewListing<T>(
-  { payload, options }: { payload: object; options: HandleOptions },
-  narrowing: Narrowing,
-  use: (listing: Listing) => Promise<T>,
-): Promise<T> {
-  return operate({ ...payload, maxRuntimeSeconds: LISTING_SECONDS }, options, async (call) => {
-    const inspection = await inspect(call);
-    const views = await viewsOf(call, inspection.pipeline.config);
-    return use(new ViewReader(call, inspection, views, narrowing).listing());
-  });
+/** The pipeline's records as they are now. It writes nothing. */
+export async function listView(call: Call, inspection: Inspection, narrowing: Narrowing): Promise<Listing> {
+  return new ViewReader(call, inspection, await viewsOf(call, inspection.pipeline.config), narrowing).listing();
 }
 
 class ViewReader {
   private readonly rules: Rule[];
   private readonly conditions: Condition[];
   private readonly columns: (Column & { view: View })[];
-  private readonly isRemembered: boolean;
-  private readonly notes: string[];
+  private readonly notes: string[] = [];
 
   constructor(
     private readonly call: Call,
@@ -63,13 +52,10 @@ class ViewReader {
     private readonly views: Views,
     private readonly narrowing: Narrowing,
   ) {
-    const { pipeline, store } = inspection;
-    const { plan } = pipeline;
+    const { plan } = inspection.pipeline;
     this.rules = chosenProperties(plan.rules, narrowing.properties);
     this.conditions = (narrowing.where ?? []).map((text) => parseCondition(text, plan, views));
     this.columns = columnsOf(inspection, views);
-    this.isRemembered = Boolean(plan.provenanceProperty) || (store.tables.isOn && !store.metadata.history_cleared_at);
-    this.notes = this.isRemembered ? [] : [FORGOTTEN];
   }
 
   listing(): Listing {
@@ -157,14 +143,25 @@ class ViewReader {
     const faults =
       failure && stillApplies(failure, snapshot, store.metadata.generation ?? "") ? failure.properties : {};
     const states = isSound(row) ? row.properties : {};
-    const isRemembered = this.isRemembered && (row === undefined || isSound(row));
+    const isRowLost = row ? !isSound(row) : !store.tables.isOn && !pipeline.plan.provenanceProperty;
+    const about = { node, targets: snapshot.targets, hasRow: row !== undefined, isRowLost };
     let isOutdated = false;
     const properties = this.rules.map((rule): ReportValue => {
       const stored = lookUp(states, rule.name);
       const review = standing(store.reviews.get(rowKey(node), rule.targetId), snapshot, context.validity);
       const answered = stored?.target.id === rule.targetId ? stored : undefined;
       const state = review ? asDecided(rule, review, answered) : answered;
-      const origin = originOfValue(pipeline.plan, rule, snapshot, state, isRemembered);
+      const place = { id: rule.targetId, name: rule.target, type: rule.type };
+      const origin = originOfValue(pipeline.plan, rule, snapshot, state, (value) => {
+        const author = authorAtNode(pipeline, store, {
+          ...about,
+          place,
+          value,
+          history: historyOf(states, place, value),
+        });
+        if (author === "unknown" && !this.notes.includes(UNKNOWN_SOURCE)) this.notes.push(UNKNOWN_SOURCE);
+        return author;
+      });
       isOutdated ||= state?.status === "success" && !!origin.ownItems && state.answer.text_hash !== snapshot.textHash;
       return {
         ...origin,

@@ -12,6 +12,7 @@ import { evidenceIn } from "../../extract/merge/quotes.js";
 import { standing } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import { savedByLearning } from "../../models/limits/usage.js";
+import { redactedRecord } from "../../report/columns.js";
 import type { Contents } from "../../report/page.js";
 import type { RunSummary } from "../../report/page-data.js";
 import type { Call } from "../../run/call.js";
@@ -96,7 +97,11 @@ export function reportRun(
         `A later run or a cleared history has replaced the state of ${row.processed - total} of its records, which are left out.`,
     ];
     const hasEvidence = pipeline.plan.guidance.evidence !== "off";
-    const contents = { records, hasEvidence, notes: notes.filter((note) => note !== false) };
+    const contents = {
+      records: records.map((record) => redactedRecord(record, pipeline.plan.redact)),
+      hasEvidence,
+      notes: notes.filter((note) => note !== false),
+    };
     return { ...aboutRun(row), pipeline: call.pipelineId, ...contents };
   });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileError } from "../../base/files/errors.js";
-import type { Listing, Narrowing } from "../../dataset/listing.js";
+import type { ListableDataset } from "../../dataset/dataset.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
 import { type CsvConfig, columnNames } from "../config.js";
@@ -13,7 +13,7 @@ import { answersName, defaultOutput } from "../places.js";
 import { openAnswers } from "../resume.js";
 import { RowReader } from "./rows.js";
 
-export interface FileRequest extends Narrowing {
+export interface FileRequest {
   /** An output of `extract`, or the input of one that lies beside it under its usual name. */
   file: string;
   config: CsvConfig;
@@ -21,11 +21,11 @@ export interface FileRequest extends Narrowing {
   cwd: string;
 }
 
-/** Gives `use` the rows as they are now, people's corrections included. No model is asked. */
-export function withFileListing<T>(
+/** Opens an output of `extract` as it is now, people's corrections included. No model is asked. */
+export function withOutput<T>(
   { payload, options }: Invocation,
   request: FileRequest,
-  use: (listing: Listing) => Promise<T>,
+  use: (data: ListableDataset) => Promise<T>,
 ): Promise<T> {
   return operate(payload, options, async (call) => {
     const { file, config, cwd } = request;
@@ -53,7 +53,9 @@ export function withFileListing<T>(
       : undefined;
     try {
       const decided = answers ? await withDecisions(input, answers, output, call.log) : input;
-      return await use(new RowReader(decided, answers, request, options.signal).listing());
+      return await use({
+        listing: async (narrowing) => new RowReader(decided, answers, narrowing, options.signal).listing(),
+      });
     } finally {
       answers?.close();
     }
