@@ -29,7 +29,7 @@ export const extract: CommandSpec<Flags> = {
     new Option("--config <file>", "the YAML config; it needs no view").makeOptionMandatory(),
     new Option("--out <file>", "the .csv or .xlsx to write (default: beside the input, as NAME.extracted.csv)"),
     new Option("--model <name>", "the model, in place of the config's"),
-    new Option("-y, --yes", "do not ask before the output replaces the input, or a file that we did not write"),
+    new Option("-y, --yes", "do not ask before replacing a file, or downloading the local model"),
     ...tableOptions(),
     ...environmentOptions(),
   ],
