@@ -81,6 +81,14 @@ describe.each(MODES)("under the write mode %s, a value that a person removed or 
     expect(world.get("a").component).toBeUndefined();
   });
 
+  it("stays out if the call that wrote it was killed before it could record that, where the provenance lists it", async () => {
+    const world = extracting(writeMode, { provenanceProperty: "provenance" });
+    world.put({ a: TEXT });
+    await world.killAt(({ path }) => path.startsWith("/raw") && world.get("a").component);
+    expect(world.row("a").properties.component.status).toBe("pending");
+    expect((await after(world, { component: null })).component).toBeUndefined();
+  });
+
   it("stays out in a call that goes on without the store, which still fills new nodes", async () => {
     const world = extracting(writeMode);
     await after(world, TEXT, { component: null });
@@ -165,6 +173,13 @@ describe("after the text changes, our value", () => {
 });
 
 describe("with no write mode", () => {
+  it("an undo does not restore a withdrawn value that a person has since set and removed", async () => {
+    const world = extracting();
+    await after(world, "component=seal", "false alarm", { component: "seal" }, { component: null });
+    await answerTo(world, "undo last");
+    expect(world.get("a").component).toBeUndefined();
+  });
+
   it("a new model replaces nothing, even after a reset", async () => {
     const world = extracting();
     await after(world, "component=seal tags=x,y");

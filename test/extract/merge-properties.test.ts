@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { merge } from "../../src/extract/merge/merge.js";
 import { confirmed, recogniseWrite } from "../../src/extract/merge/transitions.js";
 
-const author = { runId: "run", time: "2026-03-02T08:00:00.000Z" };
+const stamp = { runId: "run", time: "2026-03-02T08:00:00.000Z" };
 const words = fc.uniqueArray(fc.constantFrom(..."abcdef"), { maxLength: 4 });
 const items = (value) => [value ?? []].flat();
 
@@ -77,17 +77,17 @@ describe("merging an answer", () => {
 
   it("changes nothing the second time", () => {
     holds(({ policy, current, state, next }) => {
-      expect(merge(policy, next, confirmed(policy, state, current, next, author))).toEqual(next);
+      expect(merge(policy, next, confirmed(policy, state, current, next, stamp))).toEqual(next);
     });
   });
 
   it("recognises its own write after a crash, and never one that did not land", () => {
     holds(({ policy, current, state, next }) => {
       const isChanged = String(items(current)) !== String(items(next));
-      expect(recogniseWrite(policy, state, next, author)).toEqual(
-        isChanged ? confirmed(policy, state, current, next, author) : undefined,
+      expect(recogniseWrite(policy, state, next, stamp)).toEqual(
+        isChanged ? confirmed(policy, state, current, next, stamp) : undefined,
       );
-      expect(recogniseWrite(policy, state, current, author)).toBeUndefined();
+      expect(recogniseWrite(policy, state, current, stamp)).toBeUndefined();
     });
   });
 });

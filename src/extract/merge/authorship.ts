@@ -113,15 +113,6 @@ export function machineValues(state: PropertyState): FormerValue[] {
   return [...former, ...items.map((value) => ({ id, value }))];
 }
 
-/** The items of a target that the node's provenance claims. All of them, where it had no room to name them. */
-export function claimedItems(provenance: Json, target: string, current: Json, type: PropertyType): Json[] {
-  if (!isListed(provenance, target)) return [];
-  const listed = listedIn(provenance, target).map(({ value }) => value);
-  const entries = itemsOf((provenance as Record<string, Json>)[target] ?? null);
-  const items = itemsOf(current);
-  return listed.length < entries.length ? items : without(items, without(items, listed, type), type);
-}
-
 /** The properties that still hold the confidence of values that someone has since replaced or removed. */
 export function staleConfidences(rules: Rule[], states: PropertyStates, snapshot: Snapshot): string[] {
   return rules.flatMap(({ name, target, type, learning }) => {

@@ -36,9 +36,9 @@ export type Need =
   | { kind: "ask" | "withdraw"; ownership: Ownership; state?: PropertyState }
   | { kind: "write" | "refill"; state: Pending }
   | { kind: "relink"; state: Success }
-  /** More was learned since the answer was held, or a person has coded the record, so it is weighed again. That takes no model call. */
+  /** More was learned since the answer was held, or a person has coded the record, so it is judged again, with no model request. */
   | { kind: "judge"; state: Held }
-  /** The stored state cannot be read, and only a person can mend it. */
+  /** The stored state cannot be read, and only a person can repair it. */
   | { kind: "repair"; fault: Fault; state?: undefined };
 
 export function needOf(
@@ -46,10 +46,10 @@ export function needOf(
   snapshot: Snapshot,
   stored: PropertyState | undefined,
   validity: Validity,
-  author: RunStamp,
+  stamp: RunStamp,
 ): Need {
   const current = targetValue(snapshot, rule.target);
-  const state = withEditsNoted(rule, snapshot, stored && updated(rule, snapshot, stored, validity, author));
+  const state = withEditsNoted(rule, snapshot, stored && updated(rule, snapshot, stored, validity, stamp));
   switch (state?.status) {
     case "pending":
       return { kind: "write", state };
@@ -146,14 +146,14 @@ function updated(
   snapshot: Snapshot,
   stored: PropertyState,
   validity: Validity,
-  author: RunStamp,
+  stamp: RunStamp,
 ): PropertyState {
   const current = targetValue(snapshot, rule.target);
   const hasMoved = stored.target.id !== rule.targetId;
   const state = hasMoved ? retargeted(rule, stored, current, fitsTarget(rule, answerIn(stored))) : stored;
   if (state.status !== "pending") return state;
   const isStillRight = isValid(rule, snapshot, state.answer, validity) && isForText(state, snapshot, validity);
-  return recogniseWrite(rule, state, current, author) ?? (isStillRight ? state : dropped(state));
+  return recogniseWrite(rule, state, current, stamp) ?? (isStillRight ? state : dropped(state));
 }
 
 /** An answer that was never written must be for the present text, whatever `trackTextChanges` says. */

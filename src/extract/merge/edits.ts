@@ -2,8 +2,9 @@
 
 import type { Json } from "../../base/json.js";
 import { distinct, isEmpty, isSame, itemsOf, targetValue, without } from "./compare.js";
-import { appendsItems, touchedByOthers } from "./merge.js";
+import { appendsItems, touchedByOthers, valuesOf } from "./merge.js";
 import type { PropertyState, TargetHistory } from "./property-state.js";
+import { listedIn } from "./provenance.js";
 import { noHistory } from "./transitions.js";
 import type { Rule, Snapshot } from "./types.js";
 
@@ -17,7 +18,7 @@ export function withEditsNoted<State extends PropertyState | undefined>(
   state: State,
 ): State | PropertyState {
   const current = targetValue(snapshot, rule.target);
-  if (!state && (isEmpty(current) || rule.refillsRemoved)) return state;
+  if (!state && rule.refillsRemoved) return state;
   const known = state ?? { status: "unasked", target: noHistory(rule) };
   const { target } = known;
   const noted = {
@@ -25,6 +26,7 @@ export function withEditsNoted<State extends PropertyState | undefined>(
     removed: removedSoFar(rule, snapshot, target),
     others: othersSoFar(rule, current, known),
   };
+  if (!state && noted.seen.length + noted.removed.length === 0) return state;
   const marker = markerOn(rule, snapshot);
   const isNew = (["seen", "removed", "others"] as const).some((key) => !isSame(noted[key], target[key], rule.type));
   return isNew || marker !== target.marker ? { ...known, target: { ...target, ...noted, marker } } : state;
@@ -43,7 +45,9 @@ function markerOn({ markers }: Rule, snapshot: Snapshot): string | undefined {
 /** A value that someone has put back is no longer removed. */
 function removedSoFar(rule: Rule, snapshot: Snapshot, target: TargetHistory): Json[] {
   if (rule.refillsRemoved) return [];
-  const earlier = isWiped(rule, snapshot, target) ? target.removed : [...target.removed, ...target.seen];
+  // The provenance also knows of a write that the state has forgotten, or that a killed run did not record.
+  const listed = rule.markers.flatMap((name) => valuesOf(listedIn(targetValue(snapshot, name), rule.target)));
+  const earlier = [...target.removed, ...(isWiped(rule, snapshot, target) ? [] : [...target.seen, ...listed])];
   return distinct(without(earlier, itemsOf(targetValue(snapshot, rule.target)), rule.type), rule.type);
 }
 

@@ -47,7 +47,7 @@ export interface DraftRequest {
 }
 
 /** Merges pending answers into a node as it is now. */
-export function draftPatch(targets: Targets, request: DraftRequest, validity: Validity, author: RunStamp): Draft {
+export function draftPatch(targets: Targets, request: DraftRequest, validity: Validity, stamp: RunStamp): Draft {
   const { snapshot } = request;
   const draft: Draft = { values: {}, changes: [], states: {}, landed: [], faults: {} };
   for (const rule of targets.rules) {
@@ -55,7 +55,7 @@ export function draftPatch(targets: Targets, request: DraftRequest, validity: Va
     if (state?.status !== "pending") continue;
     const { name: property, target } = rule;
     const before = snapshot ? targetValue(snapshot, target) : null;
-    const landed = snapshot && request.mayHaveLanded ? recogniseWrite(rule, state, before, author) : undefined;
+    const landed = snapshot && request.mayHaveLanded ? recogniseWrite(rule, state, before, stamp) : undefined;
     if (landed) {
       draft.states[property] = landed;
       draft.landed.push({ property, target, before: state.answer.previous_value, after: before });
@@ -75,7 +75,7 @@ export function draftPatch(targets: Targets, request: DraftRequest, validity: Va
       };
       continue;
     }
-    draft.states[property] = confirmed(rule, state, before, after, author);
+    draft.states[property] = confirmed(rule, state, before, after, stamp);
     if (!isChanged) continue;
     draft.values[target] = after;
     draft.changes.push({ property, target, before, after });

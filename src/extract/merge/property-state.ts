@@ -12,7 +12,7 @@ export type Answered = Pending | Held | Success | Dropped | Undone;
 /** By property name. */
 export type PropertyStates = Record<string, PropertyState>;
 
-/** There is no answer. It is kept for what others did to the target. */
+/** There is no answer. The state only tracks what others did to the target. */
 type Unasked = { status: "unasked"; target: TargetHistory };
 
 /** Stored, and perhaps not yet written. */

@@ -84,11 +84,11 @@ export function needAfterReview(
   snapshot: Snapshot,
   stored: PropertyState | undefined,
   review: NodeReview | undefined,
-  { validity, author }: { validity: Validity; author: RunStamp },
+  { validity, stamp }: { validity: Validity; stamp: RunStamp },
 ): Need {
   const stands = standing(review, snapshot, validity);
   if (stands) return needOfDecided(rule, snapshot, stored, stands, validity);
-  return needOf(rule, snapshot, withLapsed(rule, snapshot, stored, review, validity), validity, author);
+  return needOf(rule, snapshot, withLapsed(rule, snapshot, stored, review, validity), validity, stamp);
 }
 
 /** Nothing, unless a run wrote while the person decided, or the target was wiped. */

@@ -76,12 +76,12 @@ export function adopted(rule: Rule, snapshot: Snapshot, answer: NewAnswer): Succ
 }
 
 /** The target has gone from `before` to `after`, which may be the same. */
-export function confirmed(policy: Policy, state: Pending, before: Json, after: Json, author: RunStamp): Success | Held {
+export function confirmed(policy: Policy, state: Pending, before: Json, after: Json, stamp: RunStamp): Success | Held {
   const { target } = state;
   // A held answer is released onto what its withdrawal left.
   const answer = state.is_held ? { ...state.answer, previous_value: after } : state.answer;
   const own_before = target.own.length > 0 ? target.own : undefined;
-  const write = { run_id: author.runId, time: author.time, before, after, text_hash: answer.text_hash, own_before };
+  const write = { run_id: stamp.runId, time: stamp.time, before, after, text_hash: answer.text_hash, own_before };
   const last_write = isSame(before, after, policy.type) ? target.last_write : write;
   const status = state.is_held ? "held" : "success";
   const own = ownAfter(policy, state, before, after);
@@ -97,10 +97,10 @@ export function recogniseWrite(
   policy: Policy,
   state: Pending,
   current: Json,
-  author: RunStamp,
+  stamp: RunStamp,
 ): Success | Held | undefined {
   const after = landedValue(policy, state, current);
-  return after === undefined ? undefined : confirmed(policy, state, state.answer.previous_value, after, author);
+  return after === undefined ? undefined : confirmed(policy, state, state.answer.previous_value, after, stamp);
 }
 
 export function dropped({ answer, target }: Pending): PropertyState {
@@ -124,13 +124,13 @@ export function undone({ answer, target }: Answered, left: Partial<TargetHistory
   return { status: "undone", answer, target: { ...target, ...left } };
 }
 
-/** The state of a node that has no row. A machine wrote `written`, and `seen` is what it left in the target. */
-export function inherited(rule: Rule, written: Json[], seen: Json[]): PropertyState {
-  const former = written.map((value) => ({ id: rule.targetId, value }));
-  return { status: "unasked", target: { ...noHistory(rule), former, seen } };
+/** The first state of a target that already holds these items of a machine's. */
+export function inherited(rule: Rule, items: Json[]): PropertyState {
+  const former = items.map((value) => ({ id: rule.targetId, value }));
+  return { status: "unasked", target: { ...noHistory(rule), former } };
 }
 
-/** The config now names another target, which the answer may or may not fit. */
+/** The config names another target, which the answer may or may not fit. */
 export function retargeted(rule: Rule, state: PropertyState, current: Json, fits: boolean): PropertyState {
   const target = { ...noHistory(rule), removed: state.target.removed, former: rule.learning && machineValues(state) };
   switch (state.status) {

@@ -2,14 +2,14 @@ import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { machineValues } from "./authorship.js";
 import { among, distinct, isEmpty, isSame, itemsOf, without } from "./compare.js";
-import { holdsOwnValue, type Policy, valuesOf } from "./merge.js";
+import { holdsOwnValue, type Policy, valuesOf, withoutRemoved } from "./merge.js";
 import type { Answered, LastWrite, OwnValue, PropertyState, Undone } from "./property-state.js";
 import { recogniseWrite, undone, withAnswer } from "./transitions.js";
 
-/** Whether the operator wants back what a run did at a time. */
-export type Chosen = (deed: { run_id: string; time: string }) => boolean;
+/** Whether the operator has chosen to undo this write or answer. */
+export type Chosen = (event: { run_id: string; time: string }) => boolean;
 
-/** What undoing comes to for one property of one node. */
+/** What an undo does to one property of one node. */
 export interface Reversal {
   /** `cancelled`: the answer was stored and never written. `superseded`: the last write is another run's. */
   outcome: "reversed" | "cancelled" | "as_before" | "changed" | "superseded";
@@ -34,7 +34,7 @@ export function reversalOf(policy: Policy, stored: Answered, current: Json, isCh
   const holdsChosen = (value: Json, own: OwnValue[] = []): boolean =>
     holdsOwnValue(policy, value, own.filter(isChosen));
   if (write) {
-    const value = reversed(write, current, policy.type);
+    const value = reversed(write, current, policy, state.target.removed);
     const isCorrected = without(itemsOf(value), itemsOf(write.before), policy.type).length > 0;
     const marked = undone(forWrittenText(state, write, current, policy, isChosen), {
       own: ownWithout(write, policy, state.target.own, current),
@@ -89,7 +89,10 @@ function chosenWrite(state: Answered, isChosen: Chosen): LastWrite | undefined {
   return write && (isChosen(write) || (isChosen(state.answer) && write.time >= state.answer.time)) ? write : undefined;
 }
 
-function reversed({ before, after }: LastWrite, current: Json, type: PropertyType): Json {
+function reversed(write: LastWrite, current: Json, policy: Policy, removed: Json[]): Json {
+  const [{ after }, { type }] = [write, policy];
+  const restorable = withoutRemoved(policy, write.before, without(removed, itemsOf(current), type));
+  const before = isSame(restorable, write.before, type) ? write.before : restorable;
   if (isSame(current, after, type)) return before;
   if (!type.list) return current;
   const [was, became, present] = [itemsOf(before), itemsOf(after), itemsOf(current)];

@@ -73,16 +73,16 @@ export class Commit {
     const outage = writes.find(({ denial }) => denial)?.denial ?? this.longRunOfRefusals(writes);
     const { failures } = this.store;
     const attempt = this.context.attempt();
-    const { failed, mended } = this.failuresOf(writes, outage !== undefined);
+    const { failed, resolved } = this.failuresOf(writes, outage !== undefined);
     // A failure that is not due is looked for only while its row is unsettled. One that is due is all that brings its node back.
-    const dormant = mended.filter((key) => {
+    const dormant = resolved.filter((key) => {
       const failure = failures.get(key);
       return failure && !isDue(failure, attempt);
     });
     await failures.remove(this.cdf, dormant);
     await this.storeOutcomes(writes);
     await failures.save(this.cdf, failed);
-    await failures.remove(this.cdf, mended);
+    await failures.remove(this.cdf, resolved);
     if (outage) this.context.stop.request(outage);
   }
 
@@ -107,9 +107,9 @@ export class Commit {
     this.store.rows.estimate += rows.filter(({ isFirst }) => isFirst).length;
   }
 
-  private failuresOf(writes: NodeWrite[], isOutage: boolean): { failed: FailureRow[]; mended: string[] } {
+  private failuresOf(writes: NodeWrite[], isOutage: boolean): { failed: FailureRow[]; resolved: string[] } {
     const failed: FailureRow[] = [];
-    const mended: string[] = [];
+    const resolved: string[] = [];
     for (const { work, faults: writeFaults, snapshot } of writes) {
       const faults = { ...work.faults, ...writeFaults };
       const waitingCount = Object.keys(work.waiting).length;
@@ -120,12 +120,12 @@ export class Commit {
           failedAgain(work.failure, work.snapshot, { ...work.waiting, ...faults }, counts, this.context.attempt()),
         );
       } else if (isObsolete || (waitingCount === 0 && work.isComplete)) {
-        mended.push(work.key);
+        resolved.push(work.key);
       } else if (work.failure && waitingCount > 0 && waitingCount < Object.keys(work.failure.properties).length) {
         failed.push({ ...work.failure, properties: work.waiting });
       }
     }
-    return { failed, mended };
+    return { failed, resolved };
   }
 
   private longRunOfRefusals(writes: NodeWrite[]): ExtractorError | undefined {
@@ -153,7 +153,7 @@ export class Commit {
       instance_space: asked.id.space,
       instance_external_id: asked.id.externalId,
       source_text_hash: row && !hasNewAnswer ? row.source_text_hash : asked.textHash,
-      last_extraction_time: row && !hasNewAnswer ? row.last_extraction_time : this.context.author().time,
+      last_extraction_time: row && !hasNewAnswer ? row.last_extraction_time : this.context.stamp().time,
       extraction_count: (row?.extraction_count ?? 0) + Number(hasNewAnswer),
       properties,
       node_version: seen.version,

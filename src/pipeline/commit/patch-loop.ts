@@ -34,7 +34,7 @@ export interface NodePatch {
 
 type PatchFailure = { kind: "conflict" } | { kind: "refused"; detail: string } | { kind: "denied"; error: CdfError };
 
-/** How one edit has fared so far. */
+/** The attempts at one edit so far. */
 type Tries = { conflicts: number; denials: number; limit: number };
 
 /**

@@ -33,8 +33,8 @@ export class CommitQueue {
     private readonly inFlight: InFlight,
   ) {
     this.steps = new Commit(context);
-    inFlight.on("finish", () => this.review());
-    context.deadline.signal.addEventListener("abort", () => this.review());
+    inFlight.on("finish", () => this.startIfDue());
+    context.deadline.signal.addEventListener("abort", () => this.startIfDue());
   }
 
   commit(work: AnsweredRecord): Promise<NodeWrite> {
@@ -42,14 +42,13 @@ export class CommitQueue {
       this.ready.push({ work, resolve, reject });
       this.cancelTimer ??= this.context.clock.after(LINGER_MS, () => {
         this.hasLingered = true;
-        this.review();
+        this.startIfDue();
       });
-      this.review();
+      this.startIfDue();
     }).catch(explainCutCommit);
   }
 
-  /** Starts a commit if it is time. */
-  private review(): void {
+  private startIfDue(): void {
     const count = this.ready.length;
     if (this.isStarting || count === 0) return;
     const isSoon = this.context.clock.now() - this.lastStartMs < LINGER_MS;
@@ -80,7 +79,7 @@ export class CommitQueue {
       for (const { reject } of waiters) reject(error);
     }
     this.storingCount--;
-    this.review();
+    this.startIfDue();
   }
 }
 

@@ -96,7 +96,7 @@ export class NodeWrite implements NodeEdit {
     const { textHash, inputs } = this.work.snapshot;
     const whole = snapshot?.textHash === textHash ? { ...snapshot, inputs } : snapshot;
     const request = { states, names: this.open.slice(0, limit), snapshot: whole, mayHaveLanded, needsBookkeeping };
-    const draft = draftPatch(context.plan, request, context.validity, context.author());
+    const draft = draftPatch(context.plan, request, context.validity, context.stamp());
     // What an earlier attempt wrote is written, whatever becomes of this one.
     for (const change of draft.landed) this.close(change.property, draft);
     this.changes.push(...draft.landed);

@@ -1,10 +1,9 @@
 import { lookUp } from "../../base/data.js";
-import { machineValues } from "../../extract/merge/authorship.js";
+import { authorOf, historyOf, isPerson, markOf } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
 import type { Need } from "../../extract/merge/decide.js";
 import { linked, linkFault, relinked } from "../../extract/merge/links.js";
 import { type Answered, isHeld, type Pending, type PropertyStates } from "../../extract/merge/property-state.js";
-import { isListed } from "../../extract/merge/provenance.js";
 import { answered, held, released, withAnswer, withNodes } from "../../extract/merge/transitions.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
@@ -92,10 +91,8 @@ export class Answers {
       const [value, from] = [lookUp(snapshot.coded, rule.name), rule.learning?.from];
       if (value === undefined || !from || (need.kind !== "ask" && need.kind !== "judge")) continue;
       // The place may once have been a target.
-      const wasOurs = Object.values(states)
-        .flatMap(machineValues)
-        .some(({ id }) => id === from.id);
-      if (wasOurs || isListed(targetValue(snapshot, provenanceProperty), from.name)) continue;
+      const mark = markOf(targetValue(snapshot, provenanceProperty), from, value);
+      if (!isPerson(authorOf({ history: historyOf(states, from, value), mark }))) continue;
       const label = ownLabel(value, { rule, ...(await this.lookups.of(rule)) }, guidance);
       if (label) predictions[rule.name] = label;
     }
@@ -109,7 +106,7 @@ export class Answers {
     need: Need,
     result?: Prediction,
   ): Promise<Answered | undefined> {
-    const stamp = { ...this.context.author(), generation: this.context.validity.generation };
+    const stamp = { ...this.context.stamp(), generation: this.context.validity.generation };
     const calibration = this.context.validity.policy?.calibration;
     const withLinks = async (state: Pending): Promise<Pending> => {
       const { index } = await this.lookups.of(rule);

@@ -29,7 +29,7 @@ export function contextOf(call: Call, { config, plan }: Pipeline, store: Store, 
       isSuspect ??= undoneTest(cdf, call.pipelineId, log);
       return (await isSuspect)(node);
     },
-    author: () => ({ runId, time: isoTime(cdf.serverNow()) }),
+    stamp: () => ({ runId, time: isoTime(cdf.serverNow()) }),
     attempt: () => ({ generation, runId, nowMs: cdf.serverNow(), maxAttempts: config.processing.maxAttempts }),
   };
 }

@@ -44,7 +44,7 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
     ...metadata,
     has_training: isTrainingDeleted ? false : metadata.has_training,
     last_full_run_complete:
-      metadata.last_full_run_complete ?? (progress.scan.hasCaughtUp ? context.author().time : null),
+      metadata.last_full_run_complete ?? (progress.scan.hasCaughtUp ? context.stamp().time : null),
     failure_bookmark: store.failures.bookmark,
     has_rows_to_purge: metadata.has_rows_to_purge && !isPurged,
   }));

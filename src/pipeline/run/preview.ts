@@ -116,9 +116,9 @@ export function forResult({ records, estimate }: Preview): Preview {
   return { records: fitting, estimate };
 }
 
-function previewRecord(work: AnsweredRecord, { plan, validity, author }: RunContext): PreviewRecord {
+function previewRecord(work: AnsweredRecord, { plan, validity, stamp }: RunContext): PreviewRecord {
   const { snapshot, states, pending } = work;
-  const draft = draftPatch(plan, { states, names: pending, snapshot, mayHaveLanded: false }, validity, author());
+  const draft = draftPatch(plan, { states, names: pending, snapshot, mayHaveLanded: false }, validity, stamp());
   const faults = { ...work.waiting, ...work.faults, ...draft.faults };
   const properties = plan.rules.map(({ name, target, learning }): PreviewProperty => {
     const before = targetValue(snapshot, target);

@@ -12,7 +12,7 @@ import type { SelectedRecord } from "./record.js";
 import { dueFailures } from "./retries.js";
 import { Selector } from "./selector.js";
 
-/** The records that the next calls would work on, in their order. It writes nothing, and asks no model. `onWaiting` hears of each that waits for a file. */
+/** The records that the next calls would work on, in their order. It writes nothing, and asks no model. `onWaiting` is called for each that waits for a file. */
 export async function* backlogOf(context: RunContext, onWaiting?: () => void): AsyncGenerator<SelectedRecord> {
   const { plan, store } = context;
   const cdf = context.cdf();
@@ -31,7 +31,7 @@ export async function* backlogOf(context: RunContext, onWaiting?: () => void): A
       }
     }
   }
-  // A record comes by once for itself, and again for each relation that changed.
+  // The feed gives a record once for itself, and again for each relation that changed.
   const seen = new DigestIndex();
   for await (const batches of new ChangedRecords(context).feed()) {
     const unseen = batches.flatMap(({ nodes }) => nodes).filter((node) => seen.get(rowKey(node)) === undefined);

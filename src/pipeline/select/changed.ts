@@ -22,7 +22,7 @@ export class ChangedRecords {
   private readonly links: Links;
   private readonly watches: Watch[];
   private readonly start: Position;
-  /** The related nodes' changes before this have been seen to. */
+  /** The related nodes' changes before this have been processed. */
   private settledMs: number;
 
   constructor(private readonly context: RunContext) {

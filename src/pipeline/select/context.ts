@@ -24,6 +24,6 @@ export interface RunContext {
   cdf(phase?: "cleaning" | "asking" | "committing" | "closing"): Cdf;
   /** The store has failed, and it may be all that knows of an undo on this node. */
   mayBeUndone(node: Node): Promise<boolean>;
-  author(): RunStamp;
+  stamp(): RunStamp;
   attempt(): RecordAttempt;
 }

@@ -33,10 +33,10 @@ export class Digests {
   toStore(key: string, snapshot: Snapshot | undefined, states: PropertyStates): number {
     if (!snapshot || snapshot.fault) return UNSETTLED;
     const { plan, validity } = this.context;
-    const author = this.context.author();
+    const stamp = this.context.stamp();
     const isSettled = plan.rules.every((rule) => {
       const stored = lookUp(states, rule.name);
-      const { kind, state } = needOf(rule, snapshot, stored, validity, author);
+      const { kind, state } = needOf(rule, snapshot, stored, validity, stamp);
       return kind === "nothing" && state?.target === stored?.target;
     });
     return isSettled && !needsBookkeeping(plan, snapshot, states) ? this.of(key, snapshot) : UNSETTLED;

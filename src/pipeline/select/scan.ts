@@ -105,7 +105,7 @@ export class Scan {
     if (!hasWritten()) return;
     const { store, cdf } = this.context;
     await store.reviews.refresh(cdf());
-    const { runId } = this.context.author();
+    const { runId } = this.context.stamp();
     yield* this.writtenOver(
       [...store.reviews.arrivals.values()],
       ({ run_id }) => run_id === runId,

@@ -5,9 +5,7 @@ import type { Node } from "../../cdf/types.js";
 import { authorOf, nodeFacts, PYTHON_MODULE } from "../../extract/merge/authorship.js";
 import { isEmpty, itemsOf, targetValue } from "../../extract/merge/compare.js";
 import type { Need } from "../../extract/merge/decide.js";
-import { valuesOf } from "../../extract/merge/merge.js";
 import type { PropertyState, PropertyStates } from "../../extract/merge/property-state.js";
-import { listedIn } from "../../extract/merge/provenance.js";
 import { needAfterReview } from "../../extract/merge/review.js";
 import { adopted, forNewNode, inherited } from "../../extract/merge/transitions.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
@@ -42,7 +40,7 @@ export class Selector {
   }
 
   /**
-   * A record can come by twice in a call, for a relation and for itself, and both may have been read before the first
+   * A record can be selected twice in a run, for a relation and for itself, and both may have been read before the first
    * was worked on. If that left an answer unwritten, the row's version does not show how old the second is.
    */
   private mayBeOutdated({ key, row }: SelectedRecord): boolean {
@@ -100,7 +98,7 @@ export class Selector {
         : { ...this.inherited(snapshot, row), ...(row ? statesIn(row, snapshot) : this.adopted(snapshot)) };
     const needs: SelectedRecord["needs"] = [];
     const waiting: SelectedRecord["waiting"] = {};
-    const now = { validity: this.context.validity, author: this.context.author() };
+    const now = { validity: this.context.validity, stamp: this.context.stamp() };
     for (const rule of this.context.plan.rules.filter((rule) => !this.waitsForStore(rule, snapshot))) {
       const { reviews } = this.context.store;
       const [review, damage] = [reviews.get(key, rule.targetId), reviews.faultOf(key, rule.targetId)];
@@ -146,8 +144,7 @@ export class Selector {
         const place = { name: rule.target, type: rule.type };
         const items = itemsOf(targetValue(snapshot, rule.target));
         const written = items.filter((item) => authorOf(nodeFacts(place, [item], evidence)) === "machine");
-        const listed = valuesOf(listedIn(provenance, rule.target));
-        return written.length + listed.length > 0 ? [[rule.name, inherited(rule, written, listed)]] : [];
+        return written.length > 0 ? [[rule.name, inherited(rule, written)]] : [];
       }),
     );
   }
@@ -195,7 +192,7 @@ function statesIn(row: InstanceRow, { createdTime }: Snapshot): PropertyStates {
   return node_created_time === createdTime ? properties : forNewNode(properties);
 }
 
-/** A query can lag behind a write. The newer state comes by itself, or has been dealt with. */
+/** A query can lag behind a write. The feed brings the newer version, or has done so. */
 function isOlderThanRow(snapshot: Snapshot, row: InstanceRow): boolean {
   return snapshot.createdTime <= (row.node_created_time ?? 0) && snapshot.version < (row.node_version ?? 0);
 }

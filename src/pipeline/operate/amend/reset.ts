@@ -96,7 +96,7 @@ function prospectOf(
 ): keyof NarrowedReset["properties"] {
   const rule = context.plan.rules.find((rule) => rule.name === name);
   if (!rule || !snapshot) return "notInPlay";
-  const need = needOf(rule, snapshot, lookUp(states, name), context.validity, context.author());
+  const need = needOf(rule, snapshot, lookUp(states, name), context.validity, context.stamp());
   if (need.kind !== "nothing") return "toAsk";
   if (need.reason === "has_value") return "hasValue";
   return need.reason === "protected" ? "protected" : "notInPlay";

@@ -76,8 +76,8 @@ async function unrecordedRuns({ call, store, renew }: Amendment, recorded: Set<s
       const { status, answer } = state;
       const write = state.target.last_write;
       const hasWritten = status === "pending" || status === "undone" || (write && write.time >= answer.time);
-      for (const deed of [write, hasWritten ? answer : undefined]) {
-        if (deed && !recorded.has(deed.run_id)) runs.set(deed.run_id, deed.time);
+      for (const event of [write, hasWritten ? answer : undefined]) {
+        if (event && !recorded.has(event.run_id)) runs.set(event.run_id, event.time);
       }
     }
   }

@@ -58,7 +58,7 @@ async function announce({ call }: Amendment): Promise<void> {
     // Without a pipeline in CDF, a call cannot look for the notice either, and assumes an undo.
     if (error.status === 400 || error.status === 404) return;
     call.log.warn(
-      `Under stateStore.onUnavailable: continue, an outage could bring these values back. Mend this, and repeat the undo: ${error.message}`,
+      `Under stateStore.onUnavailable: continue, an outage could bring these values back. Fix this, and repeat the undo: ${error.message}`,
     );
   }
 }
