@@ -13,7 +13,7 @@ import { rowFilter } from "../table/filters.js";
 import { readCellAt } from "../table/formats/cells.js";
 import { findColumn, requireColumn } from "../table/formats/columns.js";
 import { conventionsOf } from "../table/formats/conventions.js";
-import { fillerOf, noteColumnsOf, notesIn } from "../table/formats/notes.js";
+import { markIn, noteColumnsOf, notesIn } from "../table/formats/notes.js";
 import { placeOfRows } from "../table/formats/row.js";
 import { isSummaryRow } from "../table/formats/summary.js";
 import type { Row, Table } from "../table/formats/table.js";
@@ -141,7 +141,7 @@ function labelReaders(file: LabelledFile, subjects: Subject[], draw: Sampling): 
         const { label, type, learns } = subject;
         const notes = notesIn(row, noteColumns.get(label) as number[]);
         // Beside a property that does not learn, a confidence may well be the user's own.
-        if (fillerOf(learns ? notes : ["", notes[1], ""]) !== "coder") return "unusable";
+        if (markIn(learns ? notes : ["", notes[1], ""])) return "unusable";
         const cell = row.cells[columns.get(label)?.index ?? -1] ?? "";
         if (isAsGoodAsBlank([cell], subject) && !meansNoValue(cell, draw.matching)) return "blank";
         return read(label, { type: type.type, list: type.list, unit: type.unit });

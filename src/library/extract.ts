@@ -1,16 +1,17 @@
 import { codeOf } from "../base/errors.js";
 import type { Json } from "../base/json.js";
+import { memoryTrainingStore } from "../dataset/training/store.js";
 import type { Call } from "../run/call.js";
 import { operate } from "../run/operation.js";
 import { explain, resultOf } from "../run/result.js";
 import { Answering } from "../table/answering.js";
-import { noEdits } from "../table/edits/placing.js";
-import { inputTableOf, settledBy } from "../table/input.js";
-import { learningTargetsOf } from "../table/learning/columns.js";
-import { readTableLabels } from "../table/learning/labels.js";
+import { TableDataset } from "../table/dataset.js";
+import { NO_HISTORY } from "../table/history/history.js";
+import { inputTableOf } from "../table/input.js";
+import { type InputTable, targetsOf } from "../table/input-table.js";
 import { Output } from "../table/output.js";
 import { type AnswerStore, answerFor, type TextState } from "../table/records.js";
-import { type InputTable, surveyOf, targetsOf } from "../table/survey.js";
+import { surveyOf } from "../table/survey.js";
 import { type LibraryHost, readConfig, withCodes, withHost } from "./host.js";
 import { checkExtractOptions } from "./options.js";
 import { recordReader } from "./record.js";
@@ -20,7 +21,7 @@ import type { ExtractedRecord, ExtractOptions, ExtractResult } from "./types.js"
 const A_DAY = { maxRuntimeSeconds: 86_400 };
 
 /**
- * Gives each record's values, as the command `extract` does for a file's rows. Records that have a value teach. It
+ * Gives each record's values, as the command `extract` does for a file's rows. Records that have a value train. It
  * rejects only if nothing was answered: after a cap, an abort or an outage it resolves with what is done.
  */
 export function extract<Values = Record<string, Json>>(
@@ -42,16 +43,14 @@ export function extract<Values = Record<string, Json>>(
 
 async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Promise<ExtractResult> {
   const { pipeline } = input;
-  const [edits, store] = [noEdits(), answersInMemory()];
-  const survey = await surveyOf(input, settledBy(input, edits));
-  const learns = learningTargetsOf(input).length > 0 && survey.rowCount > 0;
-  const labels = learns ? await readTableLabels({ input, edits, log: call.log }) : undefined;
+  const store = answersInMemory();
+  const survey = await surveyOf(input, NO_HISTORY);
   const outcome = await new Answering({
     ...{ call, pipeline, store },
     spentThisMonth: { modelCalls: 0, tokens: 0 },
-    course: labels && { ...labels, reviews: [], store: { get: () => undefined, put() {} }, onProgress: host.progress },
-    failuresPlace: "each record's errors",
-    onProgress: (done, total) => host.progress("Extracting", done, total),
+    dataset: survey.rowCount > 0 ? new TableDataset(input, NO_HISTORY, memoryTrainingStore()) : undefined,
+    failuresLocation: "each record's errors",
+    onProgress: host.progress,
   }).run(survey);
 
   const { stopCause } = outcome;
@@ -60,7 +59,7 @@ async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Pr
   const code = stopCause === undefined ? verdict.code : codeOf(stopCause, call.options.signal);
 
   const output = new Output({
-    ...{ input, survey, edits, store },
+    ...{ input, survey, store, history: NO_HISTORY },
     answerIn: (state, rule) => answerFor(pipeline, rule, state),
   });
   const why = stopCause === undefined ? "" : ` ${call.log.scrub(explain(call, stopCause))}`;

@@ -1,7 +1,8 @@
 import type { Json } from "../base/json.js";
 import { readCellAt } from "../table/formats/cells.js";
+import type { InputTable } from "../table/input-table.js";
 import type { FilledRow } from "../table/output.js";
-import { type InputTable, type Survey, targetsOf } from "../table/survey.js";
+import type { Survey } from "../table/survey.js";
 import type { ExtractedRecord, RecordError } from "./types.js";
 
 /** Gives a row of the output as typed values. `pending` is the error of those that the call never came to. */
@@ -10,18 +11,17 @@ export function recordReader(
   survey: Survey,
   pending: RecordError,
 ): (row: FilledRow) => ExtractedRecord {
-  const targets = targetsOf(input);
   const inputNames = new Map(input.layout.inputs.map(({ identifier, name }) => [identifier, name]));
-  return ({ source, changes, answers, faults }) => {
+  return ({ source, filled }) => {
     const record: ExtractedRecord = { values: {}, confidence: {}, evidence: {}, held: {}, errors: {} };
-    for (const [index, { rule, column, header }] of targets.entries()) {
+    for (const [index, { target, value, answer, fault }] of filled.entries()) {
+      const { rule, column, header } = target;
       const given = (): Json => {
         const reading = readCellAt(source, column, rule.type, survey.formats[index] ?? {});
         return "value" in reading ? reading.value : (source.cells[column] ?? null);
       };
-      const [answer, fault] = [answers.get(rule), faults.get(rule)];
       // Records with one text share their answer, and must not share its lists and objects.
-      record.values[header] = copy(changes.get(rule)) ?? given();
+      record.values[header] = copy(value) ?? given();
       if (answer?.isHeld) record.held[header] = copy(answer.value);
       if (answer?.confidence !== undefined) record.confidence[header] = answer.confidence;
       if (answer?.evidence?.length) {

@@ -1,5 +1,6 @@
 import { chunks } from "../base/data.js";
 import { InFlight } from "../base/in-flight.js";
+import type { Dataset } from "../dataset/dataset.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Rule } from "../extract/merge/types.js";
 import { openPredictor, type Predictor } from "../extract/predictor.js";
@@ -12,8 +13,7 @@ import { alertsOf } from "../run/alerts.js";
 import type { Call } from "../run/call.js";
 import { hostOf, type Pipeline } from "../run/pipeline.js";
 import { type CallOutcome, noCounts, summarise } from "../run/result.js";
-import { type Course, trainingDataOf } from "./learning/teach.js";
-import { Patience } from "./patience.js";
+import { IdleTimeout } from "./idle-timeout.js";
 import {
   type AnswerStore,
   answerFor,
@@ -37,10 +37,10 @@ export interface AnsweringHost {
   store: AnswerStore;
   spentThisMonth: Spent;
   /** Says where a person finds the details of failures, as in "the column X". */
-  failuresPlace: string;
-  /** People's labels, where a property learns. */
-  course?: Course;
-  onProgress(done: number, total: number): void;
+  failuresLocation: string;
+  /** Trained on, where a property learns. */
+  dataset?: Dataset;
+  onProgress(label: string, done: number, total: number): void;
 }
 
 const KEYS_A_READ = 2000;
@@ -51,10 +51,10 @@ const PAUSE_PER_SAVE = 10;
 /** Gets every wanted value that the store lacks, and stores it. It knows nothing of files. An early end is in `stop`. */
 export class Answering {
   readonly predictor: Predictor;
-  private readonly patience: Patience;
+  private readonly idleTimeout: IdleTimeout;
   private readonly counts = noCounts();
   private readonly failuresByCause = new Map<string, number>();
-  private taught?: TrainedPredictor;
+  private trained?: TrainedPredictor;
   private answered = 0;
   private total = 0;
   private unsaved = new Map<string, TextState>();
@@ -62,13 +62,18 @@ export class Answering {
   private cancelSave?: () => void;
 
   constructor(private readonly host: AnsweringHost) {
-    const { call, pipeline, spentThisMonth, failuresPlace } = host;
+    const { call, pipeline, spentThisMonth, failuresLocation } = host;
     const { config, plan, model } = pipeline;
-    this.patience = new Patience(pipeline, call.clock, () => this.predictor.usage.modelCalls, call.options.signal);
-    const failuresHint = `${failuresPlace.charAt(0).toUpperCase()}${failuresPlace.slice(1)} has the details`;
+    this.idleTimeout = new IdleTimeout(
+      pipeline,
+      call.clock,
+      () => this.predictor.usage.modelCalls,
+      call.options.signal,
+    );
+    const failuresHint = `${failuresLocation.charAt(0).toUpperCase()}${failuresLocation.slice(1)} has the details`;
     const predictorHost = {
       ...hostOf(call),
-      deadline: this.patience,
+      deadline: this.idleTimeout,
       spentThisMonth,
       failuresHint,
       asksEachTextOnce: true,
@@ -79,27 +84,31 @@ export class Answering {
   /** Rejects if the store cannot be written. */
   async run(source: RecordSource): Promise<CallOutcome> {
     try {
-      await this.teach();
+      await this.train();
       // Texts that failed before come last, so that they never hold up new ones.
       for (const keys of this.host.call.stop.isRequested ? [] : this.openKeys(source))
         if (keys.size > 0) await this.askAbout(keys, source);
     } finally {
-      this.patience.dispose();
+      this.idleTimeout.dispose();
       this.save();
     }
     return this.outcome();
   }
 
-  private async teach(): Promise<void> {
-    const { call, pipeline, course } = this.host;
-    if (!course) return;
+  private get learns(): boolean {
+    return this.host.dataset !== undefined && this.host.pipeline.plan.rules.some(({ learning }) => learning);
+  }
+
+  private async train(): Promise<void> {
+    const { call, pipeline, dataset } = this.host;
+    if (!dataset || !this.learns) return;
     const { config, plan } = pipeline;
     const onProgress = ({ done, total }: TrainingProgress): void => {
-      if (total) course.onProgress("Measuring the model", done, total);
+      if (total) this.host.onProgress("Measuring the model", done, total);
     };
-    const host = { clock: call.clock, log: call.log, stop: call.stop, signal: this.patience.signal, onProgress };
+    const host = { clock: call.clock, log: call.log, stop: call.stop, signal: this.idleTimeout.signal, onProgress };
     const model = hasModel(config) ? this.predictor : undefined;
-    this.taught = await train(trainingDataOf(course, plan), plan, model, host).catch(call.stop.request);
+    this.trained = await train(dataset, plan, model, host).catch(call.stop.request);
   }
 
   private openKeys({ wanted }: RecordSource): Set<string>[] {
@@ -113,14 +122,14 @@ export class Answering {
       }
     }
     this.total = fresh.size + failed.size;
-    if (this.total > 0) this.host.onProgress(0, this.total);
+    if (this.total > 0) this.host.onProgress("Extracting", 0, this.total);
     return [fresh, failed];
   }
 
   private unanswered(rules: Rule[] = [], state?: TextState): Rule[] {
     return rules.filter((rule) => {
       const answer = answerFor(this.host.pipeline, rule, state);
-      return !answer || isToReconsider(rule, answer, this.taught?.policy.signature);
+      return !answer || isToReconsider(rule, answer, this.trained?.policy.signature);
     });
   }
 
@@ -133,7 +142,7 @@ export class Answering {
         const states = this.host.store.read(open.map(({ key }) => key));
         for (const { key, read } of open) {
           await inFlight.room();
-          this.patience.signal.throwIfAborted();
+          this.idleTimeout.signal.throwIfAborted();
           if (stop.isRequested) return;
           const [text, state] = [read(), states.get(key)];
           const rules = this.unanswered(source.wanted.get(key), state);
@@ -152,12 +161,12 @@ export class Answering {
     if ("fault" in text) return Object.fromEntries(rules.map(({ name }) => [name, text]));
     const { inputs } = text;
     const earlier: Question["earlier"] = {};
-    for (const rule of this.taught ? rules : []) {
+    for (const rule of this.trained ? rules : []) {
       const { value = null, by, evidence } = answerFor(this.host.pipeline, rule, state) ?? {};
       if (by) earlier[rule.name] = { value, by, evidence };
     }
     const question = { inputs, fields: rules.map(({ field }) => field), earlierAttempts: state?.failure?.attempts };
-    return this.taught ? this.taught.predict({ ...question, earlier }) : this.predictor.predict(question);
+    return this.trained ? this.trained.predict({ ...question, earlier }) : this.predictor.predict(question);
   }
 
   private keep(key: string, state: TextState | undefined, rules: Rule[], predictions: Predictions): void {
@@ -165,8 +174,8 @@ export class Answering {
     const { call, onProgress } = this.host;
     if (call.log.level === "DEBUG") call.log.debug(`${key}: ${JSON.stringify(predictions)}`);
     this.count(predictions);
-    onProgress(this.counts.processed, this.total);
-    this.unsaved.set(key, withPredictions(state, rules, predictions, this.taught?.policy.signature));
+    onProgress("Extracting", this.counts.processed, this.total);
+    this.unsaved.set(key, withPredictions(state, rules, predictions, this.trained?.policy.signature));
     if (this.unsaved.size >= MOST_UNSAVED) this.saveOrStop();
     else this.cancelSave ??= call.clock.after(this.lastSaveMs * PAUSE_PER_SAVE, this.saveOrStop);
   }
@@ -206,17 +215,17 @@ export class Answering {
   }
 
   private outcome(): CallOutcome {
-    const { call, pipeline, failuresPlace } = this.host;
+    const { call, pipeline, failuresLocation } = this.host;
     const counts = { ...this.counts, asked: this.predictor.askedCount };
     return {
       stopCause: call.stop.cause,
       counts,
       usage: this.predictor.usage,
-      summary: this.host.course && !this.taught ? undefined : summarise(counts, this.failuresByCause),
-      learning: this.taught?.summaries,
+      summary: this.learns && !this.trained ? undefined : summarise(counts, this.failuresByCause),
+      learning: this.trained?.summaries,
       alerts: [
-        ...(this.taught?.alerts ?? []),
-        ...alertsOf(pipeline.config.alerts, { ...counts, answered: this.answered, backlogAgeMs: 0 }, failuresPlace),
+        ...(this.trained?.alerts ?? []),
+        ...alertsOf(pipeline.config.alerts, { ...counts, answered: this.answered, backlogAgeMs: 0 }, failuresLocation),
       ],
     };
   }

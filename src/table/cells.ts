@@ -1,15 +1,32 @@
+// How an answer meets one cell of the input. The write modes are applied to it anew in each run.
 import type { Json } from "../base/json.js";
 import { isEmpty, isSame } from "../extract/merge/compare.js";
 import { appendsItems, isWritable, mergeAnswer, type Ownership, type Policy } from "../extract/merge/merge.js";
-import { type CellFormat, readCell } from "./formats/cells.js";
+import type { Rule } from "../extract/merge/types.js";
+import { type CellFormat, readCell, valueInCell } from "./formats/cells.js";
+import type { CellHistory } from "./history/history.js";
 
-/** The write modes meet the input's cells anew in each run, so none of them is ours. */
+/** Our own values are taken out of a cell before it is filled again, so none of what is left is ours. */
 const NOTHING_OURS: Ownership = { own: [], others: [], textHash: "", isRefresh: false };
 
-/** Whether an answer could change the cell. One such as "approx. 5" is filled, though it is no number. */
+/** A person has set or cleared the cell, for the text that its row has now. No answer changes it. */
+export function isSettled({ correction }: CellHistory): boolean {
+  return correction !== undefined && !correction.isOutdated;
+}
+
+/** The cell without our own value. */
+export function peoplesCell(cell: string, { correction, own }: CellHistory): string {
+  return correction?.cell ?? own?.given ?? cell;
+}
+
+/** Whether an answer could change the cell. */
 export function isOpen(cell: string, policy: Policy): boolean {
-  const present = readCell(cell, policy.type, {});
-  return isWritable(policy, "value" in present ? present.value : cell, NOTHING_OURS);
+  return isWritable(policy, valueInCell(cell, policy.type, {}), NOTHING_OURS);
+}
+
+export function needsAnswer(cell: string, rule: Rule, history: CellHistory): boolean {
+  const keepsOwnValue = history.own !== undefined && !rule.refreshOwnValues;
+  return !isSettled(history) && isOpen(keepsOwnValue ? cell : peoplesCell(cell, history), rule);
 }
 
 /** The cell's value after the answer has met it. Undefined if it stays, so that it keeps its spelling. */

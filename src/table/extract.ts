@@ -1,5 +1,6 @@
 import { isoTime } from "../base/clock.js";
 import { ExtractorError, Stopped } from "../base/errors.js";
+import { trainingStoreOver } from "../dataset/training/store.js";
 import { spentWith } from "../models/limits/spending.js";
 import { Call } from "../run/call.js";
 import type { Invocation } from "../run/operation.js";
@@ -8,20 +9,24 @@ import { addUp, type Totals } from "../run/totals.js";
 import type { LearningSummary } from "../run/types.js";
 import { Answering } from "./answering.js";
 import { type CsvConfig, columnNames } from "./config.js";
+import { TableDataset } from "./dataset.js";
 import { checkFitsWorkbook } from "./file-cells.js";
+import { recordFormat1Output } from "./format-1-output.js";
 import { openTable, type TableFormat } from "./formats/table.js";
 import { isWorkbookName } from "./formats/write-table.js";
-import { inputTableOf, settledBy } from "./input.js";
+import { type History, NO_HISTORY, withInputHistory } from "./history/history.js";
+import { inputTableOf } from "./input.js";
+import { type InputTable, targetsOf } from "./input-table.js";
 import { ERROR_COLUMN } from "./layout.js";
-import { labelsOfJob } from "./learning/course.js";
-import type { TableLabels } from "./learning/labels.js";
 import { Output } from "./output.js";
 import { OutputFile, type RowCounts } from "./output-file.js";
 import type { FilePlace, Places } from "./places.js";
+import { pruneAnswers } from "./prune.js";
+import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
-import { asLastRun, beginRun, openAnswers, recordFormat1Output } from "./resume.js";
+import { asLastRun, beginRun, openAnswers } from "./resume.js";
 import type { AnswersFile } from "./store/answers-file.js";
-import { type InputTable, type Survey, surveyOf, targetsOf } from "./survey.js";
+import { type Survey, surveyOf } from "./survey.js";
 
 const NO_TEXT = "No row has a text to ask about. Check extraction.textProperty and processing.filters.";
 const REMEDIES: Partial<Record<Totals["stopReason"], string>> = {
@@ -56,7 +61,7 @@ export async function extractTable(job: TableJob): Promise<TableResult> {
     // A file takes as long as it takes, so the call's budget covers only the checks.
     const input = await inputOf(call, job).finally(() => call.budget.dispose());
     file = await openAnswers(call, job.places, (message) => job.watcher.note(message));
-    return await extractInto(call, job, input, file);
+    return await extractInto(job, { call, input, file });
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
     return { totals: { ...totalsOf(call, { stopCause: error }), learning: undefined } };
@@ -83,18 +88,44 @@ export async function withOpenJob<T>(job: TableJob, use: (open: OpenJob) => Prom
 
 /** Writes the output again from what is stored, people's decisions included. */
 export function rewriteOutput(job: TableJob): Promise<RowCounts> {
-  return withOpenJob(job, async ({ call, input, file }) => {
-    const outputFile = new OutputFile(job.places.output, input, file.editions, call.log);
-    if (file.notes.isOutputUnrecorded && outputFile.exists)
-      await recordFormat1Output(input, file, job.places.output.isInput);
-    const edits = await outputFile.edits();
-    const survey = await surveyOf(input, settledBy(input, edits));
-    const output = new Output({
-      ...{ input, survey, edits, store: file },
-      answerIn: (state, rule) => answerFor(input.pipeline, rule, state),
-    });
+  return withOpenJob(job, async (open) => {
+    const { outputFile, history } = await openOutput(job, open);
+    const output = outputOf(open, await surveyOf(open.input, history), history);
     await output.addErrorColumnIfNeeded(false);
-    return outputFile.replace(output, edits, job.places.mode);
+    return outputFile.replace(output, history, job.places.mode);
+  });
+}
+
+/** The job's output and its history, which includes the input's if that is an earlier output. */
+export async function openOutput(
+  { input: place, places }: TableJob,
+  { call, input, file }: OpenJob,
+): Promise<{ outputFile: OutputFile; history: History; ofInput: History }> {
+  const { output, mode } = places;
+  const ofInput = output.isInput
+    ? NO_HISTORY
+    : await withAnswersBeside(call, { place, mode }, async (earlier) => {
+        if (!earlier) return NO_HISTORY;
+        file.adopt(earlier, input.pipeline.config.stateStore.configVersion);
+        return historyOfOutput(input, earlier, place);
+      });
+  const outputFile = new OutputFile(output, input, file.snapshots, call.log);
+  const isUnrecorded = file.notes.isOutputUnrecorded && file.snapshots.list().length === 0;
+  if (isUnrecorded && outputFile.exists) await recordFormat1Output(input, file, output.isInput);
+  return { outputFile, ofInput, history: withInputHistory(await outputFile.history(), ofInput) };
+}
+
+export function datasetOf({ input, file }: OpenJob, history: History): TableDataset {
+  return new TableDataset(input, history, trainingStoreOver(file.training), file.reviews.all());
+}
+
+function outputOf({ input, file }: OpenJob, survey: Survey, history: History): Output {
+  return new Output({
+    input,
+    survey,
+    history,
+    store: file,
+    answerIn: (state, rule) => answerFor(input.pipeline, rule, state),
   });
 }
 
@@ -112,45 +143,38 @@ async function inputOf(
   return inputTableOf(call, table, config, { model, checksModel, note: (text) => watcher.note(text) });
 }
 
-/** Find people's edits, survey the rows, ask, write. */
-async function extractInto(call: Call, job: TableJob, input: InputTable, file: AnswersFile): Promise<TableResult> {
+/** Read the history, scan the rows, ask, write, prune. */
+async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
+  const { call, input, file } = open;
   const { output: place, mode } = job.places;
-  const outputFile = new OutputFile(place, input, file.editions, call.log);
-  if (file.notes.isOutputUnrecorded && outputFile.exists) await recordFormat1Output(input, file, place.isInput);
-
-  const known = await outputFile.edits();
+  const { outputFile, history: known, ofInput } = await openOutput(job, open);
   if (outputFile.isForeign) await job.onForeignOutput?.();
-  const survey = await surveyOf(input, settledBy(input, known));
+  const survey = await surveyOf(input, known);
   if (survey.wanted.size + survey.refusedCount === 0) call.log.warn(NO_TEXT);
   if (isWorkbookName(place.name)) checkFitsWorkbook(place.name, survey);
-  const labels = await labelsOfJob(call, job, { input, edits: known, file });
-  const outcome = await ask(call, job, input, survey, file, labels);
+  const outcome = await ask(job, open, survey, known);
+  await pruneAnswers(file, input, survey);
   const { stopReason, processed, failed, message, code } = resultOf(call, outcome);
   if (stopReason === "error" && processed === 0) throw new ExtractorError(message, { code });
 
   // Someone may have saved the output while the model was at work.
-  const edits = await outputFile.edits();
-  const output = new Output({
-    ...{ input, survey, edits },
-    store: file,
-    answerIn: (state, rule) => answerFor(input.pipeline, rule, state),
-    amended: labels?.amended,
-  });
-  await output.addErrorColumnIfNeeded(
-    stopReason === "caught_up" && failed + survey.refusedCount === 0 && edits === known,
-  );
-  const written = await outputFile.replace(output, edits, mode);
+  const history = withInputHistory(await outputFile.history(), ofInput);
+  const output = outputOf(open, survey, history);
+  const isAnswered = stopReason === "caught_up" && failed + survey.refusedCount === 0;
+  await output.addErrorColumnIfNeeded(isAnswered && history.counts === known.counts);
+  const written = await outputFile.replace(output, history, mode);
+  file.compact();
+  const { outdated } = history.counts;
+  if (outdated > 0)
+    call.log.warn(
+      `Corrected cells in ${place.name} whose row has a changed text: ${outdated}. Check that they still hold.`,
+    );
   return { totals: withRowCounts(totalsOf(call, outcome), written, input), written };
 }
 
-async function ask(
-  call: Call,
-  job: TableJob,
-  { pipeline }: InputTable,
-  survey: Survey,
-  file: AnswersFile,
-  labels: TableLabels | undefined,
-): Promise<CallOutcome> {
+async function ask(job: TableJob, open: OpenJob, survey: Survey, history: History): Promise<CallOutcome> {
+  const { call, input, file } = open;
+  const { pipeline } = input;
   const spent = beginRun(call, pipeline, file);
   const write = (states: Map<string, TextState>): void => {
     file.notes.spent = { month: spent.month, ...spentWith(spent, answering.predictor.usage) };
@@ -160,14 +184,9 @@ async function ask(
     ...{ call, pipeline },
     store: { read: (keys) => file.read(keys), write },
     spentThisMonth: spent,
-    course: labels && {
-      ...labels,
-      reviews: file.reviews.all(),
-      store: file.lessons,
-      onProgress: (...progress) => job.watcher.progress(...progress),
-    },
-    failuresPlace: `the column ${ERROR_COLUMN}`,
-    onProgress: (done, total) => job.watcher.progress("Extracting", done, total),
+    dataset: datasetOf(open, history),
+    failuresLocation: `the column ${ERROR_COLUMN}`,
+    onProgress: (...progress) => job.watcher.progress(...progress),
   });
   return answering.run(survey);
 }

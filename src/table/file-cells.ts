@@ -4,16 +4,17 @@ import type { Conventions } from "../extract/values/reading.js";
 import { readCell, typedCell } from "./formats/cells.js";
 import { type Cell, cutForSheet, LONGEST_SHEET_CELL } from "./formats/row.js";
 import type { FilledRow } from "./output.js";
-import type { OutputShape } from "./store/editions.js";
+import type { OutputShape } from "./store/snapshots.js";
 import type { Survey } from "./survey.js";
 
 const SHEET_ROWS = 1_048_576;
 
 /** A cell that was read as blank, such as #DIV/0!, is written as it was. */
-export function textCells({ source: { typed }, written: { cells, edited } }: FilledRow): Cell[] {
+export function textCells({ source, written: { cells, edited } }: FilledRow): Cell[] {
+  const { typed } = source;
   if (!typed) return cells;
   return cells.map((cell, at) =>
-    cell === "" && typeof typed[at] === "string" && !edited?.includes(at) ? typed[at] : cell,
+    cell === "" && !source.cells[at] && typeof typed[at] === "string" && !edited?.includes(at) ? typed[at] : cell,
   );
 }
 
@@ -24,7 +25,9 @@ export function workbookCells({ source, written, values }: FilledRow, shape: Out
     if (written.edited?.includes(at)) return editedCell(cell, type);
     if (type && values.has(at)) return cutForSheet(typedCell(values.get(at) ?? null, type, stated.timeZone));
     if (values.has(at)) return values.get(at) ?? null;
-    return at === shape.errorColumn || shape.noteColumns?.includes(at) ? cell : (source.typed?.[at] ?? cell);
+    const isRewritten =
+      at === shape.errorColumn || shape.noteColumns?.includes(at) || cell !== (source.cells[at] ?? "");
+    return isRewritten ? cell : (source.typed?.[at] ?? cell);
   });
 }
 

@@ -3,14 +3,12 @@ import type { ModelChoice } from "../models/default-model.js";
 import type { Call } from "../run/call.js";
 import { loadPipeline } from "../run/pipeline.js";
 import type { CsvConfig } from "./config.js";
-import type { Edits } from "./edits/placing.js";
 import { rowFilter } from "./filters.js";
 import { findColumn } from "./formats/columns.js";
-import type { OpenTable, Row } from "./formats/table.js";
+import type { OpenTable } from "./formats/table.js";
+import type { InputTable } from "./input-table.js";
 import { layoutOf } from "./layout.js";
-import { codedBeside, learningTargetsOf } from "./learning/columns.js";
 import { planTable } from "./plan.js";
-import type { InputTable, TargetColumn } from "./survey.js";
 
 /** Checks a config against a table, which may be a file's or a program's records. */
 export async function inputTableOf(
@@ -36,16 +34,8 @@ export async function inputTableOf(
     table,
     layout,
     isWanted: rowFilter(table, filters, config),
-    mayTeach: rowFilter(table, filters.filter(isOfTexts), config),
+    mayTrain: rowFilter(table, filters.filter(isOfTexts), config),
     clock: call.clock,
     pipeline: await loadPipeline(call, plan.config, { ...plan, checksModel }),
   };
-}
-
-/** Tells the cells that a person has edited in the output, or coded in the column that teaches. */
-export function settledBy(input: InputTable, edits: Edits): (row: Row, target: TargetColumn) => boolean {
-  const learners = learningTargetsOf(input);
-  return (row, { name, rule }) =>
-    edits.byLine.get(row.line)?.has(name) === true ||
-    learners.some((each) => each.rule === rule && codedBeside(row, each, input.pipeline.plan.guidance) !== undefined);
 }

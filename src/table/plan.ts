@@ -54,7 +54,6 @@ function extractionOf({ extraction }: Config, { inputs, outputs }: Layout): Conf
       property: identifier,
       targetProperty: undefined,
       lookup: undefined,
-      refreshOwnValues: false,
       // The labels are read from the table, and the confidence has a column of its own.
       learnFrom: config.learnFrom === undefined ? undefined : config.learnFrom !== false,
       confidenceProperty: undefined,

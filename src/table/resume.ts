@@ -5,17 +5,13 @@ import { sleep } from "../base/waiting.js";
 import type { Spent } from "../models/limits/spending.js";
 import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
-import { noEdits } from "./edits/placing.js";
-import { Output } from "./output.js";
 import type { Places } from "./places.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
-import type { WrittenRow } from "./store/editions.js";
 import { format1Definitions } from "./store/format-1.js";
-import { type InputTable, surveyOf, targetsOf } from "./survey.js";
 
 /** At least; the rest is left to chance, so that two who wait do not keep meeting. */
 const BUSY_WAIT_MS = 500;
-const BUSY_PATIENCE_MINUTES = 20;
+const BUSY_LIMIT_MINUTES = 20;
 
 /** Waits for another run on the same output to end. Throws `Stopped` if it does not, or on Ctrl-C. */
 export function openAnswers(
@@ -28,7 +24,7 @@ export function openAnswers(
   let giveUpAtMs: number | undefined;
   return AnswersFile.open(answers, mode, async () => {
     if (giveUpAtMs === undefined) note(`Another run is writing ${output.name}. Waiting for it to end.`);
-    giveUpAtMs ??= clock.now() + BUSY_PATIENCE_MINUTES * 60_000;
+    giveUpAtMs ??= clock.now() + BUSY_LIMIT_MINUTES * 60_000;
     await sleep(clock, BUSY_WAIT_MS * (1 + clock.random()), signal).catch(() => undefined);
     if (signal.aborted || clock.now() >= giveUpAtMs) throw new Stopped("busy", `another run is writing ${output.name}`);
   });
@@ -73,28 +69,4 @@ export function asLastRun(pipeline: Pipeline, { definitions }: Notes): Pipeline 
     definition: lookUp(definitions, rule.name) ?? rule.definition,
   }));
   return { ...pipeline, plan: { ...pipeline.plan, rules } };
-}
-
-/** Format 1 kept no record of its output. This works out what it wrote, so that corrections in it can be found. */
-export async function recordFormat1Output(input: InputTable, file: AnswersFile, isInputOurs: boolean): Promise<void> {
-  const survey = await surveyOf(input, () => false);
-  const output = new Output({
-    ...{ input, survey, isInputUnrecorded: isInputOurs },
-    edits: noEdits(),
-    store: file,
-    answerIn: (state, { name }) => lookUp(state?.answers, name),
-  });
-  await output.addErrorColumnIfNeeded(false);
-  // The input may have changed since. Unless its cell is one to overwrite, it counts as the newer word.
-  const targets = targetsOf(input);
-  const overwritten = output.shape.targets.filter((_, index) => targets[index]?.rule.mode === "overwrite");
-  const doubted = ({ given, ...row }: WrittenRow): WrittenRow => ({
-    ...row,
-    given: Object.fromEntries(overwritten.map(({ column }) => [column, given?.[column] ?? ""])),
-  });
-  async function* batches(): AsyncGenerator<{ written: WrittenRow[] }> {
-    for await (const rows of output.batches())
-      yield { written: rows.map(({ written }) => (isInputOurs ? written : doubted(written))) };
-  }
-  for await (const _ of file.editions.record(output.shape, batches()));
 }

@@ -18,20 +18,20 @@ import type { Guidance, Input } from "../extract/values/types.js";
 import { lastTrained, type TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
-import { isOpen } from "./cells.js";
-import { type OpenJob, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
+import { isOpen, isSettled, peoplesCell } from "./cells.js";
+import { datasetOf, type OpenJob, openOutput, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
 import { findColumn } from "./formats/columns.js";
-import { trainingDataOf } from "./learning/teach.js";
-import { OutputFile } from "./output-file.js";
+import type { History } from "./history/history.js";
+import { targetsOf, textIn } from "./input-table.js";
 import { fits, machineAnswer } from "./records.js";
 import { openAnswers } from "./resume.js";
 import type { AnswersFile } from "./store/answers-file.js";
-import { surveyOf, targetsOf, textIn } from "./survey.js";
+import { surveyOf } from "./survey.js";
 
 type RowCandidate = ReviewCandidate & { rows: string[]; inputs: Input[] };
 
 /** `version` stands for the input and the output as they were when they were read. */
-type Candidates = { byKey: Map<string, RowCandidate>; version: string };
+type Candidates = { byKey: Map<string, RowCandidate>; history: History; version: string };
 
 const keyOf = (textKey: string, property: string): string => `${textKey} ${property}`;
 
@@ -61,11 +61,10 @@ export class FileSource implements ReviewSource<RowCandidate> {
   static open(job: TableJob): Promise<FileSource> {
     const version = versionOf(job);
     return withOpenJob(job, async (open) => {
-      const { plan } = open.input.pipeline;
-      const data = trainingDataOf({ lessons: [], reviews: [], store: open.file.lessons }, plan);
-      const predictor = await lastTrained(data, plan, undefined);
+      const found = await candidatesIn(job, open, version);
+      const predictor = await lastTrained(datasetOf(open, found.history), open.input.pipeline.plan, undefined);
       await predictor?.trainedModel();
-      return new FileSource(job, open, await candidatesIn(job, open, version), predictor);
+      return new FileSource(job, open, found, predictor);
     });
   }
 
@@ -137,13 +136,10 @@ export class FileSource implements ReviewSource<RowCandidate> {
 }
 
 /** Each text's answers, with the rows whose cell they are for: one that people have filled or edited is settled. */
-async function candidatesIn(
-  { places }: TableJob,
-  { call, input, file }: OpenJob,
-  version: string,
-): Promise<Candidates> {
-  const edits = await new OutputFile(places.output, input, file.editions, call.log).edits();
-  const survey = await surveyOf(input, () => false);
+async function candidatesIn(job: TableJob, open: OpenJob, version: string): Promise<Candidates> {
+  const { input, file } = open;
+  const { history } = await openOutput(job, open);
+  const survey = await surveyOf(input, history);
   const targets = targetsOf(input);
   const idColumn = ["externalId", "id"]
     .map((name) => findColumn(input.table, name))
@@ -155,10 +151,11 @@ async function candidatesIn(
     for (const { row, key } of rows) {
       for (const { rule, name, column } of targets) {
         const stored = machineAnswer(input.pipeline, rule, states.get(key));
-        if (!stored || isEmpty(stored.value) || edits.byLine.get(row.line)?.has(name)) continue;
+        const past = history.at(row, name);
+        if (!stored || isEmpty(stored.value) || isSettled(past)) continue;
         // The config may have changed since the run.
         if (!fits(rule, stored.value)) continue;
-        if (!isOpen(edits.own.get(row.line)?.get(name) ?? row.cells[column] ?? "", rule)) continue;
+        if (!isOpen(peoplesCell(row.cells[column] ?? "", past), rule)) continue;
         const place = keyOf(key, rule.name);
         if (!found.has(place)) {
           const { inputs } = textIn(input, row) as { inputs: Input[] };
@@ -177,7 +174,7 @@ async function candidatesIn(
       }
     }
   }
-  return { byKey: found, version };
+  return { byKey: found, history, version };
 }
 
 function versionOf({ input, places }: TableJob): string {

@@ -1,36 +1,13 @@
-import type { Clock } from "../base/clock.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { Conventions } from "../extract/values/reading.js";
 import type { Fault } from "../extract/values/types.js";
-import type { Pipeline } from "../run/pipeline.js";
 import type { RecordSource } from "./answering.js";
-import { isOpen } from "./cells.js";
+import { needsAnswer } from "./cells.js";
 import { ColumnHabits } from "./formats/conventions.js";
-import type { OpenTable, Row } from "./formats/table.js";
-import type { Layout } from "./layout.js";
-import { type RecordText, rowText } from "./records.js";
-
-/** The input, and how it is to be read. */
-export interface InputTable {
-  table: OpenTable;
-  layout: Layout;
-  pipeline: Pipeline;
-  isWanted(row: Row): boolean;
-  /** The same without the filters on extracted columns and labels, which would leave none to learn from. */
-  mayTeach(row: Row): boolean;
-  clock: Clock;
-}
-
-/** An extracted column. */
-export interface TargetColumn {
-  rule: Rule;
-  /** As the output spells it. */
-  name: string;
-  /** As the config does. */
-  header: string;
-  /** Its place in the input, or -1. */
-  column: number;
-}
+import type { Row } from "./formats/table.js";
+import type { History } from "./history/history.js";
+import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "./input-table.js";
+import { learningTargetsOf, ownLabelIn } from "./label-columns.js";
 
 /** A row, with the key of its text, or the reason that the text cannot be sent. It has neither if it is left alone. */
 export interface SurveyedRow {
@@ -50,23 +27,14 @@ export interface Survey extends RecordSource {
   rows(): AsyncIterable<SurveyedRow[]>;
 }
 
-export function targetsOf({ table, layout, pipeline }: InputTable): TargetColumn[] {
-  return layout.outputs.map(({ header, column = -1 }, index) => ({
-    rule: pipeline.plan.rules[index] as Rule,
-    name: table.columns[column] ?? header,
-    header,
-    column,
-  }));
-}
-
-/** `isEdited` tells the cells that a person has settled in the output. */
-export async function surveyOf(
-  input: InputTable,
-  isEdited: (row: Row, target: TargetColumn) => boolean,
-): Promise<Survey> {
+export async function surveyOf(input: InputTable, history: History): Promise<Survey> {
   const { table, pipeline } = input;
   const { rules, guidance } = pipeline.plan;
   const targets = targetsOf(input);
+  const learners = learningTargetsOf(input);
+  const needs = (row: Row, { rule, name, column }: TargetColumn): boolean =>
+    needsAnswer(row.cells[column] ?? "", rule, history.at(row, name)) &&
+    !learners.some((learner) => learner.rule === rule && ownLabelIn(row, learner, history, guidance));
   const habits = targets.map(() => new ColumnHabits());
   const wholeFile = new ColumnHabits();
   let longestCell = 0;
@@ -85,9 +53,7 @@ export async function surveyOf(
       texts.push(text && ("key" in text ? text.key : text.fault));
       if (!text) continue;
       const known = "key" in text ? wanted.get(text.key) : undefined;
-      const needs = (each: TargetColumn): boolean =>
-        isOpen(row.cells[each.column] ?? "", each.rule) && !isEdited(row, each);
-      const open = targets.filter((each) => known?.includes(each.rule) || needs(each)).map(({ rule }) => rule);
+      const open = targets.filter((each) => known?.includes(each.rule) || needs(row, each)).map(({ rule }) => rule);
       if ("key" in text) wanted.set(text.key, open.length === rules.length ? rules : open);
       else refusedCount++;
     }
@@ -111,17 +77,4 @@ export async function surveyOf(
       }
     },
   };
-}
-
-export function textIn({ layout, pipeline }: InputTable, { cells }: Row): RecordText | undefined {
-  const texts = layout.inputs.map(({ identifier, column }) => [identifier, cells[column]?.trim() ?? ""]);
-  return rowText(pipeline.plan, Object.fromEntries(texts));
-}
-
-/** Lets timers and Ctrl-C be heard between batches. */
-export async function* paced({ table, clock }: InputTable): AsyncGenerator<Row[]> {
-  for (const rows of table.batches()) {
-    yield rows;
-    await new Promise<void>((resolve) => clock.after(0, resolve));
-  }
 }

@@ -96,11 +96,11 @@ describe("a cell that someone edited in the output", () => {
     expect(user.column("part")).toEqual(["b", "a", "a"]);
   });
 
-  it("is kept in a copy while its row is gone or has another text, and comes back with the row", async () => {
+  it("is kept in a copy while its row is gone, and comes back with the row", async () => {
     const user = await extracted(ORDERS);
     user.edit((rows) => Object.assign(rows[3], { part: "gasket" }));
     const saved = user.read(OUT);
-    user.write("in.csv", ORDERS.replace("seal", "valve"));
+    user.write("in.csv", ORDERS.replace("4,part=seal", "5,part=valve"));
     expect((await user.run(EXTRACT)).stderr).toMatch(/kept as in.extracted.edited.csv.*edited rows.*\(1\)/);
     expect([user.column("part")[3], user.read("in.extracted.edited.csv")]).toEqual(["valve", saved]);
     expect((await user.run(EXTRACT)).json.warnings).toEqual([]);

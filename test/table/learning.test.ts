@@ -291,7 +291,7 @@ describe("what cannot be learned is named, with the remedy", () => {
     const user = partlyCoded();
     user.edit((rows) => Object.assign(rows[2], { mode: "rust" }), { name: "in.csv" });
     const { warnings, learning } = await user.json();
-    expect([warnings, learning[0].labels]).toEqual([[expect.stringMatching(/do not teach \(line 4\).*"rust"/)], 149]);
+    expect([warnings, learning[0].labels]).toEqual([[expect.stringMatching(/not trained on \(line 4\).*"rust"/)], 149]);
     expect(user.column("mode")[2]).toBe("rust");
   });
 });

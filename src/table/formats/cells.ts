@@ -63,6 +63,12 @@ export function readCell(cell: string, type: PropertyType, format: CellFormat): 
   return breach ? { problem: `The value ${breach}.` } : { value };
 }
 
+/** As `readCell`, but a cell that does not fit the type, such as "approx. 5", stands for itself. */
+export function valueInCell(cell: string, type: PropertyType, format: CellFormat): Json {
+  const reading = readCell(cell, type, format);
+  return "value" in reading ? reading.value : cell;
+}
+
 /** Lists and objects are JSON. */
 export function writeCell(value: Json, decimalSeparator: "." | ","): string {
   if (value === null) return "";

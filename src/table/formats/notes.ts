@@ -24,12 +24,12 @@ export function notesIn({ cells }: Pick<Row, "cells">, noteColumns: number[]): N
 }
 
 /**
- * An output may come back as input. Its notes then tell who filled a cell: one beside a suggestion was a person, and
- * only ours have a confidence.
+ * What the notes say of a filled cell, as `ValueFacts.mark`. A value beside a suggestion was typed in its place, and
+ * only our values have a confidence.
  */
-export function fillerOf([confidence, source, suggestion]: NoteColumns): "coder" | "corrector" | "extractor" {
-  if (suggestion !== "") return "corrector";
-  return (source === "" ? SHARE.test(confidence) : OURS.test(source)) ? "extractor" : "coder";
+export function markIn([confidence, source, suggestion]: NoteColumns): "replaced" | "claimed" | undefined {
+  if (suggestion) return "replaced";
+  return (source ? OURS.test(source) : SHARE.test(confidence ?? "")) ? "claimed" : undefined;
 }
 
 /** A column of the user's own may have the name of a note, and would be written over. An output has all three. */

@@ -5,12 +5,11 @@ import type { ListableDataset } from "../../dataset/dataset.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
 import { type CsvConfig, columnNames } from "../config.js";
-import { withDecisions } from "../decided-output.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
 import { inputTableOf } from "../input.js";
 import { answersName, defaultOutput } from "../places.js";
-import { openAnswers } from "../resume.js";
+import { readOutput, withAnswersBeside } from "../read-output.js";
 import { RowReader } from "./rows.js";
 
 export interface FileRequest {
@@ -47,17 +46,12 @@ export function withOutput<T>(
       const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
       throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
     }
-    const places = { output: { ...output, isInput: false }, answers: placeOf(answersName(cwd, output.name)) };
-    const answers = exists(places.answers.name)
-      ? await openAnswers(call, { ...places, mode: table.mode }, (message) => call.log.warn(message))
-      : undefined;
-    try {
-      const decided = answers ? await withDecisions(input, answers, output, call.log) : input;
-      return await use({
-        listing: async (narrowing) => new RowReader(decided, answers, narrowing, options.signal).listing(),
+    return withAnswersBeside(call, { place: output, mode: table.mode }, async (answers) => {
+      const read = await readOutput(input, answers, output);
+      return use({
+        listing: async (narrowing) =>
+          new RowReader(read.input, read.history, answers, narrowing, options.signal).listing(),
       });
-    } finally {
-      answers?.close();
-    }
+    });
   });
 }

@@ -5,20 +5,23 @@ import { isEmpty } from "../../extract/merge/compare.js";
 import { asAllowed } from "../../extract/values/choices.js";
 import { chosenProperties } from "../../report/names.js";
 import { findColumn } from "../formats/columns.js";
+import { noteColumnsOf } from "../formats/notes.js";
 import { isSummaryRow } from "../formats/summary.js";
 import type { Row } from "../formats/table.js";
+import { authorOfCell, type History } from "../history/history.js";
+import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "../input-table.js";
 import { ERROR_COLUMN } from "../layout.js";
 import { decisionFor, type RecordText, type TextState } from "../records.js";
 import type { AnswersFile } from "../store/answers-file.js";
-import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "../survey.js";
 import { FileColumn } from "./columns.js";
 import { conditionOn } from "./narrowing.js";
-import { givenCells, originOfCell } from "./origin.js";
+import { originOfCell } from "./origin.js";
 
 /** An extracted column, and those that say more about it. */
 type Extracted = Pick<TargetColumn, "rule" | "name"> & {
   target: string;
   column: FileColumn;
+  noteColumns: number[];
 } & Record<"confidence" | "source" | "suggestion", FileColumn | undefined>;
 
 /** The rows of an output of `extract`, as records. */
@@ -29,11 +32,11 @@ export class RowReader {
   private readonly extracted: Extracted[];
   private readonly others: FileColumn[];
   private readonly conditions: ((row: Row) => boolean)[];
-  private readonly wasGiven?: ReturnType<typeof givenCells>;
   private readonly notes: string[] = [];
 
   constructor(
     private readonly input: InputTable,
+    private readonly history: History,
     private readonly answers: AnswersFile | undefined,
     private readonly narrowing: Narrowing,
     private readonly signal?: AbortSignal,
@@ -46,6 +49,7 @@ export class RowReader {
       name: layout.outputs[index]?.config.property ?? name,
       target: name,
       column: this.all[column] as FileColumn,
+      noteColumns: noteColumnsOf(table, header),
       confidence: find(`${header}Confidence`),
       source: find(`${header}Source`),
       suggestion: find(`${header}Suggestion`),
@@ -57,8 +61,7 @@ export class RowReader {
     const taken = extracted.flatMap((one) => [one.column, one.confidence, one.source, one.suggestion]);
     this.others = this.all.filter((column) => ![...taken, this.id, this.error].includes(column));
     const fieldOf = (column: FileColumn) => extracted.find((one) => one.column === column)?.rule.field ?? column;
-    this.conditions = [input.mayTeach, ...(narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf))];
-    this.wasGiven = answers && givenCells(answers.editions, table);
+    this.conditions = [input.mayTrain, ...(narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf))];
     if (!answers) this.notes.push(`The answers in ${table.name}.db are missing, and with them sources and evidence.`);
     if (narrowing.ids && !this.id) {
       throw new ExtractorError(`--node needs a column externalId or id, which ${table.name} lacks. Use --where.`);
@@ -137,12 +140,13 @@ export class RowReader {
       source: source?.valueIn(row, { type: "text" }) ?? null,
       suggestion: suggestion?.valueIn(row, rule.type) ?? null,
     };
-    const wasGiven = isEmpty(value) ? undefined : this.wasGiven?.(row, column.place);
+    const author = authorOfCell(row, extracted.noteColumns, this.history.at(row, target));
     return {
       ...originOfCell(rule, {
         value,
         stated,
-        wasGiven,
+        author,
+        hasAnswers: this.answers !== undefined,
         answer: decisionFor(rule, state) ?? lookUp(state?.answers, rule.name),
       }),
       target,

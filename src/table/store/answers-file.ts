@@ -1,10 +1,10 @@
-import { lookUp } from "../../base/data.js";
+import { chunks, lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
+import type { Review } from "../../extract/merge/review.js";
 import type { Spent } from "../../models/limits/spending.js";
 import type { FilePlace } from "../places.js";
 import type { AnswerStore, StoredAnswer, TextState } from "../records.js";
-import { Editions } from "./editions.js";
 import {
   DROP_FORMAT_1,
   FORMAT_1_APPLICATION_ID,
@@ -12,13 +12,15 @@ import {
   format1States,
   refuseOtherProject,
 } from "./format-1.js";
-import { FileLessons } from "./lessons.js";
 import { FileReviews } from "./reviews.js";
+import { HASHED_TEXTS_FORMAT, OutputSnapshots } from "./snapshots.js";
 import { LockedDatabase } from "./sqlite.js";
+import { FileTraining } from "./training.js";
 
 /** "AIPX", in the header field where SQLite files name their application. */
 const APPLICATION_ID = 0x41495058;
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = HASHED_TEXTS_FORMAT;
+export const KEYS_A_READ = 2000;
 const SCHEMA = `
   CREATE TABLE notes (id INTEGER PRIMARY KEY, value TEXT NOT NULL);
   CREATE TABLE texts (key TEXT PRIMARY KEY, state TEXT NOT NULL);
@@ -47,17 +49,17 @@ type PackedState = [answers: PackedAnswer[], failure?: TextState["failure"]];
 
 /** The file beside an output: the answers by text, and what was last written. Whoever has it open has the output too. */
 export class AnswersFile implements AnswerStore {
-  readonly editions: Editions;
+  readonly snapshots: OutputSnapshots;
   readonly reviews: FileReviews;
-  readonly lessons: FileLessons;
+  readonly training: FileTraining;
   /** Stored with the next write. */
   notes: Notes = {};
   private origins: Origin[] = [];
 
   private constructor(private readonly database: LockedDatabase) {
-    this.editions = new Editions(database);
-    this.reviews = new FileReviews(database, this.editions);
-    this.lessons = new FileLessons(database);
+    this.snapshots = new OutputSnapshots(database);
+    this.reviews = new FileReviews(database, this.snapshots);
+    this.training = new FileTraining(database);
   }
 
   /** `wait` is called while another process has the file, and gives up by throwing. */
@@ -115,6 +117,32 @@ export class AnswersFile implements AnswerStore {
     });
   }
 
+  /** The keys of all texts that have an answer or a failure. */
+  keys(): string[] {
+    return this.database.json<string[]>("SELECT json_group_array(key) FROM texts") ?? [];
+  }
+
+  /** Takes over the decisions in the file of an earlier output, and its paid answers unless they are to be asked anew. */
+  adopt(earlier: AnswersFile, configVersion: string | undefined): void {
+    const known = new Map(this.reviews.all().map((review) => [idOf(review), review]));
+    const isNews = (review: Review): boolean => {
+      const own = known.get(idOf(review));
+      if (own) return review.taken_back !== undefined && !own.taken_back;
+      return !lookUp(this.reviews.standing().get(review.text_hash), review.property);
+    };
+    this.reviews.put(earlier.reviews.all().filter(isNews));
+    this.training.adoptChecks(earlier.training);
+    if ((configVersion ?? earlier.notes.configVersion) !== (earlier.notes.configVersion ?? configVersion)) return;
+    const present = new Set(this.keys());
+    const missing = earlier.keys().filter((key) => !present.has(key));
+    for (const keys of chunks(missing, KEYS_A_READ)) this.write(earlier.read(keys));
+  }
+
+  /** Rewrites the file, so that no deleted content is left in its free pages. */
+  compact(): void {
+    this.database.run("VACUUM");
+  }
+
   close(): void {
     this.database.close();
   }
@@ -124,7 +152,7 @@ export class AnswersFile implements AnswerStore {
     const { database } = this;
     const format = formatOf(database);
     database.startWriting();
-    if (format !== FORMAT_VERSION) {
+    if (format === undefined || format === 1) {
       database.transaction(() => {
         database.run(SCHEMA);
         if (format === 1) this.takeOver();
@@ -135,8 +163,6 @@ export class AnswersFile implements AnswerStore {
     this.notes = notes;
     this.origins = stored?.origins ?? [];
     this.migrateDefinitions(formerDefinitions);
-    const pages = (kind: string): number => database.value<number>(`PRAGMA ${kind}_count`) ?? 0;
-    if (format === 1 || pages("freelist") > Math.max(pages("page") / 2, 100)) database.run("VACUUM");
   }
 
   private takeOver(): void {
@@ -188,6 +214,8 @@ export class AnswersFile implements AnswerStore {
     return { answers, failure };
   }
 }
+
+const idOf = ({ text_hash, property, id }: Review): string => `${text_hash} ${property} ${id}`;
 
 /** Undefined for a blank file. Any file that is not ours is refused. */
 function formatOf(database: LockedDatabase): number | undefined {

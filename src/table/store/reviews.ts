@@ -1,5 +1,5 @@
 import type { Review } from "../../extract/merge/review.js";
-import type { Editions } from "./editions.js";
+import type { OutputSnapshots } from "./snapshots.js";
 import type { LockedDatabase } from "./sqlite.js";
 
 const SCHEMA =
@@ -12,12 +12,12 @@ export class FileReviews {
 
   constructor(
     private readonly database: LockedDatabase,
-    private readonly editions: Editions,
+    private readonly snapshots: OutputSnapshots,
   ) {}
 
   /** False while a review is open, and after one that was killed or could not write the output. */
   get areInOutput(): boolean {
-    return this.all().length === 0 || this.editions.list()[0]?.hasAllDecisions === true;
+    return this.all().length === 0 || this.snapshots.list()[0]?.hasAllDecisions === true;
   }
 
   /** Those that were taken back too. */
@@ -48,7 +48,7 @@ export class FileReviews {
       this.database.run(SCHEMA);
       const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
       this.database.run(sql, JSON.stringify(rows));
-      this.editions.markLackingDecisions();
+      this.snapshots.markLackingDecisions();
     });
     this.reviews = undefined;
     this.byText = undefined;

@@ -5,7 +5,7 @@ import type { Conventions } from "../../../extract/values/reading.js";
 import { readCellAt } from "../../../table/formats/cells.js";
 import { findColumn, requireColumn } from "../../../table/formats/columns.js";
 import { conventionsOf } from "../../../table/formats/conventions.js";
-import { fillerOf, noteColumnsOf, notesIn } from "../../../table/formats/notes.js";
+import { markIn, noteColumnsOf, notesIn } from "../../../table/formats/notes.js";
 import { isSummaryRow, isTotalWord } from "../../../table/formats/summary.js";
 import { type Row, readTable, type Table, type TableFormat } from "../../../table/formats/table.js";
 import { nodeName, viewName } from "../../ids.js";
@@ -100,7 +100,7 @@ function columnReader(
   const conventions = conventionsOf(table, column, stated);
   const noteColumns = noteColumnsOf(table, name);
   const isOutput = noteColumns.filter((place) => place >= 0).length > 1;
-  const isExtracted = (row: Row): boolean => isOutput && fillerOf(notesIn(row, noteColumns)) === "extractor";
+  const isExtracted = (row: Row): boolean => isOutput && markIn(notesIn(row, noteColumns)) === "claimed";
   const read = (row: Row, space: string): Json => {
     if (isExtracted(row)) return null;
     const reading = readCellAt(row, column, property.type, { ...conventions, space });

@@ -9,7 +9,7 @@ const LEAST_MINUTES = 30;
 const TIMEOUTS_IN_A_ROW = 6;
 
 /** The deadline of work that may take days: it ends on Ctrl-C, or when a hosted model has long answered nothing. */
-export class Patience implements Deadline {
+export class IdleTimeout implements Deadline {
   private readonly controller = new AbortController();
   readonly signal: AbortSignal = this.controller.signal;
   atMs = Number.POSITIVE_INFINITY;

@@ -1,0 +1,51 @@
+import { chunks, isPlainObject, stableJson } from "../base/data.js";
+import type { Json } from "../base/json.js";
+import { answerKeyOf, type InputTable, paced } from "./input-table.js";
+import type { TextState } from "./records.js";
+import { type AnswersFile, KEYS_A_READ } from "./store/answers-file.js";
+import type { Survey } from "./survey.js";
+
+/**
+ * Erases what the answers file has of texts that the input no longer has: those of deleted rows, and those that
+ * `redact` has changed. Their values and decisions stay, so that a row that comes back costs nothing.
+ */
+export async function pruneAnswers(file: AnswersFile, input: InputTable, { wanted }: Survey): Promise<void> {
+  const { rules, redact } = input.pipeline.plan;
+  const reviews = file.reviews.all();
+  const gone = new Set(
+    [...file.keys(), ...reviews.map(({ text_hash }) => text_hash)].filter((key) => !wanted.has(key)),
+  );
+  for await (const rows of gone.size > 0 ? paced(input) : []) {
+    for (const row of rows) if (!input.isWanted(row)) gone.delete(answerKeyOf(input, row) ?? "");
+  }
+  for (const keys of chunks([...gone], KEYS_A_READ)) {
+    const changed = [...file.read(keys)].flatMap(([key, { answers, failure }]): [string, TextState][] => {
+      const pruned = withoutText({ answers, failure }, redact);
+      return stableJson(pruned) === stableJson({ answers, failure }) ? [] : [[key, pruned]];
+    });
+    if (changed.length > 0) file.write(new Map(changed));
+  }
+  const masked = reviews.flatMap((review) => {
+    if (!gone.has(review.text_hash)) return [];
+    const [value, shown] = [mask(review.value, redact), mask(review.answer.value, redact)];
+    const pruned = { ...review, value, answer: { ...review.answer, value: shown } };
+    return stableJson(pruned) === stableJson(review) ? [] : [pruned];
+  });
+  file.reviews.put(masked);
+  if (!rules.some(({ learning }) => learning)) file.training.clear();
+}
+
+/** Evidence, rejections and failures quote the text. An answer that is itself masked text goes whole. */
+function withoutText({ answers }: TextState, redact: (text: string) => string): TextState {
+  const kept = Object.entries(answers)
+    .filter(([, { value }]) => stableJson(mask(value, redact)) === stableJson(value))
+    .map(([name, { evidence, rejection, ...answer }]) => [name, answer]);
+  return { answers: Object.fromEntries(kept), failure: undefined };
+}
+
+function mask(value: Json, redact: (text: string) => string): Json {
+  if (typeof value === "string") return redact(value);
+  if (Array.isArray(value)) return value.map((item) => mask(item, redact));
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, mask(part as Json, redact)]));
+}

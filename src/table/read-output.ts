@@ -1,0 +1,108 @@
+// An output of `extract` as another command's input, with what its answers file knows about each cell.
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { lookUp } from "../base/data.js";
+import { traceOf } from "../extract/merge/authorship.js";
+import { itemsOf } from "../extract/merge/compare.js";
+import type { Call } from "../run/call.js";
+import { valueInCell } from "./formats/cells.js";
+import type { Row } from "./formats/table.js";
+import { type CellHistory, type History, NO_HISTORY } from "./history/history.js";
+import { readHistory } from "./history/read.js";
+import { answerKeyOf, type InputTable, targetsOf } from "./input-table.js";
+import { Output } from "./output.js";
+import { fileHashOf, historyInputOf } from "./output-file.js";
+import { answersName, type FilePlace } from "./places.js";
+import { answerFor } from "./records.js";
+import { asLastRun, openAnswers } from "./resume.js";
+import type { AnswersFile } from "./store/answers-file.js";
+import { surveyOf } from "./survey.js";
+
+/** Undefined where `extract` has left no answers beside the file. */
+export function answersBeside({ path, name }: FilePlace): FilePlace | undefined {
+  const answers = resolve(dirname(path), answersName(dirname(path), path));
+  return existsSync(answers) ? { path: answers, name: `${name}.db` } : undefined;
+}
+
+/** Lends `use` the answers that lie beside a file, if there are any. It creates none. */
+export async function withAnswersBeside<T>(
+  call: Call,
+  { place, mode }: { place: FilePlace; mode: number },
+  use: (file: AnswersFile | undefined) => Promise<T>,
+): Promise<T> {
+  const answers = answersBeside(place);
+  const output = { ...place, isInput: true };
+  const file = answers && (await openAnswers(call, { output, answers, mode }, (message) => call.log.warn(message)));
+  return use(file).finally(() => file?.close());
+}
+
+/** The history of a table that was read from the output at `place`. */
+export async function historyOfOutput(input: InputTable, file: AnswersFile, place: FilePlace): Promise<History> {
+  const saved = { fileHash: fileHashOf(place), isInput: true, open: async () => input.table };
+  const { history, match } = await readHistory(historyInputOf(input), file.snapshots, saved);
+  return match ? history : historyByAnswers(input, file);
+}
+
+/** Format 1 kept no snapshot. A cell that has the answer to its text may then be ours, and must not pass for a label. */
+function historyByAnswers(input: InputTable, file: AnswersFile): History {
+  const targets = targetsOf(input);
+  const at: History["at"] = (row, columnName) => {
+    const { rule, column = -1 } = targets.find(({ name }) => name === columnName) ?? {};
+    const key = row.cells[column] && answerKeyOf(input, row);
+    if (!rule || !key) return {};
+    const answer = lookUp(file.read([key]).get(key)?.answers, rule.name)?.value ?? null;
+    const value = valueInCell(row.cells[column] ?? "", rule.type, input.pipeline.plan.guidance);
+    return traceOf(value, itemsOf(answer), rule.type) === "written" ? { own: { given: "", isTextChanged: false } } : {};
+  };
+  const byRow = new Map<number, Map<string, CellHistory>>();
+  for (const rows of input.table.batches()) {
+    for (const row of rows) byRow.set(row.line, new Map(targets.map(({ name }) => [name, at(row, name)])));
+  }
+  return { ...NO_HISTORY, at: ({ line }, name) => byRow.get(line)?.get(name) ?? {} };
+}
+
+/**
+ * An output and its history, as it will read once its stored review decisions are written to it. The file lacks them
+ * while a review is open, and after one was killed. Nothing is written.
+ */
+export async function readOutput(
+  input: InputTable,
+  file: AnswersFile | undefined,
+  place: FilePlace,
+): Promise<{ input: InputTable; history: History }> {
+  const history = file ? await historyOfOutput(input, file, place) : NO_HISTORY;
+  if (!file || file.reviews.areInOutput) return { input, history };
+  const { table } = input;
+  const pipeline = asLastRun(input.pipeline, file.notes);
+  const survey = await surveyOf(input, history);
+  const output = new Output({
+    input,
+    survey,
+    history,
+    store: file,
+    answerIn: (state, rule) => answerFor(pipeline, rule, state),
+  });
+  const { targets, noteColumns = [] } = output.shape;
+  const columns = new Set([...targets.map(({ column }) => column), ...noteColumns]);
+  const reviewed = new Map<number, { row: Row; cells: Map<string, CellHistory> }>();
+  for await (const rows of output.batches()) {
+    for (const { source, written, filled } of rows.filter(({ isReviewed }) => isReviewed)) {
+      const cells = table.columns.map((_, column) => (columns.has(column) ? written : source).cells[column] ?? "");
+      const typed = source.typed?.map((cell, column) =>
+        cells[column] === source.cells[column] ? cell : (cells[column] ?? null),
+      );
+      const histories = filled.map(({ target, owner, correction, decided }): [string, CellHistory] => [
+        target.name,
+        { correction, decided, own: owner === "extractor" ? { given: "", isTextChanged: false } : undefined },
+      ]);
+      reviewed.set(source.line, { row: { ...source, cells, typed }, cells: new Map(histories) });
+    }
+  }
+  function* batches(): Generator<Row[]> {
+    for (const rows of table.batches()) yield rows.map((row) => reviewed.get(row.line)?.row ?? row);
+  }
+  return {
+    input: { ...input, table: { ...table, batches } },
+    history: { ...history, at: (row, name) => reviewed.get(row.line)?.cells.get(name) ?? history.at(row, name) },
+  };
+}
