@@ -16,7 +16,7 @@ const operation = (index, remark = "") => ({
   },
 });
 
-/** Whether an order holds the answer to its whole story, with or without the edit of its first operation. */
+/** Whether an order holds the answer to all its texts, with or without the edit of its first operation. */
 const isAnswered = (remark) => (values) => {
   const first = (Number(/\d+/.exec(values.description)[0]) - 4_000_000) * EACH;
   const steps = Array.from({ length: EACH }, (_, step) => {

@@ -158,7 +158,7 @@ describe("protectManualEdits: false", () => {
     }
     expect(results).toMatchObject([
       { refilled: 1, warnings: [] },
-      { refilled: 1, warnings: [expect.stringMatching(/component.*call after call.*container of their own/)] },
+      { refilled: 1, warnings: [expect.stringMatching(/component.*run after run.*container of their own/)] },
     ]);
   });
 });

@@ -60,7 +60,7 @@ describe("with no model", () => {
       processed: 0,
       message: expect.stringContaining("too few labels"),
     });
-    expect(result.message).not.toContain("the next call goes on");
+    expect(result.message).not.toContain("the next run goes on");
 
     world.add("more", 40, { into: "mode" });
     expect(await world.later().call()).toMatchObject({ status: "success", learned: 30 });

@@ -5,7 +5,7 @@ import { valuesIn, viewName } from "../../cdf/ids.js";
 import type { Node } from "../../cdf/types.js";
 import { isEmpty, isSame, itemsOf } from "../merge/compare.js";
 import type { Snapshot } from "../merge/types.js";
-import type { RelatedText, Story } from "../related/related.js";
+import type { ExpandedNode, RelatedText } from "../related/related.js";
 import { nestsDeeperThan } from "../values/reading.js";
 import type { Fault, Input } from "../values/types.js";
 import { codedElsewhere } from "./learning.js";
@@ -18,7 +18,7 @@ const TOO_DEEP = "(nested too deeply)";
 type Text = Pick<Snapshot, "inputs" | "textHash" | "fault" | "waitsFor">;
 
 /** `node` has been through `plan.related`. `targetNode` is given where the target view was read by a request of its own. */
-export function snapshotOf(plan: Plan, node: Story, targetNode: Node = node): Snapshot {
+export function snapshotOf(plan: Plan, node: ExpandedNode, targetNode: Node = node): Snapshot {
   const targets = valuesIn(targetNode, plan.targetView);
   const text = storyText(plan, node);
   const deep = Object.keys(targets).filter((name) => isTooDeep(targets[name]));
@@ -46,11 +46,11 @@ function codedIn({ rules, targetView }: Plan, node: Node, targetNode: Node): Rec
   );
 }
 
-export function storyText(plan: Plan, story: Story): Text {
-  const { related, waitsFor } = story;
+export function storyText(plan: Plan, node: ExpandedNode): Text {
+  const { related, waitsFor } = node;
   if (!related && plan.related.relations.length > 0) throw new Error("The node's related texts have not been read.");
   if (waitsFor) return { inputs: [], textHash: "waiting", waitsFor };
-  return textOf(plan, valuesIn(story, plan.view), related);
+  return textOf(plan, valuesIn(node, plan.view), related);
 }
 
 /** A record's inputs as the model may see them. Where they cannot be made so, there are none, and a fault. */

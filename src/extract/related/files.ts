@@ -16,7 +16,7 @@ export interface FileVersion {
   characters: number;
 }
 
-/** Where fetched texts outlast the call. */
+/** Where fetched texts outlast the run. */
 export interface Copies {
   get(cdf: Cdf, file: FileVersion): Promise<string | undefined>;
   put(cdf: Cdf, file: FileVersion, text: string): Promise<void>;

@@ -6,7 +6,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { nodeName, valuesIn } from "../../cdf/ids.js";
 import type { Node, NodeId } from "../../cdf/types.js";
 import { FileTexts, type FileVersion, readVersions } from "./files.js";
-import { type Member, readMembers } from "./members.js";
+import { type RelatedNode, readRelatedNodes } from "./nodes.js";
 import { CONTENT, mostNodesOf, type Relation } from "./relation.js";
 
 /** One text from beyond a record's own properties. A file's has no `value` until it is fetched. */
@@ -18,7 +18,7 @@ export interface RelatedText {
 }
 
 /** A record's node with its related texts. `waitsFor` names a file whose text CDF does not have yet. */
-export interface Story extends Node {
+export interface ExpandedNode extends Node {
   related?: RelatedText[];
   waitsFor?: string;
 }
@@ -26,17 +26,17 @@ export interface Story extends Node {
 /** An outline has all that a hash needs, and no file's text. */
 export type Depth = "whole" | "outline";
 
-/** A child or an edge that ties a record to one of its texts. */
+/** A child or an edge that links a record to one of its texts. */
 export type Link = { relation: string; holder: Node; record: NodeId };
 
-/** Hears of each read before anything rests on it. */
-export type OnRead = (cdf: Cdf, read: { links: Link[]; waiting: Story[] }) => Promise<void>;
+/** Called after each read, before its result is used. */
+export type OnRead = (cdf: Cdf, read: { links: Link[]; waiting: ExpandedNode[] }) => Promise<void>;
 
 /** The records whose related nodes are read, and held in memory, together. */
 export const RECORDS_AT_ONCE = 200;
 const RECORDS_WITH_FILES_AT_ONCE = 20;
 
-/** Gives nodes their related texts, for the length of a call. With no relation it passes them through. */
+/** Adds their related texts to nodes, for the length of a run. With no relation it returns them unchanged. */
 export class RelatedTexts {
   onRead?: OnRead;
   readonly hasFiles: boolean;
@@ -47,92 +47,91 @@ export class RelatedTexts {
     this.hasFiles = relations.some(({ file }) => file);
   }
 
-  /** How many records to take at a time, of the `usual`, where their whole texts are held. */
+  /** How many records to take at a time: fewer than `usual` where their files' texts are held in memory. */
   stepOf(usual: number): number {
     return this.hasFiles ? RECORDS_WITH_FILES_AT_ONCE : usual;
   }
 
   /** Enough for a record's hash. Of its files it has the versions, and not the texts. */
-  async outline(cdf: Cdf, nodes: Node[]): Promise<Story[]> {
+  async outline(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
     if (this.relations.length === 0) return nodes;
-    const stories: Story[] = [];
-    for (const part of chunks(nodes, RECORDS_AT_ONCE)) stories.push(...(await this.read(cdf, part)));
-    return stories;
+    const records: ExpandedNode[] = [];
+    for (const part of chunks(nodes, RECORDS_AT_ONCE)) records.push(...(await this.read(cdf, part)));
+    return records;
   }
 
-  async withFiles(cdf: Cdf, story: Story): Promise<Story> {
-    if (!story.related || story.waitsFor) return story;
+  async withFiles(cdf: Cdf, record: ExpandedNode): Promise<ExpandedNode> {
+    if (!record.related || record.waitsFor) return record;
     const fetched = async (text: RelatedText): Promise<RelatedText> =>
       text.file ? { ...text, value: await this.files.of(cdf, text.file) } : text;
-    return { ...story, related: await Promise.all(story.related.map(fetched)) };
+    return { ...record, related: await Promise.all(record.related.map(fetched)) };
   }
 
   /** In order, and a few at a time, so that the caller need not hold all the texts. */
-  async *withFilesInParts(cdf: Cdf, stories: Story[]): AsyncGenerator<Story[]> {
-    if (!this.hasFiles) return yield stories;
-    for (const part of chunks(stories, RECORDS_WITH_FILES_AT_ONCE)) {
-      yield await Promise.all(part.map((story) => this.withFiles(cdf, story)));
+  async *withFilesInParts(cdf: Cdf, records: ExpandedNode[]): AsyncGenerator<ExpandedNode[]> {
+    if (!this.hasFiles) return yield records;
+    for (const part of chunks(records, RECORDS_WITH_FILES_AT_ONCE)) {
+      yield await Promise.all(part.map((record) => this.withFiles(cdf, record)));
     }
   }
 
   /** With all their texts, in order. */
-  async whole(cdf: Cdf, nodes: Node[]): Promise<Story[]> {
-    let stories: Story[] = [];
-    for await (const part of this.withFilesInParts(cdf, await this.outline(cdf, nodes))) stories = stories.concat(part);
-    return stories;
+  async whole(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
+    let records: ExpandedNode[] = [];
+    for await (const part of this.withFilesInParts(cdf, await this.outline(cdf, nodes))) records = records.concat(part);
+    return records;
   }
 
-  private async read(cdf: Cdf, nodes: Node[]): Promise<Story[]> {
+  private async read(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
     const readings = await Promise.all(this.relations.map((relation) => this.follow(cdf, relation, nodes)));
-    const stories = nodes.map((node): Story => {
-      const told = readings.map((reading) => textsOf(reading, nodeName(node)));
-      const waitsFor = told.find((one) => one.waitsFor)?.waitsFor;
-      return { ...node, related: told.flatMap(({ related }) => related), waitsFor };
+    const records = nodes.map((node): ExpandedNode => {
+      const texts = readings.map((reading) => textsOf(reading, nodeName(node)));
+      const waitsFor = texts.find((one) => one.waitsFor)?.waitsFor;
+      return { ...node, related: texts.flatMap(({ related }) => related), waitsFor };
     });
-    const links = readings.flatMap(({ relation, members }) =>
-      [...members.values()]
+    const links = readings.flatMap(({ relation, byRecord }) =>
+      [...byRecord.values()]
         .flat()
         .flatMap(({ holder, record }) => (holder ? [{ relation: relation.name, holder, record }] : [])),
     );
-    await this.onRead?.(cdf, { links, waiting: stories.filter(({ waitsFor }) => waitsFor) });
-    return stories;
+    await this.onRead?.(cdf, { links, waiting: records.filter(({ waitsFor }) => waitsFor) });
+    return records;
   }
 
   private async follow(cdf: Cdf, relation: Relation, nodes: Node[]): Promise<Reading> {
-    const { members, unseenSpaces } = await readMembers(cdf, relation, nodes);
+    const { byRecord, unseenSpaces } = await readRelatedNodes(cdf, relation, nodes);
     for (const space of unseenSpaces) {
       const check = this.checkedSpaces.get(space) ?? requireReading(cdf, relation, space);
       this.checkedSpaces.set(space, check);
       await check;
     }
-    const used = [...members.values()].flatMap((all) => all.slice(0, mostNodesOf(relation)).map(({ node }) => node));
-    return { relation, members, versions: await readVersions(cdf, relation, used) };
+    const used = [...byRecord.values()].flatMap((all) => all.slice(0, mostNodesOf(relation)).map(({ node }) => node));
+    return { relation, byRecord, versions: await readVersions(cdf, relation, used) };
   }
 }
 
 interface Reading {
   relation: Relation;
-  members: Map<string, Member[]>;
+  byRecord: Map<string, RelatedNode[]>;
   versions: Map<string, FileVersion | "waiting">;
 }
 
 /** The texts of one node share a number. No id is in a name, since names are not redacted. */
 function textsOf(
-  { relation, members, versions }: Reading,
+  { relation, byRecord, versions }: Reading,
   record: string,
 ): { related: RelatedText[]; waitsFor?: string } {
-  const all = members.get(record) ?? [];
+  const all = byRecord.get(record) ?? [];
   const most = mostNodesOf(relation);
   const related: RelatedText[] = [];
-  for (const [index, member] of all.slice(0, most).entries()) {
-    const node = nodeName(member.node);
+  for (const [index, one] of all.slice(0, most).entries()) {
+    const node = nodeName(one.node);
     const file = versions.get(node);
     if (file === "waiting") return { related: [], waitsFor: node };
     for (const property of relation.properties) {
       const path = relation.name ? `${relation.name}.${property}` : property;
       const name = relation.isSingle && all.length === 1 ? path : `${path}[${index + 1}]`;
-      if (property !== CONTENT)
-        related.push({ name, node, value: lookUp(valuesIn(member.node, relation.to), property) });
+      if (property !== CONTENT) related.push({ name, node, value: lookUp(valuesIn(one.node, relation.to), property) });
       else if (file) related.push({ name, node, file });
     }
   }
@@ -141,7 +140,7 @@ function textsOf(
   return { related };
 }
 
-/** CDF hides a node that may not be read, and an answer without its text would pass for a whole one. */
+/** CDF hides a node that may not be read, so the model would be asked about an incomplete text. */
 async function requireReading(cdf: Cdf, { name }: Relation, space: string): Promise<void> {
   const requirement = { acl: "dataModelInstancesAcl", actions: ["READ", "WRITE"], space };
   const capabilities = await readCapabilities(cdf);
@@ -152,7 +151,7 @@ async function requireReading(cdf: Cdf, { name }: Relation, space: string): Prom
   );
 }
 
-/** About how much text the story holds once its files are fetched. */
-export function relatedCharacters({ related = [] }: Story): number {
+/** About how much text the record holds once its files are fetched. */
+export function relatedCharacters({ related = [] }: ExpandedNode): number {
   return related.reduce((sum, { value, file }) => sum + (file?.characters ?? String(value).length), 0);
 }

@@ -3,7 +3,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { hasDataIn, type Selection } from "../../cdf/queries.js";
 import { type Edge, traverse } from "../../cdf/traversals.js";
 import type { Filter, Node, NodeId } from "../../cdf/types.js";
-import { linksIn } from "../../extract/related/members.js";
+import { linksIn } from "../../extract/related/nodes.js";
 import { inwards, ofType, type Relation, sourcesOf } from "../../extract/related/relation.js";
 
 /** The nodes or edges whose changes can change a record's text, which the record's own time does not show. */
@@ -11,7 +11,7 @@ export interface Watch {
   /** Names its cursor. */
   key: string;
   selection: Selection;
-  /** Set where they hold the link themselves, and so can leave a record without a trace on either. */
+  /** The relation's name, where they hold the link themselves. Only `_links` then knows which record one has left. */
   movesIn?: string;
   /** The records that they belong to now. One that is deleted still tells where it belonged. */
   recordsOf(cdf: Cdf, changed: Node[]): Promise<NodeId[]>;
@@ -46,7 +46,7 @@ export function watchesOf(relation: Relation): Watch[] {
   }
 }
 
-/** A node that stops matching a view's own filter just stops coming by, so its containers are watched too. */
+/** A node that stops matching a view's own filter is not in its change feed, so its containers are watched too. */
 function everInView(relation: Relation): Filter {
   const { to } = relation;
   if (!to.filter) return hasDataIn(to);

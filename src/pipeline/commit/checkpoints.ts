@@ -4,7 +4,7 @@ import type { Metadata } from "../state/metadata.js";
 /** Batches that finish within this time share a checkpoint. */
 const SHORTEST_GAP_MS = 2000;
 
-/** Writes the call's progress to `_metadata` beside the work, and notices when the call must give way. */
+/** Writes the run's progress to `_metadata` beside the work, and notices when the run must give way. */
 export class Checkpoints {
   private isWanted = false;
   private isFinishing = false;

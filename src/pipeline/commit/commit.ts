@@ -137,7 +137,7 @@ export class Commit {
     if (this.refusalsInARow < LONG_RUN) return undefined;
     return new ExtractorError(
       `CDF refused the values of ${LONG_RUN} records in a row. The failures table has its reason (ai-extractor failures). ` +
-        "The answers are stored, and the next call writes them.",
+        "The answers are stored, and the next run writes them.",
       { code: "cdf_error" },
     );
   }

@@ -16,8 +16,8 @@ export async function readSnapshots(
   ids: NodeId[],
   depth: Depth = "whole",
 ): Promise<Map<string, Snapshot>> {
-  const stories = await plan.related[depth](cdf, [...(await readNodes(cdf, plan.view, ids)).values()]);
-  const nodes = new Map(stories.map((story) => [nodeName(story), story]));
+  const records = await plan.related[depth](cdf, [...(await readNodes(cdf, plan.view, ids)).values()]);
+  const nodes = new Map(records.map((record) => [nodeName(record), record]));
   const targets = viewName(plan.targetView) === viewName(plan.view) ? nodes : await readTargets(cdf, plan, ids);
   const snapshots = new Map<string, Snapshot>();
   for (const [name, node] of nodes) {

@@ -87,7 +87,7 @@ export class CommitQueue {
 function explainCutCommit(error: unknown): never {
   if (!(error instanceof Stopped)) throw error;
   const advice =
-    "Stored answers are written by the next call. If this recurs, check CDF's load or raise maxRuntimeSeconds.";
+    "Stored answers are written by the next run. If this recurs, check CDF's load or raise maxRuntimeSeconds.";
   throw new ExtractorError(`CDF did not finish a commit in time: ${error.message}. ${advice}`, {
     code: "cdf_error",
     retryable: true,

@@ -18,7 +18,7 @@ import { StateTables } from "../state/tables.js";
 /** In the two ACLs of data modeling, WRITE includes READ. */
 const READ_OR_WRITE = ["READ", "WRITE"];
 
-/** Names every capability that a call needs and the token lacks. Without a config, those of a usual one. */
+/** Names every capability that a run needs and the token lacks. Without a config, those of a usual one. */
 export async function checkAccess(
   call: Call,
   config: Config | undefined,
@@ -105,7 +105,7 @@ function stateNeeds(config: Config | undefined, relations: Relation[]): Requirem
   return tables.flatMap((table) => ["READ", "WRITE"].map((action) => ({ acl: "rawAcl", actions: [action], table })));
 }
 
-/** A call reads people's decisions, which a pipeline has once it holds values or has been audited. */
+/** A run reads people's decisions, which a pipeline has once it holds values or has been audited. */
 async function reviewNeeds(call: Call, config: Config | undefined): Promise<Requirement[]> {
   if (!config?.stateStore.enabled) return [];
   const { rawDatabase: database, rawTable } = config.stateStore;

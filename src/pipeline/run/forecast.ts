@@ -75,7 +75,7 @@ export class Forecast {
     return { ...question, fields: question.fields.filter((field) => !this.isLearned(field, text)) };
   }
 
-  /** The coded records that a call would first measure the model on. */
+  /** The coded records that a run would first measure the model on. */
   checks(): Question[] {
     return this.trained.openChecks.map(({ text, fields }) => ({ inputs: [{ name: "", text }], fields }));
   }

@@ -26,7 +26,7 @@ const OPTIONS: (keyof HandleOptions)[] = [
   "clock",
 ];
 
-/** One call of the function. It never rejects, and returns within `maxRuntimeSeconds`. */
+/** One run of the function. It never rejects, and returns within `maxRuntimeSeconds`. */
 export async function handle(payload?: unknown, options: HandleOptions = {}): Promise<Result> {
   const call = new Call(payload, options);
   try {
@@ -62,13 +62,13 @@ function refuseUnknownOptions(options: HandleOptions): void {
   if (problems.length > 0) throw new ConfigError(problems, "invalid_options");
 }
 
-/** Says why a call never began. One whose time ran out by then has achieved nothing, and must not look like a success. */
+/** Says why a run never began. One whose time ran out by then has achieved nothing, and must not look like a success. */
 function beforeAnyWork(call: Call, error: unknown): unknown {
   if (error instanceof Stopped && error.reason === "busy" && call.payload.resetState) {
-    return new Stopped("busy", `${error.message}. The reset is stored, and the next call carries it out`);
+    return new Stopped("busy", `${error.message}. The reset is stored, and the next run carries it out`);
   }
   if (!(error instanceof Stopped) || error.reason !== "time_budget" || call.budget.wasInterrupted) return error;
-  const message = `The call could not read its config and state: ${error.message}. Check that CDF answers, or raise maxRuntimeSeconds.`;
+  const message = `The run could not read its config and state: ${error.message}. Check that CDF answers, or raise maxRuntimeSeconds.`;
   return new ExtractorError(message, { code: "time_budget", retryable: true });
 }
 

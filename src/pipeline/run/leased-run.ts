@@ -19,7 +19,7 @@ import { leaseStore } from "./store.js";
 
 const NOTHING_READ =
   "CDF returned no nodes within the time budget. Raise maxRuntimeSeconds, or set processing.changeFeed to sync.";
-const STILL_TRAINING = "Learning is not finished, and the next call goes on with it.";
+const STILL_TRAINING = "Learning is not finished, and the next run goes on with it.";
 
 /** Everything between taking the lease and giving it back: the loop, and the records kept of it. */
 export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<CallOutcome> {
@@ -35,8 +35,8 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
   await learn(call, pipeline, context, progress, checkpoints).catch(stop.request);
   const isTrainingDeleted = await deleteUnusedTraining(call, context).catch(stop.request);
   await runLoop(context, progress, checkpoints);
-  progress.tally.warnOfRefills();
-  if (!call.budget.wasInterrupted) warnIfFruitless(context, progress);
+  progress.counter.warnOfRefills();
+  if (!call.budget.wasInterrupted) warnOfNoProgress(context, progress);
 
   const isPurged = await purge(context).catch(stop.request);
   await store.failures.finish(context.cdf("committing"), context.attempt()).catch(stop.request);
@@ -91,8 +91,8 @@ async function deleteUnusedTraining(call: Call, { plan, store }: RunContext): Pr
   return true;
 }
 
-/** Two ways in which a call can succeed for ever and achieve nothing. */
-function warnIfFruitless(
+/** Two ways in which a run can succeed for ever and achieve nothing. */
+function warnOfNoProgress(
   { stop: { cause }, store, log }: RunContext,
   { counts, predictor, scan, isTraining }: RunProgress,
 ): void {
@@ -107,7 +107,7 @@ function warnIfFruitless(
   if (isFirstScan && scan.hasCaughtUp && counts.skipped === 0) {
     log.warn(
       "No node has the text and matches processing.filters, or this identity cannot see them. After granting access, " +
-        "call once with resetState, as nodes behind the cursor are not read again.",
+        "run once with resetState, as nodes behind the cursor are not read again.",
     );
   }
 }
@@ -125,23 +125,23 @@ async function purge({ store: { metadata, tables, rows }, stop: { cause }, cdf }
 }
 
 function outcomeOf(call: Call, { config, stop, deadline }: RunContext, progress: RunProgress): CallOutcome {
-  const { counts, tally, scan, predictor, trained, isTraining } = progress;
-  const { timeMs } = scan.frontier.position;
+  const { counts, counter, scan, predictor, trained, isTraining } = progress;
+  const { timeMs } = scan.cursor.position;
   const nowMs = call.cdf().serverNow();
-  const oldestMs = scan.hasCaughtUp ? nowMs : (scan.frontier.oldestUnsettledMs ?? timeMs ?? nowMs);
+  const oldestMs = scan.hasCaughtUp ? nowMs : (scan.cursor.oldestUnsettledMs ?? timeMs ?? nowMs);
   const ranOutOfTime = deadline.signal.aborted && stop.cause === deadline.signal.reason && !call.budget.wasInterrupted;
   return {
     stopCause: stop.cause,
     counts,
     usage: predictor.usage,
     cursor: timeMs ? isoTime(timeMs) : null,
-    summary: [summarise(counts, tally.failuresByCause), isTraining && STILL_TRAINING].filter(Boolean).join(" "),
+    summary: [summarise(counts, counter.failuresByCause), isTraining && STILL_TRAINING].filter(Boolean).join(" "),
     learning: trained?.summaries,
     isTeaching: isTraining,
     alerts: [
       ...(ranOutOfTime && !scan.hasReadAny && !isTraining && !trained ? [NOTHING_READ] : []),
       ...(trained?.alerts ?? []),
-      ...alertsOf(config.alerts, { ...counts, answered: tally.answered, backlogAgeMs: nowMs - oldestMs }),
+      ...alertsOf(config.alerts, { ...counts, answered: counter.answered, backlogAgeMs: nowMs - oldestMs }),
     ],
   };
 }

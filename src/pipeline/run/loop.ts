@@ -15,7 +15,7 @@ import type { RunProgress } from "./progress.js";
 /** Select, predict, commit. Each record goes through by itself, and many go at once. An early end is in `stop`. */
 export async function runLoop(context: RunContext, progress: RunProgress, checkpoints: Checkpoints): Promise<void> {
   const { plan, stop, deadline } = context;
-  const { scan, predictor, tally } = progress;
+  const { scan, predictor, counter } = progress;
   const selector = new Selector(context);
   const answers = new Answers(context, progress.trained ?? predictor);
   const inFlight = new InFlight(predictor.capacity);
@@ -24,10 +24,10 @@ export async function runLoop(context: RunContext, progress: RunProgress, checkp
   /** True when the cursor may pass the node. */
   async function extract(node: Node, { isRetry, rows }: NodeBatch): Promise<boolean> {
     const selected = await selector.select(node, rows?.get(rowKey(node)));
-    if (!selected) tally.skip();
+    if (!selected) counter.skip();
     if (!selected || (selected.isRetryDue && !isRetry)) return true;
     const answered = await answers.predict(selected);
-    tally.add(await commits.commit(answered));
+    counter.add(await commits.commit(answered));
     return answered.isComplete;
   }
 
@@ -51,7 +51,7 @@ export async function runLoop(context: RunContext, progress: RunProgress, checkp
   }
 
   // Retries come late, so that records that keep failing never hold up new changes.
-  const decided = scan.decided(() => tally.counts.updated > 0);
+  const decided = scan.decided(() => counter.counts.updated > 0);
   for (const batches of [scan.decidedEarlier(), scan.changes(), scan.held(), scan.retries(), decided]) {
     if (!stop.isRequested) await follow(batches).catch(stop.request);
     await inFlight.drained();

@@ -5,7 +5,7 @@ import type { Call } from "../../run/call.js";
 import type { Counts } from "../../run/types.js";
 import { type Metadata, type MonthUsage, spentInMonth } from "../state/metadata.js";
 
-/** The month's totals, with one more call. */
+/** The month's totals, with one more run. */
 export function monthWith(month: MonthUsage, usage: Usage, counts: Counts): MonthUsage {
   const { modelCalls, tokens, cost } = spentWith({ ...month, modelCalls: month.model_calls }, usage);
   const saved = roundedCost((month.cost_saved ?? 0) + (savedByLearning(usage.cost ?? null, counts) ?? 0));

@@ -98,7 +98,7 @@ export async function preview(
   };
 }
 
-/** What a call's result may hold of a preview: values but no text, and no more than a workflow can carry. */
+/** What a run's result may hold of a preview: values but no text, and no more than a workflow can carry. */
 export function forResult({ records, estimate }: Preview): Preview {
   const withoutText = records.map(({ inputs, properties, ...id }) => ({
     ...id,

@@ -6,17 +6,17 @@ import type { Counts, TrainingProgress } from "../../run/types.js";
 import type { RunContext } from "../select/context.js";
 import { Scan } from "../select/scan.js";
 import { type Metadata, spentInMonth, withPosition } from "../state/metadata.js";
+import { RunCounter } from "./counter.js";
 import { monthWith } from "./month.js";
-import { Tally } from "./tally.js";
 
-/** How far a call has come: what it has read, asked and written. */
+/** How far a run has come: what it has read, asked and written. */
 export class RunProgress {
   readonly scan: Scan;
-  readonly tally: Tally;
+  readonly counter: RunCounter;
   readonly startTime: string;
   cleanUp?: Metadata["clean_up"];
   trained?: TrainedPredictor;
-  /** The call stopped while it was learning, and has brought that nearer its end. */
+  /** The run stopped while it was learning, and has brought that nearer its end. */
   isTraining?: true;
 
   constructor(
@@ -25,12 +25,12 @@ export class RunProgress {
     readonly predictor: Predictor,
   ) {
     this.scan = new Scan(context, call.payload.retryFailed);
-    this.tally = new Tally(call.log);
+    this.counter = new RunCounter(call.log);
     this.startTime = isoTime(call.cdf().serverNow());
   }
 
   get counts(): Counts {
-    return { ...this.tally.counts, asked: this.predictor.askedCount };
+    return { ...this.counter.counts, asked: this.predictor.askedCount };
   }
 
   announce(training?: TrainingProgress): void {
@@ -43,7 +43,7 @@ export class RunProgress {
     const { counts } = this;
     const isUnchecked = counts.updated > 0 && !this.scan.hasCheckedDecisions;
     return {
-      ...withPosition(metadata, this.scan.frontier.position),
+      ...withPosition(metadata, this.scan.cursor.position),
       run_count: start.run_count + 1,
       last_run_time: this.startTime,
       total_processed: start.total_processed + counts.processed,

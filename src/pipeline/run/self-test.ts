@@ -19,7 +19,7 @@ import { metadataStoreFor } from "./store.js";
 const OLDEST_NODE = [20, 19] as const;
 const SAMPLE_NODES = 100;
 
-/** Checks everything that a call needs, and writes nothing. It costs one trivial model request, if there is a model. */
+/** Checks everything that a run needs, and writes nothing. It costs one trivial model request, if there is a model. */
 export async function selfTest(call: Call): Promise<CallOutcome> {
   const checks: Check[] = [];
   async function check<T>(

@@ -23,7 +23,7 @@ export async function leaseStore(call: Call, pipeline: Pipeline): Promise<Store>
 
   const lostAt = stored.metadata ? undefined : await stateLostAt(call, pipeline, tables);
   const { metadata, notes, warnings } = beginFrom(stored, call, pipeline, lostAt);
-  // Once the lease may be stored, only the end of the call stops us from learning whether it is ours to release.
+  // Once the lease may be stored, only the end of the run stops us from learning whether it is ours to release.
   await metadataStore.acquire(call.cdf("committing"), metadata, call.budget.endMs - call.clock.now());
   for (const note of notes) call.log.info(note);
   for (const warning of warnings) call.log.warn(warning);
@@ -38,7 +38,7 @@ export async function leaseStore(call: Call, pipeline: Pipeline): Promise<Store>
   };
 }
 
-/** The state that the next call would start from. Nothing is written. */
+/** The state that the next run would start from. Nothing is written. */
 export async function viewStore(call: Call, pipeline: Pipeline): Promise<Store & { stored: MetadataRows }> {
   const cdf = call.cdf();
   const { tables, metadataStore } = metadataStoreFor(call, pipeline);

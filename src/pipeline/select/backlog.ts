@@ -2,7 +2,7 @@ import { chunks } from "../../base/data.js";
 import { DigestIndex } from "../../base/digest-index.js";
 import type { Node } from "../../cdf/types.js";
 import { isHeld } from "../../extract/merge/property-state.js";
-import type { Story } from "../../extract/related/related.js";
+import type { ExpandedNode } from "../../extract/related/related.js";
 import type { InstanceRow } from "../state/row-codec.js";
 import { rowKey } from "../state/tables.js";
 import { ChangedRecords } from "./changed.js";
@@ -36,7 +36,7 @@ export async function* backlogOf(context: RunContext, onWaiting?: () => void): A
   for await (const batches of new ChangedRecords(context).feed()) {
     const unseen = batches.flatMap(({ nodes }) => nodes).filter((node) => seen.get(rowKey(node)) === undefined);
     for (const node of unseen) seen.set(rowKey(node), 1);
-    for (const { waitsFor } of unseen as Story[]) if (waitsFor) onWaiting?.();
+    for (const { waitsFor } of unseen as ExpandedNode[]) if (waitsFor) onWaiting?.();
     yield* withWork(unseen);
   }
   const judgement = judgementFor(store.metadata.held_judgement, context.validity.policy);

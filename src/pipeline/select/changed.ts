@@ -34,8 +34,8 @@ export class ChangedRecords {
     this.settledMs = this.start.related?.timeMs ?? 0;
   }
 
-  /** From now on the state learns what each read of related texts found. Only for the holder of the lease. */
-  keepTrack(): void {
+  /** Stores the links and waiting records that each later read of related texts finds. Only for the holder of the lease. */
+  storeLinksAndWaiting(): void {
     this.context.plan.related.onRead = async (cdf, { links, waiting }) => {
       await Promise.all([this.links.note(cdf, links, this.settledMs), this.waiting.add(cdf, waiting)]);
     };
@@ -56,9 +56,12 @@ export class ChangedRecords {
     const { cdf, plan } = this.context;
     for (const ids of chunks(plan.related.hasFiles ? await this.waiting.list(cdf()) : [], RECORDS_AT_ONCE)) {
       const nodes = await matchingNodes(this.context.cdf(), this.context.plan.selection, ids);
-      yield [{ nodes, position: this.start, oldestMs: cdf().serverNow(), onSettled: () => this.waiting.serve(ids) }];
+      yield [
+        { nodes, position: this.start, oldestMs: cdf().serverNow(), onSettled: () => this.waiting.markProcessed(ids) },
+      ];
     }
-    const position = this.watches.length === 0 ? this.start : ((yield* this.throughRelations()) ?? (await this.anew()));
+    const position =
+      this.watches.length === 0 ? this.start : ((yield* this.throughRelations()) ?? (await this.restartWatching()));
     yield [{ nodes: [], position }];
     for await (const batches of this.own(position)) {
       yield batches.map((batch) => ({ ...batch, position: { ...batch.position, related: position.related } }));
@@ -106,7 +109,7 @@ export class ChangedRecords {
   }
 
   /** Watches the relations from now on, and reads the whole view for what came before. */
-  private async anew(): Promise<Position> {
+  private async restartWatching(): Promise<Position> {
     const timeMs = this.boundMs();
     const reader = new NodeReader(this.context.cdf());
     const cursors = await Promise.all(
@@ -128,11 +131,11 @@ export class ChangedRecords {
     const { cdf, plan } = this.context;
     for await (const run of feed) {
       for (const batches of chunksBySize(run, run.length, RECORDS_AT_ONCE, ({ nodes }) => nodes.length)) {
-        const stories = await plan.related.outline(
+        const records = await plan.related.outline(
           cdf(),
           batches.flatMap(({ nodes }) => nodes),
         );
-        yield batches.map((batch) => ({ ...batch, nodes: stories.splice(0, batch.nodes.length) }));
+        yield batches.map((batch) => ({ ...batch, nodes: records.splice(0, batch.nodes.length) }));
       }
     }
   }

@@ -9,7 +9,7 @@ import type { Plan } from "../../extract/plan/plan.js";
 import type { RecordAttempt } from "../state/failures.js";
 import type { Store } from "../state/store.js";
 
-/** All that selecting and committing know of the call that they work for. */
+/** All that selecting and committing know of the run that they work for. */
 export interface RunContext {
   config: Config;
   plan: Plan;

@@ -28,7 +28,7 @@ export async function* heldRecords(
   const isOpen = ({ properties }: InstanceRow): boolean =>
     plan.rules.some((rule) => {
       const state = lookUp(properties, rule.name);
-      // A killed call may have released it, and the cursor will not bring its node back.
+      // A killed run may have released it, and the cursor will not bring its node back.
       if (state?.status === "pending") return true;
       return state?.status === "held" && needOfHeld(rule, state, validity).kind !== "nothing";
     });

@@ -41,6 +41,6 @@ export interface AnsweredRecord extends SelectedRecord {
   heldCount: number;
   /** The model answered, and found no value at all. */
   isEmptyAnswer: boolean;
-  /** False when the call stopped before every property was answered. */
+  /** False when the run stopped before every property was answered. */
   isComplete: boolean;
 }

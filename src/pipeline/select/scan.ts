@@ -4,7 +4,7 @@ import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import type { Node } from "../../cdf/types.js";
 import type { LastWrite } from "../../extract/merge/property-state.js";
 import type { NodeReview } from "../../extract/merge/review.js";
-import { Frontier } from "../changes/frontier.js";
+import { FeedCursor } from "../changes/cursor.js";
 import { positionIn } from "../state/metadata.js";
 import { nodeOf } from "../state/reviews.js";
 import type { InstanceRow } from "../state/row-codec.js";
@@ -24,9 +24,9 @@ export interface NodeBatch {
   finish(): void;
 }
 
-/** The nodes that a call looks at, and how far it has come with them. */
+/** The nodes that a run looks at, and how far it has come with them. */
 export class Scan {
-  readonly frontier: Frontier;
+  readonly cursor: FeedCursor;
   /** Nodes read so far. */
   found = 0;
   /** CDF has answered at least once. */
@@ -42,16 +42,16 @@ export class Scan {
     private readonly context: RunContext,
     private readonly revivesFailures: boolean,
   ) {
-    this.frontier = new Frontier(positionIn(context.store.metadata));
+    this.cursor = new FeedCursor(positionIn(context.store.metadata));
     this.changed = new ChangedRecords(context);
-    this.changed.keepTrack();
+    this.changed.storeLinksAndWaiting();
     this.judgement = context.store.metadata.held_judgement;
     this.uncheckedSince = context.store.metadata.unchecked_since;
   }
 
-  /** Every change up to the start of the call is finished. */
+  /** Every change up to the start of the run is finished. */
   get hasCaughtUp(): boolean {
-    return this.isFeedRead && this.frontier.oldestUnsettledMs === undefined;
+    return this.isFeedRead && this.cursor.oldestUnsettledMs === undefined;
   }
 
   async *changes(): AsyncGenerator<NodeBatch> {
@@ -66,7 +66,7 @@ export class Scan {
       this.hasReadAny = true;
       this.found += count;
       await store.rows.expect(cdf, count);
-      for (const batch of batches) yield { nodes: batch.nodes, isRetry: false, finish: this.frontier.open(batch) };
+      for (const batch of batches) yield { nodes: batch.nodes, isRetry: false, finish: this.cursor.open(batch) };
     }
     this.isFeedRead = true;
   }
@@ -78,7 +78,7 @@ export class Scan {
     if (waiting.files.size === 0) return;
     const files = listNames([...new Set(waiting.files.values())]);
     this.context.log.warn(
-      `Records that wait for CDF to index a file: ${waiting.files.size}. Each call looks again at ${files}.`,
+      `Records that wait for CDF to index a file: ${waiting.files.size}. Each run looks again at ${files}.`,
     );
   }
 
@@ -100,7 +100,7 @@ export class Scan {
     }
   }
 
-  /** The nodes that people decided on while the call ran, as it may have written to one in the same instant. */
+  /** The nodes that people decided on during this run, as it may have written to one in the same instant. */
   async *decided(hasWritten: () => boolean): AsyncGenerator<NodeBatch> {
     if (!hasWritten()) return;
     const { store, cdf } = this.context;
@@ -115,7 +115,7 @@ export class Scan {
     );
   }
 
-  /** The same for earlier calls that were cut short before they got there. */
+  /** The same for earlier runs that were cut short before they got there. */
   async *decidedEarlier(): AsyncGenerator<NodeBatch> {
     const { store, cdf } = this.context;
     const since = this.uncheckedSince;

@@ -35,8 +35,8 @@ export class Selector {
   async select(node: Node, heldRow?: InstanceRow): Promise<SelectedRecord | undefined> {
     const selected = await this.selectAsRead(node, heldRow);
     if (!selected || !this.mayBeOutdated(selected)) return selected;
-    const [story] = await selectedNodes(this.context, [selected.snapshot.id]);
-    return story && this.selectAsRead(story, heldRow);
+    const [fresh] = await selectedNodes(this.context, [selected.snapshot.id]);
+    return fresh && this.selectAsRead(fresh, heldRow);
   }
 
   /**

@@ -38,7 +38,7 @@ export interface Begun {
   warnings: string[];
 }
 
-/** Decides what a call starts from: the stored cursor, a rescan, or a new generation. */
+/** Decides what a run starts from: the stored cursor, a rescan, or a new generation. */
 export function begin(stored: Metadata | undefined, reset: ResetRequest | undefined, call: Beginning): Begun {
   const known = { ...(stored ?? emptyMetadata()), has_full_provenance: hasFullProvenance(stored, call) || undefined };
   const changed = call.rules
@@ -50,7 +50,7 @@ export function begin(stored: Metadata | undefined, reset: ResetRequest | undefi
     ...begun.metadata,
     format_version: FORMAT_VERSION,
     has_training: learns || (stored ? stored.has_training : false),
-    // A lease that is still there is that of a call that was killed.
+    // A lease that is still there is that of a run that was killed.
     unchecked_since: known.unchecked_since ?? (known.lease ? (known.last_run_time ?? isoTime(0)) : undefined),
     state_lost_at: call.lostAt ?? known.state_lost_at,
     pipeline: call.pipeline,

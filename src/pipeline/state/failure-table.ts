@@ -12,8 +12,8 @@ const ROWS_PER_READ = 50;
 type Listed = { failure: FailureRow; writtenMs: number };
 
 /**
- * The failures table, as far as a call has read it. Parked rows pile up, and RAW can filter only by the time of
- * writing, so a bookmark says from when on a call must list the table. Older rows are read by key as their nodes change.
+ * The failures table, as far as a run has read it. Parked rows pile up, and RAW can filter only by the time of
+ * writing, so a bookmark says from when on a run must list the table. Older rows are read by key as their nodes change.
  */
 export class Failures {
   private readonly table: RawTable<FailureRow>;
@@ -50,7 +50,7 @@ export class Failures {
     this.remember(key, columns && decodeFailure(key, columns));
   }
 
-  /** Moves the bookmark past this call's own writes, so that the next call need not read them. */
+  /** Moves the bookmark past this run's own writes, so that the next run need not read them. */
   async finish(cdf: Cdf, attempt: RecordAttempt): Promise<void> {
     if (this.rowCount <= ROWS_PER_READ) this.bookmark = undefined;
     else if (this.hasWritten)
@@ -78,7 +78,7 @@ export class Failures {
     for (const key of known) this.noteWrite(key, undefined);
   }
 
-  /** Makes failures due with a full set of attempts. It is stored, so that it outlasts a call that runs out of time. */
+  /** Makes failures due with a full set of attempts. It is stored, so that it outlasts a run that runs out of time. */
   async revive(cdf: Cdf, failures: FailureRow[], nowMs: number): Promise<void> {
     const fresh = { attempts: 0, parked: false, next_attempt_time: isoTime(nowMs) };
     await this.save(
@@ -119,7 +119,7 @@ export class Failures {
     return rows;
   }
 
-  /** What this call has written since the read began is newer. */
+  /** What this run has written since the read began is newer. */
   private remember(key: string, failure: FailureRow | undefined): void {
     if (!this.byKey.has(key)) this.byKey.set(key, failure);
   }

@@ -12,9 +12,9 @@ const failureSchema = z.object({
   generation: z.string(),
   /** By property name. */
   properties: z.record(z.string(), z.object({ cause: z.string() as z.ZodType<FailureCause>, message: z.string() })),
-  /** Those that were the record's own fault. */
+  /** Only attempts that failed because of the record, not of an outage. */
   attempts: z.number(),
-  /** The attempts that `retryFailed` wiped out. */
+  /** The attempts that `retryFailed` reset. */
   revived_after: z.number().optional(),
   parked: z.boolean(),
   /** Null once parked. */
@@ -62,7 +62,7 @@ const LONGEST_INTERVAL_MS = 24 * 3_600_000;
 const LONGEST_MESSAGE = 1000;
 const TEXT_IS_GONE = "The record has changed or been deleted since it failed.";
 
-/** The next call, then 15 minutes, 1 hour, 4 hours, 16 hours, and from there a day. */
+/** The next run, then 15 minutes, 1 hour, 4 hours, 16 hours, and from there a day. */
 function intervalMs(attempts: number): number {
   return attempts <= 1 ? 0 : Math.min(FIRST_INTERVAL_MS * 4 ** (attempts - 2), LONGEST_INTERVAL_MS);
 }

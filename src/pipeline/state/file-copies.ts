@@ -14,11 +14,11 @@ const MOST_BYTES = 1_500_000;
 
 /**
  * The text of each file's latest version, so that it is fetched once. Its key comes from the hash of the file's bytes,
- * which is never stored: only who can read that version in CDF can open the copy. Losing a copy costs a fetch.
+ * which is never stored: only someone who can read that version in CDF can decrypt the copy. Losing a copy costs a fetch.
  */
 export class FileCopies implements Copies {
   private readonly table: RawTable<{ file?: string; sealed?: unknown }>;
-  private isOutOfReach = false;
+  private isUnavailable = false;
 
   constructor(
     private readonly tables: StateTables,
@@ -30,25 +30,25 @@ export class FileCopies implements Copies {
   async get(cdf: Cdf, { id, contentHash }: FileVersion): Promise<string | undefined> {
     if (!contentHash) return undefined;
     const row = await this.attempt(() => this.table.get(cdf, rowKey(id)));
-    return typeof row?.sealed === "string" ? opened(Buffer.from(row.sealed, "base64"), contentHash) : undefined;
+    return typeof row?.sealed === "string" ? decrypt(Buffer.from(row.sealed, "base64"), contentHash) : undefined;
   }
 
   async put(cdf: Cdf, { id, contentHash }: FileVersion, text: string): Promise<void> {
     if (!contentHash || this.access === "read") return;
-    const bytes = sealed(text, contentHash);
+    const bytes = encrypt(text, contentHash);
     const row = { key: rowKey(id), columns: { file: nodeName(id), sealed: bytes.toString("base64") } };
     if (bytes.length <= MOST_BYTES) await this.attempt(() => this.table.put(cdf, [row]));
   }
 
   private async attempt<T>(work: () => Promise<T>): Promise<T | undefined> {
-    if (!this.tables.isOn || this.isOutOfReach) return undefined;
+    if (!this.tables.isOn || this.isUnavailable) return undefined;
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof CdfError)) throw error;
-      if (!this.isOutOfReach && this.access === "write")
+      if (!this.isUnavailable && this.access === "write")
         this.tables.log.warn(`Files' texts are not kept, and may be fetched again. ${error.message}`);
-      this.isOutOfReach = true;
+      this.isUnavailable = true;
       return undefined;
     }
   }
@@ -57,7 +57,7 @@ export class FileCopies implements Copies {
 const keyFrom = (contentHash: string): Buffer => hash("sha256", `file copy\0${contentHash}`, "buffer");
 
 /** The nonce follows from the text, since CDF may come to extract another text from the same bytes. */
-function sealed(text: string, contentHash: string): Buffer {
+function encrypt(text: string, contentHash: string): Buffer {
   const packed = deflateSync(text);
   const key = keyFrom(contentHash);
   const nonce = hash("sha256", Buffer.concat([key, packed]), "buffer").subarray(0, NONCE_BYTES);
@@ -66,7 +66,7 @@ function sealed(text: string, contentHash: string): Buffer {
 }
 
 /** Undefined for a copy of another version, or a damaged one. */
-function opened(bytes: Buffer, contentHash: string): string | undefined {
+function decrypt(bytes: Buffer, contentHash: string): string | undefined {
   try {
     const decipher = createDecipheriv(CIPHER, keyFrom(contentHash), bytes.subarray(0, NONCE_BYTES));
     decipher.setAuthTag(bytes.subarray(-TAG_BYTES));

@@ -12,7 +12,7 @@ const runSchema = z.looseObject({
   /** It starts with the run's time, so keys sort oldest first. */
   run_id: text,
   start_time: time,
-  /** Absent for a call. */
+  /** Absent for a run of the extractor. */
   kind: z.literal("undo").optional(),
   duration_ms: count,
   status: z.enum(["success", "failure"]),
@@ -63,7 +63,7 @@ export class History {
       .sort((a, b) => (a.start_time < b.start_time ? 1 : -1));
   }
 
-  /** Old runs are removed only now and then, so that an idle call stays cheap. The table may exceed `limit` by 5%. */
+  /** Old runs are removed only now and then, so that an idle run stays cheap. The table may exceed `limit` by 5%. */
   async add(cdf: Cdf, run: RunRow, runCount: number, limit: number): Promise<void> {
     await this.tables.wanted("store the run in the history", cdf, async () => {
       await this.table.put(cdf, [{ key: run.run_id, columns: run }]);

@@ -15,12 +15,12 @@ const FREE_READS = 4;
 const RECORDS_PER_READ = 200;
 
 const keyOf = (relation: string, holder: NodeId): string => `${relation}:${rowKey(holder)}`;
-const printOf = (records: string[]): number => fingerprint(records.join("\n"));
+const fingerprintOf = (records: string[]): number => fingerprint(records.join("\n"));
 
 /** The records that each child or edge was read for. One that has moved shows only where it is now. */
 export class Links {
   private readonly table: RawTable<LinkRow>;
-  /** A fingerprint of each row that this call has listed or written. */
+  /** A fingerprint of each row that this run has listed or written. */
   private readonly index = new DigestIndex();
   private isIndexComplete = false;
   private readCount = 0;
@@ -42,7 +42,7 @@ export class Links {
     return (await this.stored(cdf, wanted)).flat().flatMap((name) => parseNodeName(name) ?? []);
   }
 
-  /** A holder that changed after `settledMs` may have moved, and its former record must be kept until that is seen to. */
+  /** A holder that changed after `settledMs` may have moved, and its former record must be kept until that change is processed. */
   note(cdf: Cdf, links: Link[], settledMs: number): Promise<void> {
     const write = this.lastWrite.then(() => this.write(cdf, links, settledMs));
     this.lastWrite = write.catch(() => {});
@@ -56,7 +56,7 @@ export class Links {
         records: [nodeName(record)],
         isSettled: holder.lastUpdatedTime < settledMs,
       }))
-      .filter(({ key, records }) => this.index.get(key) !== printOf(records));
+      .filter(({ key, records }) => this.index.get(key) !== fingerprintOf(records));
     const recent = unknown.filter(({ isSettled }) => !isSettled);
     const stored = await this.stored(cdf, recent);
     const merged = recent.flatMap(({ key, records }, index) => {
@@ -66,7 +66,7 @@ export class Links {
     const rows = [...unknown.filter(({ isSettled }) => isSettled), ...merged];
     const items = new Map(rows.map(({ key, records }) => [key, { key, columns: { records } }]));
     await this.tables.needed(() => this.table.put(cdf, [...items.values()]));
-    for (const { key, columns } of items.values()) this.index.set(key, printOf(columns.records));
+    for (const { key, columns } of items.values()) this.index.set(key, fingerprintOf(columns.records));
   }
 
   /** Each row's records. Where the index shows that they are the expected ones, the row is not read. */
@@ -76,10 +76,10 @@ export class Links {
     return Promise.all(
       wanted.map(async ({ key, records }) => {
         const print = this.index.get(key);
-        if (print === printOf(records)) return records;
+        if (print === fingerprintOf(records)) return records;
         if (print === undefined && this.isIndexComplete) return [];
         const found = recordNames.parse((await this.tables.needed(() => this.table.get(cdf, key)))?.records);
-        if (this.index.get(key) === undefined) this.index.set(key, printOf(found));
+        if (this.index.get(key) === undefined) this.index.set(key, fingerprintOf(found));
         return found;
       }),
     );
@@ -89,9 +89,9 @@ export class Links {
     if (this.isIndexComplete) return;
     await this.tables.needed(async () => {
       for await (const page of this.table.pages(cdf, {})) {
-        // What this call has written since the listing began is newer.
+        // What this run has written since the listing began is newer.
         for (const { key, columns } of page)
-          if (this.index.get(key) === undefined) this.index.set(key, printOf(recordNames.parse(columns.records)));
+          if (this.index.get(key) === undefined) this.index.set(key, fingerprintOf(recordNames.parse(columns.records)));
       }
       this.isIndexComplete = true;
     });

@@ -46,7 +46,7 @@ export class MetadataStore {
     return { ...stored, reset };
   }
 
-  /** Throws `Stopped` if another call holds the lease. */
+  /** Throws `Stopped` if another run holds the lease. */
   checkLease(cdf: Cdf, metadata: Metadata | undefined): void {
     const lease = metadata?.lease;
     if (lease && lease.run_id !== this.runId && Date.parse(lease.until) > cdf.serverNow()) {
@@ -54,7 +54,7 @@ export class MetadataStore {
     }
   }
 
-  /** Stores `metadata` under our lease, and reads it back to see whether another call wrote at the same time. */
+  /** Stores `metadata` under our lease, and reads it back to see whether another run wrote at the same time. */
   async acquire(cdf: Cdf, metadata: Metadata, forMs: number): Promise<void> {
     const lease = this.leaseFor(cdf, forMs);
     const winner = await this.tables.needed(async () => {
@@ -70,11 +70,11 @@ export class MetadataStore {
     if (!this.isOurs(metadata)) return leaseLost(metadata);
     await this.write(cdf, change(metadata));
     return isResetPending(metadata, reset)
-      ? new Stopped("busy", "a reset arrived, and the next call starts over")
+      ? new Stopped("busy", "a reset arrived, and the next run starts over")
       : undefined;
   }
 
-  /** Extends the lease, or throws `Stopped` if it was lost. A reset that arrives is left to the next call. */
+  /** Extends the lease, or throws `Stopped` if it was lost. A reset that arrives is left to the next run. */
   async renew(cdf: Cdf, forMs: number, change: Update = (metadata) => metadata): Promise<void> {
     const { metadata } = await this.fetch(cdf);
     if (!this.isOurs(metadata)) throw leaseLost(metadata);
@@ -126,7 +126,7 @@ export class MetadataStore {
 function leaseLost(metadata: Metadata | undefined): Stopped {
   return new Stopped(
     "busy",
-    metadata ? "another call has taken the lease" : "the state was deleted, and the next call starts over",
+    metadata ? "another run has taken the lease" : "the state was deleted, and the next run starts over",
   );
 }
 

@@ -26,7 +26,7 @@ const count = z.coerce.number().nonnegative().catch(0);
 
 const ms = z.int().positive();
 
-/** How much of the failures table a call may pass over. `written_ms` and `read_until_ms` are RAW's own times. */
+/** How much of the failures table a run may pass over. `written_ms` and `read_until_ms` are RAW's own times. */
 const failureBookmark = z.object({
   generation: z.string(),
   row_count: count,
@@ -74,7 +74,7 @@ const metadataSchema = z.looseObject({
     .object({ signature: z.string().optional(), is_done: z.boolean(), cursor: z.string().optional() })
     .optional()
     .catch({ signature: "", is_done: false }),
-  /** Calls have written since then, and ended before they looked for what people had decided meanwhile. */
+  /** Runs have written since then, and ended before they looked for what people had decided meanwhile. */
   unchecked_since: time.optional(),
   /** The latest daily clean-up. It has a `step` while it is unfinished. */
   clean_up: z

@@ -62,7 +62,7 @@ export class InstanceRows {
       for await (const page of this.table.pages(cdf, { columns: ["digest"] })) {
         const rows = page.filter(({ key, columns }) => this.counts(key, columns));
         rowCount += rows.length;
-        // What this call has written since the listing began is newer.
+        // What this run has written since the listing began is newer.
         for (const { key, columns } of rows)
           if (this.index.get(key) === undefined) this.index.set(key, digestIn(columns));
       }

@@ -5,7 +5,7 @@ import type { Reviews } from "./reviews.js";
 import type { InstanceRows } from "./rows.js";
 import type { StateTables } from "./tables.js";
 
-/** A pipeline's state, as a call starts from it. */
+/** A pipeline's state, as a run starts from it. */
 export interface Store {
   tables: StateTables;
   metadataStore: MetadataStore;

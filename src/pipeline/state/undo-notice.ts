@@ -4,7 +4,7 @@ import { CdfError } from "../../cdf/errors.js";
 import { listPipelineRuns, postPipelineRun } from "../../cdf/pipelines.js";
 import type { Node } from "../../cdf/types.js";
 
-/** A call that goes on without RAW cannot see what was undone. So an undo also leaves word in the pipeline's runs. */
+/** A run that goes on without RAW cannot see what was undone. So an undo also posts a notice to the pipeline's runs. */
 const NOTICE = "An undo of extracted values began";
 
 /** `seen` is the status that notifies nobody, and leaves the pipeline's last success and failure as they are. */

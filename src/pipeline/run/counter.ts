@@ -7,8 +7,8 @@ import type { NodeWrite } from "../commit/write-values.js";
 /** More values than people are likely to clear by hand between two runs. */
 const MANY_CLEARED = 50;
 
-/** Counts what a call did. */
-export class Tally {
+/** Counts what a run did. */
+export class RunCounter {
   readonly counts = noCounts();
   /** Records that got a new answer, an empty one included. */
   answered = 0;
@@ -66,7 +66,7 @@ export class Tally {
     if (this.repeatedRefills.size === 0) return;
     const targets = [...this.repeatedRefills].map(([target, count]) => `${target} (${count} records)`).join(", ");
     this.log.warn(
-      `Something empties ${targets} call after call, probably a source sync that writes the whole container. ` +
+      `Something empties ${targets} run after run, probably a source sync that writes the whole container. ` +
         "They were refilled at no model cost. Give the extracted properties a container of their own, and name its view as targetView.",
     );
   }

@@ -8,7 +8,7 @@ interface Marker {
 }
 
 /** Batches finish in any order; the position moves only over an unbroken run of finished ones. */
-export class Frontier {
+export class FeedCursor {
   private passed: Marker;
   private last: Marker;
 

@@ -7,42 +7,42 @@ import { isEmpty, itemsOf } from "../merge/compare.js";
 import { mostNodesOf, outwards, type Relation } from "./relation.js";
 
 /** One related node of one record. */
-export interface Member {
+export interface RelatedNode {
   record: NodeId;
   node: Node;
   /** The node or edge that holds the link, where the record does not. */
   holder?: Node;
-  /** Decides the order. */
+  /** The sort key. */
   rank: string;
 }
 
-type Tie = Omit<Member, "node"> & { target: NodeId };
+type Reference = Omit<RelatedNode, "node"> & { target: NodeId };
 
 /**
- * Each record's related nodes that have something to say, by `nodeName`: in order, and one more than are used, which
- * shows that there are more. `unseenSpaces` are pointed into, and showed no node.
+ * Each record's related nodes that have a text, in order, by the record's `nodeName`. One more than the limit is kept,
+ * to show that the list was cut. `unseenSpaces` are those that a link points into and that returned no node.
  */
-export async function readMembers(
+export async function readRelatedNodes(
   cdf: Cdf,
   relation: Relation,
   records: NodeId[],
-): Promise<{ members: Map<string, Member[]>; unseenSpaces: string[] }> {
-  const members = new Map<string, Member[]>();
+): Promise<{ byRecord: Map<string, RelatedNode[]>; unseenSpaces: string[] }> {
+  const byRecord = new Map<string, RelatedNode[]>();
   const [named, seen] = [new Set<string>(), new Set<string>()];
   for await (const reached of traverse(cdf, records, outwards(relation))) {
     const nodes = new Map(reached.nodes.map((node) => [nodeName(node), node]));
-    for (const { target, ...tie } of tiesIn(reached, relation)) {
+    for (const { target, ...reference } of referencesIn(reached, relation)) {
       const node = nodes.get(nodeName(target));
       (node ? seen : named).add(target.space);
       if (!node || isBlank(node, relation)) continue;
-      const key = nodeName(tie.record);
-      members.set(key, withMember(members.get(key) ?? [], { ...tie, node }, mostNodesOf(relation) + 1));
+      const key = nodeName(reference.record);
+      byRecord.set(key, withNode(byRecord.get(key) ?? [], { ...reference, node }, mostNodesOf(relation) + 1));
     }
   }
-  return { members, unseenSpaces: [...named].filter((space) => !seen.has(space)) };
+  return { byRecord, unseenSpaces: [...named].filter((space) => !seen.has(space)) };
 }
 
-function tiesIn({ origins, edges, nodes }: Reached, { hop, name, from }: Relation): Tie[] {
+function referencesIn({ origins, edges, nodes }: Reached, { hop, name, from }: Relation): Reference[] {
   switch (hop.kind) {
     case "self":
       return nodes.map((node) => ({ record: node, target: node, rank: "" }));
@@ -67,7 +67,7 @@ export function linksIn(node: Node, view: Relation["from"], property: string): N
   return itemsOf(lookUp(valuesIn(node, view), property) ?? null) as NodeId[];
 }
 
-function heldBy(holder: Node, record: NodeId, target: NodeId): Tie {
+function heldBy(holder: Node, record: NodeId, target: NodeId): Reference {
   return { record, target, holder, rank: `${rankOf(target.externalId)}\0${nodeName(target)}` };
 }
 
@@ -81,7 +81,7 @@ function isBlank(node: Node, { to, properties, file }: Relation): boolean {
 }
 
 /** A node that is linked twice counts once. */
-function withMember(members: Member[], member: Member, most: number): Member[] {
-  if (members.some(({ node }) => nodeName(node) === nodeName(member.node))) return members;
-  return [...members, member].sort((a, b) => (a.rank < b.rank ? -1 : 1)).slice(0, most);
+function withNode(nodes: RelatedNode[], added: RelatedNode, most: number): RelatedNode[] {
+  if (nodes.some(({ node }) => nodeName(node) === nodeName(added.node))) return nodes;
+  return [...nodes, added].sort((a, b) => (a.rank < b.rank ? -1 : 1)).slice(0, most);
 }
