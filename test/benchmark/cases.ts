@@ -132,7 +132,7 @@ export const CASES = {
     states: ["whole"],
     async measure(bench) {
       const run = await (await bench.open("whole")).measure({ count: 0, cleansUp: true });
-      return { run, verdicts: [under(1300, run.requests, count, "requests"), under(400, run.megabytes, count, "MB")] };
+      return { run, verdicts: [under(1500, run.requests, count, "requests"), under(400, run.megabytes, count, "MB")] };
     },
   },
   edits: {

@@ -179,6 +179,22 @@ describe("what an earlier release stored", () => {
     expect(Object.values(world.table("_reviews"))).toMatchObject(decisions);
   });
 
+  it.each([
+    ["a run", () => ({})],
+    [
+      "a run with learnFrom removed",
+      (world) => world.configure({ extraction: { properties: [{ property: "component" }] } }),
+    ],
+    ["a clearHistory", () => ({ resetState: true, clearHistory: true })],
+  ])("has no text of a coded record or its file after %s", async (_what, prepare) => {
+    const world = opened("format-2-full.db");
+    const texts = ["Quillfeather", world.get("coded-3").description];
+    const stored = () => texts.filter((text) => readableInRaw(world).includes(text));
+    expect(stored()).toEqual(texts);
+    expect(await world.call(prepare(world))).toMatchObject({ status: "success" });
+    expect(stored()).toEqual([]);
+  });
+
   it("is left to a reviewer where the function may not write decisions", async () => {
     const world = opened("format-2-full.db");
     for (const id of GONE) world.remove(id);
