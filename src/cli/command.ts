@@ -1,5 +1,5 @@
 import type { Argument, Option } from "commander";
-import type { Printout, Session } from "./session.js";
+import type { CommandResult, Session } from "./session.js";
 
 /** One command. `runCli` adds `--json`, prints the result and reports errors. */
 export interface CommandSpec<Flags = never> {
@@ -10,7 +10,7 @@ export interface CommandSpec<Flags = never> {
   arguments?: Argument[];
   options?: Option[];
   /** Returns nothing if it has called `session.report` itself. */
-  run(session: Session, flags: Flags, operands: string[]): Promise<Printout | undefined>;
+  run(session: Session, flags: Flags, operands: string[]): Promise<CommandResult | undefined>;
 }
 
 export interface CommandGroup {

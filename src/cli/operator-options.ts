@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { parseNodeName } from "../cdf/ids.js";
 import type { NodeId } from "../cdf/types.js";
-import type { AmendRequest } from "../pipeline/operate/amend/amendment.js";
+import type { StateEditRequest } from "../pipeline/operate/state-edit/edit.js";
 import { wholeNumberBetween } from "./options.js";
 import type { Session } from "./session.js";
 
@@ -24,7 +24,7 @@ export function narrowingOptions(): Option[] {
   ];
 }
 
-export function amendRequest(session: Session, flags: NarrowingFlags, label: string): AmendRequest {
+export function stateEditRequest(session: Session, flags: NarrowingFlags, label: string): StateEditRequest {
   const { node: nodes, property: properties, where, dryRun } = flags;
   const onProgress = (done: number, total: number): void => session.terminal.progress(label, done, total);
   return { nodes, properties, where, dryRun, onProgress };

@@ -26,7 +26,7 @@ const WIDTH_WITHOUT_TERMINAL = 120;
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/;
 
 /** A command's result. `runCli` prints `json` under `--json`, and `text` otherwise. */
-export interface Printout {
+export interface CommandResult {
   json: unknown;
   text: string;
   /** False makes the exit code 1. */
@@ -106,7 +106,7 @@ export class Session {
     return env;
   }
 
-  report({ json, text, ok = true }: Printout): void {
+  report({ json, text, ok = true }: CommandResult): void {
     this.terminal.endProgress();
     this.hasFailed ||= !ok;
     this.io.stdout.write(`${this.wantsJson ? JSON.stringify(json, null, 2) : plain(text).trimEnd()}\n`);

@@ -1,7 +1,7 @@
 import { formatCost } from "../models/limits/cost-text.js";
 import type { PipelineStatus } from "../pipeline/operate/overview.js";
 import type { Status } from "../pipeline/operate/status.js";
-import type { Printout } from "./session.js";
+import type { CommandResult } from "./session.js";
 import { counted, formatDuration, formatNumber } from "./terminal/format.js";
 import { facts, table } from "./terminal/table.js";
 
@@ -9,7 +9,7 @@ const HEADER = ["Pipeline", "Backlog", "Failures", "Last run", "This month"];
 const NONE = "No pipeline of the extractor was found. Deploy one, or ask for extractionPipelinesAcl READ on it.";
 
 /** What `status --all` prints. */
-export function statusTable(pipelines: PipelineStatus[], width: number): Printout {
+export function statusTable(pipelines: PipelineStatus[], width: number): CommandResult {
   const errors = pipelines.flatMap((each): [string, string][] =>
     "error" in each ? [[each.pipeline, each.error]] : [],
   );

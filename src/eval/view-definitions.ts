@@ -10,7 +10,7 @@ import { Findings } from "../extract/plan/findings.js";
 import { UnitCatalogue } from "../extract/units/catalogue.js";
 import { unitOf } from "../extract/units/scale.js";
 import { choicesOf } from "../extract/values/choices.js";
-import { type Views, viewsOf } from "../pipeline/operate/inspection.js";
+import { type Views, viewsOf } from "../pipeline/operate/pipeline-state.js";
 import type { Invocation } from "../run/operation.js";
 import { operate } from "../run/operation.js";
 import type { CsvConfig } from "../table/config.js";

@@ -8,7 +8,7 @@ import type {
   PropertyStanding,
 } from "../../pipeline/operate/explain.js";
 import { explainNode } from "../../pipeline/operate/explain.js";
-import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/pipeline-state.js";
 import type { CommandSpec } from "../command.js";
 import { operateOn } from "../connect.js";
 import { shortened } from "../eval/cells.js";

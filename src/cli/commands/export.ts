@@ -4,7 +4,7 @@ import { checkExportName, exportListing } from "../../report/export.js";
 import type { CommandSpec } from "../command.js";
 import { type ListingFlags, listingOptions, outputOf, withListing } from "../listing.js";
 import { projectOptions } from "../options.js";
-import type { Printout } from "../session.js";
+import type { CommandResult } from "../session.js";
 import { counted } from "../terminal/format.js";
 
 export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
@@ -25,7 +25,7 @@ export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
   async run(session, flags, [file]) {
     checkExportName(flags.out);
     const write = await outputOf(session, flags, file);
-    const use = async (listing: Listing): Promise<Printout> => {
+    const use = async (listing: Listing): Promise<CommandResult> => {
       const written = await write((place) =>
         exportListing(listing, {
           ...flags,

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { invoke } from "../../pipeline/operate/drain/invoke.js";
 import { type FailureList, listFailures } from "../../pipeline/operate/failures.js";
-import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/pipeline-state.js";
 import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";

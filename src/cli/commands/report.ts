@@ -11,7 +11,7 @@ import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { type ListingFlags, listingOptions, outputOf, withListing } from "../listing.js";
 import { projectOptions, wholeNumberBetween } from "../options.js";
-import type { Printout, Session, WriteOutput } from "../session.js";
+import type { CommandResult, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
 import { previewOf } from "./preview.js";
 
@@ -74,7 +74,7 @@ export const report: CommandSpec<Flags> = {
   },
 };
 
-async function onOneRun(session: Session, flags: Flags, run: string | undefined): Promise<Printout> {
+async function onOneRun(session: Session, flags: Flags, run: string | undefined): Promise<CommandResult> {
   if (flags.preview && run)
     throw new ExtractorError("A report is on a run or on a preview. Leave out the run, or --preview.");
   if (flags.preview && (flags.limit ?? 0) > MAX_PREVIEW_RECORDS)
@@ -100,7 +100,7 @@ function writePage(write: WriteOutput, made: Report): Promise<void> {
   return write(({ path, name }) => writeTextFile(path, { name, text: renderPage(made) }, PRIVATE));
 }
 
-async function onAll(session: Session, flags: Flags, file: string | undefined): Promise<Printout> {
+async function onAll(session: Session, flags: Flags, file: string | undefined): Promise<CommandResult> {
   const write = await outputOf(session, flags, file);
   return withListing(session, flags, file, async (listing) => {
     const made = await reportOnAll(listing, {

@@ -28,7 +28,7 @@ import {
   wholeNumberBetween,
 } from "../options.js";
 import { describeAccuracies, describeImport } from "../review-text.js";
-import type { Printout, Session, WriteOutput } from "../session.js";
+import type { CommandResult, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
 
 interface Flags extends ProjectFlags, TableFormat {
@@ -139,7 +139,7 @@ async function checkExport(session: Session, flags: Flags, file: string | undefi
   return session.output(flags.export, { yes: flags.yes, inputs });
 }
 
-async function writeSheet(queue: Queue, { path, name }: FilePlace): Promise<Printout> {
+async function writeSheet(queue: Queue, { path, name }: FilePlace): Promise<CommandResult> {
   const rows = await exportSheet(queue, { path, name });
   const advice = rows > 0 ? 'Fill in "correct" or "rightValue", and apply it with --import.' : nothingIn(queue);
   return {
@@ -148,7 +148,7 @@ async function writeSheet(queue: Queue, { path, name }: FilePlace): Promise<Prin
   };
 }
 
-async function applySheet(decisionLog: DecisionLog, table: Table): Promise<Printout> {
+async function applySheet(decisionLog: DecisionLog, table: Table): Promise<CommandResult> {
   const imported = await importSheet(decisionLog, table);
   const properties = accuracyByProperty(decisionLog);
   return {

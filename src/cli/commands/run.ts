@@ -11,7 +11,7 @@ import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { collecting } from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
-import type { Printout } from "../session.js";
+import type { CommandResult } from "../session.js";
 import { counted, formatDuration, formatNumber } from "../terminal/format.js";
 
 const SEVERAL_RUNS = 'Each call is a run of its own: "undo last" takes back one, and "undo --since TIME" all of them.';
@@ -33,9 +33,9 @@ export const run: CommandSpec<ProjectFlags & { payload?: string[]; untilDone?: b
     const pipeline = flags.pipeline === undefined ? {} : { ExtractionPipelineExtId: flags.pipeline };
     const level = flags.logLevel && { logLevel: flags.logLevel };
     const invocation = { payload: { ...payload, ...given, ...pipeline, ...level }, ...rest };
-    if (!flags.untilDone) return printoutOf(await invoke(invocation), []);
+    if (!flags.untilDone) return commandResultOf(await invoke(invocation), []);
     const totals = await drain(invocation, session.terminal);
-    return printoutOf(totals, totals.calls > 1 ? [describeTotals(totals), SEVERAL_RUNS] : []);
+    return commandResultOf(totals, totals.calls > 1 ? [describeTotals(totals), SEVERAL_RUNS] : []);
   },
 };
 
@@ -47,7 +47,7 @@ function readPayload(text: string): [string, unknown][] {
   );
 }
 
-function printoutOf(result: Result, more: string[]): Printout {
+function commandResultOf(result: Result, more: string[]): CommandResult {
   const checks = (result.checks ?? []).map(({ name, ok, detail }) => `${ok ? "ok    " : "FAILED"} ${name}: ${detail}`);
   const verdict = `Run ${result.runId}: ${result.status} (${result.stopReason})`;
   const text = [verdict, result.message, ...more, ...costLines(result), ...checks].join("\n");

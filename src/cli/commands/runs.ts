@@ -1,5 +1,5 @@
 import { describeCost, formatCost } from "../../models/limits/cost-text.js";
-import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/pipeline-state.js";
 import { costOfRuns, listRuns } from "../../pipeline/operate/runs.js";
 import type { RunRow } from "../../pipeline/state/history.js";
 import type { CommandSpec } from "../command.js";

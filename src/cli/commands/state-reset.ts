@@ -1,13 +1,19 @@
 import { Option } from "commander";
 import { ExtractorError } from "../../base/errors.js";
-import { type NarrowedReset, resetNarrowly } from "../../pipeline/operate/amend/reset.js";
+import { type NarrowedReset, resetNarrowly } from "../../pipeline/operate/state-edit/reset.js";
 import { requestReset, type StateLocation, type StateTable, stateInfo } from "../../pipeline/operate/states.js";
 import { operate } from "../../run/operation.js";
 import type { CommandSpec } from "../command.js";
 import { connect, operateOn } from "../connect.js";
-import { amendRequest, type NarrowingFlags, narrowingOptions, placeOptions, yesOption } from "../operator-options.js";
+import {
+  type NarrowingFlags,
+  narrowingOptions,
+  placeOptions,
+  stateEditRequest,
+  yesOption,
+} from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
-import type { Printout, Session } from "../session.js";
+import type { CommandResult, Session } from "../session.js";
 import { counted, describeComingReset } from "../terminal/format.js";
 
 interface Flags extends ProjectFlags, NarrowingFlags, StateLocation {
@@ -35,7 +41,7 @@ export const reset: CommandSpec<Flags> = {
   run: (session, flags) => ((flags.node ?? flags.property ?? flags.where) ? resetSome : resetAll)(session, flags),
 };
 
-async function resetAll(session: Session, flags: Flags): Promise<Printout> {
+async function resetAll(session: Session, flags: Flags): Promise<CommandResult> {
   const { clearHistory = false, dryRun = false } = flags;
   const { payload, options } = await connect(session, flags);
   const { rows, ...before } = await operate(payload, options, (call) => stateInfo(call, flags));
@@ -66,8 +72,8 @@ function consequencesOf({ lease, isPythonModule }: StateTable): string[] {
   return lines.filter((line) => typeof line === "string");
 }
 
-async function resetSome(session: Session, flags: Flags): Promise<Printout> {
-  const request = { ...amendRequest(session, flags, "Resetting"), database: flags.database, table: flags.table };
+async function resetSome(session: Session, flags: Flags): Promise<CommandResult> {
+  const request = { ...stateEditRequest(session, flags, "Resetting"), database: flags.database, table: flags.table };
   const result = await operateOn(session, flags, (call) => resetNarrowly(call, request));
   return { json: result, text: describeNarrowed(result).join("\n") };
 }

@@ -1,8 +1,8 @@
 import { Option } from "commander";
 import { describeCost, formatCost } from "../../models/limits/cost-text.js";
-import { STORE_IS_OFF } from "../../pipeline/operate/inspection.js";
 import type { LearningStatus } from "../../pipeline/operate/learning.js";
 import { statusOfAll } from "../../pipeline/operate/overview.js";
+import { STORE_IS_OFF } from "../../pipeline/operate/pipeline-state.js";
 import { type Status, statusOf } from "../../pipeline/operate/status.js";
 import type { CommandSpec } from "../command.js";
 import { connect, operateOn } from "../connect.js";

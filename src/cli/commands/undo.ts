@@ -3,7 +3,7 @@ import type { UndoneProperty, UndoOutcome } from "../../pipeline/operate/undo/no
 import { type UndoResult, undoWrites } from "../../pipeline/operate/undo/undo.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
-import { amendRequest, limitOption, type NarrowingFlags, narrowingOptions } from "../operator-options.js";
+import { limitOption, type NarrowingFlags, narrowingOptions, stateEditRequest } from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
 import { counted, describeComingReset, formatNumber, formatTime, formatValue } from "../terminal/format.js";
 import { titledTable } from "../terminal/table.js";
@@ -37,7 +37,7 @@ export const undo: CommandSpec<ProjectFlags & NarrowingFlags & { since?: string;
   ],
   async run(session, flags, [run]) {
     const { payload, options } = await connect(session, flags);
-    const request = amendRequest(session, flags, flags.dryRun ? "Reading" : "Undoing");
+    const request = stateEditRequest(session, flags, flags.dryRun ? "Reading" : "Undoing");
     const result = await undoWrites(payload, options, { ...request, run, since: flags.since });
     const parts = [...listsOf(result, flags.limit, session.width), summaryOf(result).join("\n")];
     const isUnfinished = result.leftAlone.some(({ outcome }) => ["refused", "conflict", "no_target"].includes(outcome));

@@ -4,19 +4,19 @@ import type { Call } from "../../run/call.js";
 import { type Invocation, operate } from "../../run/operation.js";
 import { ViewDataset } from "../learning/dataset.js";
 import { ViewReviewSource } from "../review/source.js";
-import { inspect } from "./inspection.js";
 import { listView } from "./listing.js";
+import { readPipelineState } from "./pipeline-state.js";
 
 /** A command on a whole view cannot be resumed, so it gets the longest time that a run may have. */
 const LONGEST_RUN_SECONDS = 86_400;
 
 /** A pipeline's view, for a command. It takes no lease and needs no model key. */
 export async function openView(call: Call): Promise<ReviewableDataset & ListableDataset> {
-  const inspection = await inspect(call);
-  const data = new ViewDataset(call, inspection.pipeline, inspection.store);
+  const pipelineState = await readPipelineState(call);
+  const data = new ViewDataset(call, pipelineState.pipeline, pipelineState.store);
   return Object.assign(data, {
-    listing: (narrowing: Narrowing) => listView(call, inspection, narrowing),
-    review: () => ViewReviewSource.open(call, inspection, data),
+    listing: (narrowing: Narrowing) => listView(call, pipelineState, narrowing),
+    review: () => ViewReviewSource.open(call, pipelineState, data),
   });
 }
 

@@ -10,7 +10,7 @@ import { auditsIn } from "../../learn/calibration/reviews.js";
 import { type Accuracy, accuracyOf, tallyOf } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
 import { rowKey } from "../state/tables.js";
-import type { Inspection } from "./inspection.js";
+import type { PipelineState } from "./pipeline-state.js";
 
 interface ExplainedDecision extends Pick<Review, "verdict" | "value" | "reviewer" | "time"> {
   suggestion: Json;
@@ -38,7 +38,7 @@ export interface ReviewStatus {
 
 /** The node's decisions must be loaded. */
 export function manualChanges(
-  { pipeline, store, context }: Inspection,
+  { pipeline, store, context }: PipelineState,
   property: string,
   snapshot: Snapshot | undefined,
   state: PropertyState | undefined,
@@ -69,7 +69,7 @@ export function manualChanges(
 }
 
 /** For each property that has decisions. Undefined where none has. */
-export async function reviewStatus(call: Call, { store, context }: Inspection): Promise<ReviewStatus[] | undefined> {
+export async function reviewStatus(call: Call, { store, context }: PipelineState): Promise<ReviewStatus[] | undefined> {
   const all = (await store.reviews.all(call.cdf())).filter(({ is_written, taken_back }) => is_written && !taken_back);
   const audits = auditsIn(all, context.plan.rules);
   const statuses = context.plan.rules.flatMap(({ name, targetId }) => {

@@ -26,8 +26,8 @@ import { isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
 import { type ManualChanges, manualChanges } from "./decisions.js";
 import { type Retry, retryOf } from "./failures.js";
-import { type Inspection, viewsOf } from "./inspection.js";
 import { inspectLearning, neighboursOf } from "./learning.js";
+import { type PipelineState, viewsOf } from "./pipeline-state.js";
 
 export type PropertyStanding =
   Reason | Retry["state"] | "not_reached" | "to_write" | "to_judge" | "not_in_config" | "not_selected" | "damaged";
@@ -85,8 +85,8 @@ export interface Explanation {
 type Standing = Pick<Explanation, "passedOver" | "failedFilters">;
 
 export async function explainNode(call: Call, id: NodeId): Promise<Explanation> {
-  const inspection = await inspectLearning(call);
-  const { pipeline, store, context } = inspection;
+  const pipelineState = await inspectLearning(call);
+  const { pipeline, store, context } = pipelineState;
   const [standing, snapshots, row] = await Promise.all([
     standingOf(call, pipeline, id),
     readSnapshots(call.cdf(), pipeline.plan, [id]),
@@ -96,9 +96,9 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
   const snapshot = snapshots.get(nodeName(id));
   if (snapshot?.waitsFor) standing.passedOver ??= "waits_for_file";
   const selected = snapshot && !standing.passedOver ? new Selector(context).recordOf(snapshot, row) : undefined;
-  const neighbours = await neighboursOf(inspection, { id: nodeName(id), inputs: snapshot?.inputs ?? [] });
+  const neighbours = await neighboursOf(pipelineState, { id: nodeName(id), inputs: snapshot?.inputs ?? [] });
   const withLearning = (own: PropertyExplanation): PropertyExplanation => {
-    const summary = inspection.trained?.summaries.find(({ property }) => property === own.property);
+    const summary = pipelineState.trained?.summaries.find(({ property }) => property === own.property);
     if (!summary) return own;
     const { minAccuracy, threshold, checksNeeded } = summary;
     return { ...own, threshold: { minAccuracy, threshold, checksNeeded }, nearest: neighbours.get(own.property) };
@@ -111,7 +111,9 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
     failedFilters: standing.failedFilters,
     waitsFor: snapshot?.waitsFor,
     text: snapshot?.inputs ?? [],
-    properties: propertiesOf(inspection, { snapshot, row: isSound(row) ? row : undefined, selected }).map(withLearning),
+    properties: propertiesOf(pipelineState, { snapshot, row: isSound(row) ? row : undefined, selected }).map(
+      withLearning,
+    ),
     damage: row instanceof DamagedRow ? row.fault.message : undefined,
   };
 }
@@ -142,8 +144,8 @@ interface Known {
   selected?: SelectedRecord;
 }
 
-function propertiesOf(inspection: Inspection, known: Known): PropertyExplanation[] {
-  const { pipeline, context } = inspection;
+function propertiesOf(pipelineState: PipelineState, known: Known): PropertyExplanation[] {
+  const { pipeline, context } = pipelineState;
   const { snapshot, row, selected } = known;
   const states = selected?.states ?? row?.properties ?? {};
   const targets = new Map(Object.entries(states).map(([name, state]) => [name, state.target.property]));
@@ -163,7 +165,7 @@ function propertiesOf(inspection: Inspection, known: Known): PropertyExplanation
       answer: state && state.status !== "unasked" ? explained(state, known) : null,
       lastWrite: write ? { runId: write.run_id, time: write.time, before: write.before, after: write.after } : null,
       failure,
-      ...manualChanges(inspection, property, snapshot, lookUp(row?.properties, property)),
+      ...manualChanges(pipelineState, property, snapshot, lookUp(row?.properties, property)),
     };
   });
 }

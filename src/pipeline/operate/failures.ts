@@ -4,7 +4,7 @@ import type { Call } from "../../run/call.js";
 import { outdatedFailures } from "../clean-up/outdated.js";
 import { type FailureRow, isDue, type RecordAttempt, withoutMessages } from "../state/failures.js";
 import { idOf } from "../state/rows.js";
-import { inspect } from "./inspection.js";
+import { readPipelineState } from "./pipeline-state.js";
 
 export interface Retry {
   /** `due`: the next call tries it. `parked`: not before its text changes, a reset or a retry. */
@@ -30,7 +30,7 @@ export interface FailureList {
 }
 
 export async function listFailures(call: Call): Promise<FailureList> {
-  const { store, context, pipeline } = await inspect(call);
+  const { store, context, pipeline } = await readPipelineState(call);
   const outdated = new Set(await outdatedFailures(call.cdf(), pipeline.plan, store.failures.list()));
   const rows = store.failures
     .list()

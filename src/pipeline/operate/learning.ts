@@ -12,13 +12,13 @@ import { lastTrainedOnView } from "../learning/open.js";
 import { contextOf } from "../run/context.js";
 import { idOf } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
-import { type Inspection, inspect } from "./inspection.js";
+import { type PipelineState, readPipelineState } from "./pipeline-state.js";
 
 /** `status` must stay quick on any view, so it counts no further than this. */
 const MOST_ROWS = 10_000;
 const NEAREST = 3;
 
-export type LearningInspection = Inspection & { trained?: TrainedPredictor };
+export type LearningInspection = PipelineState & { trained?: TrainedPredictor };
 
 export interface LearningStatus extends Partial<LearningSummary> {
   property: string;
@@ -31,7 +31,7 @@ export interface LearningStatus extends Partial<LearningSummary> {
 
 /** With what the last run stored about training. It trains nothing. */
 export async function inspectLearning(call: Call): Promise<LearningInspection> {
-  const { pipeline, store, context } = await inspect(call);
+  const { pipeline, store, context } = await readPipelineState(call);
   if (!pipeline.plan.labelled) return { pipeline, store, context };
   const trained = await lastTrainedOnView(call, pipeline, store);
   return { pipeline, store, trained, context: contextOf(call, pipeline, store, trained?.policy) };

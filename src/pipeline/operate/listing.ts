@@ -22,9 +22,9 @@ import { stillApplies } from "../state/failures.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
-import { type Condition, holds, parseCondition } from "./amend/conditions.js";
-import { type Inspection, type Views, viewsOf } from "./inspection.js";
 import { originOfValue } from "./origin.js";
+import { type PipelineState, type Views, viewsOf } from "./pipeline-state.js";
+import { type Condition, holds, parseCondition } from "./state-edit/conditions.js";
 
 interface Known {
   id: NodeId;
@@ -36,8 +36,8 @@ const UNKNOWN_SOURCE =
   "With extraction.provenanceProperty, the nodes themselves say which values are the extractor's.";
 
 /** The pipeline's records as they are now. It writes nothing. */
-export async function listView(call: Call, inspection: Inspection, narrowing: Narrowing): Promise<Listing> {
-  return new ViewReader(call, inspection, await viewsOf(call, inspection.pipeline.config), narrowing).listing();
+export async function listView(call: Call, pipelineState: PipelineState, narrowing: Narrowing): Promise<Listing> {
+  return new ViewReader(call, pipelineState, await viewsOf(call, pipelineState.pipeline.config), narrowing).listing();
 }
 
 class ViewReader {
@@ -48,18 +48,18 @@ class ViewReader {
 
   constructor(
     private readonly call: Call,
-    private readonly inspection: Inspection,
+    private readonly pipelineState: PipelineState,
     private readonly views: Views,
     private readonly narrowing: Narrowing,
   ) {
-    const { plan } = inspection.pipeline;
+    const { plan } = pipelineState.pipeline;
     this.rules = chosenProperties(plan.rules, narrowing.properties);
     this.conditions = (narrowing.where ?? []).map((text) => parseCondition(text, plan, views));
-    this.columns = columnsOf(inspection, views);
+    this.columns = columnsOf(pipelineState, views);
   }
 
   listing(): Listing {
-    const { plan, config } = this.inspection.pipeline;
+    const { plan, config } = this.pipelineState.pipeline;
     const { view, rules, inputs, redact, guidance } = plan;
     return {
       kind: "view",
@@ -72,14 +72,14 @@ class ViewReader {
       report: config.report,
       redact,
       hasEvidence: guidance.evidence !== "off",
-      estimate: this.inspection.store.rows.estimate,
+      estimate: this.pipelineState.store.rows.estimate,
       pages: this.pages(),
       notes: this.notes,
     };
   }
 
   private async *pages(): AsyncGenerator<ReportRecord[]> {
-    await this.inspection.store.reviews.loadAll(this.call.cdf());
+    await this.pipelineState.store.reviews.loadAll(this.call.cdf());
     const named = [...new Set(this.narrowing.ids)].map(nodeNamed);
     for await (const page of named.length > 0 ? [await this.withRows(named)] : this.allKnown()) {
       for (const part of chunks(page, MAX_NODES_A_REQUEST)) {
@@ -90,7 +90,7 @@ class ViewReader {
         const chosen = part
           .flatMap(({ id }) => nodes.get(nodeName(id)) ?? [])
           .filter((node) => this.meetsConditions(node));
-        const [cdf, { related }] = [this.call.cdf(), this.inspection.pipeline.plan];
+        const [cdf, { related }] = [this.call.cdf(), this.pipelineState.pipeline.plan];
         const outlines = await related.outline(cdf, chosen);
         for await (const stories of this.narrowing.skipsFiles ? [outlines] : related.withFilesInParts(cdf, outlines)) {
           yield stories.map((story) => this.recordOf(story, rows.get(nodeName(story))));
@@ -102,18 +102,18 @@ class ViewReader {
   /** RAW cannot be read by a list of keys, so its rows lead, and then come the nodes that have none. */
   private async *allKnown(): AsyncGenerator<Known[]> {
     const seen = new DigestIndex();
-    for await (const rows of this.inspection.store.rows.all(this.call.cdf())) {
+    for await (const rows of this.pipelineState.store.rows.all(this.call.cdf())) {
       for (const row of rows) seen.set(rowKey(idOf(row)), 1);
       yield rows.map((row) => ({ id: idOf(row), row }));
     }
-    const filter = coverageOf(this.inspection, this.views.source);
+    const filter = coverageOf(this.pipelineState, this.views.source);
     for await (const { nodes } of new NodeReader(this.call.cdf()).pages({ filter, sources: [] })) {
       yield await this.withRows(nodes.filter((node) => seen.get(rowKey(node)) === undefined));
     }
   }
 
   private async withRows(ids: NodeId[]): Promise<Known[]> {
-    const { rows } = this.inspection.store;
+    const { rows } = this.pipelineState.store;
     await rows.expect(this.call.cdf(), ids.length);
     return Promise.all(ids.map(async (id) => ({ id, row: await rows.read(this.call.cdf(), rowKey(id)) })));
   }
@@ -137,7 +137,7 @@ class ViewReader {
   }
 
   private recordOf(node: Node, row: Known["row"]): ReportRecord {
-    const { pipeline, store, context } = this.inspection;
+    const { pipeline, store, context } = this.pipelineState;
     const snapshot = snapshotOf(pipeline.plan, node);
     const failure = store.failures.get(rowKey(node));
     const faults =
@@ -193,7 +193,7 @@ function nodeNamed(text: string): NodeId {
 }
 
 /** What the views store besides the extractor's own properties. */
-function columnsOf({ pipeline: { plan } }: Inspection, { source, target }: Views): (Column & { view: View })[] {
+function columnsOf({ pipeline: { plan } }: PipelineState, { source, target }: Views): (Column & { view: View })[] {
   const bookkeeping = [plan.timestampProperty, plan.provenanceProperty];
   const taken = new Set(plan.rules.flatMap((rule) => [rule.target, rule.targetId]));
   return [source, target].flatMap((view) =>
@@ -207,7 +207,7 @@ function columnsOf({ pipeline: { plan } }: Inspection, { source, target }: Views
 }
 
 /** The config's filters, less those that only pick the records that are yet to be filled. */
-function coverageOf({ pipeline: { config, plan } }: Inspection, source: View): Filter {
+function coverageOf({ pipeline: { config, plan } }: PipelineState, source: View): Filter {
   const written = [...plan.rules.map(({ target }) => target), config.extraction.aiTimestampProperty];
   const kept = config.processing.filters.filter(({ property }) => !written.includes(property.at(-1)));
   return { and: [hasDataIn(source), ...userFilters(kept, source, new Findings(new Map(), []))] };

@@ -29,7 +29,7 @@ import type { Reviews } from "../state/reviews.js";
 import { idOf } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import { rowKey } from "../state/tables.js";
-import { inspect, STORE_IS_OFF, strictConfig } from "./inspection.js";
+import { readPipelineState, STORE_IS_OFF, strictConfig } from "./pipeline-state.js";
 import { matchRun } from "./runs.js";
 
 /** What the state still holds of one run's work on one node. */
@@ -72,7 +72,7 @@ export function reportRun(
   limit: number,
 ): Promise<RunSummary & Contents> {
   return operate(payload, options, async (call) => {
-    const { pipeline, store } = await inspect(call);
+    const { pipeline, store } = await readPipelineState(call);
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
     const row = chooseRun(await new History(store.tables).calls(call.cdf()), run);
     const { traces, total } = await tracesOf(call, store, row.run_id, limit);

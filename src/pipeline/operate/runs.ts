@@ -4,7 +4,7 @@ import { type Priced, roundedCost, savedByLearning, sumOfCosts } from "../../mod
 import type { Call } from "../../run/call.js";
 import { metadataStoreFor } from "../run/store.js";
 import { History, type RunRow } from "../state/history.js";
-import { strictConfig } from "./inspection.js";
+import { strictConfig } from "./pipeline-state.js";
 
 /** Newest first. */
 export async function listRuns(call: Call): Promise<{ isStoreOn: boolean; runs: RunRow[] }> {

@@ -8,7 +8,7 @@ import { emptyMetadata, isResetPending, METADATA_KEY, parseMetadata } from "../s
 import { MetadataStore } from "../state/metadata-store.js";
 import { isInstanceKey } from "../state/rows.js";
 import { StateTables } from "../state/tables.js";
-import { STORE_IS_OFF, strictConfig } from "./inspection.js";
+import { STORE_IS_OFF, strictConfig } from "./pipeline-state.js";
 import { type Lease, leaseIn } from "./status.js";
 
 const DEFAULT_DATABASE = configSchema.shape.stateStore.parse(undefined).rawDatabase;

@@ -9,8 +9,8 @@ import { History, type RunRow } from "../state/history.js";
 import { type Metadata, spentInMonth } from "../state/metadata.js";
 import { type ReviewStatus, reviewStatus } from "./decisions.js";
 import { type Retry, retryOf } from "./failures.js";
-import { comingReset, type Inspection } from "./inspection.js";
 import { inspectLearning, type LearningStatus, learningStatus } from "./learning.js";
+import { comingReset, type PipelineState } from "./pipeline-state.js";
 
 export interface Lease {
   runId: string;
@@ -63,13 +63,13 @@ export interface Status {
 }
 
 export async function statusOf(call: Call): Promise<Status> {
-  const inspection = await inspectLearning(call);
-  const { pipeline, store } = inspection;
+  const pipelineState = await inspectLearning(call);
+  const { pipeline, store } = pipelineState;
   const stored = store.stored.metadata;
   const [reviews, backlog, stale, runs] = await Promise.all([
-    reviewStatus(call, inspection),
-    measure(call, inspection),
-    countStale(call, inspection),
+    reviewStatus(call, pipelineState),
+    measure(call, pipelineState),
+    countStale(call, pipelineState),
     new History(store.tables).calls(call.cdf()),
   ]);
   const nowMs = call.cdf().serverNow();
@@ -96,12 +96,12 @@ export async function statusOf(call: Call): Promise<Status> {
     backlog,
     generation: generationIn(stored),
     lease: leaseIn(stored, nowMs),
-    failures: countFailures(inspection),
+    failures: countFailures(pipelineState),
     stale,
     pendingReset: comingReset(store),
     lastRun: runs[0] ?? null,
     reviews,
-    learning: await learningStatus(call, inspection),
+    learning: await learningStatus(call, pipelineState),
     spending: {
       month,
       modelCalls,
@@ -125,7 +125,7 @@ function generationIn(metadata: Metadata | undefined): Status["generation"] {
   return { id: metadata.generation, start: metadata.generation_start, resetReason: metadata.reset_reason };
 }
 
-async function measure(call: Call, { context }: Inspection): Promise<Status["backlog"]> {
+async function measure(call: Call, { context }: PipelineState): Promise<Status["backlog"]> {
   let records = 0;
   let waitingForFiles = 0;
   let oldestMs = Number.POSITIVE_INFINITY;
@@ -137,7 +137,7 @@ async function measure(call: Call, { context }: Inspection): Promise<Status["bac
   return { records, ageMs, ...(context.plan.related.hasFiles && { waitingForFiles }) };
 }
 
-async function countStale(call: Call, { store, context }: Inspection): Promise<Status["stale"]> {
+async function countStale(call: Call, { store, context }: PipelineState): Promise<Status["stale"]> {
   const { plan, validity } = context;
   const rules = plan.rules.filter((rule) => !rule.refreshOwnValues || rule.isRequired || !validity.trackTextChanges);
   if (rules.length === 0) return [];
@@ -145,7 +145,7 @@ async function countStale(call: Call, { store, context }: Inspection): Promise<S
   return rules.map(({ name }) => ({ property: name, values: counts.get(name) ?? 0 }));
 }
 
-function countFailures({ store, context }: Inspection): Status["failures"] {
+function countFailures({ store, context }: PipelineState): Status["failures"] {
   const counts = { due: 0, waiting: 0, parked: 0 };
   const attempt = context.attempt();
   for (const failure of store.failures.list()) counts[retryOf(failure, attempt).state]++;

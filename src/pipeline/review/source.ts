@@ -14,7 +14,7 @@ import type { Learnable } from "../../learn/labels/read.js";
 import type { Call } from "../../run/call.js";
 import { cleanDecisions } from "../clean-up/outdated.js";
 import { readSnapshots } from "../commit/fresh.js";
-import { type Inspection, STORE_IS_OFF } from "../operate/inspection.js";
+import { type PipelineState, STORE_IS_OFF } from "../operate/pipeline-state.js";
 import { Reviews } from "../state/reviews.js";
 import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
 import { nodeNamed, ReviewWriter, recordOf } from "./writing.js";
@@ -30,18 +30,18 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
 
   private constructor(
     private readonly call: Call,
-    private readonly inspection: Inspection,
+    private readonly pipelineState: PipelineState,
     readonly properties: Learnable[],
     readonly trained: TrainedPredictor | undefined,
   ) {
-    const { rawDatabase, rawTable } = inspection.pipeline.config.stateStore;
+    const { rawDatabase, rawTable } = pipelineState.pipeline.config.stateStore;
     this.id = [call.cdf().project, call.pipelineId, rawDatabase, rawTable].join(" ");
     this.title = call.pipelineId;
-    this.guidance = inspection.pipeline.plan.guidance;
+    this.guidance = pipelineState.pipeline.plan.guidance;
   }
 
-  static async open(call: Call, inspection: Inspection, data: TrainingData): Promise<ViewReviewSource> {
-    const { pipeline, store, context } = inspection;
+  static async open(call: Call, pipelineState: PipelineState, data: TrainingData): Promise<ViewReviewSource> {
+    const { pipeline, store, context } = pipelineState;
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
     store.reviews = new Reviews(store.tables, true);
     await cleanDecisions(call.cdf(), pipeline.plan, store.reviews, call.log);
@@ -51,7 +51,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
       context.plan.rules.map(async (rule) => ({ rule, ...(await lookups.of(rule)) })),
     );
     const trained = pipeline.plan.labelled && (await lastTrained(data, pipeline.plan, undefined));
-    const source = new ViewReviewSource(call, inspection, properties, trained);
+    const source = new ViewReviewSource(call, pipelineState, properties, trained);
     for (const reviewed of properties) {
       await source.writerFor(reviewed).write(abandoned.filter(({ target_id }) => target_id === reviewed.rule.targetId));
     }
@@ -61,7 +61,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
   async candidates(includesWritten: boolean): Promise<NodeCandidate[]> {
     const rules = new Map(this.properties.map(({ rule }) => [rule.name, rule]));
     const statuses = includesWritten ? ["held", "success"] : ["held"];
-    const found = await this.inspection.store.rows.states(this.call.cdf(), [...rules.keys()], statuses);
+    const found = await this.pipelineState.store.rows.states(this.call.cdf(), [...rules.keys()], statuses);
     return found
       .map(({ id, name, state }) => candidateOf(nodeName(id), rules.get(name) as Rule, state))
       .filter((candidate) => candidate !== undefined);
@@ -69,7 +69,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
 
   async decisions(): Promise<StoredDecision[]> {
     const names = new Map(this.properties.map(({ rule }) => [rule.targetId, rule.name]));
-    return (await this.inspection.store.reviews.all(this.cdf)).flatMap((review) => {
+    return (await this.pipelineState.store.reviews.all(this.cdf)).flatMap((review) => {
       const property = names.get(review.target_id);
       return review.is_written && property ? [{ ...review, property, record: recordOf(review) }] : [];
     });
@@ -77,7 +77,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
 
   async texts(candidates: NodeCandidate[]): Promise<(Input[] | undefined)[]> {
     const names = [...new Set(candidates.map(({ record }) => record))];
-    const snapshots = await readSnapshots(this.call.cdf(), this.inspection.pipeline.plan, names.map(nodeNamed));
+    const snapshots = await readSnapshots(this.call.cdf(), this.pipelineState.pipeline.plan, names.map(nodeNamed));
     return candidates.map((candidate) => {
       const snapshot = snapshots.get(candidate.record);
       return snapshot && !snapshot.fault && !changeIn(candidate, snapshot) ? snapshot.inputs : undefined;
@@ -111,7 +111,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
   }
 
   private writerFor(reviewed: Learnable): ReviewWriter {
-    return new ReviewWriter(this.cdf, this.inspection.pipeline.plan, reviewed, this.inspection.store);
+    return new ReviewWriter(this.cdf, this.pipelineState.pipeline.plan, reviewed, this.pipelineState.store);
   }
 
   /** Property by property, as one request cannot patch a node twice. */

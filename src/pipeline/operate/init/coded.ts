@@ -7,7 +7,7 @@ import type { View, ViewProperty } from "../../../cdf/types.js";
 import { isEmpty, itemsOf } from "../../../extract/merge/compare.js";
 import { hasAnyInput } from "../../../extract/plan/filters.js";
 import { FEWEST_LABELS } from "../../../learn/index.js";
-import type { Views } from "../inspection.js";
+import type { Views } from "../pipeline-state.js";
 import type { CodingSurvey, Named } from "./survey.js";
 
 /** Enough to tell a category from free text. */

@@ -12,7 +12,7 @@ import { readViews } from "../../../cdf/views.js";
 import { farViewOf } from "../../../extract/plan/relations.js";
 import { isUnchosenDownload } from "../../../models/default-model.js";
 import type { Call } from "../../../run/call.js";
-import { viewsOf } from "../inspection.js";
+import { viewsOf } from "../pipeline-state.js";
 import { type Coding, codingsIn, withCodings } from "./coded.js";
 import { type CodingSurvey, type Named, survey } from "./survey.js";
 

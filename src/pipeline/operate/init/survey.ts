@@ -5,7 +5,7 @@ import type { View, ViewProperty } from "../../../cdf/types.js";
 import { buildPlan } from "../../../extract/plan/plan.js";
 import { workingPaths } from "../../../extract/plan/relations.js";
 import { underOneName, whyReadOnly } from "../../../extract/plan/writability.js";
-import type { Views } from "../inspection.js";
+import type { Views } from "../pipeline-state.js";
 
 /** Names of properties that usually hold prose, the likeliest first. */
 const PROSE = [

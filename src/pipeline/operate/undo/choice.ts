@@ -4,8 +4,8 @@ import { ExtractorError } from "../../../base/errors.js";
 import type { Chosen } from "../../../extract/merge/undo.js";
 import { readTimestamp } from "../../../extract/values/dates.js";
 import { History } from "../../state/history.js";
-import type { Amendment } from "../amend/amendment.js";
 import { matchRun } from "../runs.js";
+import type { StateEdit } from "../state-edit/edit.js";
 
 const UNIT_MS = { s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
@@ -25,12 +25,12 @@ export function checkChoice({ run, since }: UndoChoice): void {
 /** The choice with a whole run id, or an ISO time. */
 type ResolvedChoice = UndoChoice & { isChosen: Chosen };
 
-export async function resolveChoice(amendment: Amendment, choice: UndoChoice): Promise<ResolvedChoice> {
+export async function resolveChoice(stateEdit: StateEdit, choice: UndoChoice): Promise<ResolvedChoice> {
   if (choice.since !== undefined) {
-    const sinceMs = parseSince(choice.since.trim(), amendment.call.cdf().serverNow());
+    const sinceMs = parseSince(choice.since.trim(), stateEdit.call.cdf().serverNow());
     return { since: isoTime(sinceMs), isChosen: ({ time }) => Date.parse(time) >= sinceMs };
   }
-  const run = await resolveRun(amendment, choice.run?.trim() ?? "");
+  const run = await resolveRun(stateEdit, choice.run?.trim() ?? "");
   return { run, isChosen: ({ run_id }) => run_id === run };
 }
 
@@ -52,11 +52,11 @@ function parseSince(text: string, nowMs: number): number {
   );
 }
 
-async function resolveRun(amendment: Amendment, given: string): Promise<string> {
-  const history = await new History(amendment.store.tables).calls(amendment.call.cdf());
+async function resolveRun(stateEdit: StateEdit, given: string): Promise<string> {
+  const history = await new History(stateEdit.store.tables).calls(stateEdit.call.cdf());
   const recorded = new Set(history.map(({ run_id }) => run_id));
   if (recorded.has(given)) return given;
-  const unrecorded = await unrecordedRuns(amendment, recorded);
+  const unrecorded = await unrecordedRuns(stateEdit, recorded);
   if (given === "last") {
     const writers = history.filter((run) => run.properties_written > 0).map((run) => [run.run_id, run.start_time]);
     const [last] = [...writers, ...unrecorded].sort(([, a = ""], [, b = ""]) => b.localeCompare(a))[0] ?? [];
@@ -67,7 +67,7 @@ async function resolveRun(amendment: Amendment, given: string): Promise<string> 
 }
 
 /** A run that was killed, or is too old for the history, is known only from the rows. By id, with a time of its own. */
-async function unrecordedRuns({ call, store, renew }: Amendment, recorded: Set<string>): Promise<Map<string, string>> {
+async function unrecordedRuns({ call, store, renew }: StateEdit, recorded: Set<string>): Promise<Map<string, string>> {
   const runs = new Map<string, string>();
   for await (const rows of store.rows.all(call.cdf())) {
     await renew();

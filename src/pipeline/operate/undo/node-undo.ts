@@ -15,7 +15,7 @@ import type { NodeEdit, NodePatch } from "../../commit/patch-loop.js";
 import type { InstanceRow } from "../../state/row-codec.js";
 import { idOf } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";
-import type { Amendment } from "../amend/amendment.js";
+import type { StateEdit } from "../state-edit/edit.js";
 
 export type UndoOutcome = Reversal["outcome"] | "decided" | "no_node" | "no_target" | "refused" | "conflict";
 
@@ -49,7 +49,7 @@ export class NodeUndo implements NodeEdit {
   constructor(
     readonly row: InstanceRow,
     private open: string[],
-    private readonly amendment: Amendment,
+    private readonly stateEdit: StateEdit,
     private readonly isChosen: Chosen,
   ) {
     this.id = idOf(row);
@@ -92,11 +92,11 @@ export class NodeUndo implements NodeEdit {
   private stepFor(name: string, snapshot: Snapshot | undefined): Step | undefined {
     const stored = lookUp(this.states, name);
     if (!stored || stored.status === "unasked") return this.close(name);
-    const target = targetOf(name, stored, this.amendment, snapshot);
+    const target = targetOf(name, stored, this.stateEdit, snapshot);
     if (!target) return this.close(name, { outcome: "no_target", before: null, after: null });
     // A node that is gone is judged as we last left it. It may only be hidden from this identity, so its write is kept.
     const current = snapshot ? targetValue(snapshot, target.target) : (stored.target.last_write?.after ?? null);
-    const { store, context } = this.amendment;
+    const { store, context } = this.stateEdit;
     const place = [rowKey(this.id), stored.target.id] as const;
     if (
       snapshot &&
@@ -118,7 +118,7 @@ export class NodeUndo implements NodeEdit {
       ({ target, value }) => !isSame(value, targetValue(snapshot, target.target), target.type),
     );
     const values = Object.fromEntries(reversed.map(({ target, value }) => [target.target, value]));
-    const { provenanceProperty: property, rules } = this.amendment.pipeline.plan;
+    const { provenanceProperty: property, rules } = this.stateEdit.pipeline.plan;
     Object.assign(values, confidencesOf(rules, this.marked, snapshot.targets, values));
     const targets = this.steps.flatMap(({ states, target }) => (states ? [target] : []));
     if (!property || targets.length === 0) return values;
@@ -160,7 +160,7 @@ export class NodeUndo implements NodeEdit {
 
   /** A reset from before the undo must not bring the value back. */
   private lasting(state: Undone): Undone {
-    const { generation } = this.amendment.context.validity;
+    const { generation } = this.stateEdit.context.validity;
     return withAnswer(state, { generation });
   }
 
@@ -171,8 +171,8 @@ export class NodeUndo implements NodeEdit {
 }
 
 /** Where the state was written, which the config may no longer say. */
-function targetOf(name: string, state: Answered, amendment: Amendment, snapshot?: Snapshot): UndoTarget | undefined {
-  const { pipeline, views } = amendment;
+function targetOf(name: string, state: Answered, stateEdit: StateEdit, snapshot?: Snapshot): UndoTarget | undefined {
+  const { pipeline, views } = stateEdit;
   const rule = pipeline.plan.rules.find((rule) => rule.name === name && rule.targetId === state.target.id);
   if (rule) return rule;
   const found = Object.entries(views.target.properties).find(([, property]) => storageId(property) === state.target.id);

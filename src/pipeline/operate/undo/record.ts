@@ -3,7 +3,7 @@ import { CdfError } from "../../../cdf/errors.js";
 import { explain } from "../../../run/result.js";
 import { History } from "../../state/history.js";
 import { postUndoNotice } from "../../state/undo-notice.js";
-import type { Amendment } from "../amend/amendment.js";
+import type { StateEdit } from "../state-edit/edit.js";
 import type { UndoChoice } from "./choice.js";
 import type { UndoneProperty } from "./node-undo.js";
 
@@ -15,14 +15,14 @@ const NO_EXTRACTION = {
 
 /** Announces an undo, and lists it in the history however it ends. `work` adds to `verdicts` as it goes. */
 export async function recordUndo(
-  amendment: Amendment,
+  stateEdit: StateEdit,
   { run, since }: UndoChoice,
   verdicts: UndoneProperty[],
   work: () => Promise<void>,
 ): Promise<void> {
-  const { call, store, context } = amendment;
+  const { call, store, context } = stateEdit;
   const startMs = call.cdf().serverNow();
-  await announce(amendment);
+  await announce(stateEdit);
   const ending = await work().catch((error: unknown) => ({ error }));
   const nodesWith = (...outcomes: UndoneProperty["outcome"][]): number =>
     new Set(verdicts.filter(({ outcome }) => outcomes.includes(outcome)).map(({ node }) => node)).size;
@@ -50,7 +50,7 @@ export async function recordUndo(
   if (ending) throw ending.error;
 }
 
-async function announce({ call }: Amendment): Promise<void> {
+async function announce({ call }: StateEdit): Promise<void> {
   try {
     await postUndoNotice(call.cdf(), call.pipelineId, call.runId);
   } catch (error) {

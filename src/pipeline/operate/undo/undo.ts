@@ -7,7 +7,7 @@ import { Digests } from "../../select/digest.js";
 import type { InstanceRow } from "../../state/row-codec.js";
 import { UNSETTLED } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";
-import { type Amendment, type AmendRequest, amend } from "../amend/amendment.js";
+import { editState, type StateEdit, type StateEditRequest } from "../state-edit/edit.js";
 import { checkChoice, resolveChoice, type UndoChoice } from "./choice.js";
 import { NodeUndo, type UndoneProperty } from "./node-undo.js";
 import { recordUndo } from "./record.js";
@@ -29,40 +29,40 @@ export interface UndoResult extends UndoChoice {
 export function undoWrites(
   payload: unknown,
   options: HandleOptions,
-  request: UndoChoice & AmendRequest,
+  request: UndoChoice & StateEditRequest,
 ): Promise<UndoResult> {
   return operate(payload, options, (call) => {
     checkChoice(request);
-    return amend(call, request, async (amendment) => {
-      const { isChosen, ...choice } = await resolveChoice(amendment, request);
+    return editState(call, request, async (stateEdit) => {
+      const { isChosen, ...choice } = await resolveChoice(stateEdit, request);
       const verdicts: UndoneProperty[] = [];
-      const work = (): Promise<void> => undoAll(amendment, isChosen, request, verdicts);
-      await (request.dryRun ? work() : recordUndo(amendment, choice, verdicts, work));
+      const work = (): Promise<void> => undoAll(stateEdit, isChosen, request, verdicts);
+      await (request.dryRun ? work() : recordUndo(stateEdit, choice, verdicts, work));
       return {
         ...choice,
         dryRun: request.dryRun ?? false,
         reversed: verdicts.filter(({ outcome }) => outcome === "reversed"),
         cancelled: verdicts.filter(({ outcome }) => outcome === "cancelled"),
         leftAlone: verdicts.filter(({ outcome }) => outcome !== "reversed" && outcome !== "cancelled"),
-        pendingReset: amendment.pendingReset,
+        pendingReset: stateEdit.pendingReset,
       };
     });
   });
 }
 
 async function undoAll(
-  amendment: Amendment,
+  stateEdit: StateEdit,
   isChosen: Chosen,
-  request: AmendRequest,
+  request: StateEditRequest,
   verdicts: UndoneProperty[],
 ): Promise<void> {
-  const { scope, store, renew } = amendment;
+  const { scope, store, renew } = stateEdit;
   let done = 0;
   for await (const page of scope.pages(store.rows)) {
     for (const rows of chunks(page, NODES_A_STEP)) {
       await renew();
-      const nodes = await scope.matching(rows.flatMap((row) => concerned(row, amendment, isChosen)));
-      await perform(amendment, nodes, request.dryRun);
+      const nodes = await scope.matching(rows.flatMap((row) => concerned(row, stateEdit, isChosen)));
+      await perform(stateEdit, nodes, request.dryRun);
       verdicts.push(...nodes.flatMap((node) => node.verdicts));
       done += rows.length;
       request.onProgress?.(done, Math.max(done, store.rows.estimate));
@@ -70,26 +70,26 @@ async function undoAll(
   }
 }
 
-function concerned(row: InstanceRow, amendment: Amendment, isChosen: Chosen): NodeUndo[] {
+function concerned(row: InstanceRow, stateEdit: StateEdit, isChosen: Chosen): NodeUndo[] {
   const names = Object.entries(row.properties)
-    .filter(([name, state]) => amendment.scope.hasProperty(name, state.target.property) && mayConcern(state, isChosen))
+    .filter(([name, state]) => stateEdit.scope.hasProperty(name, state.target.property) && mayConcern(state, isChosen))
     .map(([name]) => name);
-  return names.length > 0 ? [new NodeUndo(row, names, amendment, isChosen)] : [];
+  return names.length > 0 ? [new NodeUndo(row, names, stateEdit, isChosen)] : [];
 }
 
 /** Marks the rows, writes the nodes and finishes the rows. */
-async function perform(amendment: Amendment, nodes: NodeUndo[], dryRun = false): Promise<void> {
-  const cdf = amendment.call.cdf(dryRun ? "asking" : "committing");
+async function perform(stateEdit: StateEdit, nodes: NodeUndo[], dryRun = false): Promise<void> {
+  const cdf = stateEdit.call.cdf(dryRun ? "asking" : "committing");
   const markedRow = ({ row, marked }: NodeUndo) => ({ row: { ...row, properties: marked }, digest: UNSETTLED });
-  const beforeWrite = (sending: NodeUndo[]): Promise<void> => amendment.store.rows.write(cdf, sending.map(markedRow));
-  await amendment.store.reviews.refresh(cdf);
-  await amendment.store.reviews.loadAll(cdf);
-  await patchUntilDone(cdf, amendment.pipeline.plan, nodes, { dryRun, beforeWrite });
+  const beforeWrite = (sending: NodeUndo[]): Promise<void> => stateEdit.store.rows.write(cdf, sending.map(markedRow));
+  await stateEdit.store.reviews.refresh(cdf);
+  await stateEdit.store.reviews.loadAll(cdf);
+  await patchUntilDone(cdf, stateEdit.pipeline.plan, nodes, { dryRun, beforeWrite });
   const changed = nodes.filter((node) => node.hasChangedStates);
-  if (!dryRun) await finishRows(amendment, changed);
+  if (!dryRun) await finishRows(stateEdit, changed);
 }
 
-function finishRows({ call, store, context }: Amendment, nodes: NodeUndo[]): Promise<void> {
+function finishRows({ call, store, context }: StateEdit, nodes: NodeUndo[]): Promise<void> {
   const digests = new Digests(context);
   const rows = nodes.map(({ id, row, states, snapshot }) => ({
     row: {

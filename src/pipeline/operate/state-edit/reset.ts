@@ -12,7 +12,7 @@ import type { FailureRow } from "../../state/failures.js";
 import type { InstanceRow } from "../../state/row-codec.js";
 import { idOf, UNSETTLED } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";
-import { type Amendment, type AmendRequest, amend } from "./amendment.js";
+import { editState, type StateEdit, type StateEditRequest } from "./edit.js";
 
 const FAILURES_A_PAGE = 1000;
 
@@ -35,27 +35,27 @@ interface NodeToReset {
 }
 
 /** Has the next call ask again about some nodes or properties, and about nothing else. */
-export function resetNarrowly(call: Call, request: AmendRequest): Promise<NarrowedReset> {
-  return amend(call, request, async (amendment) => {
+export function resetNarrowly(call: Call, request: StateEditRequest): Promise<NarrowedReset> {
+  return editState(call, request, async (stateEdit) => {
     const { dryRun = false, onProgress } = request;
     const properties = { toAsk: 0, hasValue: 0, protected: 0, notInPlay: 0 };
-    const result = { dryRun, nodes: 0, properties, failuresRevived: 0, pendingReset: amendment.pendingReset };
+    const result = { dryRun, nodes: 0, properties, failuresRevived: 0, pendingReset: stateEdit.pendingReset };
     let done = 0;
-    for await (const page of storedNodes(amendment)) {
-      await amendment.renew();
-      const matching = await amendment.scope.matching(page.filter(({ names }) => names.length > 0));
+    for await (const page of storedNodes(stateEdit)) {
+      await stateEdit.renew();
+      const matching = await stateEdit.scope.matching(page.filter(({ names }) => names.length > 0));
       const chosen = matching.map(withVoidedStates);
-      await tally(amendment, chosen, result);
-      if (!dryRun && chosen.length > 0) await save(amendment, chosen);
+      await tally(stateEdit, chosen, result);
+      if (!dryRun && chosen.length > 0) await save(stateEdit, chosen);
       done += page.length;
-      onProgress?.(done, Math.max(done, amendment.store.rows.estimate));
+      onProgress?.(done, Math.max(done, stateEdit.store.rows.estimate));
     }
     return result;
   });
 }
 
 /** The rows, and then the records that have only ever failed and so have none. */
-async function* storedNodes({ store, scope }: Amendment): AsyncGenerator<NodeToReset[]> {
+async function* storedNodes({ store, scope }: StateEdit): AsyncGenerator<NodeToReset[]> {
   const failures = new Map(store.failures.list().map((failure) => [rowKey(idOf(failure)), failure]));
   const node = (id: NodeId, row?: InstanceRow): NodeToReset => {
     const failure = failures.get(rowKey(id));
@@ -78,18 +78,18 @@ function withVoidedStates(node: NodeToReset): NodeToReset {
   return { ...node, states: { ...node.states, ...changed }, failure: hasFailed ? failure : undefined };
 }
 
-async function tally(amendment: Amendment, chosen: NodeToReset[], result: NarrowedReset): Promise<void> {
+async function tally(stateEdit: StateEdit, chosen: NodeToReset[], result: NarrowedReset): Promise<void> {
   const ids = chosen.map(({ id }) => id);
-  const snapshots = await readSnapshots(amendment.call.cdf(), amendment.pipeline.plan, ids, "outline");
+  const snapshots = await readSnapshots(stateEdit.call.cdf(), stateEdit.pipeline.plan, ids, "outline");
   for (const { id, states, names, failure } of chosen) {
     result.nodes++;
     if (failure) result.failuresRevived++;
-    for (const name of names) result.properties[prospectOf(amendment, snapshots.get(nodeName(id)), states, name)]++;
+    for (const name of names) result.properties[nextStepFor(stateEdit, snapshots.get(nodeName(id)), states, name)]++;
   }
 }
 
-function prospectOf(
-  { context }: Amendment,
+function nextStepFor(
+  { context }: StateEdit,
   snapshot: Snapshot | undefined,
   states: PropertyStates,
   name: string,
@@ -103,7 +103,7 @@ function prospectOf(
 }
 
 /** The cursor goes back first, so that a kill cannot leave a voided row behind it. */
-async function save({ call, store, renew }: Amendment, chosen: NodeToReset[]): Promise<void> {
+async function save({ call, store, renew }: StateEdit, chosen: NodeToReset[]): Promise<void> {
   const cdf = call.cdf("committing");
   await renew((metadata) => rescanning(metadata, cdf.serverNow()));
   await store.rows.write(

@@ -17,7 +17,7 @@ export const STORE_IS_OFF =
   "Turn it on to have them.";
 
 /** A pipeline and its state, as the next call would find them. */
-export interface Inspection {
+export interface PipelineState {
   pipeline: Pipeline;
   store: Store & { stored: MetadataRows };
   context: RunContext;
@@ -47,14 +47,14 @@ async function withModelOfCalls(call: Call, config: Config): Promise<Config> {
 }
 
 /** Writes nothing, takes no lease and needs no model key. */
-export async function inspect(call: Call): Promise<Inspection> {
+export async function readPipelineState(call: Call): Promise<PipelineState> {
   const pipeline = await strictPipeline(call);
   const store = await viewStore(call, pipeline);
   return { pipeline, store, context: contextOf(call, pipeline, store) };
 }
 
 /** Why the next call will begin a new generation, if it will. */
-export function comingReset({ stored, metadata }: Inspection["store"]): string | null {
+export function comingReset({ stored, metadata }: PipelineState["store"]): string | null {
   const generation = stored.metadata?.generation;
   return generation && generation !== metadata.generation ? metadata.reset_reason : null;
 }

@@ -10,11 +10,11 @@ import type { Call } from "../../../run/call.js";
 import type { InstanceRow } from "../../state/row-codec.js";
 import { type InstanceRows, isSound } from "../../state/rows.js";
 import { rowKey } from "../../state/tables.js";
-import type { Views } from "../inspection.js";
+import type { Views } from "../pipeline-state.js";
 import { type Condition, holds, parseCondition } from "./conditions.js";
 
 /** Any of the nodes, any of the properties, and all of the conditions. An empty list narrows nothing. */
-export interface Narrowing {
+export interface ScopeOptions {
   nodes?: NodeId[];
   /** By their names in the config, or those of their targets. */
   properties?: string[];
@@ -34,7 +34,7 @@ export class NarrowedScope {
     private readonly call: Call,
     private readonly plan: Plan,
     views: Views,
-    { nodes = [], properties = [], where = [] }: Narrowing,
+    { nodes = [], properties = [], where = [] }: ScopeOptions,
   ) {
     this.nodeKeys = new Set(nodes.map(rowKey));
     this.properties = properties;

@@ -7,21 +7,28 @@ import { emptyMetadata, FORMAT_VERSION, type Metadata } from "../../state/metada
 import { InstanceRows } from "../../state/rows.js";
 import type { Store } from "../../state/store.js";
 import type { StateTables } from "../../state/tables.js";
-import { comingReset, type Inspection, STORE_IS_OFF, strictPipeline, type Views, viewsOf } from "../inspection.js";
+import {
+  comingReset,
+  type PipelineState,
+  STORE_IS_OFF,
+  strictPipeline,
+  type Views,
+  viewsOf,
+} from "../pipeline-state.js";
 import type { StateLocation } from "../states.js";
-import { NarrowedScope, type Narrowing } from "./scope.js";
+import { NarrowedScope, type ScopeOptions } from "./scope.js";
 
 /** Short, and renewed as the work goes on, so that a killed command does not keep calls out for long. */
 const LEASE_MS = 5 * 60_000;
 
-export interface AmendRequest extends Narrowing, StateLocation {
+export interface StateEditRequest extends ScopeOptions, StateLocation {
   dryRun?: boolean;
   /** Instance rows looked at so far, and about how many there are. */
   onProgress?: (done: number, total: number) => void;
 }
 
 /** What a command that changes instance rows works with. The store is as stored, not as the next call would make it. */
-export interface Amendment extends Omit<Inspection, "store"> {
+export interface StateEdit extends Omit<PipelineState, "store"> {
   call: Call;
   views: Views;
   store: Store;
@@ -33,15 +40,19 @@ export interface Amendment extends Omit<Inspection, "store"> {
 }
 
 /** Runs `work` under the lease. A dry run takes none. Unlike a call, it leaves a pending reset pending. */
-export async function amend<T>(call: Call, request: AmendRequest, work: (given: Amendment) => Promise<T>): Promise<T> {
+export async function editState<T>(
+  call: Call,
+  request: StateEditRequest,
+  work: (given: StateEdit) => Promise<T>,
+): Promise<T> {
   const pipeline = await strictPipeline(call);
   const { tables, metadataStore } = metadataStoreFor(call, pipeline);
   if (!tables.isOn) throw new ExtractorError(STORE_IS_OFF);
-  checkPlace(call, pipeline, request);
+  checkLocation(call, pipeline, request);
   const views = await viewsOf(call, pipeline.config);
   const scope = new NarrowedScope(call, pipeline.plan, views, request);
   const metadata = await ourMetadata(call, tables, (await metadataStore.read(call.cdf())).metadata);
-  const begin = async (renew: Amendment["renew"]): Promise<T> => {
+  const begin = async (renew: StateEdit["renew"]): Promise<T> => {
     const next = await viewStore(call, pipeline);
     const store = { ...next, metadata, rows: new InstanceRows(tables, metadata) };
     await scope.checkProperties(store.rows);
@@ -63,9 +74,9 @@ export async function amend<T>(call: Call, request: AmendRequest, work: (given: 
   }
 }
 
-function checkPlace(call: Call, { config }: Pipeline, place: StateLocation): void {
+function checkLocation(call: Call, { config }: Pipeline, location: StateLocation): void {
   const { rawDatabase, rawTable } = config.stateStore;
-  if ((place.database ?? rawDatabase) === rawDatabase && (place.table ?? rawTable) === rawTable) return;
+  if ((location.database ?? rawDatabase) === rawDatabase && (location.table ?? rawTable) === rawTable) return;
   throw new ExtractorError(
     `Narrowing needs the config of the table's pipeline, and ${call.pipelineId} keeps its state in ` +
       `${rawDatabase}/${rawTable}. Name the owner with --pipeline; "state list" shows it.`,

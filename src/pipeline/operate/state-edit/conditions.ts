@@ -11,7 +11,7 @@ import type { PropertyStates } from "../../../extract/merge/property-state.js";
 import type { Plan } from "../../../extract/plan/plan.js";
 import { storageId } from "../../../extract/plan/writability.js";
 import { coerce, isTextual } from "../../../extract/values/coerce.js";
-import type { Views } from "../inspection.js";
+import type { Views } from "../pipeline-state.js";
 
 /** One `--where PROP=VALUE`, resolved against the views. */
 export interface Condition {
