@@ -7,7 +7,7 @@ import { BULK, deploy, load, SITES, workOrder } from "./plant.js";
 import { REVIEW_CASES } from "./review.js";
 import { MODEL_MS } from "./stage.js";
 import { atLeast, atMost, count, holds, percent, perSecond, under } from "./targets.js";
-import { TEACHING_CASES } from "./training.js";
+import { TRAINING_CASES } from "./training.js";
 
 /*
  * A case returns its `run` and the `verdicts` on it. `states` names the kept projects that it opens, and `needs` the
@@ -237,7 +237,7 @@ export const CASES = {
     },
   },
   ...GRAPH_CASES,
-  ...TEACHING_CASES,
+  ...TRAINING_CASES,
   ...EXTRACT_CASES,
   ...EXPORT_CASES,
   ...REVIEW_CASES,

@@ -17,7 +17,7 @@ export function shuffled(items, seed) {
   return lots.sort((a, b) => a.lot - b.lot).map(({ item }) => item);
 }
 
-export function taught(shape, examples) {
+export function trainedOn(shape, examples) {
   const learned = fitted([{ name: "it", shape, examples }]);
   const property = learned.properties.get("it");
   const heldOut = property.heldOut();

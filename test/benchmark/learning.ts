@@ -5,7 +5,7 @@ import { Command } from "commander";
 import { parse } from "csv-parse/sync";
 import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
 import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
-import { calibratedWith, coded, mean, scriptedModel, shuffled, taught, timed, written } from "./learning-trials.js";
+import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 
 const CASES = { small, spans, narratives, noise, models, cap, draws };
@@ -55,7 +55,7 @@ function small() {
     ["maintie", "activityType", 0.88],
     ["pipeline_incidents", "cause", 0.67],
   ]) {
-    const { heldOut } = taught("class", examplesOf(file, column));
+    const { heldOut } = trainedOn("class", examplesOf(file, column));
     const labels = heldOut.map(({ label }) => label);
     const theirs = scikitLearn(heldOut);
     const verdict = atLeast(floor, mean(heldOut.map(({ learner }) => learner.right)), share, "right");
@@ -64,32 +64,32 @@ function small() {
 }
 
 function spans() {
-  const { heldOut } = taught("texts", examplesOf("maintie", "physicalObjects", JSON.parse));
+  const { heldOut } = trainedOn("texts", examplesOf("maintie", "physicalObjects", JSON.parse));
   const found = heldOut.map(({ label, learner }) => label.filter((item) => learner.value?.includes(item)).length);
   const sizes = heldOut.map(({ label, learner }) => label.length + (learner.value?.length ?? 0));
   print("physicalObjects, cross-validated", atLeast(0.78, (2 * mean(found)) / mean(sizes), share, "F1"));
 }
 
 function narratives() {
-  const [teaching, unseen] = [injuries().slice(0, 10_000), injuries().slice(-2000)];
-  const { result: lesson, seconds } = timed(() => taught("class", teaching));
-  const coding = timed(() => coded(lesson, unseen));
-  const theirs = scikitLearn(lesson.heldOut, unseen);
+  const [examples, unseen] = [injuries().slice(0, 10_000), injuries().slice(-2000)];
+  const { result: trained, seconds } = timed(() => trainedOn("class", examples));
+  const coding = timed(() => coded(trained, unseen));
+  const theirs = scikitLearn(trained.heldOut, unseen);
   const labels = unseen.map(({ value }) => value);
   const right = mean(coding.result.map(({ right }) => right));
   print(
-    "bodyPart, 10,000 taught",
+    "bodyPart, 10,000 labels",
     atLeast(0.76, right, share, "right"),
     theirs && share(shareRight(theirs.unseen, labels)),
   );
-  const passed = written(lesson.calibration, coding.result, 0.9);
+  const passed = written(trained.calibration, coding.result, 0.9);
   print("Written under minAccuracy 0.9", atLeast(0.67, passed.share, share, ""));
   print("Of those, right", atLeast(0.89, passed.right, share, ""));
   print("Mean confidence, off by", atMost(0.03, Math.abs(passed.confidence - passed.right), share, ""));
   const speed = theirs ? atMost(theirs.seconds, seconds, tenths, "s") : { measured: tenths(seconds) };
   print("CPU to train on and calibrate: 6 fits", speed, theirs && tenths(theirs.seconds));
   print("Records coded in a CPU second", atLeast(5000, unseen.length / coding.seconds, count, ""));
-  const { property } = lesson;
+  const { property } = trained;
   const quoting = timed(() => unseen.map(({ text }) => property.reasons(text, property.answer(text).value)));
   print("The same, with evidence", { measured: count(unseen.length / quoting.seconds) });
 }
@@ -101,8 +101,8 @@ function noise() {
       const others = shuffled(examples, isCopied ? 0 : copy);
       return examples.map((own, row) => ({ ...own, id: `${own.id}-${copy}`, value: others[row].value }));
     });
-    const lesson = taught("class", copies);
-    const passed = written(lesson.calibration, coded(lesson, isCopied ? unseen : [...unseen, ...examples]), 0.9);
+    const trained = trainedOn("class", copies);
+    const passed = written(trained.calibration, coded(trained, isCopied ? unseen : [...unseen, ...examples]), 0.9);
     print(
       `Shuffled labels, three repeats ${isCopied ? "coded alike" : "coded apart"}`,
       atMost(0.02, passed.share, share, "written"),
@@ -111,13 +111,13 @@ function noise() {
 }
 
 function models() {
-  const [teaching, unseen] = [injuries().slice(0, 2000), injuries().slice(-2000)];
-  const lesson = taught("class", teaching);
-  const alone = mean(coded(lesson, unseen).map(({ right }) => right));
-  print("bodyPart, 2,000 taught", { measured: share(alone) });
+  const [labels, unseen] = [injuries().slice(0, 2000), injuries().slice(-2000)];
+  const trained = trainedOn("class", labels);
+  const alone = mean(coded(trained, unseen).map(({ right }) => right));
+  print("bodyPart, 2,000 labels", { measured: share(alone) });
   for (const accuracy of [0.2, 0.88]) {
-    const model = scriptedModel(accuracy, teaching, 1);
-    const decisions = coded({ ...lesson, calibration: calibratedWith(model, lesson) }, unseen, model);
+    const model = scriptedModel(accuracy, labels, 1);
+    const decisions = coded({ ...trained, calibration: calibratedWith(model, trained) }, unseen, model);
     const floor = accuracy < alone ? alone - 0.02 : accuracy;
     print(
       `With a model that is ${accuracy} right`,
@@ -169,9 +169,9 @@ function draws() {
   const examples = injuries().map((own) => ({ ...own, value: common.test(own.value) ? own.value : "OTHER" }));
   const [pool, unseen] = [examples.slice(0, 8000), examples.slice(8000, 10_000)];
   const outcomes = Array.from({ length: 200 }, (_, seed) => {
-    const lesson = taught("class", shuffled(pool, seed).slice(0, 300));
-    const decisions = coded(lesson, unseen);
-    return [0.85, 0.9].map((accuracy) => written(lesson.calibration, decisions, accuracy));
+    const trained = trainedOn("class", shuffled(pool, seed).slice(0, 300));
+    const decisions = coded(trained, unseen);
+    return [0.85, 0.9].map((accuracy) => written(trained.calibration, decisions, accuracy));
   });
   [0.85, 0.9].forEach((accuracy, at) => {
     const misses = outcomes.filter((own) => own[at].right < accuracy).length;

@@ -34,14 +34,14 @@ export async function codedView(bench, size, nth, minAccuracy = 0.9) {
   };
 }
 
-export const TEACHING_CASES = {
+export const TRAINING_CASES = {
   "teach-large": {
     title: "The first call on 500,000 nodes, of which people have coded 100,000",
     async measure(bench) {
       const run = await (await codedView(bench, 500_000 * bench.scale, 5)).measure();
       const [{ learning }] = run.calls;
       const verdicts = [
-        holds(learning?.[0].coded === 100_000 * bench.scale && run.written > 0, "taught in the first call"),
+        holds(learning?.[0].coded === 100_000 * bench.scale && run.written > 0, "trained in the first call"),
         under(512, run.megabytes, count, "MB"),
         atMost(540, run.seconds, count, "s"),
       ];
@@ -62,7 +62,7 @@ export const TEACHING_CASES = {
         atMost(40, run.requests, count, "requests for the new record"),
         holds(taughtAt(run) === taughtAt(first), "taught only once"),
       ];
-      return { run, note: `teaching took ${first.seconds.toFixed(1)} s`, verdicts };
+      return { run, note: `training took ${first.seconds.toFixed(1)} s`, verdicts };
     },
   },
 };

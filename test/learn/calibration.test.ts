@@ -162,19 +162,19 @@ describe("labels that have nothing to do with their texts", () => {
   const shareWritten = ({ property, calibration }, records) =>
     mean(records.map(({ text }) => isWritten(calibration, property.answer(text))));
 
-  it("vouch for nothing when repeats are coded apart", () => {
-    const taught = calibrated(
+  it("pass nothing when repeats are coded apart", () => {
+    const trained = calibrated(
       "class",
       thrice(() => [anyFault(), anyFault(), anyFault()]),
     );
-    expect(shareWritten(taught, [...orders(150), ...orders(150, 2)])).toBe(0);
+    expect(shareWritten(trained, [...orders(150), ...orders(150, 2)])).toBe(0);
   });
 
-  it("vouch only for texts that were coded alike when repeats share a label", () => {
+  it("pass only texts that were coded alike when repeats share a label", () => {
     const disputed = ["Leak", "Leak", "Heat"].map((value, copy) => example(copy, "Disputed", value));
-    const taught = calibrated("class", [...thrice(() => Array(3).fill(anyFault())), ...disputed]);
-    expect(shareWritten(taught, [...orders(150, 2), ...disputed])).toBe(0);
-    expect(shareWritten(taught, orders(150))).toBe(1);
+    const trained = calibrated("class", [...thrice(() => Array(3).fill(anyFault())), ...disputed]);
+    expect(shareWritten(trained, [...orders(150, 2), ...disputed])).toBe(0);
+    expect(shareWritten(trained, orders(150))).toBe(1);
   });
 });
 

@@ -40,7 +40,7 @@ describe("with no model", () => {
     expect(world.table("_runs")[result.runId]).toMatchObject({ learned: 30, held: 0 });
   });
 
-  test("an idle call makes at most 18 requests, and a new record at most 40, with no teaching", async () => {
+  test("an idle call makes at most 18 requests, and a new record at most 40, with no training", async () => {
     const { world } = await trainedWorld({ property: { minAccuracy: 0.9 } });
     expect(world.hasTrained).toBe(true);
     await world.later().call();
@@ -492,13 +492,12 @@ describe("the trained model", () => {
       world.putRow(`${row.instance_space}:old-${n}`, { ...row, instance_external_id: `old-${n}` });
     }
     world.intercept = async (request, send) => {
-      if (request.path.endsWith("extraction_state/rows") && request.query.get("limit") === "2000") {
+      if (request.query.get("columns") === "instance_space,instance_external_id,properties") {
         await world.clock.sleep(20_000);
       }
       return send();
     };
     world.add("more", 20, { into: "mode" });
-    world.clock.advance(DAY_MS);
     const results = [];
     do results.push(await world.later().call({ maxRuntimeSeconds: 60 }));
     while (results.at(-1).isTeaching && results.length < 6);
@@ -541,7 +540,7 @@ describe("the trained model", () => {
     expect(world.requests.filter(({ path }) => path.includes("_learning"))).toEqual([]);
   });
 
-  test("stays whole through a kill while it is replaced, and is taught again if damaged", async () => {
+  test("stays whole through a kill while it is replaced, and is trained again if damaged", async () => {
     const { world } = await trainedWorld();
     const { lesson } = world.table()._learning;
     world.add("more", 20, { into: "mode" });

@@ -71,7 +71,7 @@ describe("_metadata", () => {
     await world.later().call({ resetState: true });
     const time = expect.stringMatching(/^2026-03-02T08:.*Z$/);
     expect(world.metadata()).toMatchObject({
-      format_version: 1,
+      format_version: 2,
       pipeline: PIPELINE,
       config_version: "v1",
       run_count: 2,
@@ -196,7 +196,7 @@ describe("taking over from the Python module", () => {
     await world.call();
     expect(world.model.asked.toSorted()).toEqual(["edited", "failed", "lastEpoch", "unreached"]);
     expect(world.metadata()).toMatchObject({
-      format_version: 1,
+      format_version: 2,
       total_processed: 44,
       epoch_start: expect.any(String),
       last_updated: expect.any(String),

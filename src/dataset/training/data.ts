@@ -15,8 +15,14 @@ export interface TrainingData {
    */
   readonly version?: { basis: string; generation: string };
   learnables(): Promise<Learnable[]>;
-  /** The records with a value to learn from: all of them, or those after a position that an earlier batch gave. */
-  labelled(from?: Position): AsyncIterable<{ records: LabelledRecord[]; position?: Position }>;
+  /**
+   * The records with a value to learn from: all of them, or those after a position that an earlier batch gave. With
+   * `hashesOnly`, a record that has a `textHash` may leave out texts that are costly to read.
+   */
+  labelled(
+    from?: Position,
+    options?: { hashesOnly: boolean },
+  ): AsyncIterable<{ records: LabelledRecord[]; position?: Position }>;
   /** The redacted inputs as they are now, by id. A record that is gone is absent. */
   texts(ids: string[]): Promise<Map<string, Input[]>>;
   /** Every stored review decision, including those taken back. */
@@ -39,6 +45,8 @@ export interface LabelledRecord {
   id: string;
   /** Redacted. */
   inputs: Input[];
+  /** Changes whenever the inputs do. */
+  textHash?: string;
   /** Higher is more recent: a time, or a row's number. */
   recency: number;
   values: FoundValue[];

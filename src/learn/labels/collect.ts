@@ -21,6 +21,8 @@ const UNFIT_LISTED = 5;
 
 type Saved = { known: Uint8Array; counts: Record<string, LabelCounts>; samples: Record<string, SampleState> };
 
+const keyOf = (property: string, id: string): string => `${property}\n${id}`;
+
 /** Turns records into training sets, in bounded memory. It alone decides which values train, and which also measure. */
 export class LabelCollector {
   /** By property name. */
@@ -78,6 +80,10 @@ export class LabelCollector {
     return this.chosenIn(record).some(({ key, print }) => this.known.get(key) !== print);
   }
 
+  has(id: string): boolean {
+    return this.learnables.some(({ rule }) => this.known.get(keyOf(rule.name, id)) !== undefined);
+  }
+
   /** Examples that came from a saved state have an empty text. */
   trainingSets(): TrainingSet[] {
     return this.learnables.map(({ rule: { name }, field }) => ({
@@ -87,14 +93,14 @@ export class LabelCollector {
     }));
   }
 
-  private chosenIn({ id, inputs, values }: LabelledRecord) {
+  private chosenIn({ id, inputs, textHash, values }: LabelledRecord) {
     const text = recordText(inputs, this.guidance);
     return this.learnables.flatMap((learnable) => {
       const { name } = learnable.rule;
       const found = strongest(values.filter(({ property }) => property === name));
       if (!found) return [];
-      const print = fingerprint(JSON.stringify([text, found.value, found.author]));
-      return { learnable, found, text, key: `${name}\n${id}`, print };
+      const print = fingerprint(JSON.stringify([textHash ?? text, found.value, found.author]));
+      return { learnable, found, text, key: keyOf(name, id), print };
     });
   }
 

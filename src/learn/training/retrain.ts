@@ -10,6 +10,7 @@ import type { TrainingData, UnfitLabel } from "../../dataset/training/data.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { LabelCollector } from "../labels/collect.js";
+import { LABEL_CAP } from "../labels/sample.js";
 import { fit } from "../learners/fit.js";
 import { inHashOrder } from "../learners/random.js";
 import type { TrainedModel } from "../learners/trained-model.js";
@@ -19,7 +20,7 @@ import type { LastTraining, Outcomes, TrainingState, Unfinished } from "./state.
 
 /** Training again pays once this share of the labels has changed. */
 const CHANGED_SHARE = 0.02;
-/** Only a full reading notices deleted records, cleared labels and changed related texts. */
+/** Only a full reading notices deleted records and cleared labels. */
 const READ_ALL_EVERY_MS = 24 * 3_600_000;
 /** With files among the inputs, a model keeps only features that this many texts share, so no file can be read from it. */
 const MIN_TEXTS_WITH_FILES = 2;
@@ -64,7 +65,7 @@ export interface Retrained {
 
 /** While `wantsLabels`, because too few keep values from being written, one new label is enough. */
 export async function isRetrainingDue(context: TrainingContext, wantsLabels: boolean): Promise<boolean> {
-  const { data, plan, state, decisions, host } = context;
+  const { data, state, decisions, host } = context;
   const { last } = state;
   if (!last?.position || state.now.unfinished) return true;
   if (Math.abs(host.clock.now() - last.readMs) > READ_ALL_EVERY_MS) return true;
@@ -79,9 +80,9 @@ export async function isRetrainingDue(context: TrainingContext, wantsLabels: boo
   let known: LabelCollector | undefined;
   let searched: LastTraining | undefined;
   try {
-    for await (const { records, position } of data.labelled(last.position)) {
+    for await (const { records, position } of data.labelled(last.position, { hashesOnly: true })) {
       for (const record of records.filter(({ values }) => values.length > 0)) {
-        known ??= LabelCollector.load(await data.learnables(), plan.guidance, await state.store.blob("labels"));
+        known ??= await storedLabels(context);
         if (!known) return true;
         if (known.isNew(record)) changed.add(fingerprint(record.id));
       }
@@ -98,12 +99,30 @@ export async function isRetrainingDue(context: TrainingContext, wantsLabels: boo
   return false;
 }
 
+/** Gives a function that counts those of some records that have a label towards the next training. */
+export function changeCounter(context: Omit<TrainingContext, "host">): (ids: string[]) => Promise<void> {
+  const { state } = context;
+  let loading: Promise<LabelCollector | undefined> | undefined;
+  return async (ids) => {
+    loading ??= storedLabels(context);
+    const known = await loading;
+    const { last } = state;
+    if (!last || last.changed.length > LABEL_CAP.labels * CHANGED_SHARE) return;
+    const changed = [...new Set([...last.changed, ...ids.filter((id) => known?.has(id)).map(fingerprint)])];
+    if (changed.length > last.changed.length) await state.update({ lesson: { ...last, changed } });
+  };
+}
+
+async function storedLabels({ data, plan, state }: Omit<TrainingContext, "host">): Promise<LabelCollector | undefined> {
+  return LabelCollector.load(await data.learnables(), plan.guidance, await state.store.blob("labels"));
+}
+
 /** Reads all labels, and fits a model unless they are those of the stored one. */
 export async function retrain(context: TrainingContext): Promise<Retrained> {
   const { data, plan, state, decisions, host } = context;
   const learnables = await data.learnables();
   const earlier = state.now.unfinished;
-  const resumed = earlier && LabelCollector.load(learnables, plan.guidance, await state.store.blob("labels"));
+  const resumed = earlier && (await storedLabels(context));
   const collector = resumed ?? new LabelCollector(learnables, plan.guidance);
   const start = { ...data.version, readMs: host.clock.now(), decisions: signatureOfDecisions(decisions), attempts: 0 };
   const work: Unfinished = resumed ? { ...earlier } : start;

@@ -12,7 +12,7 @@ import { passes, type Threshold } from "../calibration/threshold.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import { Examples, textReader } from "./examples.js";
 import { type CalibratedModel, LearningPredictor } from "./learning-predictor.js";
-import type { TrainingContext } from "./retrain.js";
+import { changeCounter, type TrainingContext } from "./retrain.js";
 import { auditAlert, type LearningSummary, summaryOf } from "./summary.js";
 
 /** A learner's answer takes no time, so only many records at once fill a commit. */
@@ -38,6 +38,8 @@ export class TrainedPredictor implements Predictor {
   readonly summaries: LearningSummary[];
   readonly alerts: string[];
   readonly policy: ThresholdPolicy;
+  /** Takes the ids of records whose text may have changed in a way that the Dataset's positions do not show. */
+  readonly countChanges: (ids: string[]) => Promise<void>;
   private predictor?: Promise<LearningPredictor>;
 
   /** `openChecks` are the coded records that a dry run would have asked the model about. */
@@ -50,6 +52,7 @@ export class TrainedPredictor implements Predictor {
     const { plan, state, decisions } = context;
     const { measured, lesson: last } = state.now;
     const rules = plan.rules.filter(({ learning }) => learning);
+    this.countChanges = changeCounter(context);
     this.unaudited = measured?.calibrations ?? {};
     this.calibrations = audited(this.unaudited, auditsIn(decisions, rules));
     for (const rule of rules) {

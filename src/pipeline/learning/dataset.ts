@@ -9,6 +9,7 @@ import { type NodeReview, standing } from "../../extract/merge/review.js";
 import type { LabelPlace, Rule, Snapshot } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import { isTooDeep, storyText } from "../../extract/plan/snapshot.js";
+import type { Depth } from "../../extract/related/related.js";
 import type { Input } from "../../extract/values/types.js";
 import { LABEL_CAP, UNFIT_REMEDY } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
@@ -63,7 +64,10 @@ export class ViewDataset implements Dataset {
     return Promise.all(this.rules.map(async (rule) => ({ rule, ...(await this.lookups.of(rule)) })));
   }
 
-  async *labelled(from: ViewPosition = {}): AsyncGenerator<{ records: LabelledRecord[]; position: ViewPosition }> {
+  async *labelled(
+    from: ViewPosition = {},
+    { hashesOnly } = { hashesOnly: false },
+  ): AsyncGenerator<{ records: LabelledRecord[]; position: ViewPosition }> {
     const { config, plan } = this.pipeline;
     const { hasDecisions } = from;
     const cdf = this.call.cdf();
@@ -75,7 +79,7 @@ export class ViewDataset implements Dataset {
       await this.authors.load(cdf, all);
       for (const batch of batches) {
         position = { ...batch.position, hasDecisions };
-        yield { records: await this.recordsOf(batch.nodes), position };
+        yield { records: await this.recordsOf(batch.nodes, hashesOnly ? "outline" : "whole"), position };
         this.call.budget.asking.throwIfOver();
       }
     }
@@ -115,15 +119,16 @@ export class ViewDataset implements Dataset {
   }
 
   /** Texts are read only for the nodes that have a person's value. */
-  private async recordsOf(nodes: Node[]): Promise<LabelledRecord[]> {
+  private async recordsOf(nodes: Node[], depth: Depth): Promise<LabelledRecord[]> {
     const { plan } = this.pipeline;
     const values = nodes.map((node) => this.rules.flatMap((rule) => this.valuesOf(node, rule)));
     const labelled = nodes.filter((_, index) => values[index]?.some(({ author }) => author !== "unknown"));
-    const stories = await plan.related.whole(this.call.cdf(), labelled);
-    const inputs = new Map(stories.map((story) => [nodeName(story), storyText(plan, story).inputs]));
+    const stories = await plan.related[depth](this.call.cdf(), labelled);
+    const texts = new Map(stories.map((story) => [nodeName(story), storyText(plan, story)]));
     return nodes.map((node, index) => ({
       id: nodeName(node),
-      inputs: inputs.get(nodeName(node)) ?? [],
+      inputs: texts.get(nodeName(node))?.inputs ?? [],
+      textHash: texts.get(nodeName(node))?.textHash,
       recency: node.lastUpdatedTime,
       values: values[index] ?? [],
     }));

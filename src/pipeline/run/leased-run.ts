@@ -76,6 +76,7 @@ async function learn(
       progress.isTraining = true;
     },
   });
+  progress.scan.changed.onRelatedChange = progress.trained?.countChanges;
   validity.policy = progress.trained?.policy;
   const judgement = judgementFor(progress.scan.judgement, validity.policy);
   if (judgement === progress.scan.judgement) return;

@@ -19,6 +19,8 @@ const EXPIRED =
 /** The records whose text may have changed since the cursor: by themselves, through a relation, or in a file. */
 export class ChangedRecords {
   readonly waiting: Waiting;
+  /** Gets the name of each record whose related texts may have changed, before a cursor can pass it. */
+  onRelatedChange?: (names: string[]) => Promise<void>;
   private readonly links: Links;
   private readonly watches: Watch[];
   private readonly start: Position;
@@ -55,7 +57,7 @@ export class ChangedRecords {
   private async *all(): Feed {
     const { cdf, plan } = this.context;
     for (const ids of chunks(plan.related.hasFiles ? await this.waiting.list(cdf()) : [], RECORDS_AT_ONCE)) {
-      const nodes = await matchingNodes(this.context.cdf(), this.context.plan.selection, ids);
+      const nodes = await this.broughtBack(ids);
       yield [
         { nodes, position: this.start, oldestMs: cdf().serverNow(), onSettled: () => this.waiting.markProcessed(ids) },
       ];
@@ -104,8 +106,13 @@ export class ChangedRecords {
     const ids = new Map<string, NodeId>([...each.flat(), ...former].map((id) => [nodeName(id), id]));
     const oldestMs = Math.min(...changed.map(({ lastUpdatedTime }) => lastUpdatedTime));
     for (const part of chunks([...ids.values()], RECORDS_AT_ONCE)) {
-      yield [{ nodes: await matchingNodes(this.context.cdf(), this.context.plan.selection, part), position, oldestMs }];
+      yield [{ nodes: await this.broughtBack(part), position, oldestMs }];
     }
+  }
+
+  private async broughtBack(ids: NodeId[]): Promise<Node[]> {
+    await this.onRelatedChange?.(ids.map(nodeName));
+    return matchingNodes(this.context.cdf(), this.context.plan.selection, ids);
   }
 
   /** Watches the relations from now on, and reads the whole view for what came before. */

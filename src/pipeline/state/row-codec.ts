@@ -137,18 +137,6 @@ const storedRow = z.looseObject({
 
 export const ROW_COLUMNS = Object.keys(storedRow.shape);
 
-/** Format 1 has an answer's columns for every status. */
-const NO_ANSWER = {
-  value: null,
-  previous_value: null,
-  text_hash: "",
-  generation: "",
-  definition: "",
-  run_id: "",
-  model: "",
-  time: "",
-};
-
 export function decodeRow(table: string, key: string, columns: object): InstanceRow | DamagedRow {
   const { data, error } = storedRow.safeParse(columns);
   if (data && !isKeyOf(key, { space: data.instance_space, externalId: data.instance_external_id })) {
@@ -221,7 +209,7 @@ function seenInOlderRow(stored: StoredState): Json[] {
 function encodeState(state: PropertyState): StoredState {
   const { target } = state;
   const answer = answerIn(state);
-  const { value, ...details } = answer ?? NO_ANSWER;
+  const { value, ...details } = answer ?? { value: undefined };
   return {
     status: state.status,
     target_property: target.property,
@@ -238,7 +226,7 @@ function encodeState(state: PropertyState): StoredState {
     last_value: value,
     ...details,
     evidence: answer?.evidence?.map((found) => ({ ...found, quote: "" })),
-  };
+  } as StoredState;
 }
 
 const unlessEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);

@@ -5,7 +5,7 @@ const EXAMPLE = /^\{"text":.*"values":\{.*\}\}$/gm;
 /** The fewest checks whose one-sided 95% bound can reach an accuracy. */
 const fewestChecks = (accuracy) => Math.ceil(Math.log(0.05) / Math.log(accuracy));
 
-/** Promises 7 and 8: what teaches, scores and vouches is held against what people have said. */
+/** Promises 7 and 8: what trains, scores and passes the threshold is held against what people have said. */
 export class Labels {
   audits = new Set();
   #scored = new Set();
@@ -35,7 +35,7 @@ export class Labels {
   }
 
   /** An answer is on its way to the target. Each text is scored once. */
-  vouched(order, { last_value, text_hash }) {
+  passed(order, { last_value, text_hash }) {
     const { minAccuracy } = this.scenario;
     if (!minAccuracy) return;
     const checks = this.#mostCoded() + this.audits.size;

@@ -20,7 +20,7 @@ export class LearningOracle {
   }
 
   began(call) {
-    call.seen = { requestCount: 0, nodesRead: 0, modelCallCount: 0, answered: [], vouched: [], seenWith: new Map() };
+    call.seen = { requestCount: 0, nodesRead: 0, modelCallCount: 0, answered: [], passed: [], seenWith: new Map() };
     call.seen.isMeasuring = true;
   }
 
@@ -74,6 +74,8 @@ export class LearningOracle {
     if (level !== "DEBUG") this.journal.say(() => `${call.name} logs ${level} ${message}`);
     if (level !== "DEBUG") this.#checkPrivacy("a log", message);
     if (/^(Reading people's labels|Training on)/.test(message)) seen.isReading = message.startsWith("Reading");
+    // The daily clean-up reads the failures before the checks are asked.
+    if (message.startsWith("Measuring the model")) seen.isMeasuring = true;
     if (message.startsWith("Training on")) seen.hasTrained = true;
     if (plan.interruptAtLog && message.startsWith(plan.interruptAtLog)) call.interrupt();
   }
@@ -88,8 +90,8 @@ export class LearningOracle {
     const [summary] = result.learning ?? [];
     if (!summary) return;
     this.labels.counted(summary);
-    const isVouched = (confidence) => summary.minAccuracy === null || confidence >= (summary.threshold ?? Infinity);
-    const doubted = call.seen.vouched.filter((confidence) => !isVouched(confidence));
+    const passes = (confidence) => summary.minAccuracy === null || confidence >= (summary.threshold ?? Infinity);
+    const doubted = call.seen.passed.filter((confidence) => !passes(confidence));
     this.journal.check(
       "nothing-under-the-threshold",
       doubted.length === 0,
@@ -144,8 +146,8 @@ export class LearningOracle {
     call.seen.hasReleased ||= isSameAnswer;
     if (order.everCoded?.has(state.last_value) && state.model.endsWith("own-label"))
       return this.journal.count("own-label");
-    call.seen.vouched.push(state.confidence);
-    this.labels.vouched(order, state);
+    call.seen.passed.push(state.confidence);
+    this.labels.passed(order, state);
   }
 
   /** A calibration is stored after all its checks. */

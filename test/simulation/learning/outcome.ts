@@ -32,7 +32,7 @@ function checkEmpty({ scenario, journal, world }, order, state, { threshold, min
   journal.check("held-values-are-released", isUnder, () => `${what()}, at the threshold ${threshold}`);
 }
 
-/** After a fresh teaching, every value that is plainly people's has taught, and nothing else. */
+/** After a fresh training, every value that is plainly people's has trained, and nothing else. */
 export function checkLabelCount({ plant, scenario, journal, people }, { labels }, warnings) {
   const labelOf = (order) => (scenario.learnFrom === "mode" ? people.valueOfTheirs(order) : order.fields.coded);
   const mayBeTheirs = ({ slots: { mode }, fields, isReviewed }) =>
@@ -43,5 +43,5 @@ export function checkLabelCount({ plant, scenario, journal, people }, { labels }
   const least = isUntraced ? 0 : plant.living.filter(isPlain).length;
   const most = plant.living.filter(mayBeTheirs).length;
   journal.check("learns-only-from-people", labels <= most, () => `${labels} labels, of ${most} from people`);
-  journal.check("labels-teach", labels >= least, () => `${labels} labels, of ${least} from people`);
+  journal.check("labels-train", labels >= least, () => `${labels} labels, of ${least} from people`);
 }

@@ -9,7 +9,7 @@ const PROVENANCE = { extraction: { provenanceProperty: "provenance" } };
 const CLEAR = { resetState: true, clearHistory: true };
 
 /** Forty coded records, and ten that the first call answers. */
-async function taught(property, { into = "mode", config } = {}) {
+async function trained(property, { into = "mode", config } = {}) {
   const world = new CodedWorld({ property, config });
   const coded = world.add("coded", 40, { into });
   const fresh = world.add("new", 10);
@@ -18,7 +18,7 @@ async function taught(property, { into = "mode", config } = {}) {
 }
 
 test("a confidence goes with the value that a person corrects or clears", async () => {
-  const { world } = await taught({ confidenceProperty: "sureness", protectManualEdits: true }, { config: PROVENANCE });
+  const { world } = await trained({ confidenceProperty: "sureness", protectManualEdits: true }, { config: PROVENANCE });
   const other = MODES.find((mode) => mode !== world.get("new-0").mode);
   world.put({ "new-0": { mode: other }, "new-1": { mode: null } });
   await world.later().call();
@@ -32,7 +32,7 @@ test("a confidence goes with the value that a person corrects or clears", async 
 });
 
 test("a confidence goes too where the call died between its write and the record of it", async () => {
-  const { world } = await taught({ confidenceProperty: "sureness" });
+  const { world } = await trained({ confidenceProperty: "sureness" });
   const [{ id, text }] = world.add("late", 1);
   await world.later().killAt(({ path }) => path === "/models/instances", { when: "after" });
   const mode = MODES.find((other) => other !== world.get(id).mode);
@@ -59,7 +59,7 @@ test.each([
     ],
     16,
   ],
-])("our values do not teach where the provenance comes %s a clearHistory", async (_when, steps, coded) => {
+])("our values do not train where the provenance comes %s a clearHistory", async (_when, steps, coded) => {
   const world = new CodedWorld({ property: { learnFrom: undefined } });
   world.useModel(1);
   world.add("new", 12);
@@ -75,14 +75,14 @@ test.each([
 });
 
 test("the history is kept when the provenance comes with the clearHistory", async () => {
-  const { world } = await taught({});
+  const { world } = await trained({});
   world.configure(PROVENANCE);
   const { learning, warnings } = await world.call(CLEAR);
   expect([learning[0].coded, warnings]).toEqual([40, [expect.stringContaining("its history is kept")]]);
 });
 
 test("a record that a person has coded in another property gets that value, and is not audited", async () => {
-  const { world, coded, result } = await taught({ learnFrom: "coded", minAccuracy: 0.99 }, { into: "coded" });
+  const { world, coded, result } = await trained({ learnFrom: "coded", minAccuracy: 0.99 }, { into: "coded" });
   expect([result.held, result.updated, world.shareRight(coded)]).toEqual([10, 40, 1]);
   world.put({ "new-0": { coded: "stuck" }, "new-1": { coded: "not allowed" } });
   await world.later().call();
@@ -91,7 +91,7 @@ test("a record that a person has coded in another property gets that value, and 
 });
 
 test("held values are written once nothing learns, through a kill", async () => {
-  const { world, fresh } = await taught({ minAccuracy: 0.99 });
+  const { world, fresh } = await trained({ minAccuracy: 0.99 });
   world.useModel(1);
   world.learn({ learnFrom: undefined });
   await world.killAt(({ path }) => path === "/models/instances");
@@ -100,7 +100,7 @@ test("held values are written once nothing learns, through a kill", async () => 
 });
 
 test("other people's columns outlast a release, a narrowed reset and an undo", async () => {
-  const { world } = await taught({ minAccuracy: 0.99 });
+  const { world } = await trained({ minAccuracy: 0.99 });
   await world.call();
   world.putRow(`${SPACE}:new-0`, { ...world.row("new-0"), remark: "mine" });
   world.learn({});
@@ -115,14 +115,14 @@ test("other people's columns outlast a release, a narrowed reset and an undo", a
 });
 
 test("a correction is still no check once the run that it corrected is undone", async () => {
-  const { world, result } = await taught();
+  const { world, result } = await trained();
   world.put({ "new-0": { mode: MODES.find((mode) => mode !== world.get("new-0").mode) } });
   await answerTo(world.later(), `undo ${result.runId}`);
   world.put({ "new-1": { mode: MODES[0] } });
   expect((await world.later().call({ resetState: true })).learning[0]).toMatchObject({ coded: 41, corrected: 1 });
 });
 
-test("labels that come while a lesson of too few lies unfinished teach the next call", async () => {
+test("labels that come while a training on too few is unfinished are used by the next call", async () => {
   const world = new CodedWorld();
   world.add("coded", 8, { into: "mode" });
   const interrupt = new AbortController();
@@ -133,7 +133,7 @@ test("labels that come while a lesson of too few lies unfinished teach the next 
 });
 
 test("a decision that landed just before its reviewer was cut off is no coded record once the text changes", async () => {
-  const { world } = await taught({ minAccuracy: 0.999 });
+  const { world } = await trained({ minAccuracy: 0.999 });
   const queue = await queueOf(world);
   const [item] = await queue.items();
   const id = item.records[0].split(":")[1];
@@ -149,7 +149,7 @@ test("a decision that landed just before its reviewer was cut off is no coded re
 });
 
 test("a correction that comes between a new answer and its write is no coded record", async () => {
-  const { world } = await taught({ refreshOwnValues: true });
+  const { world } = await trained({ refreshOwnValues: true });
   const { description, mode } = world.get("new-0");
   const corrected = MODES.find((other) => other !== mode);
   world.put({ "new-0": { description: `${description} again` } });

@@ -10,7 +10,7 @@ const PARTS = ["pump", "valve", "motor", "fan"];
 
 export const MODES = Object.keys(WORDS);
 
-/** An allowed value that only the model gives. Wherever it is learned or shown, a value of ours has taught. */
+/** An allowed value that only the model gives. Wherever it is learned or shown, a value of ours has trained. */
 export const GHOST = "zqtag9";
 
 /** Texts that differ only in their numbers count as one, so each has a word of its own. */
