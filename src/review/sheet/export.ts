@@ -1,8 +1,8 @@
 import { ExtractorError } from "../../base/errors.js";
 import { PRIVATE, writeStream } from "../../base/files/disk.js";
+import type { FilePlace } from "../../base/files/replace.js";
 import type { Cell } from "../../table/formats/row.js";
 import { isWorkbookName, writeTable } from "../../table/formats/write-table.js";
-import type { FilePlace } from "../../table/places.js";
 import { optionsOf } from "../options.js";
 import type { Queue } from "../queue.js";
 import type { ReviewItem } from "../types.js";
