@@ -32,7 +32,7 @@ const STEPS: Step[] = [
  * edited or masked. It runs before any commit, in at most half of a run's time, and the next run resumes it.
  */
 export async function cleanUp(context: RunContext, save: (progress: Progress) => void): Promise<void> {
-  const { store, cdf, log } = context;
+  const { store, cdf, log, stop } = context;
   if (!store.tables.isOn) return;
   const nowMs = cdf().serverNow();
   let progress = progressAt(store.metadata, nowMs);
@@ -42,6 +42,8 @@ export async function cleanUp(context: RunContext, save: (progress: Progress) =>
       for await (const cursor of clean(context, progress)) {
         progress = { ...progress, step: cursor ? step : step + 1, cursor };
         save(progress);
+        // The lease may be lost.
+        if (stop.isRequested) return;
       }
       progress = { ...progress, step: step + 1, cursor: undefined };
     }
