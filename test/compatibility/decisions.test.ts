@@ -1,10 +1,12 @@
 import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it } from "vitest";
 import { cli, ioOf, scratch } from "../support/cli.js";
 import { MODES } from "../support/coded.js";
 import { ref } from "../support/graph.js";
 import { ScriptedModel } from "../support/scripted-model.js";
+import { readableInFile } from "../support/stored-text.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 import { opened, samplePath, withQuotes } from "./samples.js";
 
@@ -128,6 +130,15 @@ describe("the answers file of format 2", () => {
     expect(rows()).toMatchObject({ ...PEOPLES, "held-1": { mode: "stuck" }, "held-2": { modeSuggestion: "" } });
     expect(MODES).toContain(rows()["held-2"].mode);
     expect(model.requests).toEqual([]);
+  });
+
+  it("loses the text of a deleted row at the next extract", async () => {
+    const { run, rows, cwd, read, write } = folderOf();
+    const { text } = rows()["coded-3"];
+    const stored = () => readableInFile(join(cwd, "orders.extracted.csv.db"));
+    expect(stored().includes(text)).toBe(true);
+    write("orders.csv", read("orders.csv").replace(/^coded-3,.*\n/m, ""));
+    expect([(await run("extract")).code, stored().includes(text)]).toEqual([0, false]);
   });
 
   it("is exported with its sources and quotes, with no extract first", async () => {

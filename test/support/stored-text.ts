@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { unzipSync } from "node:zlib";
+import Database from "libsql";
 
 const TABLES = ["", "_failures", "_runs", "_reviews", "_links", "_waiting", "_files"];
 
@@ -21,6 +23,22 @@ export function readableInRaw(world) {
   const decoded = [...blobs].map(([name, parts]) => `${name} ${unpacked(Buffer.concat(parts))}`);
   const plain = rows.map(([key, { base64, sealed, ...columns }]) => `${key} ${JSON.stringify(columns)}`);
   return [...plain, ...decoded].join("\n");
+}
+
+/** The same for an answers file: its bytes, free pages included, and the packed values in its rows. */
+export function readableInFile(path) {
+  const database = new Database(path);
+  const tables = database.prepare("select name from sqlite_master where type = 'table'").all();
+  const values = tables.flatMap(({ name }) => database.prepare(`select * from "${name}"`).all().flatMap(Object.values));
+  database.close();
+  const packed = values.flatMap((value) =>
+    typeof value === "string"
+      ? (value.match(/[\w+/=]{24,}/g) ?? []).map((part) => Buffer.from(part, "base64"))
+      : value?.byteLength
+        ? [Buffer.from(value)]
+        : [],
+  );
+  return [readFileSync(path), ...packed.map(unpacked)].join("\n");
 }
 
 /** Has a scripted model quote the whole line that states a value. */
