@@ -15,7 +15,7 @@ targetViewVersion: v1
 # What to extract, with a write mode and a target for each, such as
 # '[{"property": "tags", "targetProperty": "aiTags", "writeMode": "append"}]'. It overrides the next two.
 extractionProperties: ""
-# The short form, always add_new_only. Empty: every property that can be filled.
+# The short form, with no write mode. Empty: every property that can be filled.
 propertiesToExtract: [tags]
 aiPropertyMapping: '{}'
 # Optional. With append or overwrite, a timestamp property that gets the time of each answer.

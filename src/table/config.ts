@@ -40,9 +40,6 @@ function propertiesOf({ extraction }: Config): PropertyConfig[] {
   return extraction.propertiesToExtract.map((property) => ({
     property,
     targetProperty: lookUp(extraction.aiPropertyMapping, property),
-    writeMode: "add_new_only",
-    protectManualEdits: false,
-    refreshOwnValues: false,
   }));
 }
 

@@ -65,7 +65,7 @@ async function resetAll(session: Session, flags: Flags): Promise<CommandResult> 
 
 function consequencesOf({ lease, isPythonModule }: StateTable): string[] {
   const lines = [
-    "The next call asks again about everything that the write modes allow. No value is cleared, and add_new_only keeps them all.",
+    "The next call asks again about everything that the write modes allow. The reset itself clears no value.",
     lease?.isHeld && `Run ${lease.runId} holds the lease. A call gives way to a reset at its next checkpoint.`,
     isPythonModule && "This is the Python module's table. That module ignores the reset; this extractor obeys it.",
   ];
