@@ -20,7 +20,8 @@ export function shuffled(items, seed) {
 export function trainedOn(shape, examples) {
   const learned = fitted([{ name: "it", shape, examples }]);
   const property = learned.properties.get("it");
-  const heldOut = property.heldOut();
+  const texts = new Map(examples.map(({ id, text }) => [id, text]));
+  const heldOut = property.heldOut().map((own) => ({ ...own, text: texts.get(own.id) }));
   return { learned, property, heldOut, calibration: calibrate(shape, heldOut) };
 }
 

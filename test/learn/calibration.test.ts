@@ -212,9 +212,9 @@ describe("the language model", () => {
       labels,
       labels.map(({ id }, row) => ({ id, value: row % 4 ? 5 : 6, hasEvidence: row % 2 === 1 })),
     );
-    const passes = (hasEvidence) =>
+    const isPassed = (hasEvidence) =>
       passes(thresholdFor(calibration, 0.9), decide(calibration, undefined, { value: 7, hasEvidence }).confidence);
-    expect([needsModel(calibration, undefined), passes(true), passes(false)]).toEqual([true, true, false]);
+    expect([needsModel(calibration, undefined), isPassed(true), isPassed(false)]).toEqual([true, true, false]);
   });
 });
 

@@ -488,12 +488,12 @@ describe("the trained model", () => {
     world.add("new", 1);
     await world.later().call();
     const row = world.row("new-0");
-    for (let n = 0; n < 7000; n++) {
+    for (let n = 0; n < 16_000; n++) {
       world.putRow(`${row.instance_space}:old-${n}`, { ...row, instance_external_id: `old-${n}` });
     }
     world.intercept = async (request, send) => {
       if (request.query.get("columns") === "instance_space,instance_external_id,properties") {
-        await world.clock.sleep(20_000);
+        await world.clock.sleep(7000);
       }
       return send();
     };

@@ -137,7 +137,7 @@ export class LearningOracle {
     const isLearnedGhost = state.last_value === GHOST && state.model.startsWith("learned");
     this.journal.check("learns-only-from-people", !isLearnedGhost, () => `${order.id} got the ghost from the learner`);
     const isHeld = (own) => own?.status === "held" || own?.is_held;
-    const isSameAnswer = before?.run_id === state.run_id && before.text_hash === state.text_hash;
+    const isSameAnswer = before !== undefined && before.run_id === state.run_id && before.text_hash === state.text_hash;
     if (isHeld(state) && !isSameAnswer) this.journal.count("held");
     if (state.status !== "pending" || isHeld(state) || state.last_value === null) return;
     order.proposed = (order.proposed ?? new Set()).add(state.last_value);
