@@ -2,9 +2,10 @@ import { Argument, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_PIPELINE } from "../../base/config/payload.js";
 import { ExtractorError } from "../../base/errors.js";
 import { type LoadedTable, type LoadOptions, loadFiles, readLoadFiles } from "../../cdf/emulator/load/load.js";
+import { aimedAt } from "../../cdf/emulator/load/open.js";
 import type { ViewId } from "../../cdf/types.js";
 import type { CommandSpec } from "../command.js";
-import { openProject } from "../connect.js";
+import { invocationOf, openProject } from "../connect.js";
 import type { ProjectFlags } from "../options.js";
 import { localOption, logLevelOption, pipelineOption, projectFile, tableOptions } from "../options.js";
 import { counted, formatNumber } from "../terminal/format.js";
@@ -43,15 +44,17 @@ export const load: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> = {
     const { modelFiles, configFile } = files;
     const [project, pipeline] = [projectFile(flags), flags.pipeline ?? DEFAULT_PIPELINE];
     const opened = await openProject(session, project);
-    const { dataModel, records } = await loadFiles(opened, files, { ...flags, pipeline }, session.log);
+    const invocation = invocationOf(session, flags, aimedAt(opened, {}));
+    const { dataModel, records, decisions } = await loadFiles(opened, files, { ...flags, pipeline }, invocation);
     const kinds = Object.entries(dataModel).map(([kind, count]) => counted(count, kind));
     const lines = [
       ...(modelFiles.length > 0 ? [`Data model: ${kinds.join(", ")}.`] : []),
       ...records.map(describeLoaded),
+      ...(decisions > 0 ? [`People's decisions and corrections: ${formatNumber(decisions)} new.`] : []),
       ...(configFile ? [`Pipeline ${pipeline}: its config is ${configFile.name}.`] : []),
       `The local project is ${project}.`,
     ];
-    const json = { status: "success", project, dataModel, records, pipeline: configFile ? pipeline : null };
+    const json = { status: "success", project, dataModel, records, decisions, pipeline: configFile ? pipeline : null };
     return { json, text: lines.join("\n") };
   },
 };

@@ -6,17 +6,21 @@ import { readBytes, readTextFile, type TextFile } from "../../../base/files/disk
 import { namingFile } from "../../../base/files/errors.js";
 import type { Log } from "../../../base/log.js";
 import { fileIn } from "../../../extract/plan/relations.js";
+import { type Invocation, operate } from "../../../run/operation.js";
+import { noteColumnsOf } from "../../../table/formats/notes.js";
 import { MAX_TABLE_MB } from "../../../table/formats/table.js";
+import { NO_HISTORY } from "../../../table/history/history.js";
 import { viewName } from "../../ids.js";
 import type { ViewId } from "../../types.js";
 import { loadDataModel } from "../toolkit-yaml.js";
 import { documentsIn, isDataModelPath, readDataModel, requireView } from "./data-model.js";
+import { loadDecisions } from "./decisions.js";
 import { type DocumentFile, FILE_VIEW, loadDocuments } from "./documents.js";
 import { loadEdges } from "./edges.js";
 import type { OpenProject } from "./open.js";
 import { storeConfig, storedConfig } from "./pipeline.js";
 import { type LoadCounts, loadRecords } from "./records.js";
-import { type RowOptions, readRecords } from "./rows.js";
+import { type ReadTable, type RowOptions, readRecords } from "./rows.js";
 
 interface LoadFiles {
   modelFiles: ReturnType<typeof readDataModel>;
@@ -26,7 +30,7 @@ interface LoadFiles {
 }
 
 export type LoadOptions = RowOptions & { pipeline: string; view?: ViewId; edges?: string };
-export type LoadedTable = LoadCounts & { file: string; view: string };
+export type LoadedTable = LoadCounts & { file: string; view: string; read?: ReadTable };
 
 /** Read apart from loading, so that a wrong name or config leaves no empty project behind. */
 export function readLoadFiles(cwd: string, given: string[], configName: string | undefined): LoadFiles {
@@ -49,8 +53,9 @@ export async function loadFiles(
   opened: OpenProject,
   { modelFiles, tables, documents, configFile }: LoadFiles,
   options: LoadOptions,
-  log: Log,
-): Promise<{ dataModel: Record<string, number>; records: LoadedTable[] }> {
+  { payload, options: host }: Invocation,
+): Promise<{ dataModel: Record<string, number>; records: LoadedTable[]; decisions: number }> {
+  const { log } = opened;
   const dataModel = loadDataModel(opened.project, modelFiles);
   const stored =
     configFile || tables.length + documents.length === 0 ? undefined : storedConfig(opened.project, options.pipeline);
@@ -62,7 +67,18 @@ export async function loadFiles(
     ...(tables.length > 0 ? await loadTables(opened, tables, settings, log) : []),
   ];
   if (configFile) storeConfig(opened.project, options.pipeline, configFile.text);
-  return { dataModel, records };
+  let decisions = 0;
+  for (const read of records.flatMap(({ read }) => (read && isOutput(read) ? read : []))) {
+    if (config?.stateStore.enabled) decisions += await operate(payload, host, (call) => loadDecisions(call, read));
+    else
+      log.warn(`${read.file.name}: any review decisions are left out. Load it with --config, and the state store on.`);
+  }
+  return { dataModel, records: records.map(({ read, ...counts }) => counts), decisions };
+}
+
+/** By its answers file, or by its notes where it was moved away from that. */
+function isOutput({ table, history }: ReadTable): boolean {
+  return history !== NO_HISTORY || table.columns.some((name) => !noteColumnsOf(table, name).includes(-1));
 }
 
 async function loadFolders(
@@ -101,12 +117,9 @@ async function loadTables(
     }
     return loaded;
   }
-  const read = await Promise.all(
-    files.map(async (file) => ({ file: file.name, ...(await readRecords(file, view, options)) })),
-  );
-  for (const { file, records, warnings } of read) {
-    for (const warning of warnings) log.warn(warning);
-    loaded.push({ file, view: viewName(view), ...(await loadRecords(cdf, view, records)) });
+  for (const read of await Promise.all(files.map((file) => readRecords(file, view, options)))) {
+    for (const warning of read.warnings) log.warn(warning);
+    loaded.push({ file: read.file.name, view: viewName(view), ...(await loadRecords(cdf, view, read.records)), read });
   }
   return loaded;
 }

@@ -1,15 +1,20 @@
 import { fileError } from "../../../base/files/errors.js";
+import type { FilePlace } from "../../../base/files/replace.js";
 import type { Json } from "../../../base/json.js";
 import { listNames } from "../../../base/suggest.js";
+import { isPerson } from "../../../extract/merge/authorship.js";
 import type { Conventions } from "../../../extract/values/reading.js";
+import { peoplesCell } from "../../../table/cells.js";
 import { readCellAt } from "../../../table/formats/cells.js";
 import { findColumn, requireColumn } from "../../../table/formats/columns.js";
 import { conventionsOf } from "../../../table/formats/conventions.js";
-import { markIn, noteColumnsOf, notesIn } from "../../../table/formats/notes.js";
+import { noteColumnsOf } from "../../../table/formats/notes.js";
 import { isSummaryRow, isTotalWord } from "../../../table/formats/summary.js";
-import { type Row, readTable, type Table, type TableFormat } from "../../../table/formats/table.js";
+import { type OpenTable, openTable, type Row, type Table, type TableFormat } from "../../../table/formats/table.js";
+import { authorOfCell, type History } from "../../../table/history/history.js";
 import { nodeName, viewName } from "../../ids.js";
 import type { NodeId, View, ViewProperty } from "../../types.js";
+import { historyOf } from "./output.js";
 import type { FileRecord } from "./records.js";
 
 export interface RowOptions extends Conventions, TableFormat {
@@ -21,21 +26,28 @@ export interface RowOptions extends Conventions, TableFormat {
 const ID_COLUMN = "externalId";
 const MAX_ID_LENGTH = 256;
 
+export interface ReadTable {
+  file: FilePlace;
+  table: Table & OpenTable;
+  options: RowOptions;
+  history: History;
+  records: (FileRecord & { row: Row })[];
+  warnings: string[];
+}
+
 /** A CSV's rows as records of a view. Every cell is checked before any record is given. */
-export async function readRecords(
-  file: { path: string; name: string },
-  view: View,
-  options: RowOptions,
-): Promise<{ records: FileRecord[]; warnings: string[] }> {
+export async function readRecords(file: FilePlace, view: View, options: RowOptions): Promise<ReadTable> {
   const stored = Object.entries(view.properties).filter(([, { container }]) => container);
   const names = stored.map(([name]) => name);
   const required = options.idColumn === undefined ? [ID_COLUMN, "id"] : [options.idColumn];
   const notes: string[] = [];
   const warn = (message: string): void => void notes.push(message);
-  const table = await readTable(file.path, file.name, { ...options, warn, required, expected: ["space", ...names] });
+  const opened = await openTable(file.path, file.name, { ...options, warn, required, expected: ["space", ...names] });
+  const table = { ...opened, rows: [...opened.batches()].flat() };
+  const history = await historyOf(file, table, options);
   const idColumn = findIdColumn(table, options.idColumn);
   const spaceColumn = findColumn(table, "space");
-  const readers = stored.flatMap(([name, property]) => columnReader(table, name, property, options) ?? []);
+  const readers = stored.flatMap(([name, property]) => columnReader(table, history, name, property, options) ?? []);
   if (readers.length === 0) {
     const message = `No column is a property of ${viewName(view)}. Name the columns as its properties: ${listNames(names)}.`;
     throw fileError(file.name, table.headerLine, message);
@@ -45,7 +57,7 @@ export async function readRecords(
   const records = table.rows.slice(0, footer && -1).map((row) => {
     const space = row.cells[spaceColumn ?? -1]?.trim() || (options.space ?? view.space);
     const id = checkedId(table, row, { space, externalId: row.cells[idColumn]?.trim() ?? "" }, lines);
-    return { id, values: Object.fromEntries(readers.map(({ name, read }) => [name, read(row, space)])) };
+    return { id, row, values: Object.fromEntries(readers.map(({ name, read }) => [name, read(row, space)])) };
   });
   const extracted = readers.filter(({ isExtracted }) => table.rows.some(isExtracted)).map(({ name }) => name);
   const used = [idColumn, spaceColumn, ...readers.map(({ column }) => column)];
@@ -57,7 +69,14 @@ export async function readRecords(
       `${file.name}: the extractor's values in ${listNames(extracted)} are left out, as they would pass for people's. A run fills them.`,
     footer && `${file.name}, line ${footer.line}: left out, as it is a total and no record.`,
   ];
-  return { records, warnings: warnings.filter((warning) => typeof warning === "string") };
+  return {
+    file,
+    table,
+    options,
+    history,
+    records,
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+  };
 }
 
 /** The word stands in place of the id, or else the row has no id. */
@@ -85,12 +104,13 @@ interface ColumnReader {
   name: string;
   column: number;
   read(row: Row, space: string): Json;
-  /** The file is an output, whose notes say that the cell is the extractor's. */
+  /** The file is an output, and the cell is the extractor's. */
   isExtracted(row: Row): boolean;
 }
 
 function columnReader(
   table: Table,
+  history: History,
   name: string,
   property: ViewProperty,
   stated: Conventions,
@@ -98,14 +118,22 @@ function columnReader(
   const column = findColumn(table, name);
   if (column === undefined) return undefined;
   const conventions = conventionsOf(table, column, stated);
-  const noteColumns = noteColumnsOf(table, name);
-  const isOutput = noteColumns.filter((place) => place >= 0).length > 1;
-  const isExtracted = (row: Row): boolean => isOutput && markIn(notesIn(row, noteColumns)) === "claimed";
+  const header = table.columns[column] ?? "";
+  // One column with the name of a note may be the user's own.
+  const found = noteColumnsOf(table, name);
+  const noteColumns = found.filter((index) => index >= 0).length > 1 ? found : [];
+  const isExtracted = (row: Row): boolean =>
+    Boolean(row.cells[column]) && !isPerson(authorOfCell(row, noteColumns, history.at(row, header)));
   const read = (row: Row, space: string): Json => {
-    if (isExtracted(row)) return null;
-    const reading = readCellAt(row, column, property.type, { ...conventions, space });
+    const past = history.at(row, header);
+    // A decision's value is written with the decision, by `loadDecisions`.
+    const isLeftOut = past.own !== undefined || isExtracted(row);
+    const source = isLeftOut
+      ? { line: row.line, cells: Object.assign([...row.cells], { [column]: peoplesCell("", past) }) }
+      : row;
+    const reading = readCellAt(source, column, property.type, { ...conventions, space });
     if ("value" in reading) return reading.value;
-    const message = `In column "${table.columns[column]}": ${reading.problem} ${remedy(reading.problem)}`;
+    const message = `In column "${header}": ${reading.problem} ${remedy(reading.problem)}`;
     throw fileError(table.name, row.line, message);
   };
   return { name, column, read, isExtracted };
