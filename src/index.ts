@@ -9,8 +9,6 @@ export type { HookReply, Proposal, Validate } from "./extract/values/hook.js";
 export type { Evidence, FailureCause } from "./extract/values/types.js";
 export { evaluate } from "./library/evaluate.js";
 export { extract } from "./library/extract.js";
-export type { Counts, HandleOptions, Progress, Result, Usage } from "./library/released.js";
-export { handle } from "./library/released.js";
 export type {
   EvaluateOptions,
   EvaluateResult,
@@ -20,6 +18,7 @@ export type {
   Payload,
   RecordError,
 } from "./library/types.js";
-export type { ChatMessage, ChatReply, ChatRequest, Model, ModelErrorKind } from "./models/model.js";
+export type { ChatMessage, ChatReply, ChatRequest, Model, ModelErrorKind, Usage } from "./models/model.js";
 export { ModelError } from "./models/model.js";
-export type { Check } from "./run/types.js";
+export { handle } from "./pipeline/run/handle.js";
+export type { Check, Counts, HandleOptions, Progress, Result } from "./run/types.js";
