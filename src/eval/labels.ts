@@ -1,147 +1,110 @@
-import { isPlainObject, lookUp } from "../base/data.js";
-import { ExtractorError } from "../base/errors.js";
+import { isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
-import { didYouMean } from "../base/suggest.js";
-import { valuesIn, viewName } from "../cdf/ids.js";
-import type { Node, View, ViewProperty } from "../cdf/types.js";
-import { readViews } from "../cdf/views.js";
+import type { PropertyType } from "../cdf/types.js";
+import type { ColumnRecord, StoredValue } from "../dataset/columns.js";
+import { isPerson } from "../extract/merge/authorship.js";
 import { itemsOf } from "../extract/merge/compare.js";
-import type { TagIndex } from "../extract/merge/links.js";
-import type { Review } from "../extract/merge/review.js";
-import { viewsNamedIn } from "../extract/plan/plan.js";
-import { storageId } from "../extract/plan/writability.js";
 import { unitOf } from "../extract/units/scale.js";
+import { readChoice } from "../extract/values/choices.js";
 import { coerce } from "../extract/values/coerce.js";
-import { type Candidate, type Candidates, nodeFor } from "./asking.js";
-import { type AuthorTest, leavesNoTrace } from "./own.js";
-import { type LabelReader, labelIsInput, sourcesIn, subjectsOf } from "./scoring/labels.js";
+import { partOf } from "../extract/values/parts.js";
+import type { Conventions } from "../extract/values/reading.js";
+import { saysNothing } from "../learn/index.js";
+import { nodeFor } from "./asking.js";
 import { meansNoValue } from "./scoring/match.js";
 import type { Sampling, Subject } from "./scoring/types.js";
+import { isBlankNone } from "./subjects.js";
 
-interface Place {
-  view: View;
-  property: ViewProperty;
+const EMPTY_LIST = /^\s*\[\s*]\s*$/;
+const REMEDY = "Correct the label or the property's type, or name it in --none.";
+
+/** Why a value is not scored, or what to know about one that is. */
+export type Remark = "machine" | "unknown" | "correction" | "unreadable" | "heldDecision";
+
+/** `items` is absent where the record is not scored, and empty for "no value". */
+export interface Label {
+  items?: Json[];
+  remark?: Remark;
 }
 
-/** The labels that the first config's two views hold. */
-export class ViewLabels {
-  /** How many labels were passed over, by reason. */
-  readonly passedOver = { own: 0, corrected: 0, unreadable: 0 };
-  /** How many labels are decisions from review: of random audits, and of held values. */
-  readonly decisions = { audited: 0, chosen: 0 };
-  readonly subjects: Subject[];
-  readonly places = new Map<string, Place>();
-  private readonly indexes = new Map<string, TagIndex>();
+/** What a record is scored against. `seen` has the record as each config reads it, the first config's first. */
+export function labelOf(subject: Subject, seen: ColumnRecord[], sampling: Sampling, conventions: Conventions): Label {
+  const values = seen.flatMap((record) => record.get(subject.label) ?? []);
+  const [stored] = values as [StoredValue];
+  if (stored.author === "decision")
+    return { items: itemsOf(stored.value), remark: stored.isAudit ? undefined : "heldDecision" };
 
-  private constructor(
-    private readonly candidates: Candidates,
-    readonly views: View[],
-    private readonly draw: Sampling,
-  ) {
-    const rules = candidates.flatMap(({ rules }) => rules);
-    this.subjects = subjectsOf(rules, draw.labelling, (name) => this.find(name) !== undefined);
-    for (const name of sourcesIn(this.subjects, draw.labelling)) this.places.set(name, this.require(name));
-  }
+  const isNone = meansNoValue(stored.value ?? [], sampling.matching) || isEmptyList(stored.value);
+  const isBlank = !isNone && isAsGoodAsBlank(stored, subject);
+  if (isBlank && !isBlankNone(subject, sampling.labelling)) return {};
+  const authors = values.map(({ author }) => author);
+  const notPerson = authors.find((author) => !isPerson(author));
+  if (notPerson) return { remark: notPerson as Remark };
+  if (subject.learns && authors.includes("correction")) return { remark: "correction" };
+  if (isBlank || isNone) return { items: [] };
 
-  static async open(candidates: Candidates, draw: Sampling): Promise<ViewLabels> {
-    const [{ call, pipeline }] = candidates;
-    const named = candidates.flatMap(({ pipeline }) => viewsNamedIn(pipeline.config));
-    const known = await readViews(call.cdf(), named);
-    const own = new Set([pipeline.plan.view, pipeline.plan.targetView].map(viewName));
-    const views = [...own].flatMap((name) => known.get(name) ?? []);
-    const labels = new ViewLabels(candidates, views, draw);
-    for (const candidate of candidates) {
-      labels.check(candidate, known.get(viewName(candidate.pipeline.plan.view)));
-      for (const { name, rule } of candidate.rules) {
-        const { index } = await candidate.lookups.of(rule);
-        if (index && !labels.indexes.has(name)) labels.indexes.set(name, index);
-      }
-    }
-    return labels;
-  }
+  const { value, type } = stored.read(subject.type, REMEDY);
+  if (value === null) return isBlankNone(subject, sampling.labelling) ? { items: [] } : {};
+  const stated = itemsOf(value).filter((item) => !meansNoValue(item, sampling.matching));
+  const items = stated.flatMap((item) =>
+    [converted(item, type, subject, conventions)].filter((one) => one !== undefined),
+  );
+  if (items.length < stated.length || (items.length > 1 && !subject.type.list)) return { remark: "unreadable" };
+  return { items: items.map((item) => asFinding(asChoice(item, subject), subject)) };
+}
 
-  /** `nodeIn` gives one node as it was read through a view. */
-  reader(
-    nodeIn: (view: View) => Node | undefined,
-    authorsOf: AuthorTest,
-    decisionOn: (property: ViewProperty, value: Json) => Review | undefined,
-  ): LabelReader {
-    const stored = (name: string): Place & { value: Json } => {
-      const place = this.require(name);
-      return { ...place, value: lookUp(valuesIn(nodeIn(place.view), place.view), name) ?? null };
-    };
-    return {
-      names: (source) => itemsOf(stored(source).value).map(String),
-      label: (subject) => {
-        const { property, value } = stored(subject.label);
-        const decision = decisionOn(property, value);
-        if (decision) {
-          this.decisions[decision.audit ? "audited" : "chosen"]++;
-          return itemsOf(value);
-        }
-        if (value === null || value === "" || value === property.type.unknownValue) return "blank";
-        const authors = authorsOf(subject.label, property, value);
-        const learns = this.learns(subject);
-        // A decision that does not stand was about another text.
-        if (authors.includes("machine") || authors.includes("decision") || (learns && authors.includes("unknown")))
-          return this.passOver("own");
-        if (learns && authors.includes("correction")) return this.passOver("corrected");
-        if (learns && value === property.defaultValue) return "blank";
-        const stated = itemsOf(value).filter((item) => !meansNoValue(item, this.draw.matching));
-        const items = stated.map((item) => this.asItemOf(subject, item, property));
-        const isReadable = !items.includes(undefined) && (subject.type.list || items.length <= 1);
-        return isReadable ? (items as Json[]) : this.passOver("unreadable");
-      },
-    };
-  }
+/** Whether every `--listed-in` column that applies to the property names it. */
+export function isListed({ name, label }: Subject, record: ColumnRecord, { labelling }: Sampling): boolean {
+  const namesIn = (source: string): Json[] =>
+    itemsOf(record.get(source)?.read({ type: "text", list: true }, REMEDY).value ?? null);
+  return labelling.listings
+    .filter(({ properties }) => properties?.includes(name) ?? true)
+    .every(({ source }) => namesIn(source).some((listed) => listed === name || listed === label));
+}
 
-  /** A label may be kept in another type than its target: a number as text or in another unit, a link as its tag. */
-  private asItemOf({ name, type }: Subject, item: Json, held: ViewProperty): Json | undefined {
-    const isOtherUnit = type.unit && held.type.unit && held.type.unit.externalId !== type.unit.externalId;
-    if (held.type.type === type.type && !isOtherUnit) return item;
-    const stated = isOtherUnit ? `${Number(item).toExponential()} ${unitOf(held.type)}` : item;
-    const plain = held.type.type === "direct" && isPlainObject(item) ? String(item.externalId) : stated;
-    const index = this.indexes.get(name);
-    if (index) return nodeFor(plain, index);
-    if (type.type === "text" || type.type === "enum") return typeof plain === "object" ? undefined : String(plain);
-    const field = { name, type: { ...type, list: false } };
-    const result = coerce(plain, field, this.candidates[0].pipeline.plan.guidance);
-    return "value" in result ? (result.value ?? undefined) : undefined;
-  }
+function isEmptyList(value: Json): boolean {
+  return Array.isArray(value) ? value.length === 0 : typeof value === "string" && EMPTY_LIST.test(value);
+}
 
-  learns({ name }: Subject): boolean {
-    return this.candidates.some(({ rules }) => rules.some((each) => each.name === name && each.rule.learning));
-  }
+/** Training takes a default value for a blank, and also a label like "N/A" unless that is one of the classes. */
+function isAsGoodAsBlank({ value, isDefault }: StoredValue, subject: Subject): boolean {
+  if (value === null) return true;
+  const isClass = (item: Json): boolean => subject.choices?.some((one) => one === asChoice(item, subject)) === true;
+  return subject.learns === true && (isDefault || (saysNothing(value) && !itemsOf(value).some(isClass)));
+}
 
-  private passOver(reason: keyof ViewLabels["passedOver"]): "unusable" {
-    this.passedOver[reason]++;
-    return "unusable";
-  }
+/** A label may be stored in another type than its target: a number as text or in another unit, a link as its tag. */
+function converted(
+  item: Json,
+  from: PropertyType,
+  { name, type, index }: Subject,
+  conventions: Conventions,
+): Json | undefined {
+  const isOtherUnit = type.unit && from.unit && from.unit.externalId !== type.unit.externalId;
+  if (from.type === type.type && !isOtherUnit) return item;
+  const stated = isOtherUnit ? `${Number(item).toExponential()} ${unitOf(from)}` : item;
+  const plain = from.type === "direct" && isPlainObject(item) ? String(item.externalId) : stated;
+  if (index) return nodeFor(plain, index);
+  if (type.type === "text" || type.type === "enum") return typeof plain === "object" ? undefined : String(plain);
+  const result = coerce(plain, { name, type: { ...type, list: false } }, conventions);
+  return "value" in result ? (result.value ?? undefined) : undefined;
+}
 
-  private check(candidate: Candidate, source: View | undefined): void {
-    const inputs = candidate.pipeline.plan.inputs.flatMap((name) => lookUp(source?.properties, name) ?? []);
-    for (const { label } of this.subjects) {
-      const { property } = this.require(label);
-      if (inputs.some((input) => storageId(input) === storageId(property))) throw labelIsInput(label);
-      if (!leavesNoTrace(candidate, property)) continue;
-      candidate.call.log.warn(
-        `${label}: without the state store, values that the extractor wrote cannot be told from labels, and are scored too.`,
-      );
-    }
-  }
+/** A labelled finding's parts are read as an answer's are: "3 cm" is 30 in mm. One that does not fit stays, as a miss. */
+function asFinding(item: Json, { parts }: Subject): Json {
+  if (!parts || !isPlainObject(item)) return item;
+  return Object.fromEntries(
+    parts.map(({ name, field }) => {
+      const result = coerce(partOf(item, name), field, {});
+      return [name, "value" in result ? result.value : partOf(item, name)];
+    }),
+  );
+}
 
-  private find(name: string): Place | undefined {
-    const places = this.views.map((view) => ({ view, property: lookUp(view.properties, name) }));
-    return places.find((place): place is Place => place.property?.container !== undefined);
-  }
-
-  private require(name: string): Place {
-    const place = this.find(name);
-    if (place) return place;
-    const known = this.views.flatMap(({ properties }) => Object.keys(properties));
-    throw new ExtractorError(
-      `There is no stored property "${name}" in ${this.views.map(viewName).join(" or ")}.${didYouMean(name, known)} ` +
-        "Correct --label or --listed-in.",
-    );
-  }
+/** "MECHANICAL" is the class `mechanical`, in a label as in an answer. */
+function asChoice(item: Json, { name, type, choices }: Subject): Json {
+  if (!choices || typeof item === "object") return item;
+  const allowed = choices.map((value) => ({ value }));
+  const reading = readChoice(String(item), allowed, { name, type });
+  return "value" in reading ? reading.value : item;
 }

@@ -8,7 +8,7 @@ export { auditsIn } from "./calibration/reviews.js";
 export { MOST_QUESTIONS, questionsFor } from "./calibration/routing.js";
 export { passes, type Threshold, thresholdFor } from "./calibration/threshold.js";
 export { collectLabels, LabelCollector } from "./labels/collect.js";
-export { type Learnable, ownLabel, readLabel, shapeOf, UNFIT_REMEDY } from "./labels/read.js";
+export { type Learnable, ownLabel, readLabel, saysNothing, shapeOf, UNFIT_REMEDY } from "./labels/read.js";
 export { LABEL_CAP, LabelSample } from "./labels/sample.js";
 export { fit } from "./learners/fit.js";
 export { FEWEST_LABELS } from "./learners/method.js";

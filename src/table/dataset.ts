@@ -1,4 +1,5 @@
 import { didYouMean } from "../base/suggest.js";
+import type { Columns } from "../dataset/columns.js";
 import type { Dataset } from "../dataset/dataset.js";
 import type { FoundValue, LabelCounts, LabelledRecord, Learnable, UnfitLabel } from "../dataset/training/data.js";
 import type { TrainingStore } from "../dataset/training/store.js";
@@ -7,6 +8,7 @@ import type { Review } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { Input } from "../extract/values/types.js";
 import { UNFIT_REMEDY } from "../learn/index.js";
+import { TableColumns } from "./columns.js";
 import { readCell } from "./formats/cells.js";
 import { checkNotes } from "./formats/notes.js";
 import { placeOfRows } from "./formats/row.js";
@@ -32,6 +34,10 @@ export class TableDataset implements Dataset {
 
   async learnables(): Promise<Learnable[]> {
     return this.targets.map(({ rule }) => ({ rule, field: rule.field }));
+  }
+
+  async columns(): Promise<Columns> {
+    return new TableColumns(this.input, this.history, this.reviews);
   }
 
   async decisions(): Promise<Review[]> {

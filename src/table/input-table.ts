@@ -1,6 +1,7 @@
 import type { Clock } from "../base/clock.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { Pipeline } from "../run/pipeline.js";
+import type { CsvConfig } from "./config.js";
 import type { OpenTable, Row } from "./formats/table.js";
 import type { Layout } from "./layout.js";
 import { type RecordText, rowText } from "./records.js";
@@ -8,6 +9,7 @@ import { type RecordText, rowText } from "./records.js";
 /** The input, and how it is to be read. */
 export interface InputTable {
   table: OpenTable;
+  config: CsvConfig;
   layout: Layout;
   pipeline: Pipeline;
   isWanted(row: Row): boolean;

@@ -32,6 +32,7 @@ export async function inputTableOf(
     ![undefined, ...coded].includes(findColumn(table, property.at(-1) ?? ""));
   return {
     table,
+    config,
     layout,
     isWanted: rowFilter(table, filters, config),
     mayTrain: rowFilter(table, filters.filter(isOfTexts), config),

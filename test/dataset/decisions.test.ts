@@ -36,7 +36,7 @@ reviewing("decisions are written at once, and leave the queue", async (data) => 
 reviewing("decisions stand when the held values are released, and under a new configVersion", async (data) => {
   const records = await allHeld(data, 4);
   const values = await decideThree(data, records);
-  data.learn();
+  data.learn({}, { stateStore: { configVersion: "first" } });
   await data.run();
   expect(data.values(records)).toEqual([...values, records[3].mode]);
 

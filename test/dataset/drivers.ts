@@ -83,7 +83,8 @@ export class ViewDriver extends CommandDriver {
   }
 
   edit = (id, values) => this.put([{ id, ...values }]);
-  run = () => this.world.later().call();
+  /** A day later, as a pipeline waits that long to train on a few new labels. */
+  run = () => this.world.later(25 * 60).call();
   runOnOwnOutput = () => this.world.later().call({ resetState: true });
   command = (line, io) => cli(words(line), { ...ioOf(this.world.later()), cwd: this.folder.cwd, ...io });
 

@@ -1,4 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
+import type { Config } from "../../base/config/schema.js";
+import { ExtractorError } from "../../base/errors.js";
 import { type Labelling, TEXT_MATCHES } from "../../eval/scoring/types.js";
 import { EVAL_DEFAULTS, type EvalSettings, MOST_MISSES, MOST_SAMPLED } from "../../eval/settings.js";
 import type { TableFormat } from "../../table/formats/table.js";
@@ -37,6 +39,18 @@ export function evalOptions(): Option[] {
     ...tableOptions(),
     ...projectOptions(),
   ];
+}
+
+/** The config's `processing`, with `--per-prompt`. */
+export function processingWith(
+  { perPrompt }: EvalFlags,
+  { prompt, processing }: Pick<Config, "prompt" | "processing">,
+  name: string,
+): Config["processing"] {
+  if (prompt.template && (perPrompt ?? 1) > 1) {
+    throw new ExtractorError(`${name} has a prompt.template, which takes one record a prompt. Leave out --per-prompt.`);
+  }
+  return { ...processing, llmBatchSize: perPrompt ?? processing.llmBatchSize };
 }
 
 function namesIn(text: string): string[] {

@@ -44,7 +44,7 @@ function remarks({ sameText, modelChecks, taught }: LearningScore): string {
         `of the ${formatNumber(sameText.records)} records that have one.`,
     modelChecks !== undefined &&
       modelChecks < inRun * 0.9 &&
-      `The model was measured on ${counted(modelChecks, "record")}. A run takes up to ${inRun}, and may vouch for more.`,
+      `The model was measured on ${counted(modelChecks, "record")}. A run takes up to ${inRun}, and may write more values.`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -39,7 +39,7 @@ function headline({ records, sampled, stopped, configs }: Scorecard, seed: numbe
   const lines = [
     `Scored ${counted(records.length, "record")} (seed ${seed}). Nothing was written.`,
     stopped && `The rest of the ${formatNumber(sampled)} sampled got no answer: ${stopped.replace(/\.$/, "")}.`,
-    unscored.length > 0 && `Not scored, for want of labels: ${unscored.join(", ")}. Name them with --label.`,
+    unscored.length > 0 && `Not scored, as they have no labels: ${unscored.join(", ")}. Name them with --label.`,
   ];
   return lines.filter(Boolean).join("\n");
 }

@@ -19,7 +19,7 @@ interface DoubtfulLabel {
   confidence: number;
 }
 
-interface Taught {
+interface TrainingFacts {
   property: string;
   minAccuracy?: number;
   /** Null where only the model can answer a new text. */
@@ -34,14 +34,15 @@ interface Taught {
 }
 
 /** What else was answered for a property that learns. Each list has an entry for each record of the sample. */
-export interface LearningTrial extends Taught, Partial<Record<Answerer, (AnswerSet | undefined)[]>> {
-  vouched: { accuracy: number; records: boolean[] }[];
+export interface LearningResults extends TrainingFacts, Partial<Record<Answerer, (AnswerSet | undefined)[]>> {
+  /** For each accuracy, whether each record passes its threshold. */
+  passing: { accuracy: number; records: boolean[] }[];
 }
 
 type Part = Omit<Score, "classes">;
 
-/** `half` and `quarter` are the learner's, taught by that share of the labels. */
-export interface LearningScore extends Omit<Taught, "property">, Partial<Record<Answerer, Part>> {
+/** `half` and `quarter` are the learner's, trained on that share of the labels. */
+export interface LearningScore extends Omit<TrainingFacts, "property">, Partial<Record<Answerer, Part>> {
   /** The share of records that the model answered in the whole. */
   shareAsked: number | null;
   /** The share of records that get a value under each `minAccuracy`, and the share of those that is right. */
@@ -52,7 +53,7 @@ export interface LearningScore extends Omit<Taught, "property">, Partial<Record<
 
 /** `whole` is the judged answers of learner and model together, for some of `records`. */
 export function scoreLearning(
-  { property, learner, model, half, quarter, vouched, doubts, ...taught }: LearningTrial,
+  { property, learner, model, half, quarter, passing, doubts, ...facts }: LearningResults,
   whole: Judged[],
   records: Labelled[],
   { subject, matching, misses }: { subject: Subject; matching: Matching; misses: number },
@@ -66,18 +67,18 @@ export function scoreLearning(
     const { classes, ...part } = scoreOf(judgeAll(scored, given, subject, matching), subject, matching);
     return part;
   };
-  const written = vouched.map(({ accuracy, records: isVouched }) => {
-    const values = whole.filter((own) => isVouched[placeOf(own)] && own.found.length + own.wrong.length > 0);
+  const written = passing.map(({ accuracy, records: passes }) => {
+    const values = whole.filter((own) => passes[placeOf(own)] && own.found.length + own.wrong.length > 0);
     const right = share(values.filter(isRight).length, values.length);
     return { minAccuracy: accuracy, records: values.length, share: share(values.length, whole.length), right };
   });
   return {
-    ...taught,
-    ...(taught.method && { learner: partOf(learner), half: partOf(half), quarter: partOf(quarter) }),
+    ...facts,
+    ...(facts.method && { learner: partOf(learner), half: partOf(half), quarter: partOf(quarter) }),
     model: partOf(model),
     shareAsked: share(whole.filter(({ answer }) => model && answer.source !== "learned").length, whole.length),
     written,
-    confusions: hasClasses(subject) || taught.method?.startsWith("class") ? confusionsIn(whole) : [],
+    confusions: hasClasses(subject) || facts.method?.startsWith("class") ? confusionsIn(whole) : [],
     doubts: doubts.slice(0, misses),
     doubtCount: doubts.length,
   };

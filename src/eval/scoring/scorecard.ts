@@ -4,8 +4,7 @@ import type { Json } from "../../base/json.js";
 import { savedByLearning } from "../../models/limits/usage.js";
 import type { Usage } from "../../models/model.js";
 import { judgeParts } from "./findings.js";
-
-import { type LearningScore, type LearningTrial, scoreLearning } from "./learning.js";
+import { type LearningResults, type LearningScore, scoreLearning } from "./learning.js";
 import {
   failuresIn,
   type Judged,
@@ -26,7 +25,7 @@ export interface ConfigAnswers {
   properties: string[];
   /** For each record. Undefined where the work stopped first. */
   answers: (AnswerSet | undefined)[];
-  learning?: LearningTrial[];
+  learning?: LearningResults[];
   usage: Usage;
   durationMs: number;
 }
@@ -54,7 +53,7 @@ export interface Scorecard {
   records: { id: string; labels: Record<string, Json[]>; answers: AnswerSet[] }[];
 }
 
-interface Material {
+interface Evaluated {
   subjects: Subject[];
   records: Labelled[];
   asked: ConfigAnswers[];
@@ -63,13 +62,13 @@ interface Material {
 }
 
 /** All configs are scored on the same records: those that each of them has answered. */
-export function scorecardOf(material: Material): Scorecard {
-  const { subjects, asked, matching } = material;
+export function scorecardOf(evaluated: Evaluated): Scorecard {
+  const { subjects, asked, matching } = evaluated;
   const isAnswered = (_: unknown, index: number): boolean => asked.every(({ answers }) => answers[index]);
-  const records = material.records.filter(isAnswered);
-  const answered = asked.map((trial) => ({ ...trial, answers: trial.answers.filter(isAnswered) as AnswerSet[] }));
+  const records = evaluated.records.filter(isAnswered);
+  const answered = asked.map((config) => ({ ...config, answers: config.answers.filter(isAnswered) as AnswerSet[] }));
   let first: Map<string, Judged[]> | undefined;
-  const configs = answered.map(({ answers, properties, learning, ...trial }): ConfigScores => {
+  const configs = answered.map(({ answers, properties, learning, ...config }): ConfigScores => {
     const own = subjects
       .filter(({ name }) => properties.includes(name))
       .flatMap((subject): [Subject, Judged[]][] => {
@@ -81,22 +80,22 @@ export function scorecardOf(material: Material): Scorecard {
       const learned = learning?.find(({ property }) => property === subject.name);
       return {
         ...scoreProperty(whole, subject, matching, first?.get(subject.name)),
-        learning: learned && scoreLearning(learned, whole, material.records, { ...material, subject }),
+        learning: learned && scoreLearning(learned, whole, evaluated.records, { ...evaluated, subject }),
       };
     });
     first ??= judged;
     return {
-      ...trial,
+      ...config,
       properties: scores,
       unscored: properties.filter((name) => !judged.has(name)),
-      ...savingOn(answers, properties, trial.usage),
+      ...savingOn(answers, properties, config.usage),
       failures: failuresIn(answers),
-      misses: worstMisses(judged, material.misses),
+      misses: worstMisses(judged, evaluated.misses),
     };
   });
   const answersTo = (index: number): AnswerSet[] => answered.map(({ answers }) => answers[index] ?? {});
   const scored = records.map(({ id, labels }, index) => ({ id, labels, answers: answersTo(index) }));
-  return { sampled: material.records.length, configs, records: scored };
+  return { sampled: evaluated.records.length, configs, records: scored };
 }
 
 function savingOn(answers: AnswerSet[], properties: string[], { cost }: Usage): { costSaved?: number } {

@@ -1,5 +1,6 @@
 import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
+import type { TagIndex } from "../../extract/merge/links.js";
 import type { ValueSource } from "../../extract/values/source.js";
 import type { FailureCause, Field } from "../../extract/values/types.js";
 
@@ -12,6 +13,8 @@ export interface Subject {
   /** What the model may answer, where that is a closed list. */
   choices?: (string | number)[];
   learns?: boolean;
+  /** For a link: resolves its tags. */
+  index?: TagIndex;
   /** For findings. */
   parts?: Part[];
   /** For a part across a record's findings, where one value may rightly come several times. */
@@ -51,7 +54,7 @@ export interface Matching {
   noValue: string[];
 }
 
-/** One answer held against its label. */
+/** One answer compared with its label. */
 export interface Judgement {
   /** The label's items that the answer has. */
   found: Json[];
@@ -70,11 +73,13 @@ export interface Labelling {
   listings: { source: string; properties?: string[] }[];
 }
 
-/** How the sample is drawn and read. */
+/** How the sample is drawn, read and scored. */
 export interface Sampling {
-  /** Absent: every labelled record. */
+  /** Absent: every labelled record of a table, or 200 of a view. */
   size?: number;
   seed: number;
   labelling: Labelling;
   matching: Matching;
+  /** How many of the worst misses to list. */
+  misses: number;
 }

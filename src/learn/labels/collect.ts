@@ -131,7 +131,7 @@ function strongest(values: FoundValue[]): FoundValue | undefined {
 
 /** All of a Dataset's labels, as they would train now. */
 export async function collectLabels(
-  data: TrainingData,
+  data: Pick<TrainingData, "learnables" | "labelled">,
   { guidance }: { guidance: Guidance },
 ): Promise<{ sets: TrainingSet[]; counts: Record<string, LabelCounts>; unfit: Map<string, UnfitLabel[]> }> {
   const collector = new LabelCollector(await data.learnables(), guidance);

@@ -2,6 +2,7 @@ import { chunks, lookUp, signatureOf } from "../../base/data.js";
 import { nodeName, parseNodeName, valuesIn } from "../../cdf/ids.js";
 import type { Selection } from "../../cdf/queries.js";
 import type { Node } from "../../cdf/types.js";
+import type { Columns } from "../../dataset/columns.js";
 import type { Dataset } from "../../dataset/dataset.js";
 import type { FoundValue, LabelCounts, LabelledRecord, Learnable } from "../../dataset/training/data.js";
 import { isEmpty, isSame, targetValue } from "../../extract/merge/compare.js";
@@ -19,6 +20,7 @@ import { openFeed } from "../changes/open.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { nodeOf } from "../state/reviews.js";
 import { NodeAuthors, type ViewState } from "./authors.js";
+import { ViewColumns } from "./columns.js";
 import { unknownOriginWarning } from "./lost-state.js";
 import { RawTrainingStore } from "./store.js";
 
@@ -86,6 +88,10 @@ export class ViewDataset implements Dataset {
     if (hasDecisions) return;
     for await (const records of this.decided()) yield { records, position };
     yield { records: [], position: { ...position, hasDecisions: true } };
+  }
+
+  columns(): Promise<Columns> {
+    return ViewColumns.open(this.call, this.pipeline, this.store, this.lookups);
   }
 
   async texts(ids: string[]): Promise<Map<string, Input[]>> {

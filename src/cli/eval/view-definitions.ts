@@ -1,24 +1,24 @@
-import { readConfigDocument } from "../base/config/load.js";
-import { type Config, configSchema, type PropertyConfig } from "../base/config/schema.js";
-import { lookUp } from "../base/data.js";
-import { ExtractorError } from "../base/errors.js";
-import { listNames } from "../base/suggest.js";
-import { viewName } from "../cdf/ids.js";
-import type { PropertyType } from "../cdf/types.js";
-import { fieldOf } from "../extract/plan/fields.js";
-import { Findings } from "../extract/plan/findings.js";
-import { UnitCatalogue } from "../extract/units/catalogue.js";
-import { unitOf } from "../extract/units/scale.js";
-import { choicesOf } from "../extract/values/choices.js";
-import { type Views, viewsOf } from "../pipeline/operate/pipeline-state.js";
-import type { Invocation } from "../run/operation.js";
-import { operate } from "../run/operation.js";
-import type { CsvConfig } from "../table/config.js";
+import { readConfigDocument } from "../../base/config/load.js";
+import { type Config, configSchema, type PropertyConfig } from "../../base/config/schema.js";
+import { lookUp } from "../../base/data.js";
+import { ExtractorError } from "../../base/errors.js";
+import { listNames } from "../../base/suggest.js";
+import { viewName } from "../../cdf/ids.js";
+import type { PropertyType } from "../../cdf/types.js";
+import { fieldOf } from "../../extract/plan/fields.js";
+import { Findings } from "../../extract/plan/findings.js";
+import { UnitCatalogue } from "../../extract/units/catalogue.js";
+import { unitOf } from "../../extract/units/scale.js";
+import { choicesOf } from "../../extract/values/choices.js";
+import { type Views, viewsOf } from "../../pipeline/operate/pipeline-state.js";
+import type { Invocation } from "../../run/operation.js";
+import { operate } from "../../run/operation.js";
+import type { CsvConfig } from "../../table/config.js";
 
 type ViewIds = Pick<Config, "view" | "targetView">;
 
 /** A file can be scored without the view, so a project that does not answer is not waited for long. */
-const PATIENCE_SECONDS = 20;
+const TIMEOUT_SECONDS = 20;
 const CSV_TYPES: Partial<Record<PropertyType["type"], string>> = {
   ...{ int32: "integer", int64: "integer", float32: "number", float64: "number" },
   ...{ boolean: "boolean", date: "date", timestamp: "timestamp", json: "json" },
@@ -41,7 +41,7 @@ export async function withViewDefinitions(
 ): Promise<CsvConfig> {
   let cause = "there is no project to read it from.";
   try {
-    const payload = { maxRuntimeSeconds: PATIENCE_SECONDS };
+    const payload = { maxRuntimeSeconds: TIMEOUT_SECONDS };
     const views = project && (await operate(payload, project.options, (call) => viewsOf(call, ids)));
     if (views) return { ...csv, properties: csv.properties.map((property) => definedBy(views, property)) };
   } catch (error) {

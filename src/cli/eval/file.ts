@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { ExtractorError } from "../../base/errors.js";
+import { memoryTrainingStore } from "../../dataset/training/store.js";
+import type { Entrant } from "../../eval/candidate.js";
+import type { Labelling } from "../../eval/scoring/types.js";
+import { EVALUATION_SECONDS, learningFrom } from "../../eval/settings.js";
+import { operate } from "../../run/operation.js";
+import { type CsvConfig, columnNames, parseCsvConfig } from "../../table/config.js";
+import { TableDataset } from "../../table/dataset.js";
+import { openTable } from "../../table/formats/table.js";
+import { inputTableOf } from "../../table/input.js";
+import { answersName, defaultOutput } from "../../table/places.js";
+import { readOutput, withAnswersBeside } from "../../table/read-output.js";
+import { connectIfPossible, fileInvocation } from "../connect.js";
+import type { Session } from "../session.js";
+import { type EvalFlags, processingWith } from "./flags.js";
+import { viewsNamedBy, withViewDefinitions } from "./view-definitions.js";
+
+/** The configs in `--config` and `--compare`, each on the file. An output of `extract` is read with its answers file. */
+export async function fileEntrants(
+  session: Session,
+  flags: EvalFlags,
+  labelling: Labelling,
+  file: string,
+): Promise<Entrant[]> {
+  if (flags.config === undefined) throw new ExtractorError(`Add --config FILE, to say what to extract from ${file}.`);
+  const names = [flags.config, flags.compare].filter((name) => name !== undefined);
+  const configs = await csvConfigs(session, flags, names, file);
+  const expected = [...configs.flatMap(columnNames), ...labelling.sources.values()];
+  const place = session.place(file);
+  const table = await openTable(place.path, file, { ...flags, expected, warn: (message) => session.log.warn(message) });
+  const note = (message: string): void => session.terminal.note(message);
+  const output = defaultOutput(file);
+  if (existsSync(session.path(answersName(session.io.cwd, output))))
+    note(`Review decisions and typed corrections are in ${output}. Name that file to use them too.`);
+
+  const { payload, options } = fileInvocation(session, flags);
+  return configs.map((given, index): Entrant => {
+    const name = names[index] as string;
+    const config = { ...given.config, processing: processingWith(flags, given.config, name) };
+    const csv = { ...given, config, properties: learningFrom(given.properties, labelling) };
+    const open: Entrant["open"] = (use) =>
+      operate({ ...payload, maxRuntimeSeconds: EVALUATION_SECONDS }, options, async (call) => {
+        const input = await inputTableOf(call, table, csv, { model: flags.model, note });
+        // The answers file is locked while it is open, so it is closed before the model is asked.
+        const data = await withAnswersBeside(call, { place, mode: table.mode }, async (answers) => {
+          const read = await readOutput(input, answers, place);
+          return new TableDataset(read.input, read.history, memoryTrainingStore(), answers?.reviews.all());
+        });
+        return use({ call, pipeline: input.pipeline, data });
+      });
+    return { name, open };
+  });
+}
+
+/** A project is read only for the views that the configs name. */
+async function csvConfigs(session: Session, flags: EvalFlags, names: string[], file: string): Promise<CsvConfig[]> {
+  const read = names.map((name) => session.readFile(name));
+  const given = read.map((config) => ({ csv: parseCsvConfig(config), views: viewsNamedBy(config.text) }));
+  const namesViews = given.some(({ views }) => views);
+  if (flags.pipeline !== undefined || (flags.local !== undefined && !namesViews)) {
+    throw new ExtractorError(`${file} is scored without a project. Leave out the file, or --local and --pipeline.`);
+  }
+  const project = namesViews ? await connectIfPossible(session, flags) : undefined;
+  return Promise.all(given.map(({ csv, views }) => (views ? withViewDefinitions(csv, views, project) : csv)));
+}

@@ -1,0 +1,34 @@
+import type { Columns } from "../dataset/columns.js";
+import type { Dataset } from "../dataset/dataset.js";
+import type { Call } from "../run/call.js";
+import type { Pipeline } from "../run/pipeline.js";
+
+/** A Dataset as one config reads it. */
+export interface OpenDataset {
+  call: Call;
+  pipeline: Pipeline;
+  data: Dataset;
+}
+
+/** A config to evaluate. Its Dataset stays open until `use` has settled. */
+export interface Entrant {
+  name: string;
+  open<T>(use: (opened: OpenDataset) => Promise<T>): Promise<T>;
+}
+
+export type Candidate = OpenDataset & { name: string; columns: Columns };
+
+export type Candidates = [Candidate, ...Candidate[]];
+
+/** Opens every config first, so that none is refused after a model has been paid. */
+export function withCandidates<T>(
+  [entrant, ...others]: Entrant[],
+  work: (candidates: Candidates) => Promise<T>,
+  ready: Candidate[] = [],
+): Promise<T> {
+  if (!entrant) return work(ready as Candidates);
+  return entrant.open(async (opened) => {
+    const candidate = { ...opened, name: entrant.name, columns: await opened.data.columns() };
+    return withCandidates(others, work, [...ready, candidate]);
+  });
+}
