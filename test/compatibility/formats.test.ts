@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { cli, ioOf } from "../support/cli.js";
 import { MODES } from "../support/coded.js";
+import { readableInRaw } from "../support/stored-text.js";
 import { opened, readSample } from "./samples.js";
 
 // It has finished, empty, parked and pending records.
@@ -103,7 +104,7 @@ describe("format-1-full.db", () => {
   });
 });
 
-// 120 coded records taught it. Of 12 new ones, the learner's 5 values are written and the model's 7 are held.
+// 120 coded records trained it. Of 12 new ones, the learner's 5 values are written and the model's 7 are held.
 describe("format-2.db", () => {
   const ids = Array.from({ length: 12 }, (_, index) => `new-${index}`);
   const writtenIn = (world) => ids.filter((id) => world.get(id).mode);
@@ -114,6 +115,16 @@ describe("format-2.db", () => {
     expect(await world.call()).toMatchObject({ status: "success", asked: 0, warnings: [], learning: [{ coded: 120 }] });
     world.deleteRow("_learning");
     expect(await world.later().call()).toMatchObject({ asked: 0, learning: [{ coded: 120, corrected: 0 }] });
+  });
+
+  it.each([{ learnFrom: true, minAccuracy: 0.9 }, {}])("loses the texts of its trained model: %o", async (learning) => {
+    const world = opened("format-2.db");
+    const { description } = world.get("coded-0");
+    expect(readableInRaw(world)).toContain(description);
+    const properties = [{ property: "mode", allowedValues: MODES, ...learning }];
+    world.configure({ extraction: { provenanceProperty: "provenance", properties } });
+    expect(await world.call()).toMatchObject({ status: "success", asked: 0 });
+    expect(readableInRaw(world)).not.toContain(description);
   });
 
   it("writes its held values once minAccuracy is removed", async () => {
