@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { isoTime } from "../base/clock.js";
 import { lookUp, stableJson } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
+import type { ReviewableDataset } from "../dataset/dataset.js";
 import {
   type CandidateReview,
   CHANGED,
@@ -35,8 +36,13 @@ type Candidates = { byKey: Map<string, RowCandidate>; history: History; version:
 
 const keyOf = (textKey: string, property: string): string => `${textKey} ${property}`;
 
+/** The file of a finished `extract`, to review. */
+export const extractedFile = (job: TableJob): Pick<ReviewableDataset, "review"> => ({
+  review: () => FileReviewSource.open(job),
+});
+
 /** The answers of `extract`. Their file is held only for a moment at a time, so a run or another reviewer can go on. */
-export class FileSource implements ReviewSource<RowCandidate> {
+class FileReviewSource implements ReviewSource<RowCandidate> {
   readonly id: string;
   readonly title: string;
   readonly properties: Learnable[];
@@ -58,13 +64,13 @@ export class FileSource implements ReviewSource<RowCandidate> {
     this.reviews = file.reviews.all();
   }
 
-  static open(job: TableJob): Promise<FileSource> {
+  static open(job: TableJob): Promise<FileReviewSource> {
     const version = versionOf(job);
     return withOpenJob(job, async (open) => {
       const found = await candidatesIn(job, open, version);
       const predictor = await lastTrained(datasetOf(open, found.history), open.input.pipeline.plan, undefined);
       await predictor?.trainedModel();
-      return new FileSource(job, open, found, predictor);
+      return new FileReviewSource(job, open, found, predictor);
     });
   }
 

@@ -120,6 +120,22 @@ describe.each(OUTPUTS)("with the output %s", (out) => {
     await page.stop();
   });
 
+  test("extract, report and eval of the output have the decisions of a killed review", async () => {
+    const folder = await extracted(out);
+    const page = await folder.open();
+    await decideAll(page);
+    await kill(page, folder, out);
+    const read = (command, more) => folder.run(`${command} ${out} --config config.yaml ${more}`);
+
+    await read("extract", "--out next.csv");
+    expect(rowsIn(folder.read("next.csv")).map(({ part }) => part)).toEqual(DECIDED);
+    expect(folder.model.asked).toEqual([]);
+    await read("report", "--out report.html");
+    expect(folder.read("report.html")).toContain("motor");
+    const { json } = await read("eval", "--json");
+    expect(json.records.flatMap(({ labels }) => labels.part)).toEqual(expect.arrayContaining(["motor", "belt"]));
+  });
+
   test("an import that could not write the output says so, and writes it when it is repeated", async () => {
     const { sheet, handIn, column } = await extracted(out);
     const marks = { pump: { rightValue: "motor" }, fan: { correct: "no" }, belt: { correct: "yes" } };

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
 import { ExtractorError } from "../../base/errors.js";
+import type { ReviewableDataset } from "../../dataset/dataset.js";
 import type { ReviewSource } from "../../dataset/review.js";
 import { withView } from "../../pipeline/operate/dataset.js";
 import { chosenProperties } from "../../report/names.js";
@@ -15,7 +16,7 @@ import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
 import type { Table, TableFormat } from "../../table/formats/table.js";
 import { answersName, defaultOutput, type FilePlace, filesOfExtract, placesFor } from "../../table/places.js";
-import { FileSource } from "../../table/review-source.js";
+import { extractedFile } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
 import { connect, fileInvocation } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";
@@ -92,11 +93,13 @@ async function withSource<T>(
   file: string | undefined,
   use: (source: ReviewSource) => Promise<T>,
 ): Promise<T> {
-  if (file !== undefined) {
-    const source = await FileSource.open(jobFor(session, flags, file));
-    return use(source).finally(() => source.close());
-  }
-  return withView(await connect(session, flags), async (data) => use(await data.review()));
+  const open = async (data: Pick<ReviewableDataset, "review">): Promise<T> => {
+    const source = await data.review();
+    return use(source).finally(() => source.close?.());
+  };
+  return file === undefined
+    ? withView(await connect(session, flags), open)
+    : open(extractedFile(jobFor(session, flags, file)));
 }
 
 function projectLocation(session: Session, flags: Flags): string {
