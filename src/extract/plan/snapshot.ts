@@ -20,7 +20,7 @@ type Text = Pick<Snapshot, "inputs" | "textHash" | "fault" | "waitsFor">;
 /** `node` has been through `plan.related`. `targetNode` is given where the target view was read by a request of its own. */
 export function snapshotOf(plan: Plan, node: ExpandedNode, targetNode: Node = node): Snapshot {
   const targets = valuesIn(targetNode, plan.targetView);
-  const text = storyText(plan, node);
+  const text = textOfNode(plan, node);
   const deep = Object.keys(targets).filter((name) => isTooDeep(targets[name]));
   return {
     id: { space: node.space, externalId: node.externalId },
@@ -46,7 +46,7 @@ function codedIn({ rules, targetView }: Plan, node: Node, targetNode: Node): Rec
   );
 }
 
-export function storyText(plan: Plan, node: ExpandedNode): Text {
+export function textOfNode(plan: Plan, node: ExpandedNode): Text {
   const { related, waitsFor } = node;
   if (!related && plan.related.relations.length > 0) throw new Error("The node's related texts have not been read.");
   if (waitsFor) return { inputs: [], textHash: "waiting", waitsFor };

@@ -23,8 +23,8 @@ export interface ExpandedNode extends Node {
   waitsFor?: string;
 }
 
-/** An outline has all that a hash needs, and no file's text. */
-export type Depth = "whole" | "outline";
+/** Whether files are fetched. Their versions are enough for a record's hash. */
+export type Depth = "withTexts" | "withFileVersions";
 
 /** A child or an edge that links a record to one of its texts. */
 export type Link = { relation: string; holder: Node; record: NodeId };
@@ -53,7 +53,7 @@ export class RelatedTexts {
   }
 
   /** Enough for a record's hash. Of its files it has the versions, and not the texts. */
-  async outline(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
+  async withFileVersions(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
     if (this.relations.length === 0) return nodes;
     const records: ExpandedNode[] = [];
     for (const part of chunks(nodes, RECORDS_AT_ONCE)) records.push(...(await this.read(cdf, part)));
@@ -76,9 +76,10 @@ export class RelatedTexts {
   }
 
   /** With all their texts, in order. */
-  async whole(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
+  async withTexts(cdf: Cdf, nodes: Node[]): Promise<ExpandedNode[]> {
     let records: ExpandedNode[] = [];
-    for await (const part of this.withFilesInParts(cdf, await this.outline(cdf, nodes))) records = records.concat(part);
+    for await (const part of this.withFilesInParts(cdf, await this.withFileVersions(cdf, nodes)))
+      records = records.concat(part);
     return records;
   }
 

@@ -25,7 +25,7 @@ export async function outdated<Row extends AboutNode>(
   const found: Row[] = [];
   for (const part of chunks(rows, MAX_NODES_A_REQUEST)) {
     const ids = new Map(part.map(idOf).map((id) => [nodeName(id), id]));
-    const snapshots = await readSnapshots(cdf, plan, [...ids.values()], "outline");
+    const snapshots = await readSnapshots(cdf, plan, [...ids.values()], "withFileVersions");
     found.push(...part.filter((row) => snapshots.get(nodeName(idOf(row)))?.textHash !== textHashOf(row)));
   }
   return found;

@@ -14,7 +14,7 @@ export async function readSnapshots(
   cdf: Cdf,
   plan: Plan,
   ids: NodeId[],
-  depth: Depth = "whole",
+  depth: Depth = "withTexts",
 ): Promise<Map<string, Snapshot>> {
   const records = await plan.related[depth](cdf, [...(await readNodes(cdf, plan.view, ids)).values()]);
   const nodes = new Map(records.map((record) => [nodeName(record), record]));

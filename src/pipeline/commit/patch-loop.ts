@@ -52,7 +52,7 @@ export async function patchUntilDone<Edit extends NodeEdit>(
     open = open.filter(({ edit }) => !edit.isDone);
     if (open.length === 0) return;
     const ids = open.map(({ edit }) => edit.id);
-    const snapshots = await readSnapshots(cdf, plan, ids, "outline");
+    const snapshots = await readSnapshots(cdf, plan, ids, "withFileVersions");
     const patches = open.flatMap(({ edit, tries }) => {
       const snapshot = snapshots.get(nodeName(edit.id));
       const decision = edit.decide(snapshot, tries.limit);

@@ -20,7 +20,7 @@ import type { LabelPlace } from "../../extract/merge/types.js";
 import { filtersBesides, hasAnyInput, userFilters } from "../../extract/plan/filters.js";
 import { Findings } from "../../extract/plan/findings.js";
 import type { Lookups } from "../../extract/plan/lookups.js";
-import { storyText } from "../../extract/plan/snapshot.js";
+import { textOfNode } from "../../extract/plan/snapshot.js";
 import { storageId } from "../../extract/plan/writability.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
@@ -116,8 +116,8 @@ export class ViewColumns implements Columns {
     const [sources, targets = sources] = await Promise.all(this.views.map((view) => readNodes(cdf, view, ids)));
     const nodes = [...(sources?.values() ?? [])];
     await authors.load(cdf, nodes);
-    const records = (await plan.related.whole(cdf, nodes)).map((node): [string, ColumnRecord] => {
-      const text = storyText(plan, node);
+    const records = (await plan.related.withTexts(cdf, nodes)).map((node): [string, ColumnRecord] => {
+      const text = textOfNode(plan, node);
       const inTarget = valuesIn(targets?.get(nodeName(node)), plan.targetView);
       const get = (name: string): StoredValue | undefined => {
         const place = places.find((one) => one.name === name);

@@ -9,7 +9,7 @@ import { isEmpty, isSame, targetValue } from "../../extract/merge/compare.js";
 import { type NodeReview, standing } from "../../extract/merge/review.js";
 import type { LabelPlace, Rule, Snapshot } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
-import { isTooDeep, storyText } from "../../extract/plan/snapshot.js";
+import { isTooDeep, textOfNode } from "../../extract/plan/snapshot.js";
 import type { Depth } from "../../extract/related/related.js";
 import type { Input } from "../../extract/values/types.js";
 import { LABEL_CAP, UNFIT_REMEDY } from "../../learn/index.js";
@@ -81,7 +81,7 @@ export class ViewDataset implements Dataset {
       await this.authors.load(cdf, all);
       for (const batch of batches) {
         position = { ...batch.position, hasDecisions };
-        yield { records: await this.recordsOf(batch.nodes, hashesOnly ? "outline" : "whole"), position };
+        yield { records: await this.recordsOf(batch.nodes, hashesOnly ? "withFileVersions" : "withTexts"), position };
         this.call.budget.asking.throwIfOver();
       }
     }
@@ -129,8 +129,8 @@ export class ViewDataset implements Dataset {
     const { plan } = this.pipeline;
     const values = nodes.map((node) => this.rules.flatMap((rule) => this.valuesOf(node, rule)));
     const labelled = nodes.filter((_, index) => values[index]?.some(({ author }) => author !== "unknown"));
-    const stories = await plan.related[depth](this.call.cdf(), labelled);
-    const texts = new Map(stories.map((story) => [nodeName(story), storyText(plan, story)]));
+    const expanded = await plan.related[depth](this.call.cdf(), labelled);
+    const texts = new Map(expanded.map((node) => [nodeName(node), textOfNode(plan, node)]));
     return nodes.map((node, index) => ({
       id: nodeName(node),
       inputs: texts.get(nodeName(node))?.inputs ?? [],

@@ -91,9 +91,9 @@ class ViewReader {
           .flatMap(({ id }) => nodes.get(nodeName(id)) ?? [])
           .filter((node) => this.meetsConditions(node));
         const [cdf, { related }] = [this.call.cdf(), this.pipelineState.pipeline.plan];
-        const outlines = await related.outline(cdf, chosen);
-        for await (const stories of this.narrowing.skipsFiles ? [outlines] : related.withFilesInParts(cdf, outlines)) {
-          yield stories.map((story) => this.recordOf(story, rows.get(nodeName(story))));
+        const unread = await related.withFileVersions(cdf, chosen);
+        for await (const expanded of this.narrowing.skipsFiles ? [unread] : related.withFilesInParts(cdf, unread)) {
+          yield expanded.map((node) => this.recordOf(node, rows.get(nodeName(node))));
         }
       }
     }

@@ -75,7 +75,7 @@ export async function selfTest(call: Call): Promise<CallOutcome> {
   if (cdf && page && related?.relations.length) {
     const views = related.relations.map(({ to }) => to);
     const follow = (): Promise<string> =>
-      related.outline(cdf, page.nodes).then(() => checkShown(cdf, "related", views, call.log));
+      related.withFileVersions(cdf, page.nodes).then(() => checkShown(cdf, "related", views, call.log));
     await check("relations", follow, String);
   }
   const labelled = pipeline?.plan.labelled;

@@ -45,7 +45,7 @@ export class ChangedRecords {
 
   feed(): Feed {
     const isPlain = this.context.plan.related.relations.length === 0;
-    return isPlain ? this.own(this.start) : readAhead(this.outlined(this.all()));
+    return isPlain ? this.own(this.start) : readAhead(this.withRelatedTexts(this.all()));
   }
 
   private own(start: Position): Feed {
@@ -134,11 +134,11 @@ export class ChangedRecords {
   }
 
   /** A few batches at a time, since a record's related texts can far outweigh its own. */
-  private async *outlined(feed: Feed): Feed {
+  private async *withRelatedTexts(feed: Feed): Feed {
     const { cdf, plan } = this.context;
     for await (const run of feed) {
       for (const batches of chunksBySize(run, run.length, RECORDS_AT_ONCE, ({ nodes }) => nodes.length)) {
-        const records = await plan.related.outline(
+        const records = await plan.related.withFileVersions(
           cdf(),
           batches.flatMap(({ nodes }) => nodes),
         );

@@ -23,7 +23,7 @@ export async function* dueFailures(context: RunContext): AsyncGenerator<{ nodes:
 
 /** Those of the nodes that exist and match the filters, with their related texts. */
 export async function selectedNodes({ cdf, plan }: RunContext, ids: NodeId[]): Promise<Node[]> {
-  return plan.related.outline(cdf(), await matchingNodes(cdf(), plan.selection, ids));
+  return plan.related.withFileVersions(cdf(), await matchingNodes(cdf(), plan.selection, ids));
 }
 
 export async function matchingNodes(cdf: Cdf, selection: Selection, ids: NodeId[]): Promise<Node[]> {

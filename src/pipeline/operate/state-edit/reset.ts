@@ -80,7 +80,7 @@ function withVoidedStates(node: NodeToReset): NodeToReset {
 
 async function tally(stateEdit: StateEdit, chosen: NodeToReset[], result: NarrowedReset): Promise<void> {
   const ids = chosen.map(({ id }) => id);
-  const snapshots = await readSnapshots(stateEdit.call.cdf(), stateEdit.pipeline.plan, ids, "outline");
+  const snapshots = await readSnapshots(stateEdit.call.cdf(), stateEdit.pipeline.plan, ids, "withFileVersions");
   for (const { id, states, names, failure } of chosen) {
     result.nodes++;
     if (failure) result.failuresRevived++;
