@@ -1,4 +1,5 @@
 export { type Audit, withAudits } from "./calibration/audits.js";
+export { type Basis, describeAccuracy, describeBasis, type StatedAccuracy } from "./calibration/basis.js";
 export { type Accuracy, accuracyOf, tallyOf } from "./calibration/bounds.js";
 export { type Calibration, calibrate, type ModelCheck } from "./calibration/calibration.js";
 export { decide, type ModelAnswer, needsModel } from "./calibration/decision.js";

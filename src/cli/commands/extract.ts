@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
 import { type Confirm, confirmReplacing } from "../../base/files/replace.js";
+import { describeAccuracy } from "../../learn/index.js";
 import { costLines } from "../../models/limits/cost-text.js";
 import { parseCsvConfig } from "../../table/config.js";
 import { extractTable, type TableJob, type TableResult } from "../../table/extract.js";
@@ -11,7 +12,7 @@ import { type Places, placesFor } from "../../table/places.js";
 import type { CommandSpec } from "../command.js";
 import { fileInvocation } from "../connect.js";
 import { type EnvironmentFlags, environmentOptions, tableOptions } from "../options.js";
-import { counted, formatNumber, formatShare } from "../terminal/format.js";
+import { counted, formatNumber } from "../terminal/format.js";
 
 interface Flags extends EnvironmentFlags, TableFormat {
   config: string;
@@ -84,6 +85,5 @@ function describeProperty(summary: NonNullable<TableResult["totals"]["learning"]
   const counts = `${property}: trained on ${counted(labels, "row")}, ${formatNumber(written)} written, ${formatNumber(held)} held.`;
   if (!accuracy || (written === 0 && held > 0))
     return `${counts} ${minAccuracy ? `No value is measured to reach ${minAccuracy} yet.` : "Too few labels to measure the accuracy."}`;
-  const bound = `at least ${formatShare(Math.floor(accuracy.lowerBound * 100) / 100)} at 95% confidence, on ${counted(accuracy.checks, "check")}`;
-  return `${counts} Measured accuracy of what is written: ${formatShare(accuracy.share)} (${bound}).`;
+  return `${counts} What is written is ${describeAccuracy(accuracy)}.`;
 }

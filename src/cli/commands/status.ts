@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { describeAccuracy } from "../../learn/index.js";
 import { describeCost, formatCost } from "../../models/limits/cost-text.js";
 import type { LearningStatus } from "../../pipeline/operate/learning.js";
 import { statusOfAll } from "../../pipeline/operate/overview.js";
@@ -9,7 +10,7 @@ import { connect, operateOn } from "../connect.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
 import { describeReviews } from "../review-text.js";
 import { statusTable } from "../status-table.js";
-import { counted, describeLease, formatDuration, formatNumber, formatShare, formatTime } from "../terminal/format.js";
+import { counted, describeLease, formatDuration, formatNumber, formatTime } from "../terminal/format.js";
 import { facts, section } from "../terminal/table.js";
 import { describeThreshold } from "../terminal/threshold.js";
 
@@ -74,10 +75,7 @@ function learningFacts(own: LearningStatus): [string, string][] {
   const capped = labels < coded + corrected ? `, of which ${formatNumber(labels)} were used` : "";
   const decided = labels > coded + corrected ? `, which with people's decisions gave ${counted(labels, "label")}` : "";
   const trainedOn = `${counted(coded, "coded record")} in ${learnFrom} and ${counted(corrected, "correction")}${capped}${decided}`;
-  const measured =
-    accuracy &&
-    `${formatShare(accuracy.share)} of the ${minAccuracy ? "values written" : "answers"} agree with people's; at least ` +
-      `${formatShare(Math.floor(accuracy.lowerBound * 100) / 100)}, by ${counted(accuracy.checks, "check")}`;
+  const measured = accuracy && `the ${minAccuracy ? "values written" : "answers"} are ${describeAccuracy(accuracy)}`;
   const [learned, model, held] = [answers.learned, answers.model, answers.held].map(formatNumber);
   const part = own.counted.isAll ? "" : ` in the first ${formatNumber(own.counted.records)} records; "export" has all`;
   return [

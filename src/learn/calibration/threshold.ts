@@ -1,3 +1,4 @@
+import type { Basis } from "./basis.js";
 import { type Accuracy, accuracyOf, fewestChecks, proves, type RightCount, refutes, sum } from "./bounds.js";
 import type { Calibration } from "./calibration.js";
 import type { Counted, Level } from "./levels.js";
@@ -9,6 +10,7 @@ export interface Threshold {
   passesUnscored: boolean;
   /** Of the values written. */
   accuracy: Accuracy | undefined;
+  basis: Basis;
   /** The share of records that are expected to get a value. */
   shareWritten: number;
   /** About how many more checks would let values through. 0 if some are; null if the answers are just too poor. */
@@ -28,6 +30,7 @@ export function thresholdFor({ levels, unscored }: Calibration, minAccuracy: num
     confidence: level?.confidence ?? null,
     passesUnscored: !auditFailed && proves(unscored, minAccuracy),
     accuracy: level && accuracyOf({ checks: level.mix.checks, right: level.mix.right }),
+    basis: auditFailed || levels.every(({ mix }) => mix.count === 0) ? "audit" : "coded",
     shareWritten: level?.share ?? 0,
     checksNeeded: level ? 0 : checksNeeded(trusted, minAccuracy),
     auditFailed,

@@ -1,6 +1,7 @@
 import { lookUp } from "../../base/data.js";
 import type { Rule } from "../../extract/merge/types.js";
-import { type Accuracy, accuracyOf } from "../calibration/bounds.js";
+import { describeAccuracy, type StatedAccuracy } from "../calibration/basis.js";
+import { accuracyOf } from "../calibration/bounds.js";
 import { type Calibrations, thresholdOf } from "../calibration/properties.js";
 import type { Method } from "../learners/types.js";
 import type { LastTraining } from "./state.js";
@@ -18,8 +19,8 @@ export interface LearningSummary {
   unfit: number;
   /** Null where only equal texts, and the model, answer. */
   method: Method | null;
-  /** Of the values that are written, with its one-sided 95% lower bound. Null where none is measured. */
-  accuracy: Pick<Accuracy, "share" | "lowerBound" | "checks"> | null;
+  /** Of the values that are written. Null where none is measured. */
+  accuracy: StatedAccuracy | null;
   /** The rest is null without it. */
   minAccuracy: number | null;
   /** The least confidence that is written. Null where none is. */
@@ -37,9 +38,13 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   const threshold = thresholdOf(rule, calibrations);
   const overall = lookUp(calibrations, name)?.overall;
   const accuracy = threshold ? threshold.accuracy : overall && accuracyOf(overall);
+  const basis =
+    threshold?.basis ?? (lookUp(calibrations, name)?.levels.some(({ mix }) => mix.count > 0) ? "coded" : "audit");
   return {
     ...{ property: name, taughtAt: last.time, coded, corrected, labels, unfit, method },
-    accuracy: accuracy ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks } : null,
+    accuracy: accuracy
+      ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks, basis }
+      : null,
     minAccuracy: learning?.minAccuracy ?? null,
     threshold: threshold?.confidence ?? null,
     shareWritten: threshold?.shareWritten ?? null,
@@ -47,13 +52,11 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   };
 }
 
-const percent = (share: number): string => `${(Math.floor(share * 1000) / 10).toFixed(1)}%`;
-
 export function describeLearning({ property, labels, accuracy, minAccuracy }: LearningSummary): string {
   const trained = `${property} was trained on ${labels} labels`;
   if (!accuracy) return `${trained}.`;
   const which = minAccuracy === null ? "its answers" : "the values written";
-  return `${trained}; ${percent(accuracy.share)} of ${which} agree with people's (at least ${percent(accuracy.lowerBound)}, on ${accuracy.checks} checks).`;
+  return `${trained}; ${which} are ${describeAccuracy(accuracy)}.`;
 }
 
 export function auditAlert(property: string): string {
