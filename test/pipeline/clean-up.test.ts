@@ -185,6 +185,7 @@ describe("what an earlier release stored", () => {
       "a run with learnFrom removed",
       (world) => world.configure({ extraction: { properties: [{ property: "component" }] } }),
     ],
+    ["a run with _learning deleted", (world) => world.deleteRow("_learning")],
     ["a clearHistory", () => ({ resetState: true, clearHistory: true })],
   ])("has no text of a coded record or its file after %s", async (_what, prepare) => {
     const world = opened("format-2-full.db");

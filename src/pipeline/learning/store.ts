@@ -67,7 +67,7 @@ export class RawTrainingStore implements TrainingStore {
   async checks(definition: string): Promise<StoredCheck[]> {
     const state = await this.state();
     const row = await this.get(checksKey(definition), checksRow);
-    if (row || !state || state.format) return row?.checks ?? [];
+    if (row || state?.format) return row?.checks ?? [];
     return (await this.get(checksKey(signatureOf([definition, this.wording])), checksRow))?.checks ?? [];
   }
 
@@ -77,7 +77,6 @@ export class RawTrainingStore implements TrainingStore {
 
   /** RAW cannot list by prefix, so this lists every key. The main row goes last, so that a kill leaves it to do again. */
   async clear(kept: Record<string, StoredCheck[]> = {}): Promise<void> {
-    if (!(await this.state())) return;
     for (const [definition, checks] of Object.entries(kept)) await this.saveChecks(definition, checks);
     const keptKeys = Object.keys(kept).map(checksKey);
     const cdf = this.call.cdf();

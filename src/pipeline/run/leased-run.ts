@@ -88,7 +88,8 @@ async function learn(
 /** Once no property learns, the trained model and the checks go. */
 async function deleteUnusedTraining(call: Call, { plan, store }: RunContext): Promise<boolean> {
   if (plan.labelled || store.metadata.has_training === false) return false;
-  await new RawTrainingStore(call, store.tables).clear();
+  const training = new RawTrainingStore(call, store.tables);
+  if (await training.state()) await training.clear();
   return true;
 }
 
