@@ -40,13 +40,15 @@ describe("with no model", () => {
     expect(world.table("_runs")[result.runId]).toMatchObject({ learned: 30, held: 0 });
   });
 
-  test("an idle call makes at most 18 requests, and a new record at most 40, with no training", async () => {
+  test("an idle call makes at most 16 requests, and a new record at most 40, with no training", async () => {
     const { world } = await trainedWorld({ property: { minAccuracy: 0.9 } });
     expect(world.hasTrained).toBe(true);
     await world.later().call();
 
     await world.later().call();
-    expect(world.requests.length).toBeLessThanOrEqual(18);
+    expect(world.requests.length).toBeLessThanOrEqual(16);
+    const ofDecisions = world.requests.filter(({ path }) => path.includes("_reviews"));
+    expect(ofDecisions.map(({ query }) => query.get("limit"))).toEqual(["1"]);
     world.add("late", 1);
     expect(await world.later().call()).toMatchObject({ learned: 1 });
     expect(world.requests.length).toBeLessThanOrEqual(40);

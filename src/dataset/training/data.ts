@@ -27,6 +27,8 @@ export interface TrainingData {
   texts(ids: string[]): Promise<Map<string, Input[]>>;
   /** Every stored review decision, including those taken back. */
   decisions(): Promise<Review[]>;
+  /** For a Dataset in which listing them is costly. */
+  hasDecisionsSince?(timeMs: number): Promise<boolean>;
   /** Why values were not trained on, and the remedy. `unfit` has the first few, and may quote them. */
   labelWarnings(rule: Rule, counts: LabelCounts, unfit: UnfitLabel[]): string[];
 }

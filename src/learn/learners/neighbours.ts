@@ -22,12 +22,15 @@ function termsOf(text: string): Set<number> {
 export interface StoredIndex {
   terms: Int32Array;
   counts: Int32Array;
+  /** Each as its distance from the one before, which compresses far better. */
   rows: Int32Array;
   /** Each text's squared length. */
   squares: Float32Array;
 }
 
 const squaredWeight = (textsWith: number, texts: number): number => Math.log(1 + texts / Math.max(1, textsWith)) ** 2;
+
+const gapsOf = (rows: number[]): number[] => rows.map((row, at) => row - (rows[at - 1] ?? 0));
 
 /** Terms that fewer than `minTexts` texts have are left out. */
 export function* indexTexts(texts: readonly string[], minTexts: number): Steps<StoredIndex> {
@@ -50,7 +53,7 @@ export function* indexTexts(texts: readonly string[], minTexts: number): Steps<S
     .filter((term) => rowsOf(term).length >= minTexts)
     .sort();
   const counts = terms.map((term) => rowsOf(term).length);
-  return { terms, counts, rows: Int32Array.from([...terms].flatMap(rowsOf)), squares };
+  return { terms, counts, rows: Int32Array.from([...terms].flatMap((term) => gapsOf(rowsOf(term)))), squares };
 }
 
 /** An inverted index that ranks texts by the cosine of their terms, weighted by rarity. */
@@ -69,7 +72,10 @@ export class TextIndex {
       const [start, end] = this.ranges.get(term) ?? [0, 0];
       const square = squaredWeight(end - start, squares.length);
       own += square;
-      for (let at = start; at < end; at++) (products[rows[at] as number] as number) += square;
+      for (let at = start, row = 0; at < end; at++) {
+        row += rows[at] as number;
+        (products[row] as number) += square;
+      }
     }
     const best: { row: number; similarity: number }[] = [];
     let least = 0;

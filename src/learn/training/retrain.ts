@@ -1,13 +1,12 @@
 // When the labels are read again, and how a training outlasts a run's time budget.
 
 import { type Clock, isoTime } from "../../base/clock.js";
-import { sha256, signatureOf } from "../../base/data.js";
+import { sha256 } from "../../base/data.js";
 import { fingerprint } from "../../base/digest-index.js";
 import { Stopped } from "../../base/errors.js";
 import type { Log } from "../../base/log.js";
 import type { Stop } from "../../base/stop.js";
 import type { TrainingData, UnfitLabel } from "../../dataset/training/data.js";
-import type { Review } from "../../extract/merge/review.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { LabelCollector } from "../labels/collect.js";
 import { LABEL_CAP } from "../labels/sample.js";
@@ -15,6 +14,7 @@ import { fit } from "../learners/fit.js";
 import { inHashOrder } from "../learners/random.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import type { TrainingSet } from "../learners/types.js";
+import { signatureOfDecisions } from "./decisions.js";
 import { type TextReader, textReader } from "./examples.js";
 import type { LastTraining, Outcomes, TrainingState, Unfinished } from "./state.js";
 
@@ -50,7 +50,6 @@ export interface TrainingContext {
   data: TrainingData;
   plan: Plan;
   state: TrainingState;
-  decisions: Review[];
   host: TrainingHost;
 }
 
@@ -63,16 +62,21 @@ export interface Retrained {
   unfit: Map<string, UnfitLabel[]>;
 }
 
-/** While `wantsLabels`, because too few keep values from being written, one new label is enough. */
-export async function isRetrainingDue(context: TrainingContext, wantsLabels: boolean): Promise<boolean> {
-  const { data, state, decisions, host } = context;
+/**
+ * `decided` counts the review decisions since the last training. While `wantsLabels`, because too few keep values
+ * from being written, one new label is enough.
+ */
+export async function isRetrainingDue(
+  context: TrainingContext,
+  decided: number,
+  wantsLabels: boolean,
+): Promise<boolean> {
+  const { data, state, host } = context;
   const { last } = state;
   if (!last?.position || state.now.unfinished) return true;
   if (Math.abs(host.clock.now() - last.readMs) > READ_ALL_EVERY_MS) return true;
   const fewest = Math.min(...Object.values(last.outcomes).map(({ labels }) => labels));
   const enough = wantsLabels ? 1 : Math.max(1, fewest * CHANGED_SHARE);
-  const later = decisions.filter(({ time, taken_back }) => Date.parse(taken_back?.time ?? time) > last.readMs);
-  const decided = signatureOfDecisions(decisions) === last.decisions ? 0 : Math.max(1, later.length);
   const changed = new Set(last.changed);
   const isEnough = (): boolean => changed.size + decided >= enough;
   if (isEnough() || (host.isBackfilling && !wantsLabels)) return isEnough();
@@ -119,12 +123,13 @@ async function storedLabels({ data, plan, state }: Omit<TrainingContext, "host">
 
 /** Reads all labels, and fits a model unless they are those of the stored one. */
 export async function retrain(context: TrainingContext): Promise<Retrained> {
-  const { data, plan, state, decisions, host } = context;
+  const { data, plan, state, host } = context;
   const learnables = await data.learnables();
   const earlier = state.now.unfinished;
   const resumed = earlier && (await storedLabels(context));
   const collector = resumed ?? new LabelCollector(learnables, plan.guidance);
-  const start = { ...data.version, readMs: host.clock.now(), decisions: signatureOfDecisions(decisions), attempts: 0 };
+  const decisions = signatureOfDecisions(await data.decisions());
+  const start = { ...data.version, readMs: host.clock.now(), decisions, attempts: 0 };
   const work: Unfinished = resumed ? { ...earlier } : start;
   const before = JSON.stringify(work);
   try {
@@ -202,10 +207,6 @@ async function withTexts(sets: TrainingSet[], read: TextReader): Promise<Trainin
       .map((example) => ({ ...example, text: example.text || (texts.get(example.id) ?? "") }))
       .filter(({ text }) => text),
   }));
-}
-
-function signatureOfDecisions(decisions: Review[]): string {
-  return signatureOf(decisions.map(({ id, taken_back }) => `${id} ${taken_back?.id}`).sort());
 }
 
 function outcomesOf(trained: TrainedModel): Outcomes {

@@ -40,16 +40,28 @@ const unfinished = z.object({
   attempts: z.number(),
 });
 
+/** What the review decisions came to at `readMs`, for the model and the calibrations that `basis` names. */
+const reviewed = z.object({
+  basis: z.string(),
+  readMs: z.number(),
+  /** About how many the model was not trained on. */
+  changed: z.number(),
+  /** With the audits. */
+  calibrations: written<Calibrations>(),
+});
+
 const stateSchema = z.object({
   /** The trained model's. State without one has a model that holds texts. */
   format: z.number().optional().catch(undefined),
   lesson: lastTraining.optional().catch(undefined),
   unfinished: unfinished.optional().catch(undefined),
+  reviewed: reviewed.optional().catch(undefined),
   /** Without the audits. The signature names the model and the definitions that were measured. */
   measured: z.object({ signature: z.string(), calibrations: written<Calibrations>() }).optional().catch(undefined),
 });
 
 export type LastTraining = z.output<typeof lastTraining>;
+export type Reviewed = z.output<typeof reviewed>;
 export type Unfinished = z.output<typeof unfinished>;
 type State = z.output<typeof stateSchema>;
 

@@ -3,10 +3,10 @@ import { Stopped } from "../../base/errors.js";
 import type { TrainingData } from "../../dataset/training/data.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import type { Predictor } from "../../extract/predictor.js";
-import { audited, calibrateAll, checkLearnable, thresholdOf, whyAllHeld } from "../calibration/properties.js";
-import { auditsIn } from "../calibration/reviews.js";
+import { calibrateAll, checkLearnable, thresholdOf, whyAllHeld } from "../calibration/properties.js";
 import { FORMAT } from "../learners/pack.js";
 import { askChecks, openChecks, storedChecks } from "./checks.js";
+import { readDecisions } from "./decisions.js";
 import { Examples, textReader } from "./examples.js";
 import { isRetrainingDue, type Retrained, retrain, type TrainingContext, type TrainingHost } from "./retrain.js";
 import { type LastTraining, TrainingState } from "./state.js";
@@ -23,14 +23,18 @@ export async function train(
   model: Predictor | undefined,
   host: TrainingHost,
 ): Promise<TrainedPredictor> {
-  const { log } = host;
+  const { log, clock } = host;
+  const startMs = clock.now();
   const rules = plan.rules.filter(({ learning }) => learning);
   const state = await TrainingState.open(data.training, host.isDryRun === true);
   await dropOutdated(data, state, host);
-  const context = { data, plan, state, host, decisions: await data.decisions() };
+  const context = { data, plan, state, host };
+  let reviewed = await readDecisions(context, startMs);
 
+  const wantsLabels =
+    lacksLabels(state.last) || rules.some((rule) => thresholdOf(rule, reviewed.calibrations)?.checksNeeded);
   // Without a model, too few labels end the run, so nothing is saved by not reading them.
-  const isDue = (!model && lacksLabels(state.last)) || (await isRetrainingDue(context, wantsLabels(context)));
+  const isDue = (!model && lacksLabels(state.last)) || (await isRetrainingDue(context, reviewed.changed, wantsLabels));
   const retrained = isDue ? await retrain(context) : undefined;
   const last = state.last as LastTraining;
   for (const rule of rules) {
@@ -42,9 +46,10 @@ export async function train(
 
   const load = loader(context, retrained);
   const signature = signatureOf([last.labels, last.time, model && rules.map(({ definition }) => definition)]);
-  const open =
-    state.now.measured?.signature === signature ? [] : await measure(context, model, await load(), signature);
-  const predictor = new TrainedPredictor(context, model, load, open);
+  const isMeasured = state.now.measured?.signature === signature;
+  const open = isMeasured ? [] : await measure(context, model, await load(), signature);
+  if (retrained || !isMeasured) reviewed = await readDecisions(context, startMs);
+  const predictor = new TrainedPredictor(context, reviewed.calibrations, model, load, open);
   if (retrained?.isNew) for (const summary of predictor.summaries) log.info(describeLearning(summary));
   for (const rule of rules.filter((one) => !open.some(({ fields }) => fields.some(({ name }) => name === one.name)))) {
     const why = whyAllHeld(rule, predictor.thresholds.get(rule.name));
@@ -61,8 +66,9 @@ export async function lastTrained(
 ): Promise<TrainedPredictor | undefined> {
   const state = await TrainingState.open(data.training, true);
   if (!state.now.measured || state.last?.basis !== data.version?.basis) return undefined;
-  const context = { data, plan, state, decisions: await data.decisions() };
-  return new TrainedPredictor(context, model, loader(context), []);
+  const context = { data, plan, state };
+  const { calibrations } = await readDecisions(context, 0);
+  return new TrainedPredictor(context, calibrations, model, loader(context), []);
 }
 
 /** Deletes what an older format, config or generation stored. The checks are paid for, and stay. */
@@ -78,18 +84,18 @@ async function dropOutdated(data: TrainingData, state: TrainingState, { isDryRun
     const kept = learnables.map(({ rule }) => [rule.definition, lookUp(checks, rule.name) ?? []] as const);
     await state.store.clear(Object.fromEntries(kept.filter(([, own]) => own.length > 0)));
   }
-  const nothing = { format: FORMAT, lesson: undefined, unfinished: undefined, measured: undefined };
+  const nothing = {
+    format: FORMAT,
+    lesson: undefined,
+    unfinished: undefined,
+    measured: undefined,
+    reviewed: undefined,
+  };
   await state.update(nothing, { learned: null, labels: null });
 }
 
 function lacksLabels(last: LastTraining | undefined): boolean {
   return Object.values(last?.outcomes ?? {}).some(({ obstacle }) => obstacle && obstacle.reason !== "type");
-}
-
-/** Whether too few labels keep a property from being learned, or its values from being written. */
-function wantsLabels({ plan: { rules }, state, decisions }: TrainingContext): boolean {
-  const calibrations = audited(state.now.measured?.calibrations ?? {}, auditsIn(decisions, rules));
-  return lacksLabels(state.last) || rules.some((rule) => thresholdOf(rule, calibrations)?.checksNeeded);
 }
 
 /** The trained model is large, so it is fetched only when it is first needed. */

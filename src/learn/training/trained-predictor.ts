@@ -6,8 +6,7 @@ import type { Predictor } from "../../extract/predictor.js";
 import type { Field, Predictions, Question } from "../../extract/values/types.js";
 import { noUsage } from "../../models/limits/usage.js";
 import type { Usage } from "../../models/model.js";
-import { audited, type Calibrations, thresholdOf } from "../calibration/properties.js";
-import { auditsIn } from "../calibration/reviews.js";
+import { type Calibrations, thresholdOf } from "../calibration/properties.js";
 import { passes, type Threshold } from "../calibration/threshold.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import { Examples, textReader } from "./examples.js";
@@ -32,7 +31,6 @@ export interface CodedNeighbour {
 /** The result of training: its figures at once, and its answers once the trained model has been fetched. */
 export class TrainedPredictor implements Predictor {
   readonly unaudited: Calibrations;
-  readonly calibrations: Calibrations;
   /** By property name, for those with `minAccuracy`. */
   readonly thresholds = new Map<string, Threshold>();
   readonly summaries: LearningSummary[];
@@ -45,16 +43,16 @@ export class TrainedPredictor implements Predictor {
   /** `openChecks` are the coded records that a dry run would have asked the model about. */
   constructor(
     private readonly context: Omit<TrainingContext, "host">,
+    readonly calibrations: Calibrations,
     private readonly model: Predictor | undefined,
     readonly load: () => Promise<LoadedModel>,
     readonly openChecks: OpenCheck[],
   ) {
-    const { plan, state, decisions } = context;
+    const { plan, state } = context;
     const { measured, lesson: last } = state.now;
     const rules = plan.rules.filter(({ learning }) => learning);
     this.countChanges = changeCounter(context);
     this.unaudited = measured?.calibrations ?? {};
-    this.calibrations = audited(this.unaudited, auditsIn(decisions, rules));
     for (const rule of rules) {
       const threshold = thresholdOf(rule, this.calibrations);
       if (threshold) this.thresholds.set(rule.name, threshold);

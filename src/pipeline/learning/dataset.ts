@@ -18,7 +18,7 @@ import type { Pipeline } from "../../run/pipeline.js";
 import type { Position } from "../changes/feed.js";
 import { openFeed } from "../changes/open.js";
 import { readSnapshots } from "../commit/fresh.js";
-import { nodeOf } from "../state/reviews.js";
+import { nodeOf, REVIEW_OVERLAP_MS } from "../state/reviews.js";
 import { NodeAuthors, type ViewState } from "./authors.js";
 import { ViewColumns } from "./columns.js";
 import { unknownOriginWarning } from "./lost-state.js";
@@ -102,6 +102,10 @@ export class ViewDataset implements Dataset {
 
   async decisions(): Promise<NodeReview[]> {
     return (await this.store.reviews.all(this.call.cdf())).filter(({ is_written }) => is_written);
+  }
+
+  hasDecisionsSince(timeMs: number): Promise<boolean> {
+    return this.store.reviews.hasNewsSince(this.call.cdf(), timeMs - REVIEW_OVERLAP_MS);
   }
 
   labelWarnings({ name, learning }: Rule, { unfit, untraced }: LabelCounts): string[] {

@@ -1,3 +1,4 @@
+import type { Clock } from "../../base/clock.js";
 import { Stopped } from "../../base/errors.js";
 import type { Predictor } from "../../extract/predictor.js";
 import { lastTrained, type TrainedPredictor, type TrainingHost, train } from "../../learn/index.js";
@@ -17,7 +18,13 @@ export async function trainOnView(
 ): Promise<TrainedPredictor | undefined> {
   const { config, plan } = pipeline;
   if (!plan.labelled) return undefined;
-  const { clock, log, stop, budget } = call;
+  const { log, stop, budget } = call;
+  // Stored times are compared with those of other hosts, and of RAW.
+  const clock: Clock = {
+    now: () => call.cdf().serverNow(),
+    after: (...timer) => call.clock.after(...timer),
+    random: () => call.clock.random(),
+  };
   const isBackfilling = Boolean(store.metadata.last_processed_cursor) && !store.metadata.last_full_run_complete;
   const host = { ...options, clock, log, stop, signal: budget.asking.signal, isBackfilling };
   const data = new ViewDataset(call, pipeline, store);
