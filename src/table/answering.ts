@@ -18,6 +18,7 @@ import {
   type AnswerStore,
   answerFor,
   isToReconsider,
+  KEYS_A_READ,
   type RecordText,
   type TextState,
   withPredictions,
@@ -43,7 +44,6 @@ export interface AnsweringHost {
   onProgress(label: string, done: number, total: number): void;
 }
 
-const KEYS_A_READ = 2000;
 const MOST_UNSAVED = 5000;
 /** Answers are stored at once, unless storing would then take over a tenth of the time. */
 const PAUSE_PER_SAVE = 10;

@@ -24,7 +24,7 @@ import type { FilePlace, Places } from "./places.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
-import { asLastRun, beginRun, openAnswers } from "./resume.js";
+import { asLastRun, beginRun, openAnswers, waitFor } from "./resume.js";
 import type { AnswersFile } from "./store/answers-file.js";
 import { type Survey, surveyOf } from "./survey.js";
 
@@ -101,10 +101,10 @@ export async function openOutput(
   { input: place, places }: TableJob,
   { call, input, file }: OpenJob,
 ): Promise<{ outputFile: OutputFile; history: History; ofInput: History }> {
-  const { output, mode } = places;
+  const { output } = places;
   const ofInput = output.isInput
     ? NO_HISTORY
-    : await withAnswersBeside(call, { place, mode }, async (earlier) => {
+    : await withAnswersBeside(place, waitFor(place, call), async (earlier) => {
         if (!earlier) return NO_HISTORY;
         file.adopt(earlier, input.pipeline.config.stateStore.configVersion);
         return historyOfOutput(input, earlier, place);

@@ -113,5 +113,7 @@ function labelProblems(table: Header, output: OutputColumn, index: number, { inp
     return problem(`"${learnFrom}" is also an input, so every row would give its own answer away.`);
   }
   const isWritten = outputs.some((other) => other.column === labelColumn);
-  return isWritten ? problem(`"${learnFrom}" is filled by another property, whose values must not teach.`) : [];
+  return isWritten
+    ? problem(`"${learnFrom}" is filled by another property, whose values must not be used as labels.`)
+    : [];
 }

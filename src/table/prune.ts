@@ -1,8 +1,8 @@
 import { chunks, isPlainObject, stableJson } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import { answerKeyOf, type InputTable, paced } from "./input-table.js";
-import type { TextState } from "./records.js";
-import { type AnswersFile, KEYS_A_READ } from "./store/answers-file.js";
+import { KEYS_A_READ, type TextState } from "./records.js";
+import type { AnswersFile } from "./store/answers-file.js";
 import type { Survey } from "./survey.js";
 
 /**
@@ -32,7 +32,7 @@ export async function pruneAnswers(file: AnswersFile, input: InputTable, { wante
     return stableJson(pruned) === stableJson(review) ? [] : [pruned];
   });
   file.reviews.put(masked);
-  if (!rules.some(({ learning }) => learning)) file.training.clear();
+  if (!rules.some(({ learning }) => learning)) file.training.dropModel();
 }
 
 /** Evidence, rejections and failures quote the text. An answer that is itself masked text goes whole. */

@@ -4,35 +4,38 @@ import { dirname, resolve } from "node:path";
 import { lookUp } from "../base/data.js";
 import { traceOf } from "../extract/merge/authorship.js";
 import { itemsOf } from "../extract/merge/compare.js";
-import type { Call } from "../run/call.js";
 import { valueInCell } from "./formats/cells.js";
 import type { Row } from "./formats/table.js";
-import { type CellHistory, type History, NO_HISTORY } from "./history/history.js";
+import { type CellHistory, type History, NO_HISTORY, OWN_CELL } from "./history/history.js";
 import { readHistory } from "./history/read.js";
 import { answerKeyOf, type InputTable, targetsOf } from "./input-table.js";
 import { Output } from "./output.js";
 import { fileHashOf, historyInputOf } from "./output-file.js";
 import { answersName, type FilePlace } from "./places.js";
 import { answerFor } from "./records.js";
-import { asLastRun, openAnswers } from "./resume.js";
-import type { AnswersFile } from "./store/answers-file.js";
+import { asLastRun } from "./resume.js";
+import { AnswersFile } from "./store/answers-file.js";
+import { ForeignFileError } from "./store/sqlite.js";
 import { surveyOf } from "./survey.js";
 
-/** Undefined where `extract` has left no answers beside the file. */
-export function answersBeside({ path, name }: FilePlace): FilePlace | undefined {
-  const answers = resolve(dirname(path), answersName(dirname(path), path));
-  return existsSync(answers) ? { path: answers, name: `${name}.db` } : undefined;
-}
+const PERMISSIONS_AS_THEY_ARE = 0o666;
 
-/** Lends `use` the answers that lie beside a file, if there are any. It creates none. */
+/**
+ * Lends `use` the answers that `extract` has left beside a file, if there are any. It creates none. `wait` is called
+ * while another run has them.
+ */
 export async function withAnswersBeside<T>(
-  call: Call,
-  { place, mode }: { place: FilePlace; mode: number },
+  { path, name }: FilePlace,
+  wait: () => Promise<void>,
   use: (file: AnswersFile | undefined) => Promise<T>,
 ): Promise<T> {
-  const answers = answersBeside(place);
-  const output = { ...place, isInput: true };
-  const file = answers && (await openAnswers(call, { output, answers, mode }, (message) => call.log.warn(message)));
+  const answers = { path: resolve(dirname(path), answersName(dirname(path), path)), name: `${name}.db` };
+  const file = existsSync(answers.path)
+    ? await AnswersFile.open(answers, PERMISSIONS_AS_THEY_ARE, wait).catch((error) => {
+        if (error instanceof ForeignFileError) return undefined;
+        throw error;
+      })
+    : undefined;
   return use(file).finally(() => file?.close());
 }
 
@@ -46,19 +49,19 @@ export async function historyOfOutput(input: InputTable, file: AnswersFile, plac
 /** Format 1 kept no snapshot. A cell that has the answer to its text may then be ours, and must not pass for a label. */
 function historyByAnswers(input: InputTable, file: AnswersFile): History {
   const targets = targetsOf(input);
-  const at: History["at"] = (row, columnName) => {
-    const { rule, column = -1 } = targets.find(({ name }) => name === columnName) ?? {};
-    const key = row.cells[column] && answerKeyOf(input, row);
-    if (!rule || !key) return {};
-    const answer = lookUp(file.read([key]).get(key)?.answers, rule.name)?.value ?? null;
-    const value = valueInCell(row.cells[column] ?? "", rule.type, input.pipeline.plan.guidance);
-    return traceOf(value, itemsOf(answer), rule.type) === "written" ? { own: { given: "", isTextChanged: false } } : {};
-  };
-  const byRow = new Map<number, Map<string, CellHistory>>();
+  const ownLines = new Map(targets.map(({ name }) => [name, new Set<number>()]));
   for (const rows of input.table.batches()) {
-    for (const row of rows) byRow.set(row.line, new Map(targets.map(({ name }) => [name, at(row, name)])));
+    const keys = rows.map((row) => answerKeyOf(input, row) ?? "");
+    const states = file.read(keys);
+    for (const { rule, name, column } of targets) {
+      for (const [at, { line, cells }] of rows.entries()) {
+        const answer = lookUp(states.get(keys[at] ?? "")?.answers, rule.name)?.value ?? null;
+        const value = valueInCell(cells[column] ?? "", rule.type, input.pipeline.plan.guidance);
+        if (traceOf(value, itemsOf(answer), rule.type) === "written") ownLines.get(name)?.add(line);
+      }
+    }
   }
-  return { ...NO_HISTORY, at: ({ line }, name) => byRow.get(line)?.get(name) ?? {} };
+  return { ...NO_HISTORY, at: ({ line }, name) => (ownLines.get(name)?.has(line) ? OWN_CELL : {}) };
 }
 
 /**
@@ -93,7 +96,7 @@ export async function readOutput(
       );
       const histories = filled.map(({ target, owner, correction, decided }): [string, CellHistory] => [
         target.name,
-        { correction, decided, own: owner === "extractor" ? { given: "", isTextChanged: false } : undefined },
+        { correction, decided, own: owner === "extractor" ? OWN_CELL.own : undefined },
       ]);
       reviewed.set(source.line, { row: { ...source, cells, typed }, cells: new Map(histories) });
     }

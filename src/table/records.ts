@@ -14,8 +14,9 @@ import type { Pipeline } from "../run/pipeline.js";
 /** Who gave a value, and under which of the property's definitions. */
 export type StoredAnswer = Extract<Prediction, { value: Json }> & {
   definition: string;
-  /** What it was written or held under. A held one also has the `standard` that was measured then. */
+  /** What it was written or held under. */
   minAccuracy?: number;
+  /** For a held one: the signature of the threshold policy that held it. */
   standard?: string;
 };
 
@@ -27,6 +28,8 @@ export interface TextState {
   /** People's, which are stored apart and outrank the answers. Empty where all were taken back. */
   decisions?: Record<string, Review>;
 }
+
+export const KEYS_A_READ = 2000;
 
 /** Where the answers are kept, by the key of their text. */
 export interface AnswerStore {
@@ -81,17 +84,17 @@ export function fits({ field, type }: Rule, value: Json): boolean {
   return Array.isArray(value) === Boolean(type.list) && "value" in result && isSame(result.value, value, type);
 }
 
-/** An answer to weigh again, with no model call. What was written stays so until `minAccuracy` itself changes. */
-export function isToReconsider({ learning }: Rule, answer: StoredAnswer, standard: string | undefined): boolean {
+/** An answer to judge again, with no model call. What was written stays so until `minAccuracy` itself changes. */
+export function isToReconsider({ learning }: Rule, answer: StoredAnswer, policy: string | undefined): boolean {
   if (!learning?.minAccuracy || sourceOf(answer.by) === "person") return false;
-  return answer.minAccuracy !== learning.minAccuracy || (answer.isHeld === true && answer.standard !== standard);
+  return answer.minAccuracy !== learning.minAccuracy || (answer.isHeld === true && answer.standard !== policy);
 }
 
 export function withPredictions(
   state: TextState | undefined,
   rules: Rule[],
   predictions: Predictions,
-  standard?: string,
+  policy?: string,
 ): TextState {
   const answers: TextState["answers"] = Object.assign({}, state?.answers);
   const faults = { ...state?.failure?.faults };
@@ -103,7 +106,7 @@ export function withPredictions(
       faults[name] = prediction.fault;
       isBlamed ||= !prediction.isExcused;
     } else {
-      const terms = { definition, minAccuracy: learning?.minAccuracy, standard: prediction.isHeld && standard };
+      const terms = { definition, minAccuracy: learning?.minAccuracy, standard: prediction.isHeld && policy };
       answers[name] = extended(prediction, terms);
       delete faults[name];
     }

@@ -5,7 +5,7 @@ import { sleep } from "../base/waiting.js";
 import type { Spent } from "../models/limits/spending.js";
 import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
-import type { Places } from "./places.js";
+import type { FilePlace, Places } from "./places.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
 import { format1Definitions } from "./store/format-1.js";
 
@@ -13,21 +13,29 @@ import { format1Definitions } from "./store/format-1.js";
 const BUSY_WAIT_MS = 500;
 const BUSY_LIMIT_MINUTES = 20;
 
-/** Waits for another run on the same output to end. Throws `Stopped` if it does not, or on Ctrl-C. */
 export function openAnswers(
   call: Call,
   { answers, output, mode }: Places,
   note: (text: string) => void,
 ): Promise<AnswersFile> {
+  return AnswersFile.open(answers, mode, waitFor(output, call, note));
+}
+
+/** Each call waits a moment for another run on that output. It throws `Stopped` after too long, or on Ctrl-C. */
+export function waitFor(
+  { name }: FilePlace,
+  call: Call,
+  note = (text: string) => call.log.warn(text),
+): () => Promise<void> {
   const { clock, options } = call;
   const { signal = new AbortController().signal } = options;
   let giveUpAtMs: number | undefined;
-  return AnswersFile.open(answers, mode, async () => {
-    if (giveUpAtMs === undefined) note(`Another run is writing ${output.name}. Waiting for it to end.`);
+  return async () => {
+    if (giveUpAtMs === undefined) note(`Another run is writing ${name}. Waiting for it to end.`);
     giveUpAtMs ??= clock.now() + BUSY_LIMIT_MINUTES * 60_000;
     await sleep(clock, BUSY_WAIT_MS * (1 + clock.random()), signal).catch(() => undefined);
-    if (signal.aborted || clock.now() >= giveUpAtMs) throw new Stopped("busy", `another run is writing ${output.name}`);
-  });
+    if (signal.aborted || clock.now() >= giveUpAtMs) throw new Stopped("busy", `another run is writing ${name}`);
+  };
 }
 
 /** Applies what has changed in the config since the last run. Returns what the month has cost so far. */

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { inflateRawSync } from "node:zlib";
+import { constants, inflateRawSync, inflateSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { samplePath } from "../compatibility/samples.js";
 import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
 
 /** The ways to run again, by the files that a person edits the values and the texts in, and the one that is written. */
@@ -77,6 +78,18 @@ describe.each(Object.entries(WAYS))("in %s", (_, way) => {
     expect(JSON.parse(cell)).toEqual(["a", "mine", "c"]);
   });
 
+  it("a review decision outlasts a change of its text, and the rejected value stays out", async () => {
+    const user = await extracted(["part=a", "part=b", "part=c"]);
+    const review = `review in.csv --config c.yaml ${way.values === "in.csv" ? "--out in.csv --yes" : ""}`.trim();
+    await user.run(`${review} --audit 3 --export sheet.csv`);
+    const verdicts = { "part=a": { correct: "no" }, "part=b": { rightValue: "decided" } };
+    user.edit((rows) => rows.map((row) => Object.assign(row, verdicts[row.text])), { name: "sheet.csv" });
+    await user.run(`${review} --import sheet.csv`);
+    expect(await user.again()).toEqual(["", "decided", "c"]);
+    user.setTexts("part=a .", "part=b .");
+    expect(await user.again()).toEqual(["", "decided", "c"]);
+  });
+
   it("what a spreadsheet respells is no correction", async () => {
     const user = await extracted(["part=3/4", "part=50%", "part=seal"]);
     user.setValues("03/04/27", "50.00%");
@@ -132,15 +145,22 @@ describe("the answers file", () => {
   function contents({ cwd }) {
     const names = readdirSync(cwd).filter((name) => name.includes(".db"));
     const bytes = names.map((name) => readFileSync(join(cwd, name), "latin1")).join("");
-    const inflated = (run, skip) => {
+    const inflated = (run, skip, inflate) => {
       try {
-        return inflateRawSync(Buffer.from(run.slice(skip), "base64"), { finishFlush: 2 }).toString();
+        return inflate(Buffer.from(run.slice(skip), "base64"), { finishFlush: constants.Z_SYNC_FLUSH }).toString();
       } catch {
         return "";
       }
     };
     const runs = bytes.match(/[\w+/]{60,}/g) ?? [];
-    return bytes + runs.flatMap((run) => [0, 1, 2, 3].map((skip) => inflated(run, skip))).join("");
+    return (
+      bytes +
+      runs
+        .flatMap((run) =>
+          [0, 1, 2, 3].map((skip) => inflated(run, skip, inflateRawSync) + inflated(run, skip, inflateSync)),
+        )
+        .join("")
+    );
   }
   const CSV = "id,site,text\n1,north,part=pump\n2,Ingrid's,part=seal mail=ingrid@example.com\n3,south,part=hose\n";
 
@@ -166,6 +186,35 @@ describe("the answers file", () => {
     expect(contents(user)).toContain("part=pump");
     user.write("in.csv", CSV);
     expect([(await user.run(EXTRACT)).json.asked, user.column("part")]).toEqual([0, ["pump", "gasket", "hose"]]);
+  });
+
+  it("drops the trained model when no property learns any more", async () => {
+    const rows = Array.from(
+      { length: 30 },
+      (_, at) => `part=${["alpha", "omega"][at % 2]} ${at},${["alpha", "omega"][at % 2]}`,
+    );
+    const user = csvDesk(["text,part", ...rows].join("\n"), [{ property: "part", learnFrom: true }]);
+    await user.run(EXTRACT);
+    expect(contents(user)).toContain("calibrations");
+    user.write("c.yaml", configOf(["part"]));
+    await user.run(EXTRACT);
+    expect(contents(user)).not.toContain("calibrations");
+  });
+
+  it("of format 2 loses the texts in its snapshot and its trained model, and no answer", async () => {
+    const user = csvDesk("");
+    cpSync(samplePath("extract/format-2"), user.cwd, { recursive: true });
+    user.model.name = "openai/plant-model";
+    expect(contents(user)).toContain("fan troublesome at cbb");
+    const { json } = await user.run("extract orders.csv --config config.yaml --json");
+    expect(json).toMatchObject({ status: "success", usage: { modelCalls: 0 } });
+    expect(contents(user)).not.toContain("fan troublesome at cbb");
+  });
+
+  it("is not looked for in another program's file beside the input", async () => {
+    const user = csvDesk(CSV);
+    user.write("in.csv.db", "Somebody's notes, which are long enough to be taken for a header.");
+    expect([(await user.run(EXTRACT)).code, user.read("in.csv.db")]).toEqual([0, expect.stringContaining("notes")]);
   });
 
   it("keeps nothing that a new redact masks, and only the texts that it changes are asked about", async () => {

@@ -11,6 +11,7 @@ import { openTable } from "../../table/formats/table.js";
 import { inputTableOf } from "../../table/input.js";
 import { answersName, defaultOutput } from "../../table/places.js";
 import { readOutput, withAnswersBeside } from "../../table/read-output.js";
+import { waitFor } from "../../table/resume.js";
 import { connectIfPossible, fileInvocation } from "../connect.js";
 import type { Session } from "../session.js";
 import { type EvalFlags, processingWith } from "./flags.js";
@@ -43,7 +44,7 @@ export async function fileEntrants(
       operate({ ...payload, maxRuntimeSeconds: EVALUATION_SECONDS }, options, async (call) => {
         const input = await inputTableOf(call, table, csv, { model: flags.model, note });
         // The answers file is locked while it is open, so it is closed before the model is asked.
-        const data = await withAnswersBeside(call, { place, mode: table.mode }, async (answers) => {
+        const data = await withAnswersBeside(place, waitFor(place, call), async (answers) => {
           const read = await readOutput(input, answers, place);
           return new TableDataset(read.input, read.history, memoryTrainingStore(), answers?.reviews.all());
         });

@@ -7,7 +7,7 @@ import type { OpenTable, Row } from "../formats/table.js";
 import { hashOfCell } from "../store/cell-hash.js";
 import type { Correction, OutputShape, WrittenRow } from "../store/snapshots.js";
 import type { CorrectedRow } from "./comparison.js";
-import type { CellHistory, History } from "./history.js";
+import { type CellHistory, type History, OWN_CELL } from "./history.js";
 import type { RowMatcher } from "./matcher.js";
 import { columnIndexes } from "./pairing.js";
 
@@ -23,8 +23,6 @@ export interface InputOfHistory {
 /** Where a column of the last output is now. `column` is its index in the input, or -1. */
 type Destination = { kind: "target" | "input" | "added"; name: string; column: number };
 
-/** Most cells of an output have this history, so they share it. */
-const OWN: CellHistory = { own: { given: "", isTextChanged: false } };
 const NOTHING: CellHistory = {};
 
 /** Collects the history of the input's rows from the written rows that they are paired with. */
@@ -109,7 +107,7 @@ export class HistoryBuilder {
     if (!isAsWritten || isLapsed) return correction ? { correction } : NOTHING;
     const given = this.givenBeforeOurs(written, column);
     if (!correction && !decided && given === undefined) return NOTHING;
-    if (!correction && !decided && given === "" && !isTextChanged) return OWN;
+    if (!correction && !decided && given === "" && !isTextChanged) return OWN_CELL;
     return { correction, decided, own: given === undefined ? undefined : { given, isTextChanged } };
   }
 

@@ -12,6 +12,9 @@ export interface CellHistory {
   decided?: Decided;
 }
 
+/** Most cells of an output have this history, so they share it. */
+export const OWN_CELL: CellHistory = { own: { given: "", isTextChanged: false } };
+
 /** What we and people did in earlier outputs, mapped to the current input's rows. */
 export interface History {
   at(row: Row, columnName: string): CellHistory;

@@ -10,6 +10,7 @@ import { openTable, type TableFormat } from "../formats/table.js";
 import { inputTableOf } from "../input.js";
 import { answersName, defaultOutput } from "../places.js";
 import { readOutput, withAnswersBeside } from "../read-output.js";
+import { waitFor } from "../resume.js";
 import { RowReader } from "./rows.js";
 
 export interface FileRequest {
@@ -46,7 +47,7 @@ export function withOutput<T>(
       const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
       throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
     }
-    return withAnswersBeside(call, { place: output, mode: table.mode }, async (answers) => {
+    return withAnswersBeside(output, waitFor(output, call), async (answers) => {
       const read = await readOutput(input, answers, output);
       return use({
         listing: async (narrowing) =>

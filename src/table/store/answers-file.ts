@@ -4,7 +4,7 @@ import type { Json } from "../../base/json.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Spent } from "../../models/limits/spending.js";
 import type { FilePlace } from "../places.js";
-import type { AnswerStore, StoredAnswer, TextState } from "../records.js";
+import { type AnswerStore, KEYS_A_READ, type StoredAnswer, type TextState } from "../records.js";
 import {
   DROP_FORMAT_1,
   FORMAT_1_APPLICATION_ID,
@@ -14,13 +14,12 @@ import {
 } from "./format-1.js";
 import { FileReviews } from "./reviews.js";
 import { HASHED_TEXTS_FORMAT, OutputSnapshots } from "./snapshots.js";
-import { LockedDatabase } from "./sqlite.js";
+import { ForeignFileError, LockedDatabase } from "./sqlite.js";
 import { FileTraining } from "./training.js";
 
 /** "AIPX", in the header field where SQLite files name their application. */
 const APPLICATION_ID = 0x41495058;
 const FORMAT_VERSION = HASHED_TEXTS_FORMAT;
-export const KEYS_A_READ = 2000;
 const SCHEMA = `
   CREATE TABLE notes (id INTEGER PRIMARY KEY, value TEXT NOT NULL);
   CREATE TABLE texts (key TEXT PRIMARY KEY, state TEXT NOT NULL);
@@ -228,7 +227,7 @@ function formatOf(database: LockedDatabase): number | undefined {
     return 1;
   }
   if (application !== APPLICATION_ID) {
-    throw new ExtractorError(
+    throw new ForeignFileError(
       `${name} is another program's SQLite database, not a file of answers. Give another --out.`,
     );
   }

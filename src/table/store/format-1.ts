@@ -1,10 +1,9 @@
-import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import { definitionSignature } from "../../extract/plan/definition.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import type { Evidence, Fault } from "../../extract/values/types.js";
 import { keyOf, type TextState } from "../records.js";
-import type { LockedDatabase } from "./sqlite.js";
+import { ForeignFileError, type LockedDatabase } from "./sqlite.js";
 
 /* Format 1 was a whole local project, with a node for each text. These are the parts of it that are still of use. */
 
@@ -51,7 +50,7 @@ const TABLE_ID = "SELECT value ->> 'id' FROM resources WHERE kind = 'rawTables:a
 /** Someone's own local project may happen to have the name of an answers file. */
 export function refuseOtherProject(database: LockedDatabase): void {
   if (!database.value("SELECT count(*) FROM resources WHERE kind = 'spaces' AND key != 'csv'")) return;
-  throw new ExtractorError(`${database.place.name} is a local project, not a file of answers. Give another --out.`);
+  throw new ForeignFileError(`${database.place.name} is a local project, not a file of answers. Give another --out.`);
 }
 
 export function format1Metadata(database: LockedDatabase): Metadata {

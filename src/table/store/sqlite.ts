@@ -17,6 +17,9 @@ const CAUSES: Record<string, string> = {
   SQLITE_READONLY: "it cannot be written to. Check its permissions and its folder's",
 };
 
+/** The file has the name of an answers file, and is something else. */
+export class ForeignFileError extends ExtractorError {}
+
 /** A SQLite file that one process holds at a time. The system ends the hold when the process dies. */
 export class LockedDatabase {
   private readonly statements = new Map<string, Libsql.Statement<[SqlValue[]]>>();
@@ -106,7 +109,8 @@ export class LockedDatabase {
       return work();
     } catch (error) {
       const cause = CAUSES[codeOf(error)] ?? messageOf(error);
-      throw new ExtractorError(`Could not keep the answers in ${this.place.name}: ${cause}.`, { cause: error });
+      const Failure = codeOf(error) === "SQLITE_NOTADB" ? ForeignFileError : ExtractorError;
+      throw new Failure(`Could not keep the answers in ${this.place.name}: ${cause}.`, { cause: error });
     }
   }
 }

@@ -16,8 +16,12 @@ export class FileTraining implements JsonByKey {
     this.database.run("INSERT OR REPLACE INTO lessons VALUES (?, ?)", key, JSON.stringify(value));
   }
 
-  /** The checks stay, as they are paid for and hold no text. */
   clear(): void {
+    if (this.exists) this.database.run("DELETE FROM lessons");
+  }
+
+  /** The checks stay, as they are paid for and hold no text. */
+  dropModel(): void {
     if (this.exists) this.database.run("DELETE FROM lessons WHERE key NOT LIKE 'checks.%'");
   }
 

@@ -41,7 +41,7 @@ export async function loadDecisions(call: Call, read: ReadTable): Promise<number
   await store.reviews.loadAll(cdf);
   const finders = new Map(plan.rules.map((rule) => [rule, decisionFinder(read, rule)]));
   let count = 0;
-  await withAnswersOf(read.file, read.table, async (answers) => {
+  await withAnswersOf(read.file, async (answers) => {
     for (const part of chunks(read.records, NODES_A_REQUEST)) {
       const snapshots = await readSnapshots(
         cdf,

@@ -6,24 +6,18 @@ import type { OpenTable } from "../../../table/formats/table.js";
 import { type History, NO_HISTORY } from "../../../table/history/history.js";
 import { readHistory } from "../../../table/history/read.js";
 import { fileHashOf } from "../../../table/output-file.js";
-import { answersBeside } from "../../../table/read-output.js";
-import { AnswersFile } from "../../../table/store/answers-file.js";
+import { withAnswersBeside } from "../../../table/read-output.js";
+import type { AnswersFile } from "../../../table/store/answers-file.js";
 
-export async function withAnswersOf<T>(
-  file: FilePlace,
-  { mode }: OpenTable,
-  use: (answers: AnswersFile | undefined) => Promise<T>,
-): Promise<T> {
-  const place = answersBeside(file);
-  const busy = (): never => {
+export function withAnswersOf<T>(file: FilePlace, use: (answers: AnswersFile | undefined) => Promise<T>): Promise<T> {
+  const refuse = (): never => {
     throw new ExtractorError(`Another run is writing ${file.name}. Load it when that has ended.`);
   };
-  const answers = place && (await AnswersFile.open(place, mode, busy));
-  return use(answers).finally(() => answers?.close());
+  return withAnswersBeside(file, refuse, use);
 }
 
 export function historyOf(file: FilePlace, table: OpenTable, conventions: Conventions): Promise<History> {
-  return withAnswersOf(file, table, async (answers) => {
+  return withAnswersOf(file, async (answers) => {
     if (!answers || answers.keys().length === 0) return NO_HISTORY;
     const saved = { fileHash: fileHashOf(file), isInput: true, open: async () => table };
     const { history, match } = await readHistory({ table, conventions }, answers.snapshots, saved);
