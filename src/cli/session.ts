@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Clock, systemClock } from "../base/clock.js";
 import { readTextFile, type TextFile } from "../base/files/disk.js";
 import { MAX_ENV_MB, parseEnv } from "../base/files/env.js";
-import { checkOutput, confirmReplacing, type FilePlace, recordOutput } from "../base/files/replace.js";
+import { checkOutput, confirmReplacing, type NamedFile, recordOutput } from "../base/files/replace.js";
 import type { Environment } from "../base/http.js";
 import { Log } from "../base/log.js";
 import { readTable, type Table, type TableOptions } from "../table/formats/table.js";
@@ -20,7 +20,7 @@ interface OutputOptions {
   inputs?: (string | undefined)[];
 }
 
-export type WriteOutput = <T>(write: (place: FilePlace) => T | Promise<T>) => Promise<T>;
+export type WriteOutput = <T>(write: (place: NamedFile) => T | Promise<T>) => Promise<T>;
 
 const WIDTH_WITHOUT_TERMINAL = 120;
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/;
@@ -73,7 +73,7 @@ export class Session {
     return readTable(this.path(name), name, { ...options, warn: (message) => this.log.warn(message) });
   }
 
-  place(name: string): FilePlace {
+  place(name: string): NamedFile {
     return { name, path: this.path(name) };
   }
 

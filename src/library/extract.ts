@@ -11,7 +11,7 @@ import { inputTableOf } from "../table/input.js";
 import { type InputTable, targetsOf } from "../table/input-table.js";
 import { Output } from "../table/output.js";
 import { type AnswerStore, answerFor, type TextState } from "../table/records.js";
-import { surveyOf } from "../table/survey.js";
+import { scanInput } from "../table/scan.js";
 import { type LibraryHost, readConfig, withCodes, withHost } from "./host.js";
 import { checkExtractOptions } from "./options.js";
 import { recordReader } from "./record.js";
@@ -44,14 +44,14 @@ export function extract<Values = Record<string, Json>>(
 async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Promise<ExtractResult> {
   const { pipeline } = input;
   const store = answersInMemory();
-  const survey = await surveyOf(input, NO_HISTORY);
+  const scan = await scanInput(input, NO_HISTORY);
   const outcome = await new Answering({
     ...{ call, pipeline, store },
     spentThisMonth: { modelCalls: 0, tokens: 0 },
-    dataset: survey.rowCount > 0 ? new TableDataset(input, NO_HISTORY, memoryTrainingStore()) : undefined,
+    dataset: scan.rowCount > 0 ? new TableDataset(input, NO_HISTORY, memoryTrainingStore()) : undefined,
     failuresLocation: "each record's errors",
     onProgress: host.progress,
-  }).run(survey);
+  }).run(scan);
 
   const { stopCause } = outcome;
   const { processed, message, retryable, usage, learning, ...verdict } = resultOf(call, outcome);
@@ -59,11 +59,11 @@ async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Pr
   const code = stopCause === undefined ? verdict.code : codeOf(stopCause, call.options.signal);
 
   const output = new Output({
-    ...{ input, survey, store, history: NO_HISTORY },
+    ...{ input, scan, store, history: NO_HISTORY },
     answerIn: (state, rule) => answerFor(pipeline, rule, state),
   });
   const why = stopCause === undefined ? "" : ` ${call.log.scrub(explain(call, stopCause))}`;
-  const recordOf = recordReader(input, survey, { code: code ?? "unexpected", message: `Not extracted:${why}` });
+  const recordOf = recordReader(input, scan, { code: code ?? "unexpected", message: `Not extracted:${why}` });
   const records: ExtractedRecord[] = [];
   for await (const rows of output.batches()) records.push(...rows.map(recordOf));
   const headers = new Map(targetsOf(input).map(({ rule, header }) => [rule.name, header]));

@@ -2,13 +2,13 @@ import type { Json } from "../base/json.js";
 import { readCellAt } from "../table/formats/cells.js";
 import type { InputTable } from "../table/input-table.js";
 import type { FilledRow } from "../table/output.js";
-import type { Survey } from "../table/survey.js";
+import type { InputScan } from "../table/scan.js";
 import type { ExtractedRecord, RecordError } from "./types.js";
 
 /** Gives a row of the output as typed values. `pending` is the error of those that the call never came to. */
 export function recordReader(
   input: InputTable,
-  survey: Survey,
+  scan: InputScan,
   pending: RecordError,
 ): (row: FilledRow) => ExtractedRecord {
   const inputNames = new Map(input.layout.inputs.map(({ identifier, name }) => [identifier, name]));
@@ -17,7 +17,7 @@ export function recordReader(
     for (const [index, { target, value, answer, fault }] of filled.entries()) {
       const { rule, column, header } = target;
       const given = (): Json => {
-        const reading = readCellAt(source, column, rule.type, survey.formats[index] ?? {});
+        const reading = readCellAt(source, column, rule.type, scan.formats[index] ?? {});
         return "value" in reading ? reading.value : (source.cells[column] ?? null);
       };
       // Records with one text share their answer, and must not share its lists and objects.

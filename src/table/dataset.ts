@@ -15,7 +15,7 @@ import { placeOfRows } from "./formats/row.js";
 import { isSummaryRow } from "./formats/summary.js";
 import type { Row } from "./formats/table.js";
 import { authorOfCell, type History } from "./history/history.js";
-import { type InputTable, paced, textIn } from "./input-table.js";
+import { type InputTable, rowBatches, textIn } from "./input-table.js";
 import { type LabelColumn, type LearningTarget, learningTargetsOf } from "./label-columns.js";
 
 /** A file's rows or a program's records, with what people have coded in them, corrected in the output, or decided. */
@@ -47,7 +47,7 @@ export class TableDataset implements Dataset {
   async *labelled(): AsyncGenerator<{ records: LabelledRecord[] }> {
     const standing = this.reviews.filter(({ taken_back }) => !taken_back);
     const unused = new Map(standing.map((review) => [`${review.text_hash} ${review.property}`, review]));
-    for await (const rows of paced(this.input))
+    for await (const rows of rowBatches(this.input))
       yield { records: rows.flatMap((row) => this.recordOf(row, unused) ?? []) };
   }
 

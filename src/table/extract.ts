@@ -1,5 +1,6 @@
 import { isoTime } from "../base/clock.js";
 import { ExtractorError, Stopped } from "../base/errors.js";
+import type { NamedFile } from "../base/files/replace.js";
 import { trainingStoreOver } from "../dataset/training/store.js";
 import { spentWith } from "../models/limits/spending.js";
 import { Call } from "../run/call.js";
@@ -17,16 +18,16 @@ import { isWorkbookName } from "./formats/write-table.js";
 import { type History, NO_HISTORY, withInputHistory } from "./history/history.js";
 import { inputTableOf } from "./input.js";
 import { type InputTable, targetsOf } from "./input-table.js";
+import type { JobFiles } from "./job-files.js";
 import { ERROR_COLUMN } from "./layout.js";
 import { Output } from "./output.js";
 import { OutputFile, type RowCounts } from "./output-file.js";
-import type { FilePlace, Places } from "./places.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
 import { asLastRun, beginRun, openAnswers, waitFor } from "./resume.js";
+import { type InputScan, scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
-import { type Survey, surveyOf } from "./survey.js";
 
 const NO_TEXT = "No row has a text to ask about. Check extraction.textProperty and processing.filters.";
 const REMEDIES: Partial<Record<Totals["stopReason"], string>> = {
@@ -36,9 +37,9 @@ const REMEDIES: Partial<Record<Totals["stopReason"], string>> = {
 };
 
 export interface TableJob {
-  input: FilePlace & TableFormat;
+  input: NamedFile & TableFormat;
   config: CsvConfig;
-  places: Places;
+  files: JobFiles;
   /** In place of the config's. */
   model?: string;
   invocation: Invocation;
@@ -60,7 +61,7 @@ export async function extractTable(job: TableJob): Promise<TableResult> {
   try {
     // A file takes as long as it takes, so the call's budget covers only the checks.
     const input = await inputOf(call, job).finally(() => call.budget.dispose());
-    file = await openAnswers(call, job.places, (message) => job.watcher.note(message));
+    file = await openAnswers(call, job.files, (message) => job.watcher.note(message));
     return await extractInto(job, { call, input, file });
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
@@ -81,7 +82,7 @@ export interface OpenJob {
 export async function withOpenJob<T>(job: TableJob, use: (open: OpenJob) => Promise<T>): Promise<T> {
   const call = new Call(job.invocation.payload, job.invocation.options);
   const input = await inputOf(call, job, false).finally(() => call.budget.dispose());
-  const file = await openAnswers(call, job.places, (message) => job.watcher.note(message));
+  const file = await openAnswers(call, job.files, (message) => job.watcher.note(message));
   const pipeline = asLastRun(input.pipeline, file.notes);
   return use({ call, input: { ...input, pipeline }, file }).finally(() => file.close());
 }
@@ -90,24 +91,24 @@ export async function withOpenJob<T>(job: TableJob, use: (open: OpenJob) => Prom
 export function rewriteOutput(job: TableJob): Promise<RowCounts> {
   return withOpenJob(job, async (open) => {
     const { outputFile, history } = await openOutput(job, open);
-    const output = outputOf(open, await surveyOf(open.input, history), history);
+    const output = outputOf(open, await scanInput(open.input, history), history);
     await output.addErrorColumnIfNeeded(false);
-    return outputFile.replace(output, history, job.places.mode);
+    return outputFile.replace(output, history, job.files.mode);
   });
 }
 
 /** The job's output and its history, which includes the input's if that is an earlier output. */
 export async function openOutput(
-  { input: place, places }: TableJob,
+  { input: location, files }: TableJob,
   { call, input, file }: OpenJob,
 ): Promise<{ outputFile: OutputFile; history: History; ofInput: History }> {
-  const { output } = places;
+  const { output } = files;
   const ofInput = output.isInput
     ? NO_HISTORY
-    : await withAnswersBeside(place, waitFor(place, call), async (earlier) => {
+    : await withAnswersBeside(location, waitFor(location, call), async (earlier) => {
         if (!earlier) return NO_HISTORY;
         file.adopt(earlier, input.pipeline.config.stateStore.configVersion);
-        return historyOfOutput(input, earlier, place);
+        return historyOfOutput(input, earlier, location);
       });
   const outputFile = new OutputFile(output, input, file.snapshots, call.log);
   const isUnrecorded = file.notes.isOutputUnrecorded && file.snapshots.list().length === 0;
@@ -119,10 +120,10 @@ export function datasetOf({ input, file }: OpenJob, history: History): TableData
   return new TableDataset(input, history, trainingStoreOver(file.training), file.reviews.all());
 }
 
-function outputOf({ input, file }: OpenJob, survey: Survey, history: History): Output {
+function outputOf({ input, file }: OpenJob, scan: InputScan, history: History): Output {
   return new Output({
     input,
-    survey,
+    scan,
     history,
     store: file,
     answerIn: (state, rule) => answerFor(input.pipeline, rule, state),
@@ -146,33 +147,34 @@ async function inputOf(
 /** Read the history, scan the rows, ask, write, prune. */
 async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
   const { call, input, file } = open;
-  const { output: place, mode } = job.places;
+  const { output: location, mode } = job.files;
   const { outputFile, history: known, ofInput } = await openOutput(job, open);
   if (outputFile.isForeign) await job.onForeignOutput?.();
-  const survey = await surveyOf(input, known);
-  if (survey.wanted.size + survey.refusedCount === 0) call.log.warn(NO_TEXT);
-  if (isWorkbookName(place.name)) checkFitsWorkbook(place.name, survey);
-  const outcome = await ask(job, open, survey, known);
-  await pruneAnswers(file, input, survey);
+  const scan = await scanInput(input, known);
+  if (scan.wanted.size + scan.refusedCount === 0) call.log.warn(NO_TEXT);
+  if (isWorkbookName(location.name)) checkFitsWorkbook(location.name, scan);
+  const outcome = await ask(job, open, scan, known);
+  await pruneAnswers(file, input, scan);
   const { stopReason, processed, failed, message, code } = resultOf(call, outcome);
   if (stopReason === "error" && processed === 0) throw new ExtractorError(message, { code });
 
   // Someone may have saved the output while the model was at work.
   const history = withInputHistory(await outputFile.history(), ofInput);
-  const output = outputOf(open, survey, history);
-  const isAnswered = stopReason === "caught_up" && failed + survey.refusedCount === 0;
-  await output.addErrorColumnIfNeeded(isAnswered && history.counts === known.counts);
+  const output = outputOf(open, scan, history);
+  const isAnswered = stopReason === "caught_up" && failed + scan.refusedCount === 0;
+  const isUnchanged = history.counts === known.counts;
+  await output.addErrorColumnIfNeeded(isAnswered && isUnchanged);
   const written = await outputFile.replace(output, history, mode);
   file.compact();
   const { outdated } = history.counts;
   if (outdated > 0)
     call.log.warn(
-      `Corrected cells in ${place.name} whose row has a changed text: ${outdated}. Check that they still hold.`,
+      `Corrected cells in ${location.name} whose row has a changed text: ${outdated}. Check that they still hold.`,
     );
   return { totals: withRowCounts(totalsOf(call, outcome), written, input), written };
 }
 
-async function ask(job: TableJob, open: OpenJob, survey: Survey, history: History): Promise<CallOutcome> {
+async function ask(job: TableJob, open: OpenJob, scan: InputScan, history: History): Promise<CallOutcome> {
   const { call, input, file } = open;
   const { pipeline } = input;
   const spent = beginRun(call, pipeline, file);
@@ -188,7 +190,7 @@ async function ask(job: TableJob, open: OpenJob, survey: Survey, history: Histor
     failuresLocation: `the column ${ERROR_COLUMN}`,
     onProgress: (...progress) => job.watcher.progress(...progress),
   });
-  return answering.run(survey);
+  return answering.run(scan);
 }
 
 /** What is learned and held is counted in the output's rows, and each property goes by its column. */

@@ -4,8 +4,8 @@ import type { Conventions } from "../extract/values/reading.js";
 import { readCell, typedCell } from "./formats/cells.js";
 import { type Cell, cutForSheet, LONGEST_SHEET_CELL } from "./formats/row.js";
 import type { FilledRow } from "./output.js";
+import type { InputScan } from "./scan.js";
 import type { OutputShape } from "./store/snapshots.js";
-import type { Survey } from "./survey.js";
 
 const SHEET_ROWS = 1_048_576;
 
@@ -39,7 +39,7 @@ function editedCell(cell: string, type?: PropertyType): Cell {
 }
 
 /** Said before the model is paid, as another --out would start with no answers. */
-export function checkFitsWorkbook(name: string, { rowCount, longestCell }: Survey): void {
+export function checkFitsWorkbook(name: string, { rowCount, longestCell }: InputScan): void {
   if (rowCount < SHEET_ROWS && longestCell <= LONGEST_SHEET_CELL) return;
   const excess = rowCount < SHEET_ROWS ? "a cell of over 32,767 characters" : "over 1,048,575 rows";
   throw new ExtractorError(`The input has ${excess}, which ${name} could not hold. End --out in .csv.`);

@@ -3,22 +3,22 @@ import { writeCell } from "./formats/cells.js";
 import { NO_HISTORY } from "./history/history.js";
 import type { InputTable } from "./input-table.js";
 import { type FilledRow, Output } from "./output.js";
+import { scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
 import type { WrittenRow } from "./store/snapshots.js";
-import { surveyOf } from "./survey.js";
 
 /** Format 1 kept no snapshot of its output. This works out what it wrote, so that corrections in it can be found. */
 export async function recordFormat1Output(input: InputTable, file: AnswersFile, isInPlace: boolean): Promise<void> {
-  const survey = await surveyOf(input, NO_HISTORY);
+  const scan = await scanInput(input, NO_HISTORY);
   const output = new Output({
-    ...{ input, survey, history: NO_HISTORY, store: file },
+    ...{ input, scan, history: NO_HISTORY, store: file },
     answerIn: (state, { name }) => lookUp(state?.answers, name),
   });
   await output.addErrorColumnIfNeeded(false);
   const asWritten = ({ written, filled }: FilledRow): WrittenRow => {
     // In place, a cell that equals the answer may be ours.
     const own = filled.filter(
-      ({ cell, stored }) => cell && cell === writeCell(stored?.value ?? null, survey.decimalSeparator),
+      ({ cell, stored }) => cell && cell === writeCell(stored?.value ?? null, scan.decimalSeparator),
     );
     if (isInPlace) return { ...written, own: own.map(({ target }) => target.index) };
     // The input may have changed since. Unless its cell is one to overwrite, it outranks an edit in the output.

@@ -25,7 +25,7 @@ export interface TargetColumn {
   name: string;
   /** As the config does. */
   header: string;
-  /** Its place in the input, or -1. */
+  /** Its index in the input, or -1. */
   column: number;
 }
 
@@ -50,7 +50,7 @@ export function answerKeyOf(input: InputTable, row: Row): string | undefined {
 }
 
 /** Yields to the event loop between batches, for timers and Ctrl-C. */
-export async function* paced({ table, clock }: InputTable): AsyncGenerator<Row[]> {
+export async function* rowBatches({ table, clock }: InputTable): AsyncGenerator<Row[]> {
   for (const rows of table.batches()) {
     yield rows;
     await new Promise<void>((resolve) => clock.after(0, resolve));

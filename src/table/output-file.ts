@@ -4,6 +4,7 @@ import { extname } from "node:path";
 import { ExtractorError } from "../base/errors.js";
 import { readBytes } from "../base/files/disk.js";
 import { accessError } from "../base/files/errors.js";
+import type { NamedFile } from "../base/files/replace.js";
 import type { Log } from "../base/log.js";
 import { textCells, workbookCells } from "./file-cells.js";
 import { markIn } from "./formats/notes.js";
@@ -15,8 +16,8 @@ import type { History } from "./history/history.js";
 import { columnIndexes } from "./history/pairing.js";
 import { type FoundHistory, readHistory } from "./history/read.js";
 import { answerKeyOf, type InputTable, targetsOf } from "./input-table.js";
+import { type JobFiles, restrict } from "./job-files.js";
 import type { FilledRow, Output } from "./output.js";
-import { type FilePlace, type Places, restrict } from "./places.js";
 import type { OutputSnapshot, OutputSnapshots, WrittenRow } from "./store/snapshots.js";
 
 export interface RowCounts {
@@ -55,27 +56,27 @@ export class OutputFile {
   private losses: string[] = [];
 
   constructor(
-    private readonly place: Places["output"],
+    private readonly location: JobFiles["output"],
     private readonly input: InputTable,
     private readonly snapshots: OutputSnapshots,
     private readonly log: Log,
   ) {}
 
   get exists(): boolean {
-    return Boolean(statSync(this.place.path, { throwIfNoEntry: false })?.size);
+    return Boolean(statSync(this.location.path, { throwIfNoEntry: false })?.size);
   }
 
   /** It is compared again only if it has changed since the last time. */
   async history(): Promise<History> {
-    const fileHash = fileHashOf(this.place);
+    const fileHash = fileHashOf(this.location);
     if (!this.seen || this.seen.fileHash !== fileHash) this.seen = { fileHash, history: await this.search(fileHash) };
     return this.seen.history;
   }
 
   async replace(output: Output, history: History, mode: number): Promise<RowCounts> {
-    const { place, snapshots, input } = this;
+    const { location, snapshots, input } = this;
     const counts = noRows();
-    const cellsOf = isWorkbookName(place.name)
+    const cellsOf = isWorkbookName(location.name)
       ? (row: FilledRow): Cell[] => workbookCells(row, output.shape, input.pipeline.plan.guidance)
       : textCells;
     async function* written(): AsyncGenerator<{ written: WrittenRow[]; cells: Cell[][] }> {
@@ -93,26 +94,26 @@ export class OutputFile {
     async function* cells(): AsyncGenerator<Cell[][]> {
       for await (const batch of snapshots.record(output.shape, written())) yield batch.cells;
     }
-    restrict(place, mode);
+    restrict(location, mode);
     if (this.losses.length > 0 && this.exists) this.keepCopy();
     const [last] = snapshots.list();
     try {
-      await writeTable(place.path, place.name, cells(), { delimiter: input.table.delimiter, mode });
+      await writeTable(location.path, location.name, cells(), { delimiter: input.table.delimiter, mode });
     } catch (error) {
       snapshots.discardAfter(last);
       throw error;
     }
-    snapshots.confirmNewest(fileHashOf(this.place), place.isInput);
+    snapshots.confirmNewest(fileHashOf(this.location), location.isInput);
     return counts;
   }
 
   private async search(fileHash: string | undefined): Promise<History> {
-    const { place, input, snapshots } = this;
-    const saved = { fileHash, isInput: place.isInput, open: () => this.read(snapshots.list()[0]) };
+    const { location, input, snapshots } = this;
+    const saved = { fileHash, isInput: location.isInput, open: () => this.read(snapshots.list()[0]) };
     const found = await readHistory(historyInputOf(input), snapshots, saved);
     this.isForeign = fileHash !== undefined && (!found.match || found.match.replacedInput === true);
     // What the input holds is not lost.
-    const isInput = place.isInput && fileHash === (this.seen?.fileHash ?? fileHash);
+    const isInput = location.isInput && fileHash === (this.seen?.fileHash ?? fileHash);
     this.losses = isInput || fileHash === undefined ? [] : await this.lossesIn(found);
     return found.history;
   }
@@ -135,19 +136,21 @@ export class OutputFile {
       [history.counts.lostCells, "edited cells for which the input now has a value"],
     ];
     return [
-      ...(comparison && isWorkbookName(this.place.name) ? ["any formatting, formulas and sheets that were added"] : []),
+      ...(comparison && isWorkbookName(this.location.name)
+        ? ["any formatting, formulas and sheets that were added"]
+        : []),
       ...counted.flatMap(([count, what]) => (count ? `${what} (${count})` : [])),
     ];
   }
 
   private async read(snapshot: OutputSnapshot | undefined): Promise<OpenTable | undefined> {
-    const { place, input } = this;
-    if (place.isInput && !this.seen) return input.table;
+    const { location, input } = this;
+    if (location.isInput && !this.seen) return input.table;
     const named = (columns: number[]): string[] => columns.map((column) => snapshot?.columns[column] ?? "");
     const required = snapshot ? named(snapshot.textColumns) : input.layout.inputs.map(({ name }) => name);
     const expected = [...required, ...named(snapshot?.targets.map(({ column }) => column) ?? [])];
     try {
-      return await openTable(place.path, place.name, { required, expected });
+      return await openTable(location.path, location.name, { required, expected });
     } catch (error) {
       if (!(error instanceof ExtractorError)) throw error;
       this.log.debug(error.message);
@@ -156,7 +159,7 @@ export class OutputFile {
   }
 
   private keepCopy(): void {
-    const { path, name } = this.place;
+    const { path, name } = this.location;
     const numbered = (file: string, number: number): string =>
       `${file.slice(0, file.length - extname(file).length)}.edited${number > 1 ? `-${number}` : ""}${extname(file)}`;
     let number = 1;
@@ -173,7 +176,7 @@ export class OutputFile {
 }
 
 /** Undefined for a file that is missing or empty. */
-export function fileHashOf({ path, name }: FilePlace): string | undefined {
+export function fileHashOf({ path, name }: NamedFile): string | undefined {
   if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
   return hash("sha256", readBytes(path, name, Number.POSITIVE_INFINITY).bytes);
 }

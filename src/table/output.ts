@@ -13,15 +13,15 @@ import { type InputTable, type TargetColumn, targetsOf } from "./input-table.js"
 import { type LearningTarget, learningTargetsOf, ownLabelIn } from "./label-columns.js";
 import { ERROR_COLUMN } from "./layout.js";
 import type { AnswerStore, StoredAnswer, TextState } from "./records.js";
+import type { InputScan, ScannedRow } from "./scan.js";
 import type { OutputShape, WrittenRow } from "./store/snapshots.js";
-import type { Survey, SurveyedRow } from "./survey.js";
 
 const PENDING = "Not extracted yet. Run the same command again.";
 const NO_NOTES: NoteColumns = ["", "", ""];
 
 export interface OutputParts {
   input: InputTable;
-  survey: Survey;
+  scan: InputScan;
   history: History;
   store: AnswerStore;
   answerIn(state: TextState | undefined, rule: Rule): StoredAnswer | undefined;
@@ -54,7 +54,7 @@ export class Output {
   private readonly targets: OutputTarget[];
 
   constructor(private readonly parts: OutputParts) {
-    const { input, survey, history } = parts;
+    const { input, scan, history } = parts;
     const { table, layout } = input;
     const columns = [...table.columns];
     const indexOf = (column: number, name: string): number => (column >= 0 ? column : columns.push(name) - 1);
@@ -72,7 +72,7 @@ export class Output {
       addedColumns: history.addedColumns.map((name) => columns.push(name) - 1),
       errorColumn: findColumn(table, ERROR_COLUMN),
       noteColumns: this.targets.flatMap(({ noteIndexes }) => noteIndexes),
-      decimalSeparator: survey.decimalSeparator,
+      decimalSeparator: scan.decimalSeparator,
     };
   }
 
@@ -88,23 +88,23 @@ export class Output {
   }
 
   async *batches(): AsyncGenerator<FilledRow[]> {
-    for await (const rows of this.parts.survey.rows()) {
+    for await (const rows of this.parts.scan.rows()) {
       const keys = rows.map(({ text }) => text).filter((text) => typeof text === "string");
       const states = this.parts.store.read([...new Set(keys)]);
       yield rows.map((row) => this.fill(row, typeof row.text === "string" ? states.get(row.text) : undefined));
     }
   }
 
-  private fill({ row, text }: SurveyedRow, state: TextState | undefined): FilledRow {
-    const { input, survey, history, answerIn } = this.parts;
+  private fill({ row, text }: ScannedRow, state: TextState | undefined): FilledRow {
+    const { input, scan, history, answerIn } = this.parts;
     const isFilteredOut = text === undefined && !input.isWanted(row);
     const filled = this.targets.map((target, at) => {
       const { rule, name, column, learner } = target;
       const label = learner && ownLabelIn(row, learner, history, input.pipeline.plan.guidance);
       const answer = text === undefined ? undefined : (label ?? answerIn(state, rule));
-      const [cell = "", format = {}] = [row.cells[column], survey.formats[at]];
+      const [cell = "", format = {}] = [row.cells[column], scan.formats[at]];
       const toFill = { rule, cell, format, history: history.at(row, name), text, isFilteredOut, state, answer };
-      const result = fillCell(toFill, survey.decimalSeparator);
+      const result = fillCell(toFill, scan.decimalSeparator);
       const notes = learner && this.notesOn(result, notesIn(row, learner.noteColumns), answer);
       return Object.assign(result, { target, notes, stored: answer });
     });
@@ -117,7 +117,7 @@ export class Output {
 
   /** `given` are the notes in the input, which say whose a value is where no answers file does. */
   private notesOn({ cell, owner, answer }: FilledCell, given: NoteColumns, stored?: StoredAnswer): NoteColumns {
-    const { decimalSeparator } = this.parts.survey;
+    const { decimalSeparator } = this.parts.scan;
     const of = ({ value, by, confidence, isHeld }: StoredAnswer): NoteColumns => [
       writeCell(confidence ?? null, decimalSeparator),
       sourceOf(by),

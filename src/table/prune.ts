@@ -1,21 +1,21 @@
 import { chunks, isPlainObject, stableJson } from "../base/data.js";
 import type { Json } from "../base/json.js";
-import { answerKeyOf, type InputTable, paced } from "./input-table.js";
+import { answerKeyOf, type InputTable, rowBatches } from "./input-table.js";
 import { KEYS_A_READ, type TextState } from "./records.js";
+import type { InputScan } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
-import type { Survey } from "./survey.js";
 
 /**
  * Erases what the answers file has of texts that the input no longer has: those of deleted rows, and those that
  * `redact` has changed. Their values and decisions stay, so that a row that comes back costs nothing.
  */
-export async function pruneAnswers(file: AnswersFile, input: InputTable, { wanted }: Survey): Promise<void> {
+export async function pruneAnswers(file: AnswersFile, input: InputTable, { wanted }: InputScan): Promise<void> {
   const { rules, redact } = input.pipeline.plan;
   const reviews = file.reviews.all();
   const gone = new Set(
     [...file.keys(), ...reviews.map(({ text_hash }) => text_hash)].filter((key) => !wanted.has(key)),
   );
-  for await (const rows of gone.size > 0 ? paced(input) : []) {
+  for await (const rows of gone.size > 0 ? rowBatches(input) : []) {
     for (const row of rows) if (!input.isWanted(row)) gone.delete(answerKeyOf(input, row) ?? "");
   }
   for (const keys of chunks([...gone], KEYS_A_READ)) {

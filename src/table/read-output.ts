@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { lookUp } from "../base/data.js";
+import type { NamedFile } from "../base/files/replace.js";
 import { traceOf } from "../extract/merge/authorship.js";
 import { itemsOf } from "../extract/merge/compare.js";
 import { valueInCell } from "./formats/cells.js";
@@ -9,14 +10,14 @@ import type { Row } from "./formats/table.js";
 import { type CellHistory, type History, NO_HISTORY, OWN_CELL } from "./history/history.js";
 import { readHistory } from "./history/read.js";
 import { answerKeyOf, type InputTable, targetsOf } from "./input-table.js";
+import { answersName } from "./job-files.js";
 import { Output } from "./output.js";
 import { fileHashOf, historyInputOf } from "./output-file.js";
-import { answersName, type FilePlace } from "./places.js";
 import { answerFor } from "./records.js";
 import { asLastRun } from "./resume.js";
+import { scanInput } from "./scan.js";
 import { AnswersFile } from "./store/answers-file.js";
 import { ForeignFileError } from "./store/sqlite.js";
-import { surveyOf } from "./survey.js";
 
 const PERMISSIONS_AS_THEY_ARE = 0o666;
 
@@ -25,7 +26,7 @@ const PERMISSIONS_AS_THEY_ARE = 0o666;
  * while another run has them.
  */
 export async function withAnswersBeside<T>(
-  { path, name }: FilePlace,
+  { path, name }: NamedFile,
   wait: () => Promise<void>,
   use: (file: AnswersFile | undefined) => Promise<T>,
 ): Promise<T> {
@@ -39,9 +40,9 @@ export async function withAnswersBeside<T>(
   return use(file).finally(() => file?.close());
 }
 
-/** The history of a table that was read from the output at `place`. */
-export async function historyOfOutput(input: InputTable, file: AnswersFile, place: FilePlace): Promise<History> {
-  const saved = { fileHash: fileHashOf(place), isInput: true, open: async () => input.table };
+/** The history of a table that was read from the output at `location`. */
+export async function historyOfOutput(input: InputTable, file: AnswersFile, location: NamedFile): Promise<History> {
+  const saved = { fileHash: fileHashOf(location), isInput: true, open: async () => input.table };
   const { history, match } = await readHistory(historyInputOf(input), file.snapshots, saved);
   return match ? history : historyByAnswers(input, file);
 }
@@ -71,16 +72,16 @@ function historyByAnswers(input: InputTable, file: AnswersFile): History {
 export async function readOutput(
   input: InputTable,
   file: AnswersFile | undefined,
-  place: FilePlace,
+  location: NamedFile,
 ): Promise<{ input: InputTable; history: History }> {
-  const history = file ? await historyOfOutput(input, file, place) : NO_HISTORY;
+  const history = file ? await historyOfOutput(input, file, location) : NO_HISTORY;
   if (!file || file.reviews.areInOutput) return { input, history };
   const { table } = input;
   const pipeline = asLastRun(input.pipeline, file.notes);
-  const survey = await surveyOf(input, history);
+  const scan = await scanInput(input, history);
   const output = new Output({
     input,
-    survey,
+    scan,
     history,
     store: file,
     answerIn: (state, rule) => answerFor(pipeline, rule, state),

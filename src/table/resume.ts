@@ -1,11 +1,12 @@
 import { isoTime } from "../base/clock.js";
 import { lookUp } from "../base/data.js";
 import { Stopped } from "../base/errors.js";
+import type { NamedFile } from "../base/files/replace.js";
 import { sleep } from "../base/waiting.js";
 import type { Spent } from "../models/limits/spending.js";
 import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
-import type { FilePlace, Places } from "./places.js";
+import type { JobFiles } from "./job-files.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
 import { format1Definitions } from "./store/format-1.js";
 
@@ -15,7 +16,7 @@ const BUSY_LIMIT_MINUTES = 20;
 
 export function openAnswers(
   call: Call,
-  { answers, output, mode }: Places,
+  { answers, output, mode }: JobFiles,
   note: (text: string) => void,
 ): Promise<AnswersFile> {
   return AnswersFile.open(answers, mode, waitFor(output, call, note));
@@ -23,7 +24,7 @@ export function openAnswers(
 
 /** Each call waits a moment for another run on that output. It throws `Stopped` after too long, or on Ctrl-C. */
 export function waitFor(
-  { name }: FilePlace,
+  { name }: NamedFile,
   call: Call,
   note = (text: string) => call.log.warn(text),
 ): () => Promise<void> {

@@ -26,8 +26,8 @@ import type { History } from "./history/history.js";
 import { targetsOf, textIn } from "./input-table.js";
 import { fits, machineAnswer } from "./records.js";
 import { openAnswers } from "./resume.js";
+import { scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
-import { surveyOf } from "./survey.js";
 
 type RowCandidate = ReviewCandidate & { rows: string[]; inputs: Input[] };
 
@@ -57,7 +57,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     readonly trained: TrainedPredictor | undefined,
   ) {
     this.call = call;
-    this.id = job.places.answers.path;
+    this.id = job.files.answers.path;
     this.title = job.input.name;
     this.properties = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
     this.guidance = input.pipeline.plan.guidance;
@@ -130,7 +130,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   }
 
   private async withAnswers<T>(use: (file: AnswersFile) => T): Promise<T> {
-    const file = await openAnswers(this.call, this.job.places, (message) => this.job.watcher.note(message));
+    const file = await openAnswers(this.call, this.job.files, (message) => this.job.watcher.note(message));
     try {
       const result = use(file);
       this.reviews = file.reviews.all();
@@ -145,13 +145,13 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
 async function candidatesIn(job: TableJob, open: OpenJob, version: string): Promise<Candidates> {
   const { input, file } = open;
   const { history } = await openOutput(job, open);
-  const survey = await surveyOf(input, history);
+  const scan = await scanInput(input, history);
   const targets = targetsOf(input);
   const idColumn = ["externalId", "id"]
     .map((name) => findColumn(input.table, name))
     .find((column) => column !== undefined);
   const found = new Map<string, RowCandidate>();
-  for await (const batch of survey.rows()) {
+  for await (const batch of scan.rows()) {
     const rows = batch.flatMap(({ row, text }) => (typeof text === "string" ? [{ row, key: text }] : []));
     const states = file.read([...new Set(rows.map(({ key }) => key))]);
     for (const { row, key } of rows) {
@@ -162,11 +162,11 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
         // The config may have changed since the run.
         if (!fits(rule, stored.value)) continue;
         if (!isOpen(peoplesCell(row.cells[column] ?? "", past), rule)) continue;
-        const place = keyOf(key, rule.name);
-        if (!found.has(place)) {
+        const id = keyOf(key, rule.name);
+        if (!found.has(id)) {
           const { inputs } = textIn(input, row) as { inputs: Input[] };
           const answer = { ...stored, model: stored.by };
-          found.set(place, {
+          found.set(id, {
             record: key,
             rule,
             textHash: key,
@@ -176,14 +176,14 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
             inputs,
           });
         }
-        found.get(place)?.rows.push(row.cells[idColumn ?? -1]?.trim() || `line ${row.line}`);
+        found.get(id)?.rows.push(row.cells[idColumn ?? -1]?.trim() || `line ${row.line}`);
       }
     }
   }
   return { byKey: found, history, version };
 }
 
-function versionOf({ input, places }: TableJob): string {
-  const stats = [input, places.output].map(({ path }) => statSync(path, { throwIfNoEntry: false }));
+function versionOf({ input, files }: TableJob): string {
+  const stats = [input, files.output].map(({ path }) => statSync(path, { throwIfNoEntry: false }));
   return JSON.stringify(stats.map((one) => [one?.ino, one?.size, one?.mtimeMs]));
 }

@@ -16,7 +16,7 @@ import { ExtractorError } from "../errors.js";
 import { ifAllowed } from "./draft.js";
 import { accessError } from "./errors.js";
 
-export interface FilePlace {
+export interface NamedFile {
   path: string;
   /** As the user would give it, for messages. */
   name: string;
@@ -29,7 +29,7 @@ export type Confirm = (question: string) => Promise<void>;
 const CHECKSUMS = ".ai-extractor-outputs";
 
 /** Refuses an output that is no file, or that is one of the command's `inputs` under any name or link. */
-export function checkOutput(output: FilePlace, inputs: FilePlace[]): void {
+export function checkOutput(output: NamedFile, inputs: NamedFile[]): void {
   const existing = statOf(output);
   if (existing ? !existing.isFile() : /[/\\]$|^-?$/.test(output.name))
     throw new ExtractorError(`"${output.name}" is not a file. Give the name of one.`);
@@ -42,7 +42,7 @@ export function checkOutput(output: FilePlace, inputs: FilePlace[]): void {
 }
 
 /** Asks, unless nothing would be lost: there is no file, it is empty, or it is exactly as we wrote it. */
-export async function confirmReplacing(output: FilePlace, confirm: Confirm): Promise<void> {
+export async function confirmReplacing(output: NamedFile, confirm: Confirm): Promise<void> {
   if (!statOf(output)?.size) return;
   const { list, line } = checksumOf(output);
   if (!linesOf(list).includes(line))
@@ -50,18 +50,18 @@ export async function confirmReplacing(output: FilePlace, confirm: Confirm): Pro
 }
 
 /** Where the checksum cannot be stored, the next command asks. */
-export function recordOutput(output: FilePlace): void {
+export function recordOutput(output: NamedFile): void {
   const { list, line } = checksumOf(output);
   // Appended, so that commands which run at once lose none of each other's lines.
   if (!linesOf(list).includes(line)) ifAllowed(() => appendFileSync(list, `${line}\n`));
 }
 
-export function isSameFile(a: FilePlace, b: FilePlace): boolean {
+export function isSameFile(a: NamedFile, b: NamedFile): boolean {
   const [one, other] = [statOf(a), statOf(b)];
   return one !== undefined && one.ino === other?.ino && one.dev === other.dev;
 }
 
-export function statOf({ path, name }: FilePlace): BigIntStats | undefined {
+export function statOf({ path, name }: NamedFile): BigIntStats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false, bigint: true });
   } catch (error) {
@@ -69,7 +69,7 @@ export function statOf({ path, name }: FilePlace): BigIntStats | undefined {
   }
 }
 
-function checksumOf({ path, name }: FilePlace): { list: string; line: string } {
+function checksumOf({ path, name }: NamedFile): { list: string; line: string } {
   try {
     const real = realpathSync(path);
     const digest = createHash("sha256");

@@ -6,9 +6,9 @@ import { costLines } from "../../models/limits/cost-text.js";
 import { parseCsvConfig } from "../../table/config.js";
 import { extractTable, type TableJob, type TableResult } from "../../table/extract.js";
 import type { TableFormat } from "../../table/formats/table.js";
+import { type JobFiles, jobFilesFor } from "../../table/job-files.js";
 import { ERROR_COLUMN } from "../../table/layout.js";
 import { noRows } from "../../table/output-file.js";
-import { type Places, placesFor } from "../../table/places.js";
 import type { CommandSpec } from "../command.js";
 import { fileInvocation } from "../connect.js";
 import { type EnvironmentFlags, environmentOptions, tableOptions } from "../options.js";
@@ -36,13 +36,13 @@ export const extract: CommandSpec<Flags> = {
   ],
   async run(session, flags, [input = ""]) {
     const config = parseCsvConfig(session.readFile(flags.config));
-    const places = placesFor(session.io.cwd, { input, config: flags.config, out: flags.out });
-    const onForeignOutput = await confirmOutput(places, (question) => session.terminal.confirm(question, flags.yes));
+    const files = jobFilesFor(session.io.cwd, { input, config: flags.config, out: flags.out });
+    const onForeignOutput = await confirmOutput(files, (question) => session.terminal.confirm(question, flags.yes));
     const invocation = fileInvocation(session, flags);
     const result = await extractTable({
       input: { ...flags, path: session.path(input), name: input },
       config,
-      places,
+      files,
       model: flags.model,
       invocation,
       watcher: session.terminal,
@@ -50,20 +50,20 @@ export const extract: CommandSpec<Flags> = {
     });
     const { totals } = result;
     const { ours, learnedRows, ...written } = result.written ?? noRows();
-    const json = { ...totals, output: places.output.name, project: places.answers.name, ...written };
-    return { json, text: describe(result, places), ok: totals.status === "success" };
+    const json = { ...totals, output: files.output.name, project: files.answers.name, ...written };
+    return { json, text: describe(result, files), ok: totals.status === "success" };
   },
 };
 
 /** Where there is an answers file, only that can tell whether the output is ours, so the question is left to the job. */
-async function confirmOutput({ output, answers }: Places, confirm: Confirm): Promise<TableJob["onForeignOutput"]> {
+async function confirmOutput({ output, answers }: JobFiles, confirm: Confirm): Promise<TableJob["onForeignOutput"]> {
   const ask = (): Promise<void> => confirmReplacing(output, confirm);
   if (!output.isInput && existsSync(answers.path)) return ask;
   await (output.isInput ? confirm(`Replace the input, ${output.name}, with the result?`) : ask());
   return undefined;
 }
 
-function describe({ totals, written }: TableResult, { output, answers }: Places): string {
+function describe({ totals, written }: TableResult, { output, answers }: JobFiles): string {
   if (!written) return `Nothing was written. ${totals.message}`;
   const { rows, failedRows, pendingRows, editedRows } = written;
   return [

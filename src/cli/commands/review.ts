@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
 import { ExtractorError } from "../../base/errors.js";
+import type { NamedFile } from "../../base/files/replace.js";
 import type { ReviewableDataset } from "../../dataset/dataset.js";
 import type { ReviewSource } from "../../dataset/review.js";
 import { withView } from "../../pipeline/operate/dataset.js";
@@ -15,7 +16,7 @@ import { SHEET_COLUMNS } from "../../review/sheet/layout.js";
 import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
 import type { Table, TableFormat } from "../../table/formats/table.js";
-import { answersName, defaultOutput, type FilePlace, filesOfExtract, placesFor } from "../../table/places.js";
+import { answersName, defaultOutput, filesOfExtract, jobFilesFor } from "../../table/job-files.js";
 import { extractedFile } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
 import { connect, fileInvocation } from "../connect.js";
@@ -120,15 +121,15 @@ function jobFor(session: Session, flags: Flags, file: string): TableJob {
   if (isOutput && (input === file || !exists(input))) {
     throw new ExtractorError(`${file} is an output of "extract". Name its input, and add --out ${asArgument(file)}.`);
   }
-  const places = placesFor(cwd, { input, config: flags.config, out: flags.out });
-  if (!exists(places.answers.name)) {
+  const files = jobFilesFor(cwd, { input, config: flags.config, out: flags.out });
+  if (!exists(files.answers.name)) {
     throw new ExtractorError(
-      `There are no answers in ${places.answers.name}. Run "extract" first, or add the --out that it had.`,
+      `There are no answers in ${files.answers.name}. Run "extract" first, or add the --out that it had.`,
     );
   }
   const { payload, options } = fileInvocation(session, flags);
   return {
-    ...{ input: { ...flags, path: session.path(input), name: input }, places, watcher: session.terminal },
+    ...{ input: { ...flags, path: session.path(input), name: input }, files, watcher: session.terminal },
     config: parseCsvConfig(session.readFile(flags.config)),
     // Ctrl-C ends the page, and the output is written after that.
     invocation: { payload, options: { ...options, signal: undefined } },
@@ -142,7 +143,7 @@ async function checkExport(session: Session, flags: Flags, file: string | undefi
   return session.output(flags.export, { yes: flags.yes, inputs });
 }
 
-async function writeSheet(queue: Queue, { path, name }: FilePlace): Promise<CommandResult> {
+async function writeSheet(queue: Queue, { path, name }: NamedFile): Promise<CommandResult> {
   const rows = await exportSheet(queue, { path, name });
   const advice = rows > 0 ? 'Fill in "correct" or "rightValue", and apply it with --import.' : nothingIn(queue);
   return {

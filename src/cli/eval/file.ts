@@ -9,7 +9,7 @@ import { type CsvConfig, columnNames, parseCsvConfig } from "../../table/config.
 import { TableDataset } from "../../table/dataset.js";
 import { openTable } from "../../table/formats/table.js";
 import { inputTableOf } from "../../table/input.js";
-import { answersName, defaultOutput } from "../../table/places.js";
+import { answersName, defaultOutput } from "../../table/job-files.js";
 import { readOutput, withAnswersBeside } from "../../table/read-output.js";
 import { waitFor } from "../../table/resume.js";
 import { connectIfPossible, fileInvocation } from "../connect.js";

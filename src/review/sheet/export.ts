@@ -1,6 +1,6 @@
 import { ExtractorError } from "../../base/errors.js";
 import { PRIVATE, writeStream } from "../../base/files/disk.js";
-import type { FilePlace } from "../../base/files/replace.js";
+import type { NamedFile } from "../../base/files/replace.js";
 import type { Cell } from "../../table/formats/row.js";
 import { isWorkbookName, writeTable } from "../../table/formats/write-table.js";
 import { optionsOf } from "../options.js";
@@ -16,7 +16,7 @@ export function checkSheetName(name: string): void {
 }
 
 /** Writes the undecided items, property by property, and returns their number. */
-export async function exportSheet(queue: Queue, { path, name }: FilePlace): Promise<number> {
+export async function exportSheet(queue: Queue, { path, name }: NamedFile): Promise<number> {
   const { matching } = await queue.page({ filter: {}, limit: 1 });
   if (isWorkbookName(name) && matching > MAX_WORKBOOK_ROWS) {
     throw new ExtractorError(

@@ -162,7 +162,7 @@ export class Comparison {
   }
 }
 
-/** A column with no name, or with another's, is named by its place. */
+/** A column with no name, or with another's, is named by its position. */
 function namedApart(added: number[], columns: string[]): { name: string; column: number }[] {
   return added.map((column) => {
     const name = columns[column] ?? "";

@@ -22,14 +22,14 @@ export class FileColumn {
 
   private constructor(
     readonly name: string,
-    readonly place: number,
+    readonly index: number,
   ) {}
 
   /** Reads the whole table once. */
   static allOf(table: OpenTable, stated: Conventions): FileColumn[] {
-    const columns = table.columns.map((name, place) => new FileColumn(name || `Column ${place + 1}`, place));
+    const columns = table.columns.map((name, index) => new FileColumn(name || `Column ${index + 1}`, index));
     for (const rows of table.batches()) {
-      for (const { cells } of rows) for (const [place, cell] of cells.entries()) columns[place]?.see(cell.trim());
+      for (const { cells } of rows) for (const [index, cell] of cells.entries()) columns[index]?.see(cell.trim());
     }
     for (const column of columns) column.format = column.habits.conventions(table.delimiter, stated);
     return columns;
@@ -61,14 +61,14 @@ export class FileColumn {
   }
 
   cellIn({ cells }: Row): string {
-    return cells[this.place] ?? "";
+    return cells[this.index] ?? "";
   }
 
   /** A cell that does not fit the type is kept as its text. */
   valueIn(row: Row, type = this.type): Json {
     const cell = this.cellIn(row);
     if (type.type === "text" && !type.list) return cell.trim() || null;
-    const reading = readCellAt(row, this.place, type, this.format);
+    const reading = readCellAt(row, this.index, type, this.format);
     return "value" in reading ? reading.value : cell.trim();
   }
 

@@ -8,7 +8,7 @@ import { type CsvConfig, columnNames } from "../config.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
 import { inputTableOf } from "../input.js";
-import { answersName, defaultOutput } from "../places.js";
+import { answersName, defaultOutput } from "../job-files.js";
 import { readOutput, withAnswersBeside } from "../read-output.js";
 import { waitFor } from "../resume.js";
 import { RowReader } from "./rows.js";
@@ -29,10 +29,10 @@ export function withOutput<T>(
 ): Promise<T> {
   return operate(payload, options, async (call) => {
     const { file, config, cwd } = request;
-    const placeOf = (name: string): { name: string; path: string } => ({ name, path: resolve(cwd, name) });
-    const exists = (name: string): boolean => existsSync(placeOf(name).path);
+    const named = (name: string): { name: string; path: string } => ({ name, path: resolve(cwd, name) });
+    const exists = (name: string): boolean => existsSync(named(name).path);
     const isInput = !exists(answersName(cwd, file)) && exists(defaultOutput(file));
-    const output = placeOf(isInput ? defaultOutput(file) : file);
+    const output = named(isInput ? defaultOutput(file) : file);
     const table = await openTable(output.path, output.name, {
       // How the input had to be read says nothing of the output.
       ...(!isInput && request.format),

@@ -9,7 +9,7 @@ import { noteColumnsOf } from "../formats/notes.js";
 import { isSummaryRow } from "../formats/summary.js";
 import type { Row } from "../formats/table.js";
 import { authorOfCell, type History } from "../history/history.js";
-import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "../input-table.js";
+import { type InputTable, rowBatches, type TargetColumn, targetsOf, textIn } from "../input-table.js";
 import { ERROR_COLUMN } from "../layout.js";
 import { decisionFor, type RecordText, type TextState } from "../records.js";
 import type { AnswersFile } from "../store/answers-file.js";
@@ -99,7 +99,7 @@ export class RowReader {
     const { ids } = this.narrowing;
     const missing = new Set(ids);
     const totals: number[] = [];
-    for await (const batch of paced(this.input)) {
+    for await (const batch of rowBatches(this.input)) {
       if (this.signal?.aborted) throw new ExtractorError("Stopped. Nothing was written.");
       const rows = batch.filter((row) => {
         if (isSummaryRow(row)) return !totals.push(row.line);

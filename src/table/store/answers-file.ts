@@ -1,9 +1,9 @@
 import { chunks, lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
+import type { NamedFile } from "../../base/files/replace.js";
 import type { Json } from "../../base/json.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Spent } from "../../models/limits/spending.js";
-import type { FilePlace } from "../places.js";
 import { type AnswerStore, KEYS_A_READ, type StoredAnswer, type TextState } from "../records.js";
 import {
   DROP_FORMAT_1,
@@ -42,7 +42,7 @@ export interface Notes {
 
 type StoredNotes = Notes & { formerDefinitions?: Record<string, string[] | undefined> };
 type Origin = [property: string, definition: string, by: string];
-/** Nearly all answers share a few origins, so each names its own by its place in their list. */
+/** Nearly all answers share a few origins, so each names its own by its index in their list. */
 type PackedAnswer = [origin: number, value: Json, rest?: Partial<StoredAnswer>];
 type PackedState = [answers: PackedAnswer[], failure?: TextState["failure"]];
 
@@ -62,11 +62,11 @@ export class AnswersFile implements AnswerStore {
   }
 
   /** `wait` is called while another process has the file, and gives up by throwing. */
-  static async open(place: FilePlace, mode: number, wait: () => Promise<void>): Promise<AnswersFile> {
-    let database = await LockedDatabase.tryOpen(place, mode);
+  static async open(location: NamedFile, mode: number, wait: () => Promise<void>): Promise<AnswersFile> {
+    let database = await LockedDatabase.tryOpen(location, mode);
     while (!database) {
       await wait();
-      database = await LockedDatabase.tryOpen(place, mode);
+      database = await LockedDatabase.tryOpen(location, mode);
     }
     try {
       const file = new AnswersFile(database);
@@ -218,7 +218,7 @@ const idOf = ({ text_hash, property, id }: Review): string => `${text_hash} ${pr
 
 /** Undefined for a blank file. Any file that is not ours is refused. */
 function formatOf(database: LockedDatabase): number | undefined {
-  const { name } = database.place;
+  const { name } = database.location;
   if (!database.value("SELECT count(*) FROM sqlite_schema")) return undefined;
   const application = database.value<number>("PRAGMA application_id");
   const version = database.value<number>("PRAGMA user_version") ?? 0;

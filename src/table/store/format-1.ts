@@ -50,7 +50,9 @@ const TABLE_ID = "SELECT value ->> 'id' FROM resources WHERE kind = 'rawTables:a
 /** Someone's own local project may happen to have the name of an answers file. */
 export function refuseOtherProject(database: LockedDatabase): void {
   if (!database.value("SELECT count(*) FROM resources WHERE kind = 'spaces' AND key != 'csv'")) return;
-  throw new ForeignFileError(`${database.place.name} is a local project, not a file of answers. Give another --out.`);
+  throw new ForeignFileError(
+    `${database.location.name} is a local project, not a file of answers. Give another --out.`,
+  );
 }
 
 export function format1Metadata(database: LockedDatabase): Metadata {

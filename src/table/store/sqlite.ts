@@ -4,7 +4,8 @@ import type Libsql from "libsql";
 import { ExtractorError, messageOf } from "../../base/errors.js";
 import { accessError } from "../../base/files/errors.js";
 
-import { type FilePlace, restrict } from "../places.js";
+import type { NamedFile } from "../../base/files/replace.js";
+import { restrict } from "../job-files.js";
 
 /** libsql aborts the process on any other type. */
 type SqlValue = string | number | null;
@@ -27,21 +28,21 @@ export class LockedDatabase {
 
   private constructor(
     private readonly connection: Libsql.Database,
-    readonly place: FilePlace,
+    readonly location: NamedFile,
   ) {}
 
   /** Undefined while another process has the file. It is created if need be, for its owner and those whom `mode` lets. */
-  static async tryOpen(place: FilePlace, mode: number): Promise<LockedDatabase | undefined> {
+  static async tryOpen(location: NamedFile, mode: number): Promise<LockedDatabase | undefined> {
     const { default: Connection } = await import("libsql");
-    restrict(place, mode);
+    restrict(location, mode);
     let database: LockedDatabase;
     try {
-      mkdirSync(dirname(place.path), { recursive: true });
+      mkdirSync(dirname(location.path), { recursive: true });
       // One that is there is not opened: closing it would end any lock that this process has on it.
-      if (!existsSync(place.path)) writeFileSync(place.path, "", { flag: "a", mode: mode | 0o600 });
-      database = new LockedDatabase(new Connection(place.path), place);
+      if (!existsSync(location.path)) writeFileSync(location.path, "", { flag: "a", mode: mode | 0o600 });
+      database = new LockedDatabase(new Connection(location.path), location);
     } catch (error) {
-      throw accessError("write", place.name, error);
+      throw accessError("write", location.name, error);
     }
     try {
       database.run("PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
@@ -110,7 +111,7 @@ export class LockedDatabase {
     } catch (error) {
       const cause = CAUSES[codeOf(error)] ?? messageOf(error);
       const Failure = codeOf(error) === "SQLITE_NOTADB" ? ForeignFileError : ExtractorError;
-      throw new Failure(`Could not keep the answers in ${this.place.name}: ${cause}.`, { cause: error });
+      throw new Failure(`Could not keep the answers in ${this.location.name}: ${cause}.`, { cause: error });
     }
   }
 }

@@ -1,6 +1,6 @@
 // A table to load may be an output of `extract`. Its answers file then tells our values from people's.
 import { ExtractorError } from "../../../base/errors.js";
-import type { FilePlace } from "../../../base/files/replace.js";
+import type { NamedFile } from "../../../base/files/replace.js";
 import type { Conventions } from "../../../extract/values/reading.js";
 import type { OpenTable } from "../../../table/formats/table.js";
 import { type History, NO_HISTORY } from "../../../table/history/history.js";
@@ -9,14 +9,14 @@ import { fileHashOf } from "../../../table/output-file.js";
 import { withAnswersBeside } from "../../../table/read-output.js";
 import type { AnswersFile } from "../../../table/store/answers-file.js";
 
-export function withAnswersOf<T>(file: FilePlace, use: (answers: AnswersFile | undefined) => Promise<T>): Promise<T> {
+export function withAnswersOf<T>(file: NamedFile, use: (answers: AnswersFile | undefined) => Promise<T>): Promise<T> {
   const refuse = (): never => {
     throw new ExtractorError(`Another run is writing ${file.name}. Load it when that has ended.`);
   };
   return withAnswersBeside(file, refuse, use);
 }
 
-export function historyOf(file: FilePlace, table: OpenTable, conventions: Conventions): Promise<History> {
+export function historyOf(file: NamedFile, table: OpenTable, conventions: Conventions): Promise<History> {
   return withAnswersOf(file, async (answers) => {
     if (!answers || answers.keys().length === 0) return NO_HISTORY;
     const saved = { fileHash: fileHashOf(file), isInput: true, open: async () => table };

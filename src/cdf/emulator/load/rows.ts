@@ -1,5 +1,5 @@
 import { fileError } from "../../../base/files/errors.js";
-import type { FilePlace } from "../../../base/files/replace.js";
+import type { NamedFile } from "../../../base/files/replace.js";
 import type { Json } from "../../../base/json.js";
 import { listNames } from "../../../base/suggest.js";
 import { isPerson } from "../../../extract/merge/authorship.js";
@@ -27,7 +27,7 @@ const ID_COLUMN = "externalId";
 const MAX_ID_LENGTH = 256;
 
 export interface ReadTable {
-  file: FilePlace;
+  file: NamedFile;
   table: Table & OpenTable;
   options: RowOptions;
   history: History;
@@ -36,7 +36,7 @@ export interface ReadTable {
 }
 
 /** A CSV's rows as records of a view. Every cell is checked before any record is given. */
-export async function readRecords(file: FilePlace, view: View, options: RowOptions): Promise<ReadTable> {
+export async function readRecords(file: NamedFile, view: View, options: RowOptions): Promise<ReadTable> {
   const stored = Object.entries(view.properties).filter(([, { container }]) => container);
   const names = stored.map(([name]) => name);
   const required = options.idColumn === undefined ? [ID_COLUMN, "id"] : [options.idColumn];

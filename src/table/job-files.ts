@@ -2,29 +2,29 @@ import { chmodSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { extname, relative, resolve } from "node:path";
 import { ExtractorError } from "../base/errors.js";
 import { accessError } from "../base/files/errors.js";
-import { checkOutput, type FilePlace, isSameFile, statOf } from "../base/files/replace.js";
+import { checkOutput, isSameFile, type NamedFile, statOf } from "../base/files/replace.js";
 import { isWorkbookName } from "./formats/write-table.js";
 
-export type { FilePlace };
+export type { NamedFile };
 
-export interface Places {
-  output: FilePlace & { isInput: boolean };
-  answers: FilePlace;
+export interface JobFiles {
+  output: NamedFile & { isInput: boolean };
+  answers: NamedFile;
   /** What the input, and the file that is replaced, both allow. */
   mode: number;
 }
 
 /** Where the output and the answers go. The names are as the user gave them, from `cwd`. */
-export function placesFor(cwd: string, names: { input: string; config: string; out?: string }): Places {
+export function jobFilesFor(cwd: string, names: { input: string; config: string; out?: string }): JobFiles {
   const { input, config, out = defaultOutput(input) } = names;
   if (/\.(xlsm|xlsb|ods|jsonl)$/i.test(out)) {
     throw new ExtractorError(
       `The output is a CSV or a workbook, which ${out} would not be taken for. End --out in .csv or .xlsx.`,
     );
   }
-  const place = (name: string): FilePlace => ({ name, path: resolve(cwd, name) });
-  const [output, source] = [place(out), place(input)];
-  checkOutput(output, [place(config)]);
+  const named = (name: string): NamedFile => ({ name, path: resolve(cwd, name) });
+  const [output, source] = [named(out), named(input)];
+  checkOutput(output, [named(config)]);
   const isInput = isSameFile(output, source);
   if (isWorkbookName(out) && isInput) {
     throw new ExtractorError(
@@ -33,13 +33,13 @@ export function placesFor(cwd: string, names: { input: string; config: string; o
   }
   return {
     output: { ...output, isInput },
-    answers: place(answersName(cwd, out)),
+    answers: named(answersName(cwd, out)),
     mode: Number((statOf(source)?.mode ?? 0o600n) & (statOf(output)?.mode ?? 0o666n) & 0o666n),
   };
 }
 
 /** Takes a file that is there away from those whom `mode` does not let read. */
-export function restrict({ path, name }: FilePlace, mode: number): void {
+export function restrict({ path, name }: NamedFile, mode: number): void {
   const denied = (mode & 0o040 ? 0 : 0o070) | (mode & 0o004 ? 0 : 0o007);
   try {
     const existing = statSync(path, { throwIfNoEntry: false });

@@ -6,17 +6,17 @@ import { needsAnswer } from "./cells.js";
 import { ColumnHabits } from "./formats/conventions.js";
 import type { Row } from "./formats/table.js";
 import type { History } from "./history/history.js";
-import { type InputTable, paced, type TargetColumn, targetsOf, textIn } from "./input-table.js";
+import { type InputTable, rowBatches, type TargetColumn, targetsOf, textIn } from "./input-table.js";
 import { learningTargetsOf, ownLabelIn } from "./label-columns.js";
 
 /** A row, with the key of its text, or the reason that the text cannot be sent. It has neither if it is left alone. */
-export interface SurveyedRow {
+export interface ScannedRow {
   row: Row;
   text?: string | Fault;
 }
 
 /** What a first pass over the rows finds. It holds no text. */
-export interface Survey extends RecordSource {
+export interface InputScan extends RecordSource {
   rowCount: number;
   /** Rows whose text cannot be sent. */
   refusedCount: number;
@@ -24,10 +24,10 @@ export interface Survey extends RecordSource {
   /** For each target. */
   formats: Conventions[];
   decimalSeparator: "." | ",";
-  rows(): AsyncIterable<SurveyedRow[]>;
+  rows(): AsyncIterable<ScannedRow[]>;
 }
 
-export async function surveyOf(input: InputTable, history: History): Promise<Survey> {
+export async function scanInput(input: InputTable, history: History): Promise<InputScan> {
   const { table, pipeline } = input;
   const { rules, guidance } = pipeline.plan;
   const targets = targetsOf(input);
@@ -38,11 +38,11 @@ export async function surveyOf(input: InputTable, history: History): Promise<Sur
   const habits = targets.map(() => new ColumnHabits());
   const wholeFile = new ColumnHabits();
   let longestCell = 0;
-  const texts: SurveyedRow["text"][] = [];
+  const texts: ScannedRow["text"][] = [];
   const wanted = new Map<string, Rule[]>();
   let refusedCount = 0;
 
-  for await (const rows of paced(input)) {
+  for await (const rows of rowBatches(input)) {
     for (const row of rows) {
       for (const [index, { column }] of targets.entries()) if (column >= 0) habits[index]?.see(row.cells[column] ?? "");
       for (const cell of row.cells) {
@@ -59,9 +59,9 @@ export async function surveyOf(input: InputTable, history: History): Promise<Sur
     }
   }
 
-  async function* rows(): AsyncGenerator<SurveyedRow[]> {
+  async function* rows(): AsyncGenerator<ScannedRow[]> {
     let index = 0;
-    for await (const batch of paced(input)) yield batch.map((row) => ({ row, text: texts[index++] }));
+    for await (const batch of rowBatches(input)) yield batch.map((row) => ({ row, text: texts[index++] }));
   }
   return {
     ...{ wanted, refusedCount, longestCell, rows },
