@@ -1,12 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
-import { accessError } from "../../src/base/files/errors.js";
-import { writeTable } from "../../src/table/formats/write-table.js";
-import { csvOf, openPage, rowsIn, sheetsOf } from "../support/reviewing.js";
+import { describe, expect, test } from "vitest";
+import { csvOf, onFullDisk, openPage, rowsIn, sheetsOf } from "../support/reviewing.js";
 import { userFolder } from "../support/user-folder.js";
-
-vi.mock("../../src/table/formats/write-table.js", { spy: true });
 
 const WRITTEN = "extraction:\n  textProperty: text\n  properties:\n    - property: part\n";
 const HELD = `${WRITTEN}      minAccuracy: 0.9\n`;
@@ -140,8 +136,7 @@ describe.each(OUTPUTS)("with the output %s", (out) => {
     const { sheet, handIn, column } = await extracted(out);
     const marks = { pump: { rightValue: "motor" }, fan: { correct: "no" }, belt: { correct: "yes" } };
     const rows = (await sheet()).map((row) => ({ ...row, ...marks[row.value] }));
-    vi.mocked(writeTable).mockRejectedValueOnce(accessError("write", out, { code: "ENOSPC" }));
-    const failed = await handIn(rows);
+    const failed = await onFullDisk(() => handIn(rows));
     expect([failed.code, failed.stdout + failed.stderr]).toEqual([1, expect.stringContaining("decisions are saved")]);
 
     expect((await handIn(rows)).json).toMatchObject({ alreadyApplied: 3 });

@@ -1,13 +1,14 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { onFullDisk } from "../support/reviewing.js";
 import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
 
 const view = { space: "s", externalId: "Order", version: "v1" };
 const CSV = "id,text,part\n1,part=a,coded\n2,part=b,\n3,part=c,\n4,part=d,\n5,part=e,\n6,part=f,\n";
 
 /** An output in which row 2 is corrected and row 3 cleared, and review has corrected row 4 and emptied row 5. */
-async function reviewed(property) {
+async function reviewed(property, importing = (run) => run()) {
   const user = csvDesk(CSV, [property], { view });
   const container = { type: "container", space: "s", externalId: "Order" };
   const each = (of) => ({ text: of("text"), part: of("part") });
@@ -22,7 +23,7 @@ async function reviewed(property) {
   await user.run("review in.csv --config c.yaml --audit 3 --export sheet.csv");
   const verdicts = { "part=d": { rightValue: "decided" }, "part=e": { correct: "no" } };
   user.edit((rows) => rows.map((row) => Object.assign(row, verdicts[row.text])), { name: "sheet.csv" });
-  await user.run("review in.csv --config c.yaml --import sheet.csv");
+  await importing(() => user.run("review in.csv --config c.yaml --import sheet.csv"));
   const load = (name) => user.run(`load a.Space.yaml a.Container.yaml a.View.yaml ${name} --config c.yaml --json`);
   const exported = async () => {
     await user.run("export --local --config c.yaml --out project.csv --yes");
@@ -45,6 +46,14 @@ describe("an output that is loaded into the local project", () => {
     await user.run("run --local");
     expect(user.model.asked).toEqual(["part=f"]);
     expect((await user.load(OUT)).json).toMatchObject({ decisions: 0, records: [{ unchanged: 6 }] });
+    expect(await user.exported()).toEqual(["coded", "mine", "", "decided", "", "f"]);
+  });
+
+  it("brings the decisions that could not be written to it", async () => {
+    const user = await reviewed("part", onFullDisk);
+    expect(user.column("part")).toEqual(["coded", "mine", "", "d", "e", "f"]);
+    await user.load(OUT);
+    await user.run("run --local");
     expect(await user.exported()).toEqual(["coded", "mine", "", "decided", "", "f"]);
   });
 

@@ -13,7 +13,7 @@ export interface Step {
   value?: Shown;
 }
 
-const SESSION_KEY = `${about.id}/desk`;
+const SESSION_KEY = `${about.id}/session`;
 const MAX_STEPS = 50;
 const MAX_SESSION_CHARACTERS = 1_000_000;
 const LIST_LENGTH = 20;

@@ -13,7 +13,7 @@ export interface PendingDecision {
   refusal?: Exclude<DecisionOutcome, { status: "saved" }>;
 }
 
-const PREFIX = `${about.id}/outbox/`;
+const PREFIX = `${about.id}/pending/`;
 const BATCH_SIZE = 100;
 const RETRY_MS = 2000;
 
