@@ -3,7 +3,6 @@ import type { Json } from "../../base/json.js";
 import { limitBreach } from "../values/limits.js";
 import { isReviewer } from "../values/source.js";
 import { among, isSame, itemsOf, targetValue } from "./compare.js";
-import { valuesOf } from "./merge.js";
 import { answerIn, type OwnValue, type PropertyStates } from "./property-state.js";
 import { evidenceFor, type ListedQuote, locate, type RecordText } from "./quotes.js";
 import type { Rule, Snapshot } from "./types.js";
@@ -56,7 +55,10 @@ export function provenanceOf(
     const isConfirmed = (own: OwnValue): boolean =>
       listed.some(({ value, model, time }) => isReviewer(model) && time > own.time && isSame(value, own.value, type));
     const stored = (lookUp(states, name)?.target.own ?? []).filter((own) => !isConfirmed(own));
-    const isStored = among(valuesOf(stored), type);
+    const isStored = among(
+      stored.map(({ value }) => value),
+      type,
+    );
     const earlier = listed.filter(({ value }) => !isStored(value));
     const sources = { answer: answerIn(lookUp(states, name)), listed };
     const quoted = (one: OwnValue): ListedValue => {
