@@ -120,6 +120,25 @@ export function staleConfidences(rules: Rule[], states: PropertyStates, snapshot
     if (!property || targetValue(snapshot, property) === null) return [];
     const [state, items] = [lookUp(states, name), itemsOf(targetValue(snapshot, target))];
     const ours = state ? machineValues(state).map(({ value }) => value) : [];
-    return items.length === 0 || authorOf({ history: traceOf(items, ours, type) }) === "correction" ? [property] : [];
+    const isReplaced = authorOf({ history: traceOf(items, ours, type) }) === "correction";
+    const isStale =
+      items.length === 0 || isReplaced || isAbandonedAnswer(state, items, targetValue(snapshot, property), type);
+    return isStale ? [property] : [];
   });
+}
+
+/** Someone gave the very value that we had given up writing: our write would have brought its own confidence. */
+function isAbandonedAnswer(
+  state: PropertyState | undefined,
+  items: Json[],
+  confidence: Json,
+  type: PropertyType,
+): boolean {
+  if (state?.status !== "dropped" && state?.status !== "undone") return false;
+  const own = state.target.own.map(({ value }) => value);
+  return (
+    traceOf(items, itemsOf(state.answer.value), type) === "written" &&
+    traceOf(items, own, type) !== "written" &&
+    Math.fround(Number(confidence)) !== Math.fround(state.answer.confidence ?? 0)
+  );
 }

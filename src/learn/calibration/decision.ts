@@ -53,7 +53,7 @@ export function modelSignal(shape: Shape, { value, hasEvidence }: ModelAnswer, l
     : { kind: kindOf("model", value), score: score + doubt };
 }
 
-/** Whether the model is worth asking, given what was learned about a record. */
+/** Whether the model is worth asking, given the learner's answer. */
 export function needsModel({ askBelow }: Pick<Judge, "askBelow">, learned: Answer | undefined): boolean {
   return !learned || (learned.source !== "sameText" && (learned.score === 0 || learned.score < askBelow));
 }

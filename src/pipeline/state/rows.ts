@@ -13,7 +13,7 @@ type UndecodedRow = { digest?: string; properties?: unknown; stale?: unknown };
 
 type FoundState = { id: NodeId; name: string; state: PropertyState };
 
-/** Rows that may be written back come with other people's columns, and so with what was learned, which is large. */
+/** Rows that may be written back come with other people's columns, and so with the trained model, which is large. */
 type RowUse = "reading" | "rewriting";
 
 /** The digest of a row that has work left. No node matches it. */
