@@ -4,7 +4,7 @@ import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
 
 /** A Dataset as one config reads it. */
-export interface OpenDataset {
+interface OpenDataset {
   call: Call;
   pipeline: Pipeline;
   data: Dataset;

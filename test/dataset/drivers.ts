@@ -1,5 +1,6 @@
 // One driver for each kind of Dataset. They take the same records and config, and have the same methods:
 //   configure(config)   put(records)   run()   get(id)   evaluate(options)   runOnOwnOutput()
+//   asCompared(): the config, in the form that evaluate's option `compare` takes
 // Those that keep state between runs also have edit(id, values), review(flags) and serve(flags).
 import { evaluate, extract } from "../../src/index.js";
 import { cli, ioOf, scratch } from "../support/cli.js";
@@ -36,6 +37,7 @@ function servingClock(clock) {
 /** What a view and a file share: both are worked on with the command line. */
 class CommandDriver {
   folder = scratch();
+  asCompared = () => "c.yaml";
 
   async evaluate(options = {}) {
     const { json, stderr } = await this.command(`eval ${this.evalTarget} ${flagsOf(options)} --json`);
@@ -75,7 +77,11 @@ export class ViewDriver extends CommandDriver {
   configure(config) {
     const properties = config.extraction.properties.map(({ type, ...property }) => property);
     const inProject = { agent: { externalId: "extractor_agent" }, view: viewId("WorkOrder") };
-    this.world.deploy(JSON.stringify({ ...inProject, ...config, extraction: { ...config.extraction, properties } }));
+    this.folder.write(
+      "c.yaml",
+      JSON.stringify({ ...inProject, ...config, extraction: { ...config.extraction, properties } }),
+    );
+    this.world.deploy(this.folder.read("c.yaml"));
   }
 
   put(records) {
@@ -163,6 +169,8 @@ export class ArrayDriver {
   put(records) {
     for (const record of records) this.records.set(record.id, { ...this.records.get(record.id), ...record });
   }
+
+  asCompared = () => this.config;
 
   /** A rejection is given as the commands give it. */
   call(work, records, options) {

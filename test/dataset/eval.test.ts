@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { MODES } from "../support/coded.js";
 import { contract, NEEDS_STATE, otherThan } from "./contract.js";
 
 const scoreOf = async (data, options) => (await data.evaluate(options)).configs[0].properties[0];
@@ -76,4 +77,21 @@ contract("a property is scored only where listedIn lists it", async (data) => {
   ]);
 
   expect(await scoreOf(data, { listedIn: [{ source: "tags" }] })).toMatchObject({ records: 1, f1: 1 });
+});
+
+contract("an empty list is scored as no value, and trains no more than it does in a run", async (data) => {
+  data.extract([{ property: "tags", type: "text[]", allowedValues: MODES, learnFrom: true }], { llm: data.llm });
+  data.put(data.add("coded", 40).map(({ id, mode }, index) => ({ id, tags: index < 30 ? [mode] : [] })));
+
+  expect(await scoreOf(data)).toMatchObject({ records: 40, learning: { taught: { labels: 30 } } });
+  expect(await data.learning()).toMatchObject({ labels: 30 });
+});
+
+contract("two configs are scored on the same labels, after a run too", async (data) => {
+  data.add("coded", 40, { into: "mode" });
+  data.add("new", 10);
+  await data.run();
+  const { configs } = await data.evaluate({ compare: data.driver.asCompared() });
+
+  expect(configs.map(({ properties }) => properties[0].records)).toEqual([40, 40]);
 });

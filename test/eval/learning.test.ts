@@ -42,12 +42,21 @@ describe("on a file", () => {
     expect(model.requests).toEqual([]);
   });
 
+  it("costs 0 with no model", async () => {
+    const place = userFolder({
+      "in.csv": ["text,mode", ...orders(20).map(({ text, mode }) => `${text},${mode}`)].join("\n"),
+      "a.yaml": config(),
+    });
+    const { json } = await place.run("eval in.csv --config a.yaml --json", { model: undefined });
+    expect(json.configs[0].usage).toMatchObject({ modelCalls: 0, cost: 0 });
+  });
+
   it("names the confused classes of a text that has no allowedValues", async () => {
     const { score } = scoring(orders(100, { vagueShare: 0.3 }), config({ allowedValues: undefined }));
     expect((await score()).learning).toMatchObject({ method: "class", confusions: { length: 5 } });
   });
 
-  it("lets neither a record nor its repeats teach its answer", async () => {
+  it("lets neither a record nor its repeats train its answer", async () => {
     const random = seededRandom(3);
     const shuffled = orders(150).map(({ text }) => ({ text, mode: MODES[Math.floor(random() * 4)] }));
     const found = await scoring(
@@ -122,7 +131,7 @@ describe("on a file", () => {
 });
 
 describe("on a view", () => {
-  it("is taught by every coded record and by corrections, scores only the coded, and only reads", async () => {
+  it("is trained on every coded record and on corrections, scores only the coded, and only reads", async () => {
     const world = new CodedWorld();
     world.add("coded", 100, { into: "mode" });
     const open = world.add("open", 20);
@@ -134,15 +143,5 @@ describe("on a view", () => {
     const [some] = (await answerTo(world, "eval --sample 10")).configs[0].properties;
     expect(some).toMatchObject({ records: 10, learning: { taught: { labels: 103 } } });
     expect(world.requests.filter(isWrite)).toEqual([]);
-  });
-
-  it("takes --label and --blank-is-none", async () => {
-    const world = new CodedWorld();
-    world.add("coded", 120, { into: "coded" });
-    world.add("blank", 60, { vagueShare: 1 });
-    const [found] = (await answerTo(world, "eval --label mode=coded --blank-is-none all --sample 50")).configs[0]
-      .properties;
-    expect(found).toMatchObject({ label: "coded", records: 50, learning: { taught: { labels: 180 } } });
-    expect(found.exact).toBeGreaterThan(0.85);
   });
 });

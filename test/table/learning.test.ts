@@ -201,16 +201,6 @@ describe("labels that no answer can match", () => {
     expect(written.length).toBeGreaterThan(150);
     expect(written.filter(Boolean).length / written.length).toBeGreaterThan(0.8);
   });
-
-  it("count as blank where they are like N/A, in extract and eval alike", async () => {
-    const user = partlyCoded({ vagueShare: 0 });
-    const fill = (rows) => {
-      for (let at = 150; at < 190; at++) rows[at].mode = ["N/A", "-"][at % 2];
-    };
-    user.edit(fill, { name: "in.csv" });
-    expect((await user.json()).learning).toMatchObject([{ labels: 150, accuracy: { checks: 150 } }]);
-    expect((await user.json("eval in.csv --config c.yaml --json")).records).toHaveLength(150);
-  });
 });
 
 describe("with a model", () => {

@@ -24,6 +24,7 @@ import {
 } from "../../learn/index.js";
 import { hasModel } from "../../models/create.js";
 import { noUsage } from "../../models/limits/usage.js";
+import { predictorFor } from "../../run/pipeline.js";
 import { type Asked, answersOf, askModel } from "../asking.js";
 import type { Candidate } from "../candidate.js";
 import type { LearningResults } from "../scoring/learning.js";
@@ -51,7 +52,11 @@ export async function askWithLearners(
     ? await askModel(candidate, records, onAnswered, (fields, inputs) =>
         examples.similar(fields, recordText(inputs, plan.guidance)),
       )
-    : { predictions: records.map(() => ({})), usage: noUsage(), durationMs: 0 };
+    : {
+        predictions: records.map(() => ({})),
+        usage: predictorFor(candidate.call, candidate.pipeline).usage,
+        durationMs: 0,
+      };
   const cases = records.map((inputs, at) => ({
     inputs,
     text: recordText(inputs, plan.guidance),
