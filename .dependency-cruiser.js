@@ -1,6 +1,6 @@
 /**
  * The layers of src/, from the top. A folder imports only from the layers below its own, so folders on one line do not
- * know each other. docs/architecture.md says what they do.
+ * know each other. docs/contributing/architecture.md says what they do.
  */
 const LAYERS = [
   ["cli"],
@@ -48,7 +48,7 @@ const rules = [
   },
   {
     name: "folder-has-a-place",
-    comment: "Add the new folder to the list in .dependency-cruiser.js, and to docs/architecture.md.",
+    comment: "Add the new folder to the list in .dependency-cruiser.js, and to docs/contributing/architecture.md.",
     from: { path: "^(src|functions)/" },
     to: { path: "^src/", pathNot: FOLDERS.map(filesOf) },
   },

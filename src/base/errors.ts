@@ -1,6 +1,6 @@
 export type StopReason = "caught_up" | "time_budget" | "spend_budget" | "busy" | "error";
 
-/** For programs to act on. docs/library.md lists them, and a released one keeps its meaning. */
+/** For programs to act on. docs/reference/errors.md lists them, and a released one keeps its meaning. */
 export type ErrorCode =
   | "invalid_config"
   | "invalid_payload"

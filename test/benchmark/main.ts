@@ -20,7 +20,7 @@ function seconds(given) {
 }
 
 const command = new Command("npm run benchmark --")
-  .description("Measures the function's bundle against a simulated model and CDF. See docs/performance.md.")
+  .description("Measures the function's bundle against a simulated model and CDF. See docs/reference/measurements.md.")
   .addArgument(new Argument("[cases...]", "the cases to run; all by default").choices(Object.keys(CASES)))
   .option("--excavator <csv>", "the path of excavator_work_orders.csv", existing)
   .option("--bundle <file>", "the bundle to measure", "dist/function/extractor.mjs")

@@ -16,7 +16,7 @@ const ANSWERS = [
   ["does not close", ["24-XV-0310"], "Stuck", "does not close"],
 ];
 
-const steps = stepsIn("docs/maintenance-data.md");
+const steps = stepsIn("examples/notifications/README.md");
 
 function findings(cwd, externalId) {
   const project = LocalProject.open(join(cwd, ".ai-extractor/project.db"));

@@ -4,7 +4,7 @@ import { cli, scratch } from "../support/cli.js";
 import { recordsIn } from "../support/scripted-model.js";
 import { stepsIn } from "./steps.js";
 
-const steps = stepsIn("docs/related-texts.md");
+const steps = stepsIn("examples/orders/README.md");
 
 function example() {
   const folder = scratch();

@@ -238,9 +238,9 @@ describe("refusals have a code, and come before any model call", () => {
     const read = (name) => readFileSync(name, "utf8");
     const wordsOf = (file, type) => [...new RegExp(`type ${type} =[^;]+`).exec(read(file))[0].matchAll(/"(\w+)"/g)];
     for (const [, code] of wordsOf("src/base/errors.ts", "ErrorCode"))
-      expect(read("docs/library.md")).toContain(`\`${code}\``);
+      expect(read("docs/reference/errors.md")).toContain(`\`${code}\``);
     for (const [, cause] of wordsOf("src/extract/values/types.ts", "FailureCause"))
-      expect(read("docs/failures.md")).toContain(`\`${cause}\``);
+      expect(read("docs/reference/errors.md")).toContain(`\`${cause}\``);
   });
 });
 

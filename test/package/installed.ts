@@ -58,7 +58,7 @@ export function installedFrom(source) {
 }
 
 export function itServesPrograms({ cwd, run }) {
-  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync("docs/library.md", "utf8"));
+  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync("docs/reference/library.md", "utf8"));
   const script = (code) => run("node", "--input-type=module", "-e", code);
 
   it("compiles programs under strict, and runs the manual's example", async () => {
