@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { LocalProject } from "../../src/cdf/emulator/project.js";
+import { TestProject } from "../support/cdf/project.js";
 import { scratch } from "../support/cli.js";
 import { valuesStatedIn } from "../support/scripted-model.js";
 import { World } from "../support/world.js";
@@ -18,7 +18,7 @@ export function opened(name) {
   // The samples were made with the default seed, which would draw their ids again.
   const world = new World({ seed: 2 });
   world.project.close();
-  world.project = LocalProject.open(join(cwd, name), { clock: world.clock });
+  world.project = new TestProject(join(cwd, name), { clock: world.clock });
   onTestFinished(() => world.project.close());
   return Object.assign(world.later(24 * 60), { cwd });
 }

@@ -1,5 +1,5 @@
-import { LocalProject } from "../../src/cdf/emulator/project.js";
 import { handle } from "../../src/index.js";
+import { TestProject } from "./cdf/project.js";
 import { defineView, SPACE, viewId, WORK_ORDER } from "./data-model.js";
 import { ScriptedModel } from "./scripted-model.js";
 import { VirtualClock } from "./virtual-clock.js";
@@ -44,7 +44,7 @@ export class World {
   /** `config` is laid over a minimal one; `properties` are added to the view WorkOrder. */
   constructor({ config = {}, properties = {}, quirks, seed = 1 } = {}) {
     this.clock = new VirtualClock({ seed });
-    this.project = LocalProject.open(":memory:", { clock: this.clock, quirks });
+    this.project = new TestProject(":memory:", { clock: this.clock, quirks });
     this.model = new ScriptedModel(this.clock);
     this.config = BASE_CONFIG;
     this.defineView("WorkOrder", { ...WORK_ORDER, ...properties });

@@ -87,7 +87,7 @@ documentRoutes.post("/documents/content", (call) => {
 });
 
 function requireAccess({ rights, quirks }: ApiCall): void {
-  if (quirks.documentsNeedFilesAcl) rights.requireInAnyScope("filesAcl", "READ");
+  if (quirks.documentsNeedFilesAcl) rights.require("filesAcl", "READ");
 }
 
 /** A file goes with its node, and is hidden with it. */

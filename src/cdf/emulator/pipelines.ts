@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { AccessTarget, Acl } from "./access.js";
 import { pageOf } from "./cursors.js";
-import { ApiError, checked, identifier, itemsBody, refuse } from "./errors.js";
+import { ApiError, identifier, itemsBody, refuse } from "./errors.js";
 import { type ApiCall, Routes } from "./route.js";
 
 const PIPELINES = "extractionPipelines";
@@ -9,19 +9,17 @@ const configsOf = ({ id }: StoredPipeline): string => `extractionConfigs:${id}`;
 const runsOf = ({ id }: StoredPipeline): string => `extractionRuns:${id}`;
 
 const externalId = identifier(255);
-const definition = z.looseObject({
+export const definition = z.looseObject({
   externalId,
   name: z.string().min(1).max(140),
   description: z.string().max(500).nullish(),
   dataSetId: z.int().optional(),
   documentation: z.string().max(10_000).nullish(),
 });
-const reference = z.object({ id: z.int().optional(), externalId: externalId.optional() });
-const change = z.union([z.strictObject({ set: z.unknown() }), z.strictObject({ setNull: z.boolean() })]);
+export const reference = z.object({ id: z.int().optional(), externalId: externalId.optional() });
 const status = z.enum(["success", "failure", "seen"]);
 
 const pipelineIds = itemsBody(reference, 1000).extend({ ignoreUnknownIds: z.boolean().default(false) });
-const pipelineUpdates = itemsBody(reference.extend({ update: z.record(z.string(), change) }), 1000);
 const listQuery = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
   cursor: z.string().optional(),
@@ -68,8 +66,13 @@ function scopeOf({ id, dataSetId }: StoredPipeline): AccessTarget {
   return { id, pipelineId: id, dataSetId };
 }
 
-function open(call: ApiCall, { id, externalId }: PipelineId, acl: Acl, action: "READ" | "WRITE"): StoredPipeline {
-  call.rights.requireInAnyScope(acl, action);
+export function open(
+  call: ApiCall,
+  { id, externalId }: PipelineId,
+  acl: Acl,
+  action: "READ" | "WRITE",
+): StoredPipeline {
+  call.rights.require(acl, action);
   const pipeline =
     find(call, { id, externalId }) ??
     refuse(`Extraction pipeline not found: ${externalId ?? id}`, { missing: [{ id, externalId }] });
@@ -77,7 +80,7 @@ function open(call: ApiCall, { id, externalId }: PipelineId, acl: Acl, action: "
   return pipeline;
 }
 
-function save(call: ApiCall, pipeline: StoredPipeline): StoredPipeline {
+export function save(call: ApiCall, pipeline: StoredPipeline): StoredPipeline {
   const { id, externalId } = pipeline;
   call.rights.require("extractionPipelinesAcl", "WRITE", scopeOf(pipeline));
   if ((find(call, { externalId })?.id ?? id) !== id) {
@@ -92,7 +95,7 @@ pipelineRoutes.create("/extpipes", (call) => {
 });
 
 pipelineRoutes.get("/extpipes", (call) => {
-  call.rights.requireInAnyScope("extractionPipelinesAcl", "READ");
+  call.rights.require("extractionPipelinesAcl", "READ");
   const visible = call.resources
     .list<StoredPipeline>(PIPELINES)
     .filter((pipeline) => call.rights.allows("extractionPipelinesAcl", "READ", scopeOf(pipeline)));
@@ -101,22 +104,9 @@ pipelineRoutes.get("/extpipes", (call) => {
 
 pipelineRoutes.post("/extpipes/byids", (call) => {
   const { items, ignoreUnknownIds } = call.body(pipelineIds);
-  call.rights.requireInAnyScope("extractionPipelinesAcl", "READ");
+  call.rights.require("extractionPipelinesAcl", "READ");
   const wanted = items.filter((item) => !ignoreUnknownIds || find(call, item));
   return wanted.map((item) => open(call, item, "extractionPipelinesAcl", "READ"));
-});
-
-pipelineRoutes.post("/extpipes/update", (call) => {
-  return call.body(pipelineUpdates).items.map((item) => {
-    const pipeline = open(call, item, "extractionPipelinesAcl", "WRITE");
-    for (const [name, change] of Object.entries(item.update)) {
-      if (name === "id" || name === "createdTime") refuse(`The field ${name} cannot be updated.`);
-      if ("set" in change) pipeline[name] = change.set;
-      else if (change.setNull) delete pipeline[name];
-    }
-    checked(definition, pipeline);
-    return save(call, pipeline);
-  });
 });
 
 pipelineRoutes.post("/extpipes/config", (call) => {
@@ -128,7 +118,7 @@ pipelineRoutes.post("/extpipes/config", (call) => {
 
 pipelineRoutes.get("/extpipes/config", (call) => {
   const { externalId, revision, activeAtTime } = call.query(configQuery);
-  call.rights.requireInAnyScope("extractionConfigsAcl", "READ");
+  call.rights.require("extractionConfigsAcl", "READ");
   // The Toolkit asks for the config before it has created the pipeline.
   if (!find(call, { externalId })) {
     throw new ApiError(404, `Extraction pipeline not found: ${externalId}`, { missing: [{ externalId }] });

@@ -1,28 +1,23 @@
-import { randomUUID } from "node:crypto";
 import { type Clock, systemClock } from "../../base/clock.js";
-import { ExtractorError, messageOf } from "../../base/errors.js";
+import { ExtractorError } from "../../base/errors.js";
 import type { HttpRequest, HttpResponse, Transport } from "../../base/http.js";
-import { unlessAborted } from "../../base/waiting.js";
-import { ALL_CAPABILITIES, type Capability, Rights } from "./access.js";
+import { Rights } from "./access.js";
 import { Database } from "./database.js";
-import { ApiError, checked, itemsBody, refuse } from "./errors.js";
+import { ApiError, checked, itemsBody } from "./errors.js";
 import { toJson } from "./json.js";
 import type { Catalog } from "./modeling/catalog.js";
 import { catalogReader } from "./modeling/routes.js";
 import { upgradeStandardModels } from "./modeling/standard/upgrade.js";
 import { type Quirks, withDefaults } from "./quirks.js";
 import { Resources } from "./resources.js";
-import { type ApiCall, type ChatMessage, PendingChat, PlainText, type Route } from "./route.js";
+import { type ApiCall, PlainText, type Route } from "./route.js";
 import { onlyReads, type Router, routerWith } from "./router.js";
 import { asApiError, bodyBytes, bodyJson } from "./wire.js";
-
-export type { Capability, ChatMessage, Quirks };
 
 /** A name that is reserved for this machine. Only `transport` answers to it. */
 const ORIGIN = "http://cdf.localhost";
 /** Not a secret: every process that opens the file must agree on it, and the file is theirs to read anyway. */
 const ALL_RIGHTS_TOKEN = "local-all-rights-token";
-const NO_RIGHTS = new Rights([]);
 
 interface ProjectOptions {
   clock?: Clock;
@@ -34,50 +29,37 @@ interface ProjectOptions {
 
 /** The part of CDF's HTTP API that the extractor uses, over SQLite. */
 export class LocalProject {
-  /** Answers the agent and chat completion endpoints. */
-  chat?: (messages: ChatMessage[], signal: AbortSignal) => Promise<string>;
   /** The variables that point the extractor at `transport`, with all rights. */
   readonly env: { CDF_URL: string; CDF_PROJECT: string; CDF_TOKEN: string };
 
-  private readonly tokens = new Map([
-    [ALL_RIGHTS_TOKEN, { rights: new Rights(ALL_CAPABILITIES), expiresAtMs: Number.POSITIVE_INFINITY }],
-  ]);
+  readonly quirks: Quirks;
+
+  protected readonly clock: Clock;
+  private readonly findRoute: Router;
+  private readonly database: Database;
   private readonly resources: Resources;
   private readonly catalog: ApiCall["catalog"];
   private serial = 0;
-  private backdatingMs = 0;
   private isClosed = false;
 
-  private constructor(
-    private readonly database: Database,
-    private readonly clock: Clock,
-    project: string,
-    readonly quirks: Quirks,
-    private readonly findRoute: Router,
-  ) {
+  constructor(path: string, { clock = systemClock, project = "local", quirks, routes = [] }: ProjectOptions = {}) {
     this.env = { CDF_URL: ORIGIN, CDF_PROJECT: project, CDF_TOKEN: ALL_RIGHTS_TOKEN };
-    this.resources = new Resources(database);
+    this.quirks = withDefaults(quirks);
+    this.clock = clock;
+    this.findRoute = routerWith(routes);
+    this.database = Database.open(path, upgradeStandardModels);
+    this.resources = new Resources(this.database);
     this.catalog = catalogReader(this.resources);
   }
 
   /** `path` is a file, created when missing, or `:memory:`. */
-  static open(path: string, options: ProjectOptions = {}): LocalProject {
-    const { clock = systemClock, project = "local", quirks, routes = [] } = options;
-    return new LocalProject(
-      Database.open(path, upgradeStandardModels),
-      clock,
-      project,
-      withDefaults(quirks),
-      routerWith(routes),
-    );
+  static open(path: string, options?: ProjectOptions): LocalProject {
+    return new LocalProject(path, options);
   }
 
-  /** Answers everything but chat, which has to wait for a model. */
   handle(request: HttpRequest): HttpResponse {
     try {
-      const { status, result } = this.dispatch(request);
-      if (result instanceof PendingChat) refuse("Chat is asynchronous: send it through `transport`.");
-      return this.respond(status, result);
+      return this.dispatch(request);
     } catch (error) {
       return this.refusal(error);
     }
@@ -85,13 +67,7 @@ export class LocalProject {
 
   readonly transport: Transport = async (request, signal) => {
     signal.throwIfAborted();
-    try {
-      const { status, result } = this.dispatch(request);
-      return this.respond(status, result instanceof PendingChat ? await this.answer(result, signal) : result);
-    } catch (error) {
-      signal.throwIfAborted();
-      return this.refusal(error);
-    }
+    return this.handle(request);
   };
 
   /** Calls a path below the project with all rights. A refusal is thrown as an `ApiError`. */
@@ -108,25 +84,6 @@ export class LocalProject {
     throw new ApiError(code, message, fields);
   }
 
-  /** A token that this object alone knows. Without `capabilities` it has all rights. */
-  issueToken(options: { capabilities?: Capability[]; expiresAtMs?: number } = {}): string {
-    const { capabilities = ALL_CAPABILITIES, expiresAtMs = Number.POSITIVE_INFINITY } = options;
-    const token = `local-${randomUUID()}`;
-    this.tokens.set(token, { rights: new Rights(capabilities), expiresAtMs });
-    return token;
-  }
-
-  /** Stamps the writes of the synchronous `work` in the past, as if they had taken `delayMs` to commit. */
-  backdated<T>(delayMs: number, work: () => T): T {
-    const before = this.backdatingMs;
-    this.backdatingMs += delayMs;
-    try {
-      return work();
-    } finally {
-      this.backdatingMs = before;
-    }
-  }
-
   /** The response that carries `error`, in CDF's form. */
   refusal(error: unknown): HttpResponse {
     const { status, message, fields } = asApiError(error);
@@ -141,11 +98,20 @@ export class LocalProject {
     this.database.close();
   }
 
-  private dispatch(request: HttpRequest): { status: number; result: unknown } {
+  protected rightsOf(token: string): Rights | undefined {
+    return token === ALL_RIGHTS_TOKEN ? new Rights() : undefined;
+  }
+
+  /** The time that a request's writes carry. */
+  protected writeTime(): number {
+    return this.clock.now();
+  }
+
+  private dispatch(request: HttpRequest): HttpResponse {
     if (this.isClosed) throw new ExtractorError("it has been closed.");
     const url = new URL(request.url, ORIGIN);
     const { route, params } = this.findRoute(request.method.toUpperCase(), url.pathname);
-    const rights = route.isPublic ? NO_RIGHTS : this.authenticate(request, params.project);
+    const rights = route.isPublic ? new Rights() : this.authenticate(request, params.project);
     let catalog: Catalog | undefined;
     const result = this.database.transaction(onlyReads(route) ? "read" : "write", () =>
       route.handle({
@@ -156,7 +122,7 @@ export class LocalProject {
         items: (item, most) => checked(itemsBody(item, most), bodyJson(request)).items,
         query: (schema) => checked(schema, Object.fromEntries(url.searchParams)),
         bytes: () => bodyBytes(request),
-        now: Math.floor(this.clock.now() - this.backdatingMs),
+        now: Math.floor(this.writeTime()),
         serial: this.serial,
         project: this.env.CDF_PROJECT,
         rights,
@@ -166,22 +132,13 @@ export class LocalProject {
         catalog: () => (catalog ??= this.catalog()),
       }),
     );
-    return { status: route.status ?? 200, result: Array.isArray(result) ? { items: result } : (result ?? {}) };
+    return this.respond(route.status ?? 200, Array.isArray(result) ? { items: result } : (result ?? {}));
   }
 
   private authenticate({ headers }: HttpRequest, project = this.env.CDF_PROJECT): Rights {
-    const grant = this.tokens.get(/^Bearer (.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "");
-    if (grant && this.clock.now() < grant.expiresAtMs && project === this.env.CDF_PROJECT) return grant.rights;
+    const rights = this.rightsOf(/^Bearer (.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "");
+    if (rights && project === this.env.CDF_PROJECT) return rights;
     throw new ApiError(401, "Unauthorized");
-  }
-
-  private async answer({ messages, bodyFor }: PendingChat, signal: AbortSignal): Promise<unknown> {
-    if (!this.chat) refuse("The local project has no language model behind its AI endpoints. Set llm.provider.");
-    try {
-      return bodyFor(await unlessAborted(this.chat(messages, signal), signal));
-    } catch (error) {
-      throw error instanceof ApiError ? error : new ApiError(502, `The language model failed: ${messageOf(error)}`);
-    }
   }
 
   private respond(status: number, result: unknown): HttpResponse {

@@ -65,19 +65,6 @@ export class Routes {
   }
 }
 
-export interface ChatMessage {
-  role: string;
-  content: string;
-}
-
-/** A route's result when a language model has yet to supply the text. */
-export class PendingChat {
-  constructor(
-    readonly messages: ChatMessage[],
-    readonly bodyFor: (answer: string) => unknown,
-  ) {}
-}
-
 /** A route's result that is not JSON. */
 export class PlainText {
   constructor(readonly text: string) {}

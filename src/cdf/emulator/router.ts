@@ -1,24 +1,24 @@
-import { aiRoutes } from "./ai.js";
+import type { Unit } from "../types.js";
 import { documentRoutes } from "./documents.js";
 import { ApiError, refuse } from "./errors.js";
 import { readRoutes } from "./instances/read.js";
 import { syncRoutes } from "./instances/sync.js";
 import { writeRoutes } from "./instances/write.js";
 import { modelingRoutes } from "./modeling/routes.js";
+import { localUnits } from "./modeling/units.js";
 import { pipelineRoutes } from "./pipelines.js";
 import { rowRoutes } from "./raw/rows.js";
 import { tableRoutes } from "./raw/tables.js";
 import type { ApiCall, Route } from "./route.js";
-import { unitRoutes } from "./units.js";
 
 const PROJECT_ROUTES: Route[] = [
   { method: "GET", path: "", handle: ({ project }) => ({ name: project, urlName: project }) },
   { method: "GET", path: "/api/v1/token/inspect", fromRoot: true, handle: inspectToken },
+  { method: "GET", path: "/units", handle: readUnits },
 ];
 
-const SERVICE_PARTS = [pipelineRoutes, unitRoutes, aiRoutes];
 const DATA_PARTS = [writeRoutes, readRoutes, syncRoutes, rowRoutes, tableRoutes, modelingRoutes, documentRoutes];
-const ROUTES = [...DATA_PARTS, ...SERVICE_PARTS].flatMap(({ all }) => all).concat(PROJECT_ROUTES);
+const ROUTES = [...DATA_PARTS, pipelineRoutes].flatMap(({ all }) => all).concat(PROJECT_ROUTES);
 
 export type Router = (method: string, path: string) => { route: Route; params: Record<string, string> };
 
@@ -35,16 +35,17 @@ export function routerWith(extra: Route[]): Router {
       const params = Object.entries(match.groups ?? {}).map(([name, segment]) => [name, decodeSegment(segment)]);
       return { route, params: Object.fromEntries(params) };
     }
+    if (path.includes("/ai/")) refuse("The local project has no agent or language model of its own. Set llm.provider.");
     throw new ApiError(404, `The local project has no endpoint ${method} ${path}.`);
   };
 }
 
 export function onlyReads({ method, path }: Route): boolean {
-  return method === "GET" || /\/(byids|list|query|sync|content|chat|completions)$/.test(path);
+  return method === "GET" || /\/(byids|list|query|sync|content)$/.test(path);
 }
 
 function inspectToken({ project, rights, quirks }: ApiCall): object {
-  if (!rights.allows("projectsAcl", "LIST") || !rights.allowsInAnyScope("groupsAcl", "LIST")) {
+  if (!rights.allows("projectsAcl", "LIST", {}) || !rights.allows("groupsAcl", "LIST")) {
     if (quirks.inspectWithoutList === "empty") return { subject: "local", projects: [], capabilities: [] };
     throw new ApiError(quirks.inspectWithoutList, "The token lacks projectsAcl:LIST or groupsAcl:LIST.");
   }
@@ -61,4 +62,9 @@ function decodeSegment(segment: string): string {
   } catch {
     return refuse("The path holds a malformed percent-encoding.");
   }
+}
+
+export function readUnits({ quirks }: ApiCall): Unit[] {
+  if (quirks.unitsAccess === "refused") throw new ApiError(403, "Subject does not have access to the units.");
+  return localUnits();
 }

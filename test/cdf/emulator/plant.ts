@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { LocalProject } from "../../../src/cdf/emulator/project.js";
+import { TestProject } from "../../support/cdf/project.js";
 
 export const START = Date.UTC(2026, 0, 1);
 export const UPDATED = ["node", "lastUpdatedTime"];
@@ -33,7 +33,7 @@ const ORDER_TYPES = {
 /** A project with the container and view `Order`, and short ways to call it. */
 export function plant(quirks = {}, path = ":memory:") {
   const time = { now: START };
-  const project = LocalProject.open(path, { quirks, clock: { now: () => time.now } });
+  const project = new TestProject(path, { quirks, clock: { now: () => time.now } });
   onTestFinished(() => project.close());
   const post = (path, body) => project.api("POST", path, body);
   const request = (method, path, body, headers = {}) => ({

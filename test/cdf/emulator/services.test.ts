@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { LocalProject } from "../../../src/cdf/emulator/project.js";
 import { serve } from "../../../src/cdf/emulator/server.js";
 import { id, namesOf, node, plant, refusal, START, view } from "./plant.js";
 
@@ -62,6 +63,12 @@ describe("chat", () => {
     project.chat = async () => "answered";
     expect((await ask("/ai/agents/chat", body, version)).status).toBe(status);
   });
+});
+
+test("outside tests, the local project says that it has no model", () => {
+  const project = LocalProject.open(":memory:");
+  onTestFinished(() => project.close());
+  expect(refusal(() => project.api("POST", "/ai/agents/byids", {}))).toMatch(/^400 .*Set llm.provider/);
 });
 
 describe("access", () => {

@@ -22,12 +22,12 @@ export function checkDataSet(call: ApiCall, id: number | undefined): void {
 }
 
 dataSetRoutes.create("/datasets", (call) => {
-  call.rights.require("datasetsAcl", "WRITE");
+  call.rights.require("datasetsAcl", "WRITE", {});
   return call.items(dataSet, 10).map((item) => dataSets.create(call, item));
 });
 
 dataSetRoutes.post("/datasets/byids", (call) => {
-  call.rights.requireInAnyScope("datasetsAcl", "READ");
+  call.rights.require("datasetsAcl", "READ");
   const items = dataSets.named(call);
   for (const { id } of items) call.rights.require("datasetsAcl", "READ", { id });
   return items;

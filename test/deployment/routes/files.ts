@@ -27,7 +27,7 @@ export function checkUploaded(call: ApiCall, id: number): void {
 }
 
 function named(call: ApiCall, action: string): Created<File>[] {
-  call.rights.requireInAnyScope("filesAcl", action);
+  call.rights.require("filesAcl", action);
   const items = files.named(call);
   for (const { dataSetId } of items) call.rights.require("filesAcl", action, { dataSetId });
   return items;

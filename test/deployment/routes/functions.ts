@@ -49,7 +49,7 @@ route("POST", "/schedules/list", "READ", (call) => schedules.list(call).map(with
 
 function route(method: Route["method"], path: string, action: string, handle: Route["handle"]): void {
   const guarded = (call: ApiCall): unknown => {
-    call.rights.require("functionsAcl", action);
+    call.rights.require("functionsAcl", action, {});
     return handle(call);
   };
   functionRoutes.all.push({ method, path: `/functions${path}`, handle: guarded });

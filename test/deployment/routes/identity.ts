@@ -17,7 +17,7 @@ const groups = new Collection<z.infer<typeof group> & { externalId?: string }>("
 export const identityRoutes = new Routes();
 
 identityRoutes.get("/groups", (call) => {
-  call.rights.require("groupsAcl", "LIST");
+  call.rights.require("groupsAcl", "LIST", {});
   return groups.list(call).map(withoutTimes);
 });
 
@@ -26,18 +26,18 @@ function withoutTimes({ createdTime: _created, lastUpdatedTime: _updated, ...res
 }
 
 identityRoutes.create("/groups", (call) => {
-  call.rights.require("groupsAcl", "CREATE");
+  call.rights.require("groupsAcl", "CREATE", {});
   return call.items(group, 100).map((item) => withoutTimes(groups.create(call, item)));
 });
 
 identityRoutes.post("/groups/delete", (call) => {
-  call.rights.require("groupsAcl", "DELETE");
+  call.rights.require("groupsAcl", "DELETE", {});
   for (const id of call.items(z.int(), 100)) groups.delete(call, groups.require(call, { id }));
 });
 
 /** Any credentials will do, and the secret is not kept. */
 identityRoutes.post("/sessions", (call) => {
-  call.rights.require("sessionsAcl", "CREATE");
+  call.rights.require("sessionsAcl", "CREATE", {});
   return call.items(credentials, 1).map(({ clientId }) => {
     const [id, nonce] = [call.resources.nextId(), randomUUID()];
     call.resources.put(NONCES, nonce, { id, expiresAtMs: call.now + NONCE_LIFETIME_MS });

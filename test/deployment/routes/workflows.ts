@@ -37,7 +37,7 @@ const trigger = z.looseObject({
 export const workflowRoutes = new Routes();
 
 function open(call: ApiCall, id: string, action: string): object {
-  call.rights.requireInAnyScope("workflowOrchestrationAcl", action);
+  call.rights.require("workflowOrchestrationAcl", action);
   const found = call.resources.get<z.infer<typeof workflow>>(WORKFLOWS, id);
   if (!found) throw new ApiError(404, `Workflow not found: ${id}`);
   call.rights.require("workflowOrchestrationAcl", action, { dataSetId: found.dataSetId });
@@ -82,7 +82,7 @@ workflowRoutes.post("/workflows/triggers", (call) => {
 });
 
 workflowRoutes.get("/workflows/triggers", (call) => {
-  call.rights.require("workflowOrchestrationAcl", "READ");
+  call.rights.require("workflowOrchestrationAcl", "READ", {});
   return call.resources.list(TRIGGERS);
 });
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { afterAll } from "vitest";
-import { LocalProject } from "../../../src/cdf/emulator/project.js";
 import { serve } from "../../../src/cdf/emulator/server.js";
+import { TestProject } from "../../support/cdf/project.js";
 import { dataSetRoutes } from "../routes/data-sets.js";
 import { fileRoutes } from "../routes/files.js";
 import { functionRoutes } from "../routes/functions.js";
@@ -48,7 +48,7 @@ function valuesFor(text) {
 
 /** The local project on loopback, with `model` behind its agents. `refuse` may give a status in place of an answer. */
 export async function startCdf(model = keywordModel()) {
-  const project = LocalProject.open(":memory:", { routes: TOOLKIT_ROUTES });
+  const project = new TestProject(":memory:", { routes: TOOLKIT_ROUTES });
   project.chat = model.answer;
   const cdf = { project, model, requests: [], refuse: () => undefined };
   const server = await serve(project, {

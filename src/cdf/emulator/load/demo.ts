@@ -13,14 +13,18 @@ import type { Environment } from "../../../base/http.js";
 import type { Json } from "../../../base/json.js";
 import type { Fault } from "../../../extract/values/types.js";
 import { llmWithoutCdf } from "../../../models/default-model.js";
+import type { FailureRow } from "../../../pipeline/state/failures.js";
+import { rowKey } from "../../../pipeline/state/tables.js";
 import type { Cdf } from "../../client.js";
-import { viewName } from "../../ids.js";
+import { nodeName, valuesIn, viewName } from "../../ids.js";
+import { readNodes } from "../../nodes.js";
+import { RawTable } from "../../raw.js";
+import type { NodeId } from "../../types.js";
 import { loadDataModel } from "../toolkit-yaml.js";
 import { readDataModel, requireView } from "./data-model.js";
 import type { OpenProject } from "./open.js";
 import { storeConfig, storedConfig } from "./pipeline.js";
 import { type FileRecord, loadRecords, removeOtherRecords } from "./records.js";
-import { readResults } from "./results.js";
 import { readRecords } from "./rows.js";
 
 export interface Demo {
@@ -101,4 +105,20 @@ function refuseOtherPipeline(stored: string | undefined, sample: Config): void {
   throw new ExtractorError(
     `This local project holds your pipeline for ${view}, which the demo would replace. Add --local demo.db.`,
   );
+}
+
+interface NodeResult {
+  values: Record<string, Json>;
+  /** By property name. */
+  faults: Record<string, Fault>;
+}
+
+/** Reads what the nodes now hold in the config's target view, and why any of them failed. */
+async function readResults(cdf: Cdf, config: Config, ids: NodeId[]): Promise<(id: NodeId) => NodeResult> {
+  const view = config.targetView ?? config.view;
+  const { rawDatabase, rawTable } = config.stateStore;
+  const nodes = await readNodes(cdf, view, ids);
+  const failures = await new RawTable<FailureRow>(rawDatabase, `${rawTable}_failures`).all(cdf);
+  const faults = new Map(failures.map(({ key, columns }) => [key, columns.properties]));
+  return (id) => ({ values: valuesIn(nodes.get(nodeName(id)), view), faults: faults.get(rowKey(id)) ?? {} });
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ApiError, identifier, itemsBody, refuse } from "./errors.js";
-import { type ApiCall, PendingChat, Routes } from "./route.js";
+import { ApiError, identifier, itemsBody, refuse } from "../../../src/cdf/emulator/errors.js";
+import { type ApiCall, Routes } from "../../../src/cdf/emulator/route.js";
 
 const AGENTS = "agents";
 /** A project's models depend on its cloud and region. These are only names: `chat` answers for all. */
@@ -70,7 +70,7 @@ aiRoutes.get("/ai/services/availability", (call) => {
 
 function openAgents(call: ApiCall, action: string): void {
   requireVersion(call, "beta");
-  call.rights.require("agentsAcl", action);
+  call.rights.require("agentsAcl", action, {});
 }
 
 function missingAgent(externalId: string): never {
@@ -94,33 +94,37 @@ aiRoutes.post("/ai/agents/byids", (call) => {
   return items.flatMap(({ externalId }) => call.resources.get<Agent>(AGENTS, externalId) ?? missing(externalId));
 });
 
-aiRoutes.post("/ai/agents/chat", (call) => {
-  openAgents(call, "RUN");
-  const { agentExternalId, messages } = call.body(agentChat);
-  const { instructions } = call.resources.get<Agent>(AGENTS, agentExternalId) ?? missingAgent(agentExternalId);
-  const conversation = [
-    ...(instructions ? [{ role: "system", content: instructions }] : []),
-    ...messages.map(({ role, content }) => ({ role, content: content.text })),
-  ];
-  return new PendingChat(conversation, (text) => ({
-    agentExternalId,
-    response: {
-      type: "result",
-      cursor: `conversation-${call.serial}`,
-      messages: [{ role: "agent", content: { type: "text", text } }],
-    },
-  }));
-});
-
-/** Which capability CDF asks for here is not known, so any valid token will do. */
-aiRoutes.post("/ai/openai/chat/completions", (call) => {
-  requireVersion(call, "alpha");
-  const { model, messages } = call.body(chatCompletion);
-  return new PendingChat(messages, (content) => ({
-    id: `completion-${call.serial}`,
-    object: "chat.completion",
-    created: Math.floor(call.now / 1000),
-    model,
-    choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
-  }));
-});
+/** The endpoints that check a conversation, and pass it to `ask` with a way to make the reply's body. */
+export function chatRoutes(ask: (messages: object[], bodyFor: (answer: string) => object) => void): Routes {
+  const routes = new Routes();
+  routes.post("/ai/agents/chat", (call) => {
+    openAgents(call, "RUN");
+    const { agentExternalId, messages } = call.body(agentChat);
+    const { instructions } = call.resources.get<Agent>(AGENTS, agentExternalId) ?? missingAgent(agentExternalId);
+    const conversation = [
+      ...(instructions ? [{ role: "system", content: instructions }] : []),
+      ...messages.map(({ role, content }) => ({ role, content: content.text })),
+    ];
+    ask(conversation, (text) => ({
+      agentExternalId,
+      response: {
+        type: "result",
+        cursor: `conversation-${call.serial}`,
+        messages: [{ role: "agent", content: { type: "text", text } }],
+      },
+    }));
+  });
+  // Which capability CDF asks for here is not known, so any valid token will do.
+  routes.post("/ai/openai/chat/completions", (call) => {
+    requireVersion(call, "alpha");
+    const { model, messages } = call.body(chatCompletion);
+    ask(messages, (content) => ({
+      id: `completion-${call.serial}`,
+      object: "chat.completion",
+      created: Math.floor(call.now / 1000),
+      model,
+      choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
+    }));
+  });
+  return routes;
+}
