@@ -2,6 +2,8 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { constants, inflateRawSync, inflateSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { readTable } from "../../src/table/formats/table.js";
+import { writeTable } from "../../src/table/formats/write-table.js";
 import { samplePath } from "../compatibility/samples.js";
 import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
 
@@ -96,6 +98,20 @@ describe.each(Object.entries(WAYS))("in %s", (_, way) => {
     expect((await user.run(way.again)).json.editedRows).toBe(0);
     expect(await user.again()).toEqual(["3/4", "50%", "seal"]);
   });
+});
+
+it.each(["next.csv", "next.xlsx"])("a value whose text is gone from a workbook is withdrawn from %s", async (out) => {
+  const user = csvDesk("id,text\n1,part=thumb\n2,part=knee\n");
+  await user.run(`${EXTRACT} --out first.xlsx`);
+  const saved = [
+    ["id", "text", "part"],
+    [1, "false alarm", "thumb"],
+    [2, "part=knee", "knee"],
+  ];
+  await writeTable(join(user.cwd, "first.xlsx"), "first.xlsx", [saved], { delimiter: ",", mode: 0o600 });
+  await user.run(`extract first.xlsx --config c.yaml --out ${out}`);
+  const { rows } = await readTable(join(user.cwd, out), out, { required: ["text"], expected: [] });
+  expect(rows.map(({ cells }) => cells[2] ?? "")).toEqual(["", "knee"]);
 });
 
 describe("a file that is extracted in place", () => {

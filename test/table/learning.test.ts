@@ -291,6 +291,6 @@ it("the shipped example is coded in part, and the rest is held", async () => {
   const user = userFolder({ "orders.csv": shipped("orders.csv"), "config.yaml": shipped("config.yaml") });
   const { stdout } = await user.run("extract orders.csv --config config.yaml");
   expect(stdout).toMatch(
-    /failureMode: trained on \d{3} rows, \d{3} written, \d{2,3} held\. Measured accuracy .*: 9\d% \(at least 9\d%/,
+    /failureMode: trained on \d{3} rows, \d{3} written, \d{2,3} held\. What is written is 9\d% right \(at least 9\d%/,
   );
 });
