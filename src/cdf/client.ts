@@ -113,6 +113,19 @@ export class Cdf {
     }
   }
 
+  /** Every item of a list that CDF gives in pages. */
+  async list<T>(request: Omit<CdfRequest, "method" | "query">): Promise<T[]> {
+    const items: T[] = [];
+    let cursor: string | undefined;
+    do {
+      const query = { limit: 1000, cursor };
+      const page = await this.call<{ items: T[]; nextCursor?: string }>({ ...request, method: "GET", query });
+      items.push(...page.items);
+      cursor = page.nextCursor;
+    } while (cursor);
+    return items;
+  }
+
   /** Sends once, or twice if a token had run out. For callers with a retry policy of their own. */
   async attempt<T>(request: CdfRequest, signal: AbortSignal): Promise<Omit<HttpResponse, "body"> & { body: T }> {
     let response = await this.exchange(request, signal);

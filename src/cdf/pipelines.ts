@@ -14,21 +14,12 @@ export interface ListedPipeline {
 }
 
 /** Every extraction pipeline that the caller may see, whichever program it is for. */
-export async function listPipelines(cdf: Cdf): Promise<ListedPipeline[]> {
-  const pipelines: ListedPipeline[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await cdf.call<{ items: ListedPipeline[]; nextCursor?: string }>({
-      method: "GET",
-      path: "/extpipes",
-      query: { limit: 1000, cursor },
-      purpose: "list the extraction pipelines",
-      needs: "extractionPipelinesAcl READ on the pipelines or their data set",
-    });
-    pipelines.push(...page.items);
-    cursor = page.nextCursor;
-  } while (cursor);
-  return pipelines;
+export function listPipelines(cdf: Cdf): Promise<ListedPipeline[]> {
+  return cdf.list({
+    path: "/extpipes",
+    purpose: "list the extraction pipelines",
+    needs: "extractionPipelinesAcl READ on the pipelines or their data set",
+  });
 }
 
 export async function readPipelineConfig(cdf: Cdf, externalId: string): Promise<string> {

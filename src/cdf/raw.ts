@@ -116,22 +116,12 @@ export class RawTable<Columns extends object> {
 }
 
 export async function listTables(cdf: Cdf, database: string): Promise<string[]> {
-  const names: string[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await unlessMissing(
-      cdf.call<{ items: { name: string }[]; nextCursor?: string }>({
-        method: "GET",
-        path: `/raw/dbs/${encodeURIComponent(database)}/tables`,
-        query: { limit: 1000, cursor },
-        purpose: `list the tables of the RAW database ${database}`,
-        needs: `rawAcl LIST on ${database}`,
-      }),
-    );
-    names.push(...(page?.items.map(({ name }) => name) ?? []));
-    cursor = page?.nextCursor;
-  } while (cursor);
-  return names;
+  const tables = cdf.list<{ name: string }>({
+    path: `/raw/dbs/${encodeURIComponent(database)}/tables`,
+    purpose: `list the tables of the RAW database ${database}`,
+    needs: `rawAcl LIST on ${database}`,
+  });
+  return (await unlessMissing(tables))?.map(({ name }) => name) ?? [];
 }
 
 async function unlessMissing<T>(reply: Promise<T>): Promise<T | undefined> {

@@ -30,17 +30,12 @@ export interface PredictorHost extends GatewayHost {
 
 /** The one Predictor behind a run, a preview, `eval` and `extract`, so that they cannot disagree. */
 export function openPredictor(config: Config, guidance: Guidance, model: Model, host: PredictorHost): Predictor {
-  const { clock, stop, failuresHint, asksEachTextOnce, readUnits } = host;
   return new ModelPredictor({
+    ...host,
     gateway: new ModelGateway({ ...host, config, model }),
     guidance: fittedTo(model, guidance),
     recordsPerPrompt: recordsPerPrompt(config),
     modelName: model.name,
-    clock,
-    stop,
-    failuresHint,
-    asksEachTextOnce,
-    readUnits,
   });
 }
 

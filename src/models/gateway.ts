@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
 import type { Clock } from "../base/clock.js";
-import type { Config } from "../base/config/schema.js";
 import { ExtractorError, messageOf, Stopped } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import { unlessAborted } from "../base/waiting.js";
@@ -8,8 +7,9 @@ import type { Deadline } from "../cdf/client.js";
 import { pricesOf } from "./limits/prices.js";
 import { WaitingLine } from "./limits/queue.js";
 import { Spending, type Spent } from "./limits/spending.js";
-import type { ChatReply, ChatRequest, Model, Usage } from "./model.js";
+import type { ChatReply, ChatRequest, Usage } from "./model.js";
 import { DoubtfulOutage, DoubtfulQuota, ModelError } from "./model.js";
+import type { SenderParts } from "./sender.js";
 import { type Attempt, Sender } from "./sender.js";
 
 export interface GatewayHost {
@@ -19,10 +19,7 @@ export interface GatewayHost {
   spentThisMonth: Spent;
 }
 
-interface GatewayParts extends GatewayHost {
-  model: Model;
-  config: Config;
-}
+type GatewayParts = GatewayHost & Pick<SenderParts, "model" | "config">;
 
 const MAX_ATTEMPTS = 3;
 /** Output tokens added for a model that reasons before it answers, tried in turn. */

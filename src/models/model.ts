@@ -112,3 +112,10 @@ export type Usage = {
   /** True when the provider did not count some of the tokens. */
   estimated: boolean;
 };
+
+/** Some chat templates know only the user and the assistant, in turn. */
+export function withoutSystem(messages: ChatMessage[]): ChatMessage[] {
+  const [system, first, ...rest] = messages;
+  if (system?.role !== "system" || !first) return messages;
+  return [{ role: "user", content: `${system.content}\n\n${first.content}` }, ...rest];
+}

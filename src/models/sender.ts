@@ -9,7 +9,7 @@ import { ConcurrencyFinder, type TrialId } from "./limits/concurrency.js";
 import { Pacer, type Turn } from "./limits/pacer.js";
 import { WaitingLine } from "./limits/queue.js";
 import type { Charge, Spending } from "./limits/spending.js";
-import { estimateInputTokens, estimateTokens } from "./limits/tokens.js";
+import { estimateInputTokens, estimateTokens } from "./limits/usage.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model, ModelError } from "./model.js";
 
 export interface SenderParts {

@@ -1,10 +1,11 @@
 // These are public through `Result`, so nothing imported here may reach the SDK's types, which fail under `nodenext`.
+
 import type { Json } from "../base/json.js";
 import type { NodeId } from "../cdf/types.js";
 import type { Reason } from "../extract/merge/decide.js";
 import type { ValueSource } from "../extract/values/source.js";
 import type { Evidence, Fault, Input } from "../extract/values/types.js";
-import type { Costs } from "../models/model.js";
+import type { Usage } from "../models/model.js";
 
 export interface PreviewProperty {
   property: string;
@@ -37,19 +38,11 @@ export interface Preview {
   estimate: Estimate;
 }
 
-export interface Estimate {
+export interface Estimate extends Omit<Usage, "estimated"> {
   /** Records that need work. */
   records: number;
   /** Those that the model would be asked about: each distinct text once. */
   recordsToAsk: number;
-  modelCalls: number;
-  inputTokens: number;
-  /** The part of `inputTokens` that is cached, at the sample's share. */
-  cachedInputTokens: number;
-  outputTokens: number;
-  /** Null where no price is known. */
-  cost: number | null;
-  costs?: Costs;
   /** What the backlog would cost more if nothing learned. */
   costSaved?: number;
   /** If the provider admits the configured concurrency. Null when no model call was timed. */

@@ -1,4 +1,5 @@
 import { addUsage } from "../models/limits/usage.js";
+import { noCounts } from "./result.js";
 import type { Counts, Result } from "./types.js";
 
 /** The last call's verdict, with the counts of all the calls. */
@@ -7,18 +8,7 @@ export interface Totals extends Result {
   runIds: string[];
 }
 
-const COUNTS = [
-  "processed",
-  "updated",
-  "skipped",
-  "failed",
-  "asked",
-  "empty",
-  "refilled",
-  "learned",
-  "held",
-  "propertiesWritten",
-] as const satisfies (keyof Counts)[];
+const COUNTS = Object.keys(noCounts()) as (keyof Counts)[];
 
 export function addUp(before: Totals | undefined, last: Result): Totals {
   if (!before) return { ...last, calls: 1, runIds: [last.runId] };

@@ -59,8 +59,13 @@ export function readConfigDocument(text: string): Record<string, unknown> {
 }
 
 export function checkConfig(document: Record<string, unknown>): Config {
-  const unknown = unknownKeys(configSchema, document);
-  const parsed = configSchema.safeParse(document);
+  return checkStrictly(configSchema, document);
+}
+
+/** Throws a `ConfigError` with every problem, unknown keys included. */
+export function checkStrictly<T>(schema: z.ZodType<T>, given: unknown): T {
+  const unknown = unknownKeys(schema, given);
+  const parsed = schema.safeParse(given);
   if (parsed.success && unknown.length === 0) return parsed.data;
   throw new ConfigError([...problemsOf(parsed.error), ...unknown]);
 }

@@ -87,7 +87,8 @@ function removeAbandonedDrafts(folder: string): void {
   }
 }
 
-function isRunning(pid: number): boolean {
+/** Signal 0 only asks. */
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

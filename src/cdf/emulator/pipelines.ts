@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { AccessTarget, Acl } from "./access.js";
 import { pageOf } from "./cursors.js";
-import { ApiError, identifier, itemsBody, refuse } from "./errors.js";
+import { ApiError, identifier, itemsBody, queryLimit, refuse } from "./errors.js";
 import { type ApiCall, Routes } from "./route.js";
 
 const PIPELINES = "extractionPipelines";
@@ -20,10 +20,7 @@ export const reference = z.object({ id: z.int().optional(), externalId: external
 const status = z.enum(["success", "failure", "seen"]);
 
 const pipelineIds = itemsBody(reference, 1000).extend({ ignoreUnknownIds: z.boolean().default(false) });
-const listQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
-  cursor: z.string().optional(),
-});
+const listQuery = z.object({ limit: queryLimit(100, 1000), cursor: z.string().optional() });
 const configToCreate = z.object({ externalId, config: z.string().optional(), description: z.string().nullish() });
 const configQuery = z.object({
   externalId,

@@ -1,6 +1,12 @@
 import type { TextFile } from "../../base/files/disk.js";
-import { adviceOnConfig, adviceOnFixed, adviceOnSetUp, adviceOnValues } from "./advice.js";
-import { adviceOnAgentModel, choosesAgentModel } from "./agent-model.js";
+import {
+  adviceOnAgentModel,
+  adviceOnConfig,
+  adviceOnFixed,
+  adviceOnSetUp,
+  adviceOnValues,
+  choosesAgentModel,
+} from "./advice.js";
 import type { FileChange } from "./changes.js";
 import { adviceOnNumber, adviceOnTargets, refuseSharing } from "./clashes.js";
 import { emptyConfigFile, isInUse, readEnvironments, type ToolkitEnvironment, withVariables } from "./environments.js";
@@ -8,11 +14,10 @@ import { type ModuleOptions, pipelinesIn } from "./options.js";
 import { adviceOnUnused } from "./own-config.js";
 import { asSeenBy, withOwnVariables, withoutStrays } from "./own-variables.js";
 import { parsePipeline, type StagedPipeline } from "./pipeline-config.js";
-import { readPipeline } from "./pipelines.js";
+import { type PipelineSummary, readPipeline, summarisePipeline } from "./pipelines.js";
 import type { ToolkitProject } from "./project.js";
 import { configPath, type Files, PIPELINE_CONFIG, renderPipeline, renderShared } from "./resources.js";
 import type { Shipped } from "./shipped.js";
-import { type PipelineSummary, summarisePipeline } from "./summary.js";
 import { fill, printTemplate, resolve, type Values, type VariableValue, variablesIn } from "./template.js";
 import { fixedVariables } from "./variables.js";
 

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { listOf, name, optional, section } from "../../base/config/fields.js";
-import { problemsOf } from "../../base/config/load.js";
+import { checkStrictly } from "../../base/config/load.js";
 import { filter } from "../../base/config/schema.js";
-import { unknownKeys } from "../../base/config/unknown-keys.js";
 import { isPlainObject, sha256, stableJson } from "../../base/data.js";
 import { ConfigError, ExtractorError } from "../../base/errors.js";
 
@@ -29,6 +28,7 @@ const entrySchema = section({
   spaces: optional(spaces),
   filters: optional(listOf(filter)),
 });
+const listSchema = z.object({ partitions: z.array(entrySchema) });
 type PartitionEntry = z.output<typeof entrySchema>;
 
 /** `given` lists space ids, or maps of `name`, `spaces` and `filters`, and may stand under a key `partitions`. */
@@ -41,18 +41,10 @@ export function parsePartitions(given: unknown): Partition[] {
     const limit = `CDF runs at most ${MOST_PARTITIONS} tasks at once`;
     throw new ExtractorError(`There are ${list.length} partitions, and ${limit}. Put several spaces in one.`);
   }
-  const partitions = parseEntries(list).map(partitionOf);
+  const entries = list.map((entry) => (typeof entry === "string" ? { space: entry } : entry));
+  const partitions = checkStrictly(listSchema, { partitions: entries }).partitions.map(partitionOf);
   refuseOverlap(partitions);
   return partitions;
-}
-
-function parseEntries(list: unknown[]): PartitionEntry[] {
-  const schema = z.object({ partitions: z.array(entrySchema) });
-  const given = { partitions: list.map((entry) => (typeof entry === "string" ? { space: entry } : entry)) };
-  const parsed = schema.safeParse(given);
-  const unknown = unknownKeys(schema, given);
-  if (parsed.success && unknown.length === 0) return parsed.data.partitions;
-  throw new ConfigError([...problemsOf(parsed.error), ...unknown]);
 }
 
 function partitionOf(entry: PartitionEntry, index: number): Partition {

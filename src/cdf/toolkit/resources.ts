@@ -1,5 +1,5 @@
 import { Document, type YAMLMap, type YAMLSeq } from "yaml";
-import { AGENT_MODEL } from "./agent-model.js";
+import { AGENT_MODEL } from "./advice.js";
 import type { ModuleOptions } from "./options.js";
 import { type PipelineConfig, quoted, readsFiles, type StagedPipeline, tablesOf } from "./pipeline-config.js";
 import { parseTemplate, printTemplate, variable } from "./template.js";

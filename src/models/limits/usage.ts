@@ -1,4 +1,4 @@
-import type { Costs, Usage } from "../model.js";
+import type { ChatRequest, Costs, Usage } from "../model.js";
 
 /** For a million tokens. */
 export type Prices = Costs;
@@ -58,4 +58,14 @@ function addCosts(a: Usage, b: Usage): Priced {
 /** What the learned records would have cost, at the mean of those that were asked. */
 export function savedByLearning(cost: number | null, counts: { asked: number; learned?: number }): number | undefined {
   return cost && counts.asked > 0 && counts.learned ? roundedCost((cost / counts.asked) * counts.learned) : undefined;
+}
+
+const BYTES_PER_TOKEN = 4;
+
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+export function estimateInputTokens({ messages }: ChatRequest): number {
+  return messages.reduce((sum, { content }) => sum + estimateTokens(content), 0);
 }

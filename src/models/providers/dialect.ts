@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { ChatMessage, ChatRequest } from "../model.js";
+import { withoutSystem } from "../model.js";
 import type { Endpoint } from "./endpoint.js";
 import type { Refusal } from "./refusals.js";
 import { fitsStrictLimits } from "./strict-schema.js";
@@ -70,13 +71,6 @@ export function concessionFor(refusal: Refusal, sent: Body, made: ReadonlySet<Co
   const open = (Object.keys(CONCESSIONS) as Concession[]).filter((name) => isPossible[name] && !made.has(name));
   const namedIn = (text: string): Concession | undefined => open.find((name) => CONCESSIONS[name].test(text));
   return namedIn(refusal.param) ?? namedIn(refusal.words);
-}
-
-/** Some chat templates know only the user and the assistant, in turn. */
-function withoutSystem(messages: ChatMessage[]): ChatMessage[] {
-  const [system, first, ...rest] = messages;
-  if (system?.role !== "system" || !first) return messages;
-  return [{ role: "user", content: `${system.content}\n\n${first.content}` }, ...rest];
 }
 
 function responseFormat({ schema, messages }: ChatRequest, made: ReadonlySet<Concession>): Body["response_format"] {

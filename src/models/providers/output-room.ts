@@ -1,4 +1,4 @@
-import { estimateInputTokens } from "../limits/tokens.js";
+import { estimateInputTokens } from "../limits/usage.js";
 import type { ChatRequest, ModelError } from "../model.js";
 import type { Refusal } from "./refusals.js";
 

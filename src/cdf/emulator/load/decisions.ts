@@ -20,10 +20,10 @@ import type { Row } from "../../../table/formats/table.js";
 import { authorOfCell } from "../../../table/history/history.js";
 import { keyOf, type TextState } from "../../../table/records.js";
 import { nodeName } from "../../ids.js";
+import { MAX_NODES_A_REQUEST } from "../../nodes.js";
 import { withAnswersOf } from "./output.js";
 import type { ReadTable } from "./rows.js";
 
-const NODES_A_REQUEST = 1000;
 /** The reviewer's name on a correction that was typed into the file. */
 const IN_FILE = "file";
 
@@ -42,7 +42,7 @@ export async function loadDecisions(call: Call, read: ReadTable): Promise<number
   const finders = new Map(plan.rules.map((rule) => [rule, decisionFinder(read, rule)]));
   let count = 0;
   await withAnswersOf(read.file, async (answers) => {
-    for (const part of chunks(read.records, NODES_A_REQUEST)) {
+    for (const part of chunks(read.records, MAX_NODES_A_REQUEST)) {
       const snapshots = await readSnapshots(
         cdf,
         plan,

@@ -1,5 +1,6 @@
 import { DEFAULT_PIPELINE } from "../../../base/config/payload.js";
 import type { Config } from "../../../base/config/schema.js";
+import { isRunning } from "../../../base/files/draft.js";
 import { MetadataStore } from "../../../pipeline/state/metadata-store.js";
 import { StateTables } from "../../../pipeline/state/tables.js";
 import { RawTable } from "../../raw.js";
@@ -41,21 +42,13 @@ export async function asOnlyWorker<T>(
 ): Promise<T> {
   const key = `${store.rawDatabase}:${store.rawTable}`;
   const last = await workers.get(cdf, key);
-  if (last && isRunning(last.pid)) return work();
+  // In a container, each run may get the same process id.
+  if (last && last.pid !== process.pid && isRunning(last.pid)) return work();
   if (last) await new MetadataStore(new StateTables(store, log), DEFAULT_PIPELINE, String(process.pid)).revoke(cdf);
   await workers.put(cdf, [{ key, columns: { pid: process.pid } }]);
   try {
     return await work();
   } finally {
     await workers.delete(cdf, [key]);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    // Signal 0 only asks. In a container, each run may get the same id.
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }

@@ -3,7 +3,7 @@ import type { Json } from "../../../base/json.js";
 import { isEmpty, isSame, itemsOf, valueKey, without } from "../../../extract/merge/compare.js";
 import type { Cdf } from "../../client.js";
 import { nodeName, valuesIn, viewName, viewReference } from "../../ids.js";
-import { readNodes } from "../../nodes.js";
+import { MAX_NODES_A_REQUEST, readNodes } from "../../nodes.js";
 import { RawTable } from "../../raw.js";
 import type { Node, NodeId, PropertyType, View } from "../../types.js";
 
@@ -18,14 +18,12 @@ export type LoadCounts = { created: number; changed: number; unchanged: number }
 /** What the last load gave a node: a signature for each item of each property. It tells ours from extracted. */
 type Receipt = { id: NodeId; items: Record<string, string[]> };
 
-const NODES_A_REQUEST = 1000;
-
 /** Writes what changed in the file since the last load, and leaves what was extracted meanwhile. */
 export async function loadRecords(cdf: Cdf, view: View, records: FileRecord[]): Promise<LoadCounts> {
   const table = receiptsOf(view);
   const receipts = new Map((await table.all(cdf)).map(({ key, columns }) => [key, columns]));
   const counts = { created: 0, changed: 0, unchanged: 0 };
-  for (const part of chunks(records, NODES_A_REQUEST)) {
+  for (const part of chunks(records, MAX_NODES_A_REQUEST)) {
     const ids = part.map(({ id }) => id);
     const nodes = await readNodes(cdf, view, ids);
     const loads = part.map((row) => loadOf(view, row, nodes.get(nodeName(row.id)), receipts.get(receiptKey(row.id))));
@@ -44,7 +42,7 @@ export async function removeOtherRecords(cdf: Cdf, view: View, kept: FileRecord[
   const table = receiptsOf(view);
   const keptKeys = new Set(kept.map(({ id }) => receiptKey(id)));
   const gone = (await table.all(cdf, ["id"])).filter(({ key }) => !keptKeys.has(key));
-  for (const part of chunks(gone, NODES_A_REQUEST)) {
+  for (const part of chunks(gone, MAX_NODES_A_REQUEST)) {
     await cdf.call({
       method: "POST",
       path: "/models/instances/delete",

@@ -1,6 +1,7 @@
 import { Template } from "@huggingface/jinja";
 import type { LlamaModel, Token } from "node-llama-cpp";
 import type { ChatMessage } from "../../model.js";
+import { withoutSystem } from "../../model.js";
 
 const PLACEHOLDER = /<<message (\d+)>>/;
 
@@ -22,7 +23,7 @@ export function chatTokeniser(model: LlamaModel): (messages: ChatMessage[]) => T
   const hasSystemRole = showsSystemMessage(render);
 
   return (given) => {
-    const messages = hasSystemRole ? given : withoutSystemRole(given);
+    const messages = hasSystemRole ? given : withoutSystem(given);
     const tokens = render(messages)
       .split(PLACEHOLDER)
       .flatMap((part, index) =>
@@ -41,10 +42,4 @@ function showsSystemMessage(render: (messages: ChatMessage[]) => string): boolea
   } catch {
     return false;
   }
-}
-
-function withoutSystemRole(messages: ChatMessage[]): ChatMessage[] {
-  const [first, second, ...others] = messages;
-  if (first?.role !== "system" || !second) return messages;
-  return [{ role: second.role, content: `${first.content}\n\n${second.content}` }, ...others];
 }
