@@ -476,6 +476,24 @@ describe("the other commands", () => {
     );
   });
 
+  test("explain does not take the write of a run that was cut off for a correction", async () => {
+    const world = new World();
+    world.putMany(1);
+    await world.later().call();
+    world.later().put({ "wo-0": "component=fan" });
+    let isWritten = false;
+    world.intercept = ({ method, path }, send) => {
+      if (isWritten && method === "POST" && path.startsWith("/raw/")) return errorReply(403);
+      isWritten ||= path === "/models/instances";
+      return send();
+    };
+    await world.later().call();
+    world.intercept = (_request, send) => send();
+
+    const { stdout } = await reviewerOf(world).run("explain plant:wo-0 --json");
+    expect(JSON.parse(stdout).properties[0]).toMatchObject({ value: "fan", correction: null });
+  });
+
   test("a pipeline that nobody reviews reads the table in its first call, and not for new records", async () => {
     const world = new World();
     const reads = () => world.requests.filter(({ path }) => path.includes("_reviews"));

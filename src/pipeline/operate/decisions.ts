@@ -2,7 +2,8 @@
 
 import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
-import { isEmpty, isSame, targetValue } from "../../extract/merge/compare.js";
+import { authorOf, historyOf, isPerson, markOf } from "../../extract/merge/authorship.js";
+import { isEmpty, isSame, itemsOf, targetValue, without } from "../../extract/merge/compare.js";
 import type { PropertyState } from "../../extract/merge/property-state.js";
 import { type Review, standing } from "../../extract/merge/review.js";
 import type { Snapshot } from "../../extract/merge/types.js";
@@ -64,7 +65,14 @@ export function manualChanges(
   const write = state?.status === "undone" || state?.target.id !== rule.targetId ? undefined : state.target.last_write;
   const decided = review && !review.taken_back && (stands || !write || write.time < review.time) ? review : undefined;
   const [from, to] = [(decided ?? write)?.after ?? null, targetValue(snapshot, rule.target)];
-  const isCorrected = (decided ?? write) !== undefined && !isSame(from, to, rule.type);
+  // A killed run, or another partition, may have made the change.
+  const added = without(itemsOf(to), itemsOf(from), rule.type);
+  const place = { id: rule.targetId, name: rule.target, type: rule.type };
+  const author = authorOf({
+    history: historyOf(state ? { [property]: state } : {}, place, added),
+    mark: markOf(targetValue(snapshot, pipeline.plan.provenanceProperty ?? ""), place, added),
+  });
+  const isCorrected = (decided ?? write) !== undefined && !isSame(from, to, rule.type) && isPerson(author);
   return { decisions, correction: isCorrected ? { from, to: isEmpty(to) ? null : to } : null };
 }
 
