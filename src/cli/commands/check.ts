@@ -3,6 +3,7 @@ import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
 import { counted } from "../terminal/format.js";
+import type { Fact } from "../terminal/table.js";
 import { facts } from "../terminal/table.js";
 
 export const check: CommandSpec<ProjectFlags> = {
@@ -17,8 +18,8 @@ export const check: CommandSpec<ProjectFlags> = {
     const invocation = { finishDownload, payload: { ...payload, selfTest: true }, options: { ...options, log } };
     const { status, message, checks = [], warnings } = await invoke(invocation);
     const rows = [
-      ...checks.map(({ name, ok, detail }): [string, string] => [`${ok ? "ok    " : "FAILED"}  ${name}`, detail]),
-      ...warnings.map((warning): [string, string] => ["warning", warning]),
+      ...checks.map(({ name, ok, detail }): Fact => [`${ok ? "ok    " : "FAILED"}  ${name}`, detail]),
+      ...warnings.map((warning): Fact => ["warning", warning]),
     ];
     const failed = checks.filter(({ ok }) => !ok).length;
     const verdict = failed > 0 ? `${counted(failed, "check")} failed.` : message;

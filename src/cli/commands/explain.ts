@@ -14,9 +14,9 @@ import { operateOn } from "../connect.js";
 import { shortened } from "../eval/cells.js";
 import { nodeId } from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
-import { describeRetry, formatShare, formatTime, formatValue } from "../terminal/format.js";
+import { describeRetry, describeThreshold, formatShare, formatTime, formatValue } from "../terminal/format.js";
+import type { Fact } from "../terminal/table.js";
 import { section } from "../terminal/table.js";
-import { describeThreshold } from "../terminal/threshold.js";
 
 const STATES: Record<PropertyStanding, string> = {
   answered: "answered",
@@ -38,8 +38,6 @@ const STATES: Record<PropertyStanding, string> = {
 };
 
 const MOST_SHOWN = 2000;
-
-type Fact = [label: string, value: string];
 
 export const explainCommand: CommandSpec<ProjectFlags> = {
   name: "explain",
@@ -87,8 +85,8 @@ function headlineOf({ node, view, passedOver, failedFilters, waitsFor }: Explana
 
 function describeProperty(explained: PropertyExplanation, width: number): string {
   const { property, target, state, value, answer, lastWrite: write, failure } = explained;
-  const rows: Fact[] = [["Value now", formatValue(value)], ...(answer ? answerFacts(answer) : [])];
-  rows.splice(1, 0, ...peopleFacts(explained));
+  const rows: Fact[] = [["Value now", formatValue(value)], ...peopleFacts(explained)];
+  if (answer) rows.push(...answerFacts(answer));
   if (state === "held" && explained.threshold) rows.push(["Held because", describeThreshold(explained.threshold)]);
   for (const { id, text, value: label, similarity } of explained.nearest ?? []) {
     rows.push(["Coded like it", `${formatValue(label)}: ${id}, ${formatShare(similarity)} alike: ${shortened(text)}`]);
@@ -123,12 +121,10 @@ function answerFacts(answer: ExplainedAnswer): Fact[] {
   const source = hasTextChanged ? "an earlier text: it has changed since" : "the text above";
   return [
     ["Answer", formatValue(value) === "-" ? "no value" : formatValue(value)],
-    ...(rejection ? [["Rejected first", rejection] as Fact] : []),
+    rejection && ["Rejected first", rejection],
     ["By", `${model}, in run ${runId} at ${formatTime(time)}`],
-    ...(confidence === undefined
-      ? []
-      : [["Confidence", `${confidence}: the share of such answers that were right`] as Fact]),
-    ...(hasTextChanged === null ? [] : [["From", source] as Fact]),
+    confidence !== undefined && ["Confidence", `${confidence}: the share of such answers that were right`],
+    hasTextChanged !== null && ["From", source],
     ...evidence.map(({ quote, input, node, value, part }): Fact => {
       const supported = part ? `${part} ${formatValue(partOf(value, part))}` : formatValue(value);
       return ["Evidence", `"${quote}" in ${input}${node ? ` of ${node}` : ""}, for ${supported}`];

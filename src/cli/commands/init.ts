@@ -15,6 +15,7 @@ import {
   type ProjectFlags,
   projectFile,
 } from "../options.js";
+import type { Fact } from "../terminal/table.js";
 import { facts } from "../terminal/table.js";
 
 interface Flags extends ProjectFlags {
@@ -55,10 +56,10 @@ export const init: CommandSpec<Flags> = {
       from === name ? `${name} from its coded records` : `${name} from ${from}`,
     );
     const model = llm ? describeLlm(llm) : `the agent ${flags.agent}`;
-    const summary: [string, string][] = [
+    const summary: Fact[] = [
       ["Text", starter.textProperty.join(", ") + (inputs.length > 0 ? "" : " (a guess)")],
       ["To fill", starter.properties.join(", ")],
-      ...(learning.length > 0 ? [["To learn", learning.join(", ")] as [string, string]] : []),
+      learning.length > 0 && ["To learn", learning.join(", ")],
       ["Commented out", starter.commentedOut.join(", ") || "-"],
       ["Model", llm && isUnchosenDownload(llm) ? `none yet: set llm in ${output}` : model],
     ];

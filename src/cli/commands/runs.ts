@@ -7,6 +7,7 @@ import { operateOn } from "../connect.js";
 import { limitOption } from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
 import { formatDuration, formatNumber } from "../terminal/format.js";
+import type { Fact } from "../terminal/table.js";
 import { facts, table } from "../terminal/table.js";
 
 const HEADER = [
@@ -32,7 +33,7 @@ export const runs: CommandSpec<ProjectFlags & { limit: number }> = {
     const spent = costOfRuns(shown);
     const json = { isStoreOn, total: all.length, runs: shown, ...spent };
     if (shown.length === 0) return { json, text: isStoreOn ? "No call has been recorded yet." : STORE_IS_OFF };
-    const notable = shown.flatMap<[string, string]>((run) =>
+    const notable = shown.flatMap<Fact>((run) =>
       run.status === "failure" || run.kind === "undo" ? [[run.run_id, run.message]] : [],
     );
     const parts = [

@@ -10,6 +10,7 @@ import { operateOn } from "../connect.js";
 import { databaseOption, placeOptions } from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
 import { counted, describeLease, formatNumber, formatTime } from "../terminal/format.js";
+import type { Fact } from "../terminal/table.js";
 import { facts, table } from "../terminal/table.js";
 import { reset } from "./state-reset.js";
 
@@ -58,9 +59,9 @@ function cellsOf(found: StateTable): string[] {
   return [found.table, ownerOf(found), formatTime(last_run_time), formatNumber(total_processed), notes.join(", ")];
 }
 
-function factsOf(found: StateInfo): [string, string][] {
+function factsOf(found: StateInfo): Fact[] {
   const { metadata: stored, rows, pendingReset } = found;
-  const shared: [string, string][] = [
+  const shared: Fact[] = [
     ["Table", `${found.database}/${found.table}`],
     ["Pipeline", ownerOf(found)],
     ["Config version", stored.config_version ?? "-"],

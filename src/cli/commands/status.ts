@@ -10,9 +10,16 @@ import { connect, operateOn } from "../connect.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
 import { describeReviews } from "../review-text.js";
 import { statusTable } from "../status-table.js";
-import { counted, describeLease, formatDuration, formatNumber, formatTime } from "../terminal/format.js";
+import {
+  counted,
+  describeLease,
+  describeThreshold,
+  formatDuration,
+  formatNumber,
+  formatTime,
+} from "../terminal/format.js";
+import type { Fact } from "../terminal/table.js";
 import { facts, section } from "../terminal/table.js";
-import { describeThreshold } from "../terminal/threshold.js";
 
 export const status: CommandSpec<ProjectFlags & { all?: boolean }> = {
   name: "status",
@@ -27,23 +34,21 @@ export const status: CommandSpec<ProjectFlags & { all?: boolean }> = {
     const found = await operateOn(session, flags, statusOf);
     const { records, ageMs, waitingForFiles } = found.backlog;
     const backlog = `${counted(records, "record")}; the oldest changed ${formatDuration(ageMs ?? 0)} ago`;
-    const pairs: [string, string][] = [
+    const pairs: Fact[] = [
       ["Pipeline", found.pipeline],
       ["View", found.view],
       ["Model", found.model],
       ["Backlog", records > 0 ? backlog : "none"],
-      ...(waitingForFiles
-        ? [["Waiting", `${counted(waitingForFiles, "record")}, for CDF to index a file`] as [string, string]]
-        : []),
-      ...(found.isStoreOn ? stateFacts(found) : [["State", STORE_IS_OFF] as [string, string]]),
-      ...(found.reviews ?? []).map((own): [string, string] => ["Reviewed", describeReviews(own)]),
+      waitingForFiles && ["Waiting", `${counted(waitingForFiles, "record")}, for CDF to index a file`],
+      ...(found.isStoreOn ? stateFacts(found) : [["State", STORE_IS_OFF] as Fact]),
+      ...(found.reviews ?? []).map((own): Fact => ["Reviewed", describeReviews(own)]),
     ];
     const learning = (found.learning ?? []).map((own) => section(own.property, learningFacts(own), session.width));
     return { json: found, text: [facts(pairs, session.width), ...learning].join("\n\n") };
   },
 };
 
-function stateFacts(found: Status): [string, string][] {
+function stateFacts(found: Status): Fact[] {
   const { table, cursor, generation, lease, failures, pendingReset, lastRun, spending } = found;
   const reason = generation?.resetReason ? ` (${generation.resetReason})` : "";
   const [due, waiting, parked] = [failures.due, failures.waiting, failures.parked].map(formatNumber);
@@ -55,10 +60,12 @@ function stateFacts(found: Status): [string, string][] {
     ["Failures", hasFailures ? failed : "none"],
     ...found.stale
       .filter(({ values }) => values > 0)
-      .map(({ property, values }): [string, string] => [
-        "Stale",
-        `${property}: ${counted(values, "value")} written for a text that has since changed; refreshOwnValues: true updates such values`,
-      ]),
+      .map(
+        ({ property, values }): Fact => [
+          "Stale",
+          `${property}: ${counted(values, "value")} written for a text that has since changed; refreshOwnValues: true updates such values`,
+        ],
+      ),
     ["Last run", run ?? "none"],
     ["Spending", describeSpending(spending)],
     ["Cost", describeMonthCost(spending)],
@@ -69,7 +76,7 @@ function stateFacts(found: Status): [string, string][] {
   ];
 }
 
-function learningFacts(own: LearningStatus): [string, string][] {
+function learningFacts(own: LearningStatus): Fact[] {
   const { learnFrom, taughtAt, coded = 0, corrected = 0, labels = 0, accuracy, minAccuracy, answers } = own;
   if (!taughtAt) return [["Trained", `not yet: the next call learns from ${learnFrom}`]];
   const capped = labels < coded + corrected ? `, of which ${formatNumber(labels)} were used` : "";

@@ -1,6 +1,8 @@
 import type { Json } from "../../base/json.js";
+import { ANY_CONFIDENCE } from "../../learn/calibration/audits.js";
 import type { Retry } from "../../pipeline/operate/failures.js";
 import type { Lease } from "../../pipeline/operate/status.js";
+import type { LearningSummary } from "../../run/types.js";
 
 export function formatNumber(value: number): string {
   return value.toLocaleString("en-US");
@@ -53,4 +55,17 @@ export function describeRetry({ state, attempts, nextAttemptTime }: Retry): stri
 
 export function describeComingReset(reason: string | null): string[] {
   return reason ? [`The next call starts over (${reason}), and asks about everything that the write modes allow.`] : [];
+}
+
+type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded">>;
+
+/** What it takes for a value to be written, or why none is. */
+export function describeThreshold({ minAccuracy, threshold, checksNeeded }: ThresholdSummary): string {
+  if (!minAccuracy) return "none: without minAccuracy, every value is written";
+  const goal = `minAccuracy ${minAccuracy}`;
+  if (threshold === ANY_CONFIDENCE) return `the audits support ${goal}, so every value is written`;
+  if (typeof threshold === "number") return `${goal} takes a confidence of ${threshold} or more`;
+  return checksNeeded
+    ? `all is held: ${goal} takes about ${counted(checksNeeded, "more coded record")}`
+    : `all is held: not even the surest answers reach ${goal}`;
 }

@@ -22,13 +22,18 @@ export function titledTable(title: string, header: string[], rows: string[][], l
   return `${listed}\n… and ${formatNumber(rows.length - limit)} more. Raise --limit, or use --json for all.`;
 }
 
+/** A label and its value. Anything falsy is left out, so that a list can hold conditions. */
+export type Fact = [label: string, value: string] | false | null | undefined | "" | 0;
+
 /** Labels beside their values, with no header. */
-export function facts(pairs: [label: string, value: string][], width: number): string {
-  return layOut(pairs, width).blocks.flat().join("\n");
+export function facts(pairs: Fact[], width: number): string {
+  return layOut(pairs.filter(Array.isArray) as string[][], width)
+    .blocks.flat()
+    .join("\n");
 }
 
 /** The same, indented under a heading. */
-export function section(heading: string, pairs: [label: string, value: string][], width: number): string {
+export function section(heading: string, pairs: Fact[], width: number): string {
   return `${heading}\n${facts(pairs, width - GAP.length).replace(/^/gm, GAP)}`;
 }
 

@@ -1,6 +1,5 @@
+import * as z from "zod";
 import type { Json } from "../../base/json.js";
-import type { NodeId } from "../../cdf/types.js";
-import type { Evidence } from "../values/types.js";
 
 /**
  * What we know of one property of one node. `transitions.ts` moves it from status to status, and `state/row-codec.ts`
@@ -38,35 +37,52 @@ type Dropped = { status: "dropped"; answer: StoredAnswer; target: TargetHistory 
 /** Taken back by an operator. While the target has a `last_write`, the undo is unfinished. */
 export type Undone = { status: "undone"; answer: StoredAnswer; target: TargetHistory };
 
-export type StoredAnswer = {
-  /** For a link, the tags or codes. */
-  value: Json;
-  /** The target when the answer was stored. */
-  previous_value: Json;
-  text_hash: string;
-  generation: string;
-  definition: string;
-  run_id: string;
-  /** Who gave it. */
-  model: string;
-  time: string;
-  /** The measured share of such answers that were right. */
-  confidence?: number;
-  /** As `ThresholdPolicy.calibration`, when it was held. */
-  calibration?: string;
-  evidence?: Evidence[];
-  /** Why the model's first value was rejected, where it then gave none. */
-  rejection?: string;
-  /** It replaces an outdated answer under `refreshOwnValues`, so it may touch only our own values. */
-  is_refresh?: boolean;
-  /** How often it has been written again to an emptied target. */
-  refills?: number;
-  /** The nodes that `value` was resolved to. */
-  links?: { mention: string; node: NodeId }[];
-  unresolved?: UnresolvedLink[];
-};
+export const text = z.string();
+/** It came as JSON, so it only has to be there. */
+export const json = z.custom<Json>((value) => value !== undefined);
+export const time = text.refine((value) => !Number.isNaN(Date.parse(value)));
 
-export type UnresolvedLink = { mention: string; candidates: string[] };
+const unresolvedLink = z.object({ mention: text, candidates: z.array(text) });
+export type UnresolvedLink = z.output<typeof unresolvedLink>;
+
+const evidence = z.object({
+  value: json,
+  part: text.optional(),
+  quote: text,
+  input: text,
+  node: text.optional(),
+  start: z.number(),
+  end: z.number(),
+});
+
+export const storedAnswer = z.object({
+  /** For a link, the tags or codes. */
+  value: json,
+  /** The target when the answer was stored. */
+  previous_value: json,
+  text_hash: text,
+  generation: text,
+  definition: text,
+  run_id: text,
+  /** Who gave it. */
+  model: text,
+  time,
+  /** The measured share of such answers that were right. */
+  confidence: z.number().optional(),
+  /** As `ThresholdPolicy.calibration`, when it was held. */
+  calibration: text.optional(),
+  evidence: z.array(evidence).optional(),
+  /** Why the model's first value was rejected, where it then gave none. */
+  rejection: text.optional(),
+  /** It replaces an outdated answer under `refreshOwnValues`, so it may touch only our own values. */
+  is_refresh: z.boolean().optional(),
+  /** How often it has been written again to an emptied target. */
+  refills: z.number().optional(),
+  /** The nodes that `value` was resolved to. */
+  links: z.array(z.object({ mention: text, node: z.object({ space: text, externalId: text }) })).optional(),
+  unresolved: z.array(unresolvedLink).optional(),
+});
+export type StoredAnswer = z.output<typeof storedAnswer>;
 
 /** Who put what into the target. It outlives answers. */
 export type TargetHistory = {
@@ -91,24 +107,26 @@ export type TargetHistory = {
 export type FormerValue = { id: string; value: Json };
 
 /** A value, or an item of a list, that the extractor wrote. */
-export type OwnValue = {
-  value: Json;
+export const ownValue = z.object({
+  value: json,
   /** The latest text that gave this value. Empty once the definition that gave it is replaced. */
-  text_hash: string;
-  run_id: string;
-  model: string;
-  time: string;
-  confidence?: number;
-};
+  text_hash: text,
+  run_id: text,
+  model: text,
+  time,
+  confidence: z.number().optional(),
+});
+export type OwnValue = z.output<typeof ownValue>;
 
-export type LastWrite = {
-  run_id: string;
-  time: string;
-  before: Json;
-  after: Json;
-  text_hash?: string;
-  own_before?: OwnValue[];
-};
+export const lastWrite = z.object({
+  run_id: text,
+  time,
+  before: json,
+  after: json,
+  text_hash: text.optional(),
+  own_before: z.array(ownValue).optional(),
+});
+export type LastWrite = z.output<typeof lastWrite>;
 
 export function answerIn(state: PropertyState | undefined): StoredAnswer | undefined {
   return state?.status === "unasked" ? undefined : state?.answer;

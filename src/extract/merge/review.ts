@@ -1,55 +1,71 @@
 // A person's decision, and how it outranks what a machine answered. Names with an underscore are stored as they are.
-import type { Json } from "../../base/json.js";
+
+import * as z from "zod";
 import { isReviewer, personBy } from "../values/source.js";
 import { among, distinct, isEmpty, isSame, itemsOf, targetValue } from "./compare.js";
 import { type Need, needOf } from "./decide.js";
 import { isWiped, withEditsNoted } from "./edits.js";
 import { appendsItems, valueToWrite } from "./merge.js";
-import { answerIn, type OwnValue, type PropertyState, type StoredAnswer, type Success } from "./property-state.js";
+import {
+  answerIn,
+  json,
+  type OwnValue,
+  type PropertyState,
+  type Success,
+  storedAnswer,
+  text,
+  time,
+} from "./property-state.js";
 import { dropped, noHistory, refilled } from "./transitions.js";
 import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
 
 /** The run id of a value that a person wrote. */
 const REVIEW_RUN = "review";
 
-export type Signature = { id: string; reviewer: string; time: string };
+/** RAW may leave out a column that is null. */
+const column = json.catch(null);
+
+const signature = z.object({ id: text, reviewer: text, time });
+export type Signature = z.output<typeof signature>;
 
 /** What a person decided about one property of one text. */
-export type Review = Signature & {
-  property: string;
-  text_hash: string;
-  verdict: "confirmed" | "corrected" | "no_value";
+const reviewSchema = signature.extend({
+  property: text,
+  text_hash: text,
+  verdict: z.enum(["confirmed", "corrected", "no_value"]),
   /** In the form of an answer, so a link's is its tags. */
-  value: Json;
+  value: column,
   /** What they were shown. */
-  answer: Pick<StoredAnswer, "value" | "model" | "definition" | "confidence">;
+  answer: z.object({ value: column, model: text, definition: text, confidence: z.number().optional() }),
   /** The audit that it is part of. Only these decisions measure accuracy. */
-  audit?: string;
-  taken_back?: Signature;
-};
+  audit: text.optional(),
+  taken_back: signature.optional(),
+});
+export type Review = z.output<typeof reviewSchema>;
 
 /** A decision about a node, with what it did to the target. */
-export type NodeReview = Review & {
-  instance_space: string;
-  instance_external_id: string;
-  target_id: string;
-  links?: StoredAnswer["links"];
-  before: Json;
-  after: Json;
+export const nodeReviewSchema = reviewSchema.extend({
+  instance_space: text,
+  instance_external_id: text,
+  target_id: text,
+  links: storedAnswer.shape.links,
+  before: column,
+  after: column,
   /** The provenance's entries and the confidence, to put back if it is taken back. */
-  provenance_before: Json;
-  confidence_before: Json;
+  provenance_before: column,
+  confidence_before: column,
   /** The time of the extractor's last write that the person saw. */
-  seen_write?: string;
+  seen_write: text.optional(),
   /** A decision is stored first, so that no run can see its value and not know of it. */
-  is_written: boolean;
+  is_written: z.boolean(),
   /** It was never written, and does not count: another decision came first, or the node had changed. */
-  is_refused?: boolean;
+  is_refused: z.boolean().optional(),
   /** One more than that of the decision it follows. Two with the same number were made at the same time. */
-  sequence?: number;
+  sequence: z.number().optional(),
   /** Only in a row with no `sequence`: the decisions that it replaced, oldest first. */
-  earlier?: Review[];
-};
+  earlier: z.array(reviewSchema).optional().catch(undefined),
+});
+export type NodeReview = z.output<typeof nodeReviewSchema>;
 
 /** The decision, if it still stands. A pipeline that ignores changes of text ignores them here too. */
 export function standing(

@@ -168,16 +168,7 @@ function recreated(state: PropertyState): PropertyState {
 
 /** After a narrowed reset. As after a full one, the answer's generation is over, and what is ours stays so. */
 export function voided(state: PropertyState): PropertyState {
-  switch (state.status) {
-    case "unasked":
-      return state;
-    case "pending":
-    case "success":
-    case "held":
-    case "dropped":
-    case "undone":
-      return withAnswer(state, { generation: "reset" });
-  }
+  return state.status === "unasked" ? state : withAnswer(state, { generation: "reset" });
 }
 
 /** The same status, with details of its answer changed. */

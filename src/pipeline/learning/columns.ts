@@ -24,7 +24,7 @@ import { textOfNode } from "../../extract/plan/snapshot.js";
 import { storageId } from "../../extract/plan/writability.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
-import { nodeOf } from "../state/reviews.js";
+import { idOf } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
 import { NodeAuthors, type ViewState } from "./authors.js";
 
@@ -93,7 +93,7 @@ export class ViewColumns implements Columns {
     // No filter finds the nodes on which a person has decided that there is no value.
     for (const review of await this.store.reviews.all(cdf)) {
       if (review.verdict === "no_value" && places.some(({ id }) => id === review.target_id))
-        ids.add(nodeName(nodeOf(review)));
+        ids.add(nodeName(idOf(review)));
     }
     return [...ids].map((id) => ({ id, key: id }));
   }

@@ -18,7 +18,8 @@ import type { Pipeline } from "../../run/pipeline.js";
 import type { Position } from "../changes/feed.js";
 import { openFeed } from "../changes/open.js";
 import { readSnapshots } from "../commit/fresh.js";
-import { nodeOf, REVIEW_OVERLAP_MS } from "../state/reviews.js";
+import { REVIEW_OVERLAP_MS } from "../state/reviews.js";
+import { idOf } from "../state/rows.js";
 import { NodeAuthors, type ViewState } from "./authors.js";
 import { ViewColumns } from "./columns.js";
 import { unknownOriginWarning } from "./lost-state.js";
@@ -161,7 +162,7 @@ export class ViewDataset implements Dataset {
     const reviews = (await this.decisions()).sort((a, b) => (a.time < b.time ? 1 : -1));
     for (const { name, target, targetId, type } of this.rules) {
       const own = reviews.filter(({ target_id, taken_back }) => target_id === targetId && !taken_back);
-      const byNode = new Map(own.slice(0, LABEL_CAP.labels).map((review) => [nodeName(nodeOf(review)), review]));
+      const byNode = new Map(own.slice(0, LABEL_CAP.labels).map((review) => [nodeName(idOf(review)), review]));
       for await (const snapshots of this.snapshots([...byNode.keys()])) {
         yield [...snapshots].flatMap(([id, snapshot]): LabelledRecord[] => {
           const review = standing(byNode.get(id), snapshot);

@@ -4,8 +4,10 @@ import { viewName } from "../../cdf/ids.js";
 import { pricesOf } from "../../models/limits/prices.js";
 import type { Costs } from "../../models/model.js";
 import type { Call } from "../../run/call.js";
+import type { Pipeline } from "../../run/pipeline.js";
 import { backlogOf } from "../select/backlog.js";
 import { History, type RunRow } from "../state/history.js";
+import type { MonthUsage } from "../state/metadata.js";
 import { type Metadata, spentInMonth } from "../state/metadata.js";
 import { type ReviewStatus, reviewStatus } from "./decisions.js";
 import { type Retry, retryOf } from "./failures.js";
@@ -73,17 +75,6 @@ export async function statusOf(call: Call): Promise<Status> {
     new History(store.tables).calls(call.cdf()),
   ]);
   const nowMs = call.cdf().serverNow();
-  const {
-    month,
-    model_calls: modelCalls,
-    tokens,
-    cost,
-    costs,
-    cost_saved: costSaved,
-  } = spentInMonth(store.metadata, nowMs);
-  const caps = pipeline.config.spending;
-  const prices = pricesOf(caps, pipeline.model.name);
-  const isFree = prices && (tokens === 0 || prices.input + prices.output === 0);
   return {
     pipeline: call.pipelineId,
     view: viewName(pipeline.plan.view),
@@ -102,17 +93,17 @@ export async function statusOf(call: Call): Promise<Status> {
     lastRun: runs[0] ?? null,
     reviews,
     learning: await learningStatus(call, pipelineState),
-    spending: {
-      month,
-      modelCalls,
-      tokens,
-      cost: cost ?? (isFree ? 0 : null),
-      costs,
-      costSaved,
-      isListPrice: costs?.isListPrice ?? prices?.isListPrice ?? false,
-      caps,
-    },
+    spending: spendingOf(pipeline, spentInMonth(store.metadata, nowMs)),
   };
+}
+
+function spendingOf({ config, model }: Pipeline, spent: MonthUsage): Status["spending"] {
+  const { month, model_calls: modelCalls, tokens, costs, cost_saved: costSaved } = spent;
+  const prices = pricesOf(config.spending, model.name);
+  const isFree = prices && (tokens === 0 || prices.input + prices.output === 0);
+  const cost = spent.cost ?? (isFree ? 0 : null);
+  const isListPrice = costs?.isListPrice ?? prices?.isListPrice ?? false;
+  return { month, modelCalls, tokens, cost, costs, costSaved, isListPrice, caps: config.spending };
 }
 
 export function leaseIn(metadata: Metadata | undefined, nowMs: number): Lease | null {

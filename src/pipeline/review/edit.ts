@@ -9,7 +9,7 @@ import { asDecided, type NodeReview } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import type { NodeEdit, NodePatch } from "../commit/patch-loop.js";
-import { nodeOf } from "../state/reviews.js";
+import { idOf } from "../state/rows.js";
 
 export const NODE_GONE = stale("The record is gone.");
 export const TEXT_CHANGED = stale("Its text has changed since it was shown.");
@@ -28,7 +28,7 @@ export class ReviewEdit implements NodeEdit {
     private readonly rule: Rule,
     private readonly plan: Plan,
   ) {
-    this.id = nodeOf(review);
+    this.id = idOf(review);
   }
 
   decide(snapshot: Snapshot | undefined): NodePatch {

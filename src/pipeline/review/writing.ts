@@ -12,8 +12,8 @@ import type { Plan } from "../../extract/plan/plan.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { patchUntilDone } from "../commit/patch-loop.js";
-import { nodeOf, type Reviews } from "../state/reviews.js";
-import { type InstanceRows, isSound } from "../state/rows.js";
+import type { Reviews } from "../state/reviews.js";
+import { type InstanceRows, idOf, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
 import { candidateOf, changeIn, type NodeCandidate, nodeReview } from "./candidates.js";
 import { ReviewEdit, TARGET_CHANGED } from "./edit.js";
@@ -53,10 +53,10 @@ export class ReviewWriter {
     const claims = drafts.filter((draft) => "verdict" in draft);
     await reviews.put(
       cdf,
-      claims.filter((claim) => this.stored(nodeOf(claim))?.id !== claim.id),
+      claims.filter((claim) => this.stored(idOf(claim))?.id !== claim.id),
     );
     await reviews.refresh(cdf);
-    const winners = new Map(claims.map((claim) => [claim, this.stored(nodeOf(claim)) ?? claim]));
+    const winners = new Map(claims.map((claim) => [claim, this.stored(idOf(claim)) ?? claim]));
     const hasWon = (claim: NodeReview): boolean => winners.get(claim)?.id === claim.id;
     await reviews.put(
       cdf,
@@ -131,4 +131,4 @@ export class ReviewWriter {
   }
 }
 
-export const recordOf = (review: NodeReview): string => nodeName(nodeOf(review));
+export const recordOf = (review: NodeReview): string => nodeName(idOf(review));

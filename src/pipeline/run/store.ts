@@ -7,6 +7,7 @@ import { stateLostAt } from "../learning/lost-state.js";
 import { type Begun, begin } from "../state/begin.js";
 import { Failures } from "../state/failure-table.js";
 import { FileCopies } from "../state/file-copies.js";
+import type { Metadata } from "../state/metadata.js";
 import { type MetadataRows, MetadataStore, resetRequest } from "../state/metadata-store.js";
 import { Reviews } from "../state/reviews.js";
 import { InstanceRows } from "../state/rows.js";
@@ -28,14 +29,8 @@ export async function leaseStore(call: Call, pipeline: Pipeline): Promise<Store>
   for (const note of notes) call.log.info(note);
   for (const warning of warnings) call.log.warn(warning);
   pipeline.plan.related.files.copies = new FileCopies(tables, "write");
-  return {
-    tables,
-    metadataStore,
-    metadata,
-    rows: new InstanceRows(tables, metadata),
-    failures: new Failures(tables, metadata.failure_bookmark),
-    reviews: new Reviews(tables),
-  };
+  const failures = new Failures(tables, metadata.failure_bookmark);
+  return { tables, metadataStore, metadata, failures, ...rowsAndReviews(tables, metadata) };
 }
 
 /** The state that the next run would start from. Nothing is written. */
@@ -48,15 +43,11 @@ export async function viewStore(call: Call, pipeline: Pipeline): Promise<Store &
   const lostAt = stored.metadata || !pipeline.plan.labelled ? undefined : await stateLostAt(call, pipeline, tables);
   const { metadata } = beginFrom({ ...stored, reset }, call, pipeline, lostAt);
   pipeline.plan.related.files.copies = new FileCopies(tables, "read");
-  return {
-    tables,
-    metadataStore,
-    stored,
-    metadata,
-    rows: new InstanceRows(tables, metadata),
-    failures,
-    reviews: new Reviews(tables),
-  };
+  return { tables, metadataStore, stored, metadata, failures, ...rowsAndReviews(tables, metadata) };
+}
+
+function rowsAndReviews(tables: StateTables, metadata: Metadata): Pick<Store, "rows" | "reviews"> {
+  return { rows: new InstanceRows(tables, metadata), reviews: new Reviews(tables) };
 }
 
 export function metadataStoreFor(

@@ -6,7 +6,6 @@ import type { LastWrite } from "../../extract/merge/property-state.js";
 import type { NodeReview } from "../../extract/merge/review.js";
 import { FeedCursor } from "../changes/cursor.js";
 import { positionIn } from "../state/metadata.js";
-import { nodeOf } from "../state/reviews.js";
 import type { InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
@@ -136,7 +135,7 @@ export class Scan {
     onFinished: () => void,
   ): AsyncGenerator<NodeBatch> {
     const { store, cdf } = this.context;
-    const parts = chunks([...new Set(reviews.map((review) => rowKey(nodeOf(review))))], MAX_NODES_A_REQUEST);
+    const parts = chunks([...new Set(reviews.map((review) => rowKey(idOf(review))))], MAX_NODES_A_REQUEST);
     const isWritten = ({ properties }: InstanceRow): boolean =>
       Object.values(properties).some(({ target }) => target.last_write && isMeant(target.last_write));
     let open = parts.length;

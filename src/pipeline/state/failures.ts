@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { isoTime } from "../../base/clock.js";
 import { parseNodeName } from "../../cdf/ids.js";
+import { time } from "../../extract/merge/property-state.js";
 import type { Snapshot } from "../../extract/merge/types.js";
 import type { FailureCause, Fault } from "../../extract/values/types.js";
-import { time } from "./row-codec.js";
 import { idOf } from "./rows.js";
 import { isKeyOf } from "./tables.js";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Cdf } from "../../cdf/client.js";
 import type { RawTable } from "../../cdf/raw.js";
+import { time } from "../../extract/merge/property-state.js";
 import type { Result } from "../../run/types.js";
 import { costsSchema } from "./metadata.js";
-import { time } from "./row-codec.js";
 import type { StateTables } from "./tables.js";
 
 const [text, count] = [z.string(), z.number()];

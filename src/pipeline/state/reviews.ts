@@ -1,14 +1,12 @@
-import * as z from "zod";
 import { signatureOf } from "../../base/data.js";
-import type { Json } from "../../base/json.js";
 import type { Cdf } from "../../cdf/client.js";
 import { hasStatus } from "../../cdf/errors.js";
 import type { RawTable } from "../../cdf/raw.js";
-import type { NodeId } from "../../cdf/types.js";
 import type { NodeReview, Review } from "../../extract/merge/review.js";
+import { nodeReviewSchema } from "../../extract/merge/review.js";
 import type { Fault } from "../../extract/values/types.js";
 import { REVIEWED_KEY } from "./metadata.js";
-import { time } from "./row-codec.js";
+import { idOf } from "./rows.js";
 import { rowKey, type StateTables } from "./tables.js";
 
 const MAX_WARNINGS = 10;
@@ -17,43 +15,8 @@ export const REVIEW_OVERLAP_MS = 10_000;
 /** A decision that is stored and not written by then belongs to a reviewer who was cut off. */
 const ABANDONED_MS = 60_000;
 
-const text = z.string();
-const json = z.custom<Json>((value) => value !== undefined);
-/** RAW may leave out a column that is null. */
-const column = json.catch(null);
-const signature = z.object({ id: text, reviewer: text, time });
-const decision = signature.extend({
-  property: text,
-  text_hash: text,
-  verdict: z.enum(["confirmed", "corrected", "no_value"]),
-  value: column,
-  answer: z.object({ value: column, model: text, definition: text, confidence: z.number().optional() }),
-  audit: text.optional(),
-  taken_back: signature.optional(),
-});
-const storedReview = decision.extend({
-  instance_space: text,
-  instance_external_id: text,
-  target_id: text,
-  links: z.array(z.object({ mention: text, node: z.object({ space: text, externalId: text }) })).optional(),
-  before: column,
-  after: column,
-  provenance_before: column,
-  confidence_before: column,
-  seen_write: text.optional(),
-  is_written: z.boolean(),
-  sequence: z.number().optional(),
-  is_refused: z.boolean().optional(),
-  earlier: z.array(decision).optional().catch(undefined),
-});
-
-export const nodeOf = (review: NodeReview): NodeId => ({
-  space: review.instance_space,
-  externalId: review.instance_external_id,
-});
-
 const placeOf = (node: string, targetId: string): string => `${node}~${signatureOf(targetId).slice(0, 8)}`;
-const placeIn = (review: NodeReview): string => placeOf(rowKey(nodeOf(review)), review.target_id);
+const placeIn = (review: NodeReview): string => placeOf(rowKey(idOf(review)), review.target_id);
 const DECISION_SUFFIX = /~\d+-[\da-f]{12}$/;
 
 /** Stored rows with no `sequence` have the place alone as their key. */
@@ -210,7 +173,7 @@ export class Reviews {
   }
 
   private decode(key: string, columns: object): NodeReview | undefined {
-    const { data, error } = storedReview.safeParse(columns);
+    const { data, error } = nodeReviewSchema.safeParse(columns);
     const place = key.replace(DECISION_SUFFIX, "");
     if (data || this.damaged.has(place)) return data;
     const message =

@@ -3,9 +3,15 @@ import type { Json } from "../../base/json.js";
 import { itemsOf, without } from "../../extract/merge/compare.js";
 import {
   answerIn,
+  json,
+  lastWrite,
+  ownValue,
   type PropertyState,
   type PropertyStates,
   type StoredAnswer,
+  storedAnswer,
+  text,
+  time,
 } from "../../extract/merge/property-state.js";
 import type { Fault } from "../../extract/values/types.js";
 import { isKeyOf } from "./tables.js";
@@ -42,72 +48,19 @@ export class DamagedRow {
   }
 }
 
-const text = z.string();
-// It came as JSON, so it only has to be there.
-const json = z.custom<Json>((value) => value !== undefined);
-export const time = text.refine((value) => !Number.isNaN(Date.parse(value)));
-const confidence = z.number().optional();
-const ownValues = z.array(
-  z.object({
-    value: json,
-    text_hash: text,
-    run_id: text,
-    model: text,
-    time,
-    confidence,
-  }),
-);
 const target = {
   target_property: text,
   target_id: text,
-  own: ownValues.optional(),
+  own: z.array(ownValue).optional(),
   others: z.array(json).optional(),
   seen: z.array(json).optional(),
   removed: z.array(json).optional(),
   marker: text.optional(),
   former: z.array(z.object({ id: text, value: json })).optional(),
-  last_write: z
-    .object({
-      run_id: text,
-      time,
-      before: json,
-      after: json,
-      text_hash: text.optional(),
-      own_before: ownValues.optional(),
-    })
-    .optional(),
+  last_write: lastWrite.optional(),
 };
-const answered = {
-  ...target,
-  last_value: json,
-  previous_value: json,
-  text_hash: text,
-  generation: text,
-  definition: text,
-  run_id: text,
-  model: text,
-  time,
-  confidence,
-  calibration: text.optional(),
-  evidence: z
-    .array(
-      z.object({
-        value: json,
-        part: text.optional(),
-        quote: text,
-        input: text,
-        node: text.optional(),
-        start: z.number(),
-        end: z.number(),
-      }),
-    )
-    .optional(),
-  rejection: text.optional(),
-  is_refresh: z.boolean().optional(),
-  refills: z.number().optional(),
-  links: z.array(z.object({ mention: text, node: z.object({ space: text, externalId: text }) })).optional(),
-  unresolved: z.array(z.object({ mention: text, candidates: z.array(text) })).optional(),
-};
+const answered = { ...target, last_value: json, ...storedAnswer.omit({ value: true }).shape };
+
 const storedState = z.discriminatedUnion("status", [
   z.object({ status: z.literal("unasked"), ...target }),
   z.object({
