@@ -11,7 +11,7 @@ export { handle };
 
 const USAGE = `Usage: node extractor.mjs [PAYLOAD]
 
-Makes one call of the AI Property Extractor. PAYLOAD is a JSON object, or pairs such as dryRun=true,previewLimit=5.
+Runs the AI Property Extractor once. PAYLOAD is a JSON object, or pairs such as dryRun=true,previewLimit=5.
 CDF_URL or CDF_CLUSTER, CDF_PROJECT, and CDF_TOKEN or IDP_* come from the environment.
 The result goes to stdout and the log to stderr. The exit code is 0 only on success.
 `;

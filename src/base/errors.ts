@@ -25,7 +25,7 @@ export type ErrorCode =
 export class ExtractorError extends Error {
   override readonly name: string = "ExtractorError";
   readonly code: ErrorCode;
-  /** Whether the same call could succeed a little later with nothing changed. */
+  /** Whether the same run could succeed a little later with nothing changed. */
   readonly retryable: boolean;
 
   constructor(message: string, options: { code?: ErrorCode; retryable?: boolean; cause?: unknown } = {}) {

@@ -43,7 +43,7 @@ const CARRIERS: Record<"fetch" | "undici", Carrier> = {
     return {
       status: response.statusCode,
       headers: Object.fromEntries(Object.entries(response.headers).map(([name, all]) => [name, String(all)])),
-      // Whoever reads it hears of an error.
+      // An error reaches whoever reads the stream.
       body: isPacked ? pipeline(response.body, createGunzip(), () => {}) : response.body,
     };
   },

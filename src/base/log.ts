@@ -9,7 +9,7 @@ export const stderrSink: LogSink = (level, message) => {
 /** Anything shorter is a placeholder, and masking it would garble ordinary words. */
 const SHORTEST_SECRET = 8;
 
-/** One call's log. Record text and values belong in `debug` only. */
+/** One run's log. Record text and values belong in `debug` only. */
 export class Log {
   level: LogLevel = "INFO";
   /** Each distinct warning so far, for the result. */

@@ -15,6 +15,6 @@ export class Stop {
   readonly request = (cause: unknown): undefined => {
     const isOrderly = cause instanceof Stopped;
     if (!this.isRequested || (this.cause instanceof Stopped && !isOrderly)) this.cause = cause;
-    this.controller.abort(isOrderly ? cause : new Stopped("busy", "the call is failing"));
+    this.controller.abort(isOrderly ? cause : new Stopped("busy", "the run is failing"));
   };
 }

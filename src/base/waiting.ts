@@ -1,6 +1,6 @@
 import type { Clock } from "./clock.js";
 
-/** One request ran into its own time limit. Being cut by the call's budget is a `Stopped`. */
+/** One request ran into its own time limit. Being cut by the run's budget is a `Stopped`. */
 export class Timeout extends Error {
   constructor(readonly limitMs: number) {
     super(`no reply within ${Math.round(limitMs / 1000)} s`);

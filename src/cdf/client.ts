@@ -187,5 +187,5 @@ function refusal(request: CdfRequest, { status, headers }: HttpResponse, body: o
 function remedy(request: CdfRequest, status: number): string {
   if (status === 401) return ` Check the credentials and CDF_PROJECT; the identity needs ${request.needs}.`;
   if (status === 403) return ` Grant ${request.needs}.`;
-  return status === 429 || status >= 500 ? " The next call resumes from here." : "";
+  return status === 429 || status >= 500 ? " The next run resumes from here." : "";
 }

@@ -6,7 +6,7 @@ import type { AccessToken, TokenSource } from "./credentials.js";
 
 const TOKEN_TIMEOUT_MS = 20_000;
 
-/** Shares one token, and one renewal, among all requests of a call. */
+/** Shares one token, and one renewal, among all requests of a run. */
 export class AccessTokens {
   private token?: AccessToken;
   private fetching?: Promise<AccessToken>;

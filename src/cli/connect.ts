@@ -13,7 +13,7 @@ import type { HandleOptions } from "../run/types.js";
 import { type ProjectFlags, projectFile } from "./options.js";
 import type { Session } from "./session.js";
 
-/** Turns the shared options into a call's arguments: for the local project with `--local`, and otherwise for CDF. */
+/** Turns the shared options into a run's arguments: for the local project with `--local`, and otherwise for CDF. */
 export async function connect(session: Session, flags: ProjectFlags): Promise<Invocation> {
   const env = session.environment(flags);
   const config = flags.config === undefined ? undefined : readConfigFile(session, flags.config);
@@ -96,7 +96,7 @@ function hasCredentials(env: Environment): boolean {
   return ["CDF_URL", "CDF_CLUSTER", "CDF_PROJECT", "CDF_TOKEN", "IDP_CLIENT_ID"].some((name) => env[name]?.trim());
 }
 
-/** Credentials that are only incomplete are reported, variable by variable, by the call itself. */
+/** Credentials that are only incomplete are reported, variable by variable, by the run itself. */
 function requireCredentials(env: Environment): void {
   if (hasCredentials(env)) return;
   throw new ExtractorError(

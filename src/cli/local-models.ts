@@ -8,7 +8,7 @@ const MEGABYTE = 1_000_000;
 const DOWNLOAD_QUESTION =
   "No model is named in llm.provider, OPENAI_API_KEY or OPENAI_BASE_URL. Download the local model (3.4 GB)?";
 
-/** The local models of one process. Each is loaded once, and its download outlives the call that began it. */
+/** The local models of one process. Each is loaded once, and its download outlives the run that began it. */
 export class LocalModels {
   private readonly models = new Map<string | undefined, LocalModel>();
   private preparing?: Promise<void>;

@@ -28,7 +28,7 @@ function dieOnSignals(): void {
   for (const name of Object.keys(SIGNAL_EXIT_CODES)) process.removeAllListeners(name);
 }
 
-// A reader such as `head` may close its pipe early. The work still ends in good order.
+// A reader such as `head` may close its pipe early. The work still ends cleanly.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

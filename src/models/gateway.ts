@@ -5,7 +5,7 @@ import type { Log } from "../base/log.js";
 import { unlessAborted } from "../base/waiting.js";
 import type { Deadline } from "../cdf/client.js";
 import { pricesOf } from "./limits/prices.js";
-import { WaitingLine } from "./limits/queue.js";
+import { AbortableQueue } from "./limits/queue.js";
 import { Spending, type Spent } from "./limits/spending.js";
 import type { ChatReply, ChatRequest, Usage } from "./model.js";
 import { DoubtfulOutage, DoubtfulQuota, ModelError } from "./model.js";
@@ -36,14 +36,14 @@ const PROBE: ChatRequest = {
   maxOutputTokens: 32,
 };
 
-/** Every request to the model passes through here: one retry policy, and an outage told from a request's own fault. */
+/** Every request to the model passes through here: one retry policy, and outages are distinguished from errors of a single request. */
 export class ModelGateway {
   readonly maxConcurrency: number;
   private readonly closing = new AbortController();
   private readonly spending: Spending;
   private readonly sender: Sender;
   /** A request keeps its place here through retries and the probe, so an outage meets few requests. */
-  private readonly admitted: WaitingLine;
+  private readonly admitted: AbortableQueue;
   private preparation?: Promise<void>;
   private runningProbe?: Promise<void>;
   private headroomTokens = 0;
@@ -55,7 +55,7 @@ export class ModelGateway {
     this.maxConcurrency = Math.min(config.processing.concurrency, model.maxConcurrency ?? Number.POSITIVE_INFINITY);
     this.spending = new Spending(config.spending, parts.spentThisMonth, pricesOf(config.spending, model.name));
     this.sender = new Sender({ ...parts, spending: this.spending, maxConcurrency: this.maxConcurrency, closing });
-    this.admitted = new WaitingLine(this.maxConcurrency, closing.signal);
+    this.admitted = new AbortableQueue(this.maxConcurrency, closing.signal);
     if (deadline.signal.aborted) this.close(deadline.signal.reason);
     else
       deadline.signal.addEventListener("abort", () => this.close(deadline.signal.reason), { signal: closing.signal });
@@ -112,7 +112,7 @@ export class ModelGateway {
       if (error instanceof Stopped) this.close(error);
       if (this.sender.metOnlyThrottling) {
         this.parts.log.warn(
-          "The model's provider throttled every request of this call. Check its rate limits and quota.",
+          "The model's provider throttled every request of this run. Check its rate limits and quota.",
         );
       }
       throw error;

@@ -7,7 +7,7 @@ import { sleep, Timeout, withTimeout } from "../base/waiting.js";
 import type { Deadline } from "../cdf/client.js";
 import { ConcurrencyFinder, type TrialId } from "./limits/concurrency.js";
 import { Pacer, type Turn } from "./limits/pacer.js";
-import { WaitingLine } from "./limits/queue.js";
+import { AbortableQueue } from "./limits/queue.js";
 import type { Charge, Spending } from "./limits/spending.js";
 import { estimateInputTokens, estimateTokens } from "./limits/usage.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model, ModelError } from "./model.js";
@@ -38,7 +38,7 @@ const LONGEST_PRIVATE_WAIT_MS = 2000;
 const LONGEST_SURPLUS_WAIT_MS = 30_000;
 /** With one request at a time asking, a short back-off costs the provider little and ends a pause soon. */
 const MOST_THROTTLED_DOUBLINGS = 3;
-/** A reply may bring news that shortens a wait. */
+/** A reply's rate-limit headers may shorten a wait. */
 const RECHECK_MS = 500;
 
 /** Sends single attempts, within the limits on concurrency, rate and spending. */
@@ -47,19 +47,19 @@ export class Sender {
   newestAnswered = 0;
   private readonly finder: ConcurrencyFinder;
   private readonly pacer: Pacer;
-  private readonly slots: WaitingLine;
-  private readonly turns: WaitingLine;
+  private readonly slots: AbortableQueue;
+  private readonly turns: AbortableQueue;
   private sent = 0;
   private inFlight = 0;
   private wasThrottled = false;
   /** 429s in a row that came with nothing else in flight. */
-  private lonelyThrottles = 0;
+  private soloThrottles = 0;
 
   constructor(private readonly parts: SenderParts) {
     this.finder = new ConcurrencyFinder(parts.maxConcurrency);
     this.pacer = new Pacer(parts.config.processing);
-    this.slots = new WaitingLine(this.finder.limit, parts.closing.signal);
-    this.turns = new WaitingLine(1, parts.closing.signal);
+    this.slots = new AbortableQueue(this.finder.limit, parts.closing.signal);
+    this.turns = new AbortableQueue(1, parts.closing.signal);
   }
 
   get waiting(): number {
@@ -96,7 +96,7 @@ export class Sender {
     if (outcome.kind === "fatal" && !(outcome instanceof DoubtfulOutage))
       this.parts.closing.abort(new ExtractorError(outcome.message, { code: "model_unavailable" }));
     if (outcome.kind === "throttled" && !attempt.isSurplus) {
-      await this.waitAfter(outcome, 1 + Math.min(this.lonelyThrottles, MOST_THROTTLED_DOUBLINGS));
+      await this.waitAfter(outcome, 1 + Math.min(this.soloThrottles, MOST_THROTTLED_DOUBLINGS));
     }
     return attempt;
   }
@@ -153,7 +153,7 @@ export class Sender {
       if (!isThrottled) this.finder.failed(trial);
     } else {
       this.finder.succeeded(trial);
-      this.lonelyThrottles = 0;
+      this.soloThrottles = 0;
     }
     this.slots.resize(this.finder.limit);
     return { outcome, isSurplus };
@@ -167,7 +167,7 @@ export class Sender {
     const isLong = askedMs > LONGEST_PRIVATE_WAIT_MS;
     this.finder.throttled(trial, this.inFlight, isLong && isSurplus);
     if (isLong && !isSurplus) this.pacer.pauseUntil(nowMs + askedMs);
-    if (this.inFlight === 0) this.lonelyThrottles += 1;
+    if (this.inFlight === 0) this.soloThrottles += 1;
     this.wasThrottled = true;
     return isSurplus;
   }

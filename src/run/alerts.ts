@@ -3,13 +3,13 @@ import type { Counts } from "./types.js";
 
 export interface Observed extends Counts {
   answered: number;
-  /** Of the oldest change that the call left undone. */
+  /** Of the oldest change that the run left undone. */
   backlogAgeMs: number;
 }
 
 const percent = (share: number): string => `${Math.round(share * 1000) / 10}%`;
 
-/** A sentence for each threshold that the call passed. */
+/** A sentence for each threshold that the run passed. */
 export function alertsOf(
   { maxFailedShare, maxEmptyShare, maxBacklogAgeMinutes }: Config["alerts"],
   seen: Observed,
@@ -32,7 +32,7 @@ export function alertsOf(
   if (maxBacklogAgeMinutes !== undefined && ageMinutes > maxBacklogAgeMinutes) {
     alerts.push(
       `The oldest waiting change is ${Math.round(ageMinutes)} minutes old, over alerts.maxBacklogAgeMinutes (${maxBacklogAgeMinutes}): ` +
-        "call more often, or raise the concurrency or the spending caps.",
+        "run it more often, or raise the concurrency or the spending caps.",
     );
   }
   return alerts;

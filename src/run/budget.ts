@@ -35,7 +35,7 @@ class Phase implements Deadline {
   }
 }
 
-/** A call's time, in phases that end one after another, so that each leaves room for the next. */
+/** A run's time, in phases that end one after another, so that each leaves room for the next. */
 export class Budget {
   /** The daily clean-up, which leaves at least half of the time for asking. */
   readonly cleaning: Phase;
@@ -70,11 +70,11 @@ export class Budget {
   /** Ends whatever is still under way, and leaves no timer behind. */
   dispose(): void {
     this.interrupt?.removeEventListener("abort", this.onInterrupt);
-    this.endBy(this.clock.now(), 0, "the call has ended");
+    this.endBy(this.clock.now(), 0, "the run has ended");
   }
 
   private readonly onInterrupt = (): void => {
-    this.endBy(this.clock.now() + INTERRUPT_GRACE_MS, INTERRUPT_GRACE_MS, "the call was interrupted");
+    this.endBy(this.clock.now() + INTERRUPT_GRACE_MS, INTERRUPT_GRACE_MS, "the run was interrupted");
   };
 
   private endBy(endMs: number, reserveMs: number, why: string): void {

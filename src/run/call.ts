@@ -10,7 +10,7 @@ import { accessFrom } from "../cdf/credentials.js";
 import { Budget } from "./budget.js";
 import type { HandleOptions } from "./types.js";
 
-/** What one call has before it has read anything. */
+/** What one run has before it has read anything. */
 export class Call {
   readonly payload: Payload;
   readonly payloadError?: ConfigError;

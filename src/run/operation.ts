@@ -15,7 +15,7 @@ export interface Invocation {
 /** An operator's command is not bound to a function's nine minutes. */
 const OPERATION_SECONDS = 3600;
 
-/** Runs an operator's command with a call's connection and deadline. Unlike `handle`, it throws. */
+/** Runs an operator's command with a run's connection and deadline. Unlike `handle`, it throws. */
 export async function operate<T>(
   payload: unknown,
   options: HandleOptions,

@@ -57,7 +57,7 @@ export async function readViewsOf(cdf: Cdf, config: Config): Promise<Map<string,
   return behind.length > 0 ? new Map([...views, ...(await readViews(cdf, behind))]) : views;
 }
 
-/** Refuses what cannot work, before any model call. A command that never asks the model can skip its check. A file brings its own `views` and `names`. */
+/** Refuses what cannot work, before any model request. A command that never asks the model can skip its check. A file brings its own `views` and `names`. */
 export async function loadPipeline(
   call: Call,
   config: Config,

@@ -15,9 +15,9 @@ export interface PreviewProperty {
   isChanged: boolean;
   /** Why the property was not asked. */
   reason?: Reason;
-  /** In a call's result its message is empty, as it may quote the text. */
+  /** In a run's result its message is empty, as it may quote the text. */
   fault?: Fault;
-  /** Absent from a call's result. */
+  /** Absent from a run's result. */
   evidence?: Evidence[];
   /** Who answered, for a property that learns. */
   source?: ValueSource;
@@ -28,7 +28,7 @@ export interface PreviewProperty {
 }
 
 export interface PreviewRecord extends NodeId {
-  /** Absent from a call's result. */
+  /** Absent from a run's result. */
   inputs?: Input[];
   properties: PreviewProperty[];
 }
@@ -45,7 +45,7 @@ export interface Estimate extends Omit<Usage, "estimated"> {
   recordsToAsk: number;
   /** What the backlog would cost more if nothing learned. */
   costSaved?: number;
-  /** If the provider admits the configured concurrency. Null when no model call was timed. */
+  /** If the provider admits the configured concurrency. Null when no model request was timed. */
   seconds: number | null;
   /** False when time ran out before the whole backlog was read, so that every figure is a floor. */
   isComplete: boolean;
@@ -62,7 +62,7 @@ export interface LearningForecast {
   learned: number;
   asked: number;
   held: number;
-  /** Coded records that the next call puts to the model, to measure it. A preview never does. */
+  /** Coded records that the next run puts to the model, to measure it. A preview never does. */
   recordsToMeasure: number;
   /** False while most of those are still to come. `asked` is then a supposition, and `held` leaves out the model's. */
   isMeasured: boolean;

@@ -3,7 +3,7 @@ import { noUsage } from "../models/limits/usage.js";
 import type { Call } from "./call.js";
 import type { Counts, Result } from "./types.js";
 
-/** What a call came to. */
+/** The outcome of a run. */
 export interface CallOutcome
   extends Partial<Pick<Result, "usage" | "cursor" | "checks" | "preview" | "learning" | "isTeaching">> {
   /** Why it ended early, if it did. */
@@ -61,7 +61,7 @@ export function explain(call: Call, error: unknown): string {
   if (error instanceof ExtractorError || error instanceof Stopped) return error.message;
   call.log.debug(error instanceof Error ? String(error.stack) : String(error));
   const kind = error instanceof Error ? error.name : "error";
-  return `An unexpected ${kind} ended the call. Run it with logLevel DEBUG to see where, and report it.`;
+  return `An unexpected ${kind} ended the run. Repeat it with logLevel DEBUG to see where, and report it.`;
 }
 
 export function summarise(counts: Counts, failuresByCause: Map<string, number>): string {

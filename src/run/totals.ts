@@ -2,7 +2,7 @@ import { addUsage } from "../models/limits/usage.js";
 import { noCounts } from "./result.js";
 import type { Counts, Result } from "./types.js";
 
-/** The last call's verdict, with the counts of all the calls. */
+/** The last run's verdict, with the counts of all the runs. */
 export interface Totals extends Result {
   calls: number;
   runIds: string[];

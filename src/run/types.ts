@@ -10,7 +10,7 @@ import type { LearningSummary, TrainingProgress } from "../learn/index.js";
 import type { Model, Usage } from "../models/model.js";
 import type { Preview } from "./preview-types.js";
 
-/** The outside world of one call. Every part has a default that suits a Node host. */
+/** The environment of one run. Every part has a default that suits a Node host. */
 export interface HandleOptions {
   /** CDF's and the model's address and credentials. Default: `process.env`. */
   env?: Environment;
@@ -22,7 +22,7 @@ export interface HandleOptions {
   validate?: Validate;
   /** Epoch milliseconds from which the budget counts, where the host spent some of it on start-up. */
   startedAt?: number;
-  /** Ends the call early: finished answers are committed and the lease is released. */
+  /** Ends the run early: finished answers are committed and the lease is released. */
   signal?: AbortSignal;
   log?: LogSink;
   onProgress?: (progress: Progress) => void;
@@ -49,7 +49,7 @@ export type Counts = {
   empty: number;
   /** Records whose emptied targets were filled from stored answers. */
   refilled: number;
-  /** Records whose new answers all came from what was learned, with no model call. */
+  /** Records whose new answers all came from what was learned, with no model request. */
   learned: number;
   /** New values that were held, as `minAccuracy` is not proven for them. */
   held: number;
@@ -59,7 +59,7 @@ export type Counts = {
 export interface Progress extends Counts {
   /** Records read so far. It grows as the feed is read. */
   found: number;
-  /** Only while the call learns from people's labels, which comes first. */
+  /** Only while the run learns from people's labels, which comes first. */
   teaching?: TrainingProgress;
 }
 
@@ -76,7 +76,7 @@ export interface Result extends Counts {
   message: string;
   runId: string;
   stopReason: StopReason;
-  /** On a failure: whether the same call could succeed a little later. */
+  /** On a failure: whether the same run could succeed a little later. */
   retryable: boolean;
   usage: Usage;
   /** Everything older than this time is settled. */
@@ -85,7 +85,7 @@ export interface Result extends Counts {
   warnings: string[];
   /** For each property that learns. */
   learning?: LearningSummary[];
-  /** The call ended while it was learning, and has brought that nearer its end. The next one goes on. */
+  /** The run ended while it was learning, and has brought that nearer its end. The next one goes on. */
   isTeaching?: true;
   /** With `selfTest`. */
   checks?: Check[];

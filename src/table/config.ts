@@ -20,7 +20,7 @@ export function parseCsvConfig({ name, text }: TextFile): CsvConfig {
   });
 }
 
-/** Whoever edits a description and runs the command again by hand wants to see what it changes. */
+/** For a file, a changed definition re-extracts by default, as a user who edits one expects. */
 function withDefaults(document: Record<string, unknown>): Record<string, unknown> {
   const stateStore = document.stateStore ?? {};
   return {

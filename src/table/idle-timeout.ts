@@ -24,7 +24,7 @@ export class IdleTimeout implements Deadline {
   ) {
     this.minutes = Math.max(LEAST_MINUTES, Math.ceil((TIMEOUTS_IN_A_ROW * processing.modelTimeoutSeconds) / 60));
     setMaxListeners(0, this.signal);
-    // A model on this machine throttles nobody, and its download may take any time.
+    // A local model is never throttled, and its download may take any time.
     if (!model.prepare) this.watch(0, 0);
     if (interrupt?.aborted) this.onInterrupt();
     interrupt?.addEventListener("abort", this.onInterrupt);
@@ -42,7 +42,7 @@ export class IdleTimeout implements Deadline {
     else this.end(`the model has answered nothing for ${this.minutes} minutes`);
   }
 
-  private readonly onInterrupt = (): void => this.end("the call was interrupted");
+  private readonly onInterrupt = (): void => this.end("the run was interrupted");
 
   private end(why: string): void {
     this.controller.abort(new Stopped("time_budget", why));

@@ -178,10 +178,10 @@ export const MONTHLY_CAPS = ["maxModelCallsPerMonth", "maxTokensPerMonth", "maxC
 
 const spending = section({
   prices: optional(orJsonText(prices)).describe("Default: the model's list prices in US dollars, where known."),
-  maxCostPerRun: optional(money).describe("The most that one call may cost."),
+  maxCostPerRun: optional(money).describe("The most that one run may cost."),
   maxCostPerMonth: optional(money).describe("The most that a calendar month may cost."),
-  maxModelCallsPerRun: optional(wholeNumber(0)).describe("The most model requests in one call."),
-  maxTokensPerRun: optional(wholeNumber(0)).describe("The most tokens in one call."),
+  maxModelCallsPerRun: optional(wholeNumber(0)).describe("The most model requests in one run."),
+  maxTokensPerRun: optional(wholeNumber(0)).describe("The most tokens in one run."),
   maxModelCallsPerMonth: optional(wholeNumber(0)).describe("The most model requests in a calendar month."),
   maxTokensPerMonth: optional(wholeNumber(0)).describe("The most tokens in a calendar month."),
 });
@@ -205,7 +205,7 @@ const prompt = section({
 });
 
 const stateStore = section({
-  enabled: withDefault(flag, true).describe("Without the store, every call starts from nothing."),
+  enabled: withDefault(flag, true).describe("Without the store, every run starts from nothing."),
   rawDatabase: withDefault(name("a RAW database's name", 32), "ai_extractor_state").describe(
     "The RAW database. It is created when missing.",
   ),
@@ -219,15 +219,15 @@ const stateStore = section({
     "What a changed prompt, model, description or type does to existing answers.",
   ),
   onUnavailable: withDefault(oneOf(["fail", "continue"]), "fail").describe(
-    "What a call does when RAW cannot be reached.",
+    "What a run does when RAW cannot be reached.",
   ),
   historyLimit: withDefault(wholeNumber(1, 9_000), 1000).describe("How many runs the history keeps."),
 });
 
 const alerts = section({
-  maxFailedShare: optional(amount(0, 1)).describe("Of the records that a call processed."),
+  maxFailedShare: optional(amount(0, 1)).describe("Of the records that a run processed."),
   maxEmptyShare: optional(amount(0, 1)).describe("Of the records that the model answered: those with no value at all."),
-  maxBacklogAgeMinutes: optional(amount(0, 10_000_000)).describe("The age of the oldest change that a call left."),
+  maxBacklogAgeMinutes: optional(amount(0, 10_000_000)).describe("The age of the oldest change that a run left."),
 });
 
 const column = name("a column's name");
@@ -255,12 +255,12 @@ export const configSchema = section({
   targetView: viewIdUnlessBlank.describe("The view that is written to. Default: the same view."),
   extraction: extraction.describe("The text to read, and the properties to fill from it."),
   processing: withDefault(processing, {}).describe("Which nodes are read, and how fast."),
-  spending: withDefault(spending, {}).describe("Caps for one call, and for a calendar month in UTC."),
+  spending: withDefault(spending, {}).describe("Caps for one run, and for a calendar month in UTC."),
   prompt: withDefault(prompt, {}).describe("What the model is told."),
   stateStore: withDefault(stateStore, {}).describe(
     "Where the cursor, the answers and the failures are kept, and when they stop counting.",
   ),
-  alerts: withDefault(alerts, {}).describe("Thresholds past which a call is reported as a failure."),
+  alerts: withDefault(alerts, {}).describe("Thresholds past which a run is reported as a failure."),
   report: withDefault(report, {}).describe("The other columns that a report or an export carries."),
 });
 

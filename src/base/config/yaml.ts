@@ -12,7 +12,7 @@ const CONFIG_LIMITS: YamlLimits = { megabytes: 1, scalars: 20_000, aliases: 1_00
 const MOST_ALIAS_USES = 5_000;
 const THE_YAML = "The YAML";
 
-/** Reads one YAML document, within limits that keep a hostile or mistaken one from hanging a call. */
+/** Reads one YAML document, within limits that keep a hostile or mistaken one from hanging a run. */
 export function parseYamlDocument(text: string, edit?: (document: Document) => void): unknown {
   checkYamlText(text);
   const document = parseDocument(text, { merge: true, logLevel: "silent" });

@@ -49,7 +49,7 @@ export function adviceOnValues({ file, own, variables }: ToolkitEnvironment, kno
     if (hint) throw fileError(file, undefined, `The module has no variable ${name}.${hint} Correct it, or remove it.`);
   }
   if (variables.get("scheduleExpression") !== PYTHON_SCHEDULE) return [];
-  return [`${file}: scheduleExpression allows one call of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.`];
+  return [`${file}: scheduleExpression allows one run of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.`];
 }
 
 /** `staged` is a pipeline's config as the module holds it. */

@@ -1,14 +1,14 @@
 import { type Files, kindOf } from "./resources.js";
 import { fill, parseTemplate, type Values, withPlaceholders } from "./template.js";
 
-/* The Toolkit deletes nothing that a module has dropped, and a schedule that stays goes on calling the function. */
+/* The Toolkit deletes nothing that a module has dropped, and a schedule that stays goes on running the function. */
 
 type Item = Record<string, unknown>;
 type Deletion = { kind: string; item: Item; line: string };
 
 const text = (value: unknown): string => JSON.stringify(withPlaceholders(String(value)));
 
-/** How Cognite's Python SDK deletes a resource of each kind. What makes calls comes first, and the state last. */
+/** How Cognite's Python SDK deletes a resource of each kind. What starts runs comes first, and the state last. */
 const DELETIONS: Record<string, (item: Item) => string> = {
   WorkflowTrigger: ({ externalId }) => `client.workflows.triggers.delete(${text(externalId)})`,
   Schedule: ({ name }) =>
@@ -41,7 +41,7 @@ function adviceOn(dropped: Deletion[]): string {
     );
   }
   return (
-    "What the module no longer has stays in CDF, where an old trigger or schedule goes on making calls that cost " +
+    "What the module no longer has stays in CDF, where an old trigger or schedule goes on starting runs that cost " +
     "money. If you had deployed it, deploy again, and then delete it with the Python SDK. Written values stay. Keep " +
     `the tables if you may want their answers, or to undo a write.${dropped.map(({ line }) => `\n  ${line}`).join("")}`
   );

@@ -26,15 +26,15 @@ const STATES: Record<PropertyStanding, string> = {
   held: "held, as it is not measured to reach minAccuracy",
   decided: "decided by a person, until the text changes",
   undone: "undone, until the text changes or a reset",
-  due: "failed; the next call tries again",
+  due: "failed; the next run tries again",
   waiting: "failed; waiting for its next attempt",
   parked: 'parked, until the text changes, a reset or "failures --retry"',
-  not_reached: "not reached yet: a coming call will ask about it",
-  to_write: "a coming call will write it, with no question to the model",
-  to_judge: "held; more has been learned since, so a coming call will weigh it again",
+  not_reached: "not reached yet: a coming run will ask about it",
+  to_write: "a coming run will write it, with no question to the model",
+  to_judge: "held; more has been learned since, so a coming run will judge it again",
   not_in_config: "no longer in the config",
   damaged: "left alone: its stored state cannot be read",
-  not_selected: "from when calls still read this node",
+  not_selected: "from when runs still read this node",
 };
 
 const MOST_SHOWN = 2000;

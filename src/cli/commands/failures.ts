@@ -20,7 +20,7 @@ export const failures: CommandSpec<Flags> = {
   summary: "list the records that failed, by cause",
   examples: ["failures", "failures --retry"],
   options: [
-    new Option("--retry", "make them all due, parked ones too, and make a call, which also works on the backlog"),
+    new Option("--retry", "make them all due, parked ones too, and start a run, which also works on the backlog"),
     limitOption("how many to print of each cause", 10),
     ...projectOptions(),
   ],
@@ -32,7 +32,7 @@ export const failures: CommandSpec<Flags> = {
     const retry = await invoke({ payload: { ...payload, retryFailed: true }, options, finishDownload });
     const after = session.io.signal.aborted ? undefined : await operate(payload, options, listFailures);
     const isBusy = retry.stopReason === "busy";
-    const verdict = `Run ${retry.runId}: ${retry.message}${isBusy ? " Run this again when that call has ended." : ""}`;
+    const verdict = `Run ${retry.runId}: ${retry.message}${isBusy ? " Try again when that run has ended." : ""}`;
     return {
       json: { ...after, retry },
       text: `${verdict}\n\n${after ? describe(after, flags, session.width) : ""}`,

@@ -14,17 +14,17 @@ import { type ProjectFlags, projectOptions } from "../options.js";
 import type { CommandResult } from "../session.js";
 import { counted, formatDuration, formatNumber } from "../terminal/format.js";
 
-const SEVERAL_RUNS = 'Each call is a run of its own: "undo last" takes back one, and "undo --since TIME" all of them.';
+const SEVERAL_RUNS = 'That took several runs: "undo last" takes back one, and "undo --since TIME" all of them.';
 
 export const run: CommandSpec<ProjectFlags & { payload?: string[]; untilDone?: boolean }> = {
   name: "run",
-  summary: "make one call of the extractor, as the CDF function would",
+  summary: "run the extractor once, as the CDF function would",
   examples: ["run --local", "run --config config.yaml --until-done", "run --payload resetState=true --json"],
   options: [
     new Option("--payload <json>", "the function's payload, as JSON or as KEY=VALUE; repeatable").argParser(
       collecting(String),
     ),
-    new Option("--until-done", "call again and again until the backlog is drained"),
+    new Option("--until-done", "run again and again until the backlog is drained"),
     ...projectOptions(),
   ],
   async run(session, flags) {
@@ -57,7 +57,7 @@ function commandResultOf(result: Result, more: string[]): CommandResult {
 function describeTotals(totals: Totals): string {
   const { calls, processed, updated, failed, asked, usage, durationMs } = totals;
   return (
-    `In ${counted(calls, "call")} and ${formatDuration(durationMs)}: ${counted(processed, "record")} processed, ` +
+    `In ${counted(calls, "run")} and ${formatDuration(durationMs)}: ${counted(processed, "record")} processed, ` +
     `${formatNumber(updated)} updated, ${formatNumber(failed)} failed; ` +
     `the model was asked about ${formatNumber(asked)}, in ${counted(usage.modelCalls, "request")}.`
   );

@@ -24,7 +24,7 @@ const HEADER = [
 
 export const runs: CommandSpec<ProjectFlags & { limit: number }> = {
   name: "runs",
-  summary: "list the latest calls and undos, newest first",
+  summary: "list the latest runs and undos, newest first",
   examples: ["runs", "runs --limit 100 --json"],
   options: [limitOption("how many to list", 20), ...projectOptions()],
   async run(session, flags) {
@@ -32,7 +32,7 @@ export const runs: CommandSpec<ProjectFlags & { limit: number }> = {
     const shown = all.slice(0, flags.limit);
     const spent = costOfRuns(shown);
     const json = { isStoreOn, total: all.length, runs: shown, ...spent };
-    if (shown.length === 0) return { json, text: isStoreOn ? "No call has been recorded yet." : STORE_IS_OFF };
+    if (shown.length === 0) return { json, text: isStoreOn ? "No run has been recorded yet." : STORE_IS_OFF };
     const notable = shown.flatMap<Fact>((run) =>
       run.status === "failure" || run.kind === "undo" ? [[run.run_id, run.message]] : [],
     );

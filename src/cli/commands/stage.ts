@@ -60,9 +60,9 @@ export const stage: CommandSpec<Flags> = {
       once,
     ),
     new Option("--no-pipeline-config", "use variables"),
-    new Option("--schedule <cron>", 'when the pipeline is called, such as "0 * * * *"').argParser(cron),
+    new Option("--schedule <cron>", 'when the pipeline runs, such as "0 * * * *"').argParser(cron),
     new Option("--no-schedule", "use the variable scheduleExpression (default)"),
-    new Option("--scheduler <kind>", "what calls the function (default: workflow)").choices(["workflow", "function"]),
+    new Option("--scheduler <kind>", "what starts the function (default: workflow)").choices(["workflow", "function"]),
     ...switchable("example", "add an example data model with three work orders", "leave it out (default)"),
     ...switchable(
       "data-modeling-only",

@@ -25,7 +25,7 @@ const CLEAR_HISTORY_HELP = "also delete the stored answers, after which nothing 
 
 export const reset: CommandSpec<Flags> = {
   name: "reset",
-  summary: "have the next call ask again, about everything or about some nodes and properties",
+  summary: "have the next run ask again, about everything or about some nodes and properties",
   examples: [
     "state reset --property discipline --where discipline=Other",
     "state reset --node plant:WO-1001",
@@ -65,8 +65,8 @@ async function resetAll(session: Session, flags: Flags): Promise<CommandResult> 
 
 function consequencesOf({ lease, isPythonModule }: StateTable): string[] {
   const lines = [
-    "The next call asks again about everything that the write modes allow. The reset itself clears no value.",
-    lease?.isHeld && `Run ${lease.runId} holds the lease. A call gives way to a reset at its next checkpoint.`,
+    "The next run asks again about everything that the write modes allow. The reset itself clears no value.",
+    lease?.isHeld && `Run ${lease.runId} holds the lease. A run gives way to a reset at its next checkpoint.`,
     isPythonModule && "This is the Python module's table. That module ignores the reset; this extractor obeys it.",
   ];
   return lines.filter((line) => typeof line === "string");
@@ -86,7 +86,7 @@ function describeNarrowed({ dryRun, nodes, properties, failuresRevived, pendingR
   const revived = failuresRevived > 0 ? `, ${failuresRevived} of them with a failure` : "";
   return [
     `${dryRun ? "Would reset" : "Reset"} ${counted(nodes, "node")}${revived}.`,
-    ...line(properties.toAsk, "will be asked about by the next call."),
+    ...line(properties.toAsk, "will be asked about by the next run."),
     ...line(
       properties.hasValue,
       "will not be asked about, because the write mode keeps a value that is there. Either undo the writes first " +

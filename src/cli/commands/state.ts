@@ -75,7 +75,7 @@ function factsOf(found: StateInfo): Fact[] {
   const ending = complete ? `complete at ${formatTime(complete)}` : "unfinished";
   return [
     ...shared,
-    ["Written", `${counted(stored.total_properties_extracted, "value")}, in ${counted(stored.run_count, "call")}`],
+    ["Written", `${counted(stored.total_properties_extracted, "value")}, in ${counted(stored.run_count, "run")}`],
     ["Rows", `${counted(rows.nodes, "node")}, ${counted(rows.failures, "failure")}, ${counted(rows.runs, "run")}`],
     ["Cursor", formatTime(stored.last_processed_cursor)],
     ["Full run", start ? `from ${formatTime(start)}, ${ending}` : "-"],

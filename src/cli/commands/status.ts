@@ -72,13 +72,13 @@ function stateFacts(found: Status): Fact[] {
     ["State", table],
     ["Generation", generation ? `${generation.id}, since ${formatTime(generation.start)}${reason}` : "none yet"],
     ["Lease", describeLease(lease)],
-    ["Reset", pendingReset ? `pending: the next call starts over (${pendingReset})` : "none pending"],
+    ["Reset", pendingReset ? `pending: the next run starts over (${pendingReset})` : "none pending"],
   ];
 }
 
 function learningFacts(own: LearningStatus): Fact[] {
   const { learnFrom, taughtAt, coded = 0, corrected = 0, labels = 0, accuracy, minAccuracy, answers } = own;
-  if (!taughtAt) return [["Trained", `not yet: the next call learns from ${learnFrom}`]];
+  if (!taughtAt) return [["Trained", `not yet: the next run learns from ${learnFrom}`]];
   const capped = labels < coded + corrected ? `, of which ${formatNumber(labels)} were used` : "";
   const decided = labels > coded + corrected ? `, which with people's decisions gave ${counted(labels, "label")}` : "";
   const trainedOn = `${counted(coded, "coded record")} in ${learnFrom} and ${counted(corrected, "correction")}${capped}${decided}`;

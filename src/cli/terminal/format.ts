@@ -49,12 +49,12 @@ export function describeLease(lease: Lease | null): string {
 }
 
 export function describeRetry({ state, attempts, nextAttemptTime }: Retry): string {
-  const next = { due: "next call", waiting: formatTime(nextAttemptTime), parked: "parked" }[state];
+  const next = { due: "next run", waiting: formatTime(nextAttemptTime), parked: "parked" }[state];
   return `${next} (after ${counted(attempts, "attempt")})`;
 }
 
 export function describeComingReset(reason: string | null): string[] {
-  return reason ? [`The next call starts over (${reason}), and asks about everything that the write modes allow.`] : [];
+  return reason ? [`The next run starts over (${reason}), and asks about everything that the write modes allow.`] : [];
 }
 
 type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded">>;

@@ -17,7 +17,7 @@ const CAUSES: Partial<Record<ModelErrorKind, FailureCause>> = {
   content_filter: "content_filter",
 };
 
-/** The token count at which the provider last cut a prompt. A guidance lasts for one call, and so does this. */
+/** The token count at which the provider last cut a prompt. It is kept by guidance, so for one run. */
 const knownWindows = new WeakMap<Guidance, number>();
 
 /** Turns replies and errors alike into plain results. Once the work has ended, it sends nothing more. */

@@ -1,7 +1,7 @@
 import { ExtractorError } from "../../base/errors.js";
 import type { FailureCause, RecordResult } from "../values/types.js";
 
-/** This many records in a row with one same error is no coincidence. */
+/** This many records in a row with the same error count as an outage. */
 export const LONG_RUN = 25;
 
 /** Faults in a value show that the model is at work, so they never suggest an outage. */
@@ -65,7 +65,7 @@ export class OutageWatch {
     this.onOutage(
       new ExtractorError(
         `${LONG_RUN} records in a row failed with ${cause}, so the fault is ${culprit}. ` +
-          `${this.failuresHint}. No record is blamed, and the next call tries again.`,
+          `${this.failuresHint}. No record is blamed, and the next run tries again.`,
         { code: isHook ? cause : "model_unavailable" },
       ),
     );

@@ -48,7 +48,7 @@ export class Packer {
   private open(fields: Field[]): Pack {
     const pack: Pack = { records: [], resolvers: [], characters: 0, cancelTimer: () => {} };
     const linger = (): void => {
-      // While requests are queueing, sending this one early would only cost a call.
+      // While requests are queueing, sending this one early would only cost a request.
       pack.cancelTimer = this.clock.after(LINGER_MS, () => (this.gateway.waiting > 0 ? linger() : this.send(fields)));
     };
     linger();

@@ -55,7 +55,7 @@ export async function checkAndReask(entry: ReplyEntry, subject: Excerpt, context
   if (rejected.length === 0 || context.remark) return { results };
   const again = secondQuestion(context, rejected);
   const reply = await askRaisingLimit(subject, again);
-  // The first rejection stands even if the call is ending, or a tight cap would have it paid for by every call.
+  // The first rejection stands even if the run is ending, or a tight cap would have it paid for by every run.
   if (!("entry" in reply)) return { results };
   const second = checkEntry(reply.entry, again.fields, subject.record, {
     ...guidance,

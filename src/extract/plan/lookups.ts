@@ -31,13 +31,13 @@ const INDEX_PAGE_SIZE = 10_000;
 
 /**
  * The views that links are resolved against. CDF cannot ignore case and separators, so each is read whole: once in
- * a call, and only when a record first needs it.
+ * a run, and only when a record first needs it.
  */
 export class Lookups {
   private readonly loading = new Map<string, Promise<Loaded>>();
   private readonly byRule = new Map<Rule, Promise<Prepared>>();
 
-  /** `listsTargets` is for a person who picks one. A call needs only the index, which is far smaller. */
+  /** `listsTargets` is for a person who picks one. A run needs only the index, which is far smaller. */
   constructor(
     private readonly cdf: () => Cdf,
     private readonly options: { listsTargets?: boolean } = {},
@@ -104,7 +104,7 @@ function wordsOf(node: Node, { view, describedBy }: Lookup): string[] {
 
 const shortened = (meaning: string): string => meaning.slice(0, LONGEST_MEANING);
 
-/** Sorted, so that the prompt stays the same from call to call. */
+/** Sorted, so that the prompt stays the same from run to run. */
 function choicesOf(nodes: Node[], lookup: Lookup): Choice[] {
   const choices = new Map<string, Choice>();
   for (const node of nodes) {

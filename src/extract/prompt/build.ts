@@ -99,7 +99,7 @@ function quotingOf(fields: Field[]): string {
   return QUOTING + (fields.some(({ parts }) => parts) ? forParts : "");
 }
 
-/** The config's own examples teach this better. */
+/** Left out where the config has examples of its own. */
 function listExample(fields: Field[], { examples }: Guidance): string[] {
   const hasFreeList = fields.some(
     ({ type, choices, isTag }) => type.list && type.type === "text" && !choices && !isTag,

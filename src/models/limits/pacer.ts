@@ -5,7 +5,7 @@ const MINUTE_MS = 60_000;
 /** Timers fire late. Up to this much is made up for, or a fast pace would never be reached. */
 const LATENESS_MS = 10;
 
-/** A request's place in the pace. */
+/** What a request has reserved of the rate limits. */
 export interface Turn {
   mostTokens: number;
   expectedTokens: number;

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from "p-limit";
 
 /** A limit on concurrency whose queued work rejects with the signal's reason, at the cost of one listener in all. */
-export class WaitingLine {
+export class AbortableQueue {
   readonly limit: LimitFunction;
 
   constructor(

@@ -61,15 +61,15 @@ export class Spending {
     ];
   }
 
-  /** Only what is really spent ends a call; reservations merely delay. */
+  /** Only what is really spent ends a run; reservations merely delay. */
   throwIfSpent(): void {
     const cap = this.caps.find((cap) => this.left(cap) <= 0);
     if (!cap) return;
-    const next = cap.key.endsWith("Month") ? "Raise it, or wait for the next month" : "The next call resumes from here";
+    const next = cap.key.endsWith("Month") ? "Raise it, or wait for the next month" : "The next run resumes from here";
     throw new Stopped("spend_budget", `spending.${cap.key} (${cap.limit}) is reached. ${next}`);
   }
 
-  /** Resolves to the function that settles the reservation: with a charge, or with none if no model call was made. */
+  /** Resolves to the function that settles the reservation: with a charge, or with none if no model request was made. */
   async reserve(mostTokens: number, signal: AbortSignal): Promise<(charge?: Charge) => void> {
     this.throwIfSpent();
     while (this.caps.some((cap) => this.reservedFor(cap) >= this.left(cap))) {

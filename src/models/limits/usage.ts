@@ -50,7 +50,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
 
 function addCosts(a: Usage, b: Usage): Priced {
   if (a.costs && b.costs) return sumOfCosts([a.costs, b.costs]);
-  // A call that never reached the model leaves the other's cost known.
+  // A run that never reached the model leaves the other's cost known.
   const { cost, costs } = [a, b].find((each) => !each.costs && each.modelCalls > 0) ?? (a.costs ? a : b);
   return { cost, ...(costs && { costs }) };
 }

@@ -3,14 +3,14 @@ import type { Log } from "../../base/log.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model } from "../model.js";
 import { errorFor } from "./classify-error.js";
 import { readCompletion, replyWithin } from "./completion.js";
-import { bodyFor, type Concession, concessionFor } from "./dialect.js";
+import { bodyFor, type Fallback, fallbackFor } from "./dialect.js";
 import type { Endpoint } from "./endpoint.js";
 import { limitWithin, type Room, roomAfter } from "./output-room.js";
 import { refusalIn } from "./refusals.js";
 
-/** A model behind the chat-completions protocol. It learns from refusals which parts of it the provider speaks. */
+/** A model behind the chat-completions protocol. It learns from errors which parameters the provider supports. */
 export class ChatCompletions implements Model {
-  private readonly concessions = new Set<Concession>();
+  private readonly fallbacks = new Set<Fallback>();
   private room: Partial<Room> = {};
 
   constructor(
@@ -22,15 +22,15 @@ export class ChatCompletions implements Model {
 
   async complete(request: ChatRequest, signal: AbortSignal): Promise<ChatReply> {
     const { flavour, remedies } = this.endpoint;
-    // Kept for others only once they have helped: an error that quotes a record may well say "temperature".
-    const concessions = new Set(this.concessions);
+    // Kept for later requests only after a success: an error that quotes a record may well say "temperature".
+    const fallbacks = new Set(this.fallbacks);
     let room: Room = { ...this.room, limit: limitWithin(this.room, request) };
     for (;;) {
-      const body = bodyFor({ ...request, maxOutputTokens: room.limit }, { flavour, model: this.model, concessions });
+      const body = bodyFor({ ...request, maxOutputTokens: room.limit }, { flavour, model: this.model, fallbacks });
       const exchange = await this.endpoint.post(body, signal);
       const refusal = refusalIn(exchange, this.host.log);
       const accept = (reply: ChatReply): ChatReply => {
-        this.remember(concessions, room);
+        this.remember(fallbacks, room);
         const isLowered = room.limit < request.maxOutputTokens;
         return isLowered ? { ...reply, cutWhileReasoning: false, loweredLimit: room.limit } : reply;
       };
@@ -39,20 +39,20 @@ export class ChatCompletions implements Model {
       if (unfinished) return accept(unfinished);
       const error = errorFor(refusal, remedies, this.host);
       const smaller = roomAfter(refusal, error, request, room.limit);
-      const mayGiveIn = error.kind === "rejected" || error.kind === "transient" || error instanceof DoubtfulOutage;
-      const concession = mayGiveIn && concessionFor(refusal, body, concessions);
+      const mayFallBack = error.kind === "rejected" || error.kind === "transient" || error instanceof DoubtfulOutage;
+      const fallback = mayFallBack && fallbackFor(refusal, body, fallbacks);
       if (smaller) room = { ...room, ...smaller };
-      else if (concession) for (const made of [concession, ...this.concessions]) concessions.add(made);
+      else if (fallback) for (const made of [fallback, ...this.fallbacks]) fallbacks.add(made);
       else throw error;
     }
   }
 
-  private remember(concessions: ReadonlySet<Concession>, room: Room): void {
+  private remember(fallbacks: ReadonlySet<Fallback>, room: Room): void {
     this.room = { ...this.room, ...room };
-    for (const concession of concessions) {
-      if (this.concessions.has(concession)) continue;
-      this.concessions.add(concession);
-      this.host.log.info(`${this.name} refused a parameter. Requests now go with ${concession}.`);
+    for (const fallback of fallbacks) {
+      if (this.fallbacks.has(fallback)) continue;
+      this.fallbacks.add(fallback);
+      this.host.log.info(`${this.name} refused a parameter. Requests now go with ${fallback}.`);
     }
   }
 }

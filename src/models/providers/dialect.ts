@@ -5,8 +5,8 @@ import type { Endpoint } from "./endpoint.js";
 import type { Refusal } from "./refusals.js";
 import { fitsStrictLimits } from "./strict-schema.js";
 
-/** Each way in which a request can give in to a provider, and how a refusal names the need for it. */
-const CONCESSIONS = {
+/** Each parameter that can be dropped or changed for a provider, and the error text that asks for it. */
+const FALLBACKS = {
   "no prompt-cache hints": /prompt_cache/i,
   "the other name of the output limit": /max_(completion_)?tokens/i,
   "no reasoning effort": /reasoning.?effort/i,
@@ -21,12 +21,12 @@ const CONCESSIONS = {
 /** It reasons unless told not to, which costs time and tokens and rules out a temperature. */
 const REASONS_NEEDLESSLY = /^gpt-6-luna/;
 
-export type Concession = keyof typeof CONCESSIONS;
+export type Fallback = keyof typeof FALLBACKS;
 
 export interface Dialect {
   flavour: Endpoint["flavour"];
   model: string;
-  concessions: ReadonlySet<Concession>;
+  fallbacks: ReadonlySet<Fallback>;
 }
 
 interface Body {
@@ -39,27 +39,27 @@ interface Body {
   prompt_cache_options?: object;
 }
 
-export function bodyFor(request: ChatRequest, { flavour, model, concessions }: Dialect): Body {
+export function bodyFor(request: ChatRequest, { flavour, model, fallbacks }: Dialect): Body {
   // Other servers may ignore the newer name without a word, which would leave the output unbounded.
-  const usesOldName = (flavour === "compatible") !== concessions.has("the other name of the output limit");
-  const spoken = concessions.has("no system message") ? withoutSystem(request.messages) : request.messages;
+  const usesOldName = (flavour === "compatible") !== fallbacks.has("the other name of the output limit");
+  const spoken = fallbacks.has("no system message") ? withoutSystem(request.messages) : request.messages;
   // Servers refuse a body that holds half of a character.
   const messages = spoken.map(({ role, content }) => ({ role, content: content.replace(/\p{Surrogate}/gu, "\ufffd") }));
   return {
     model,
     messages,
     [usesOldName ? "max_tokens" : "max_completion_tokens"]: request.maxOutputTokens,
-    reasoning_effort: REASONS_NEEDLESSLY.test(model) && !concessions.has("no reasoning effort") ? "none" : undefined,
-    temperature: concessions.has("no temperature") ? undefined : 0,
-    response_format: responseFormat(request, concessions),
-    ...(flavour === "openai" && !concessions.has("no prompt-cache hints") && cacheHints(messages, model)),
+    reasoning_effort: REASONS_NEEDLESSLY.test(model) && !fallbacks.has("no reasoning effort") ? "none" : undefined,
+    temperature: fallbacks.has("no temperature") ? undefined : 0,
+    response_format: responseFormat(request, fallbacks),
+    ...(flavour === "openai" && !fallbacks.has("no prompt-cache hints") && cacheHints(messages, model)),
   };
 }
 
-/** What to give up so that `sent` may pass, if the refusal names anything that it held. */
-export function concessionFor(refusal: Refusal, sent: Body, made: ReadonlySet<Concession>): Concession | undefined {
+/** The next fallback to try, if the error names a parameter that was sent. */
+export function fallbackFor(refusal: Refusal, sent: Body, made: ReadonlySet<Fallback>): Fallback | undefined {
   if (![400, 422, 424, 500, 501].includes(refusal.status)) return undefined;
-  const isPossible: Record<Concession, boolean> = {
+  const isPossible: Record<Fallback, boolean> = {
     "no prompt-cache hints": sent.prompt_cache_key !== undefined,
     "the other name of the output limit": true,
     "no reasoning effort": sent.reasoning_effort !== undefined,
@@ -68,12 +68,12 @@ export function concessionFor(refusal: Refusal, sent: Body, made: ReadonlySet<Co
     "no JSON schema": sent.response_format?.type === "json_schema",
     "no JSON mode": sent.response_format?.type === "json_object",
   };
-  const open = (Object.keys(CONCESSIONS) as Concession[]).filter((name) => isPossible[name] && !made.has(name));
-  const namedIn = (text: string): Concession | undefined => open.find((name) => CONCESSIONS[name].test(text));
+  const open = (Object.keys(FALLBACKS) as Fallback[]).filter((name) => isPossible[name] && !made.has(name));
+  const namedIn = (text: string): Fallback | undefined => open.find((name) => FALLBACKS[name].test(text));
   return namedIn(refusal.param) ?? namedIn(refusal.words);
 }
 
-function responseFormat({ schema, messages }: ChatRequest, made: ReadonlySet<Concession>): Body["response_format"] {
+function responseFormat({ schema, messages }: ChatRequest, made: ReadonlySet<Fallback>): Body["response_format"] {
   if (schema && !made.has("no JSON schema") && fitsStrictLimits(schema)) {
     return { type: "json_schema", json_schema: { name: "answer", strict: true, schema } };
   }

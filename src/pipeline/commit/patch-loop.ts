@@ -12,7 +12,7 @@ export const MAX_CONFLICTS = 6;
 /** After this many denials, each on a fresh read, deleted nodes are not the cause. */
 const MAX_DENIALS = 3;
 
-/** What one writer wants of one node. It does no I/O. */
+/** One writer's change to one node. It does no I/O. */
 export interface NodeEdit {
   readonly id: NodeId;
   readonly isDone: boolean;
@@ -28,7 +28,7 @@ export interface NodePatch {
   applied(snapshot: Snapshot | undefined): void;
   /** The node moved on, perhaps by this very patch. */
   missed(mayHaveLanded: boolean): void;
-  /** It is no use trying again. */
+  /** The patch failed, and will not be retried. */
   failed(failure: PatchFailure): void;
 }
 

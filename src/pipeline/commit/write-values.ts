@@ -19,7 +19,7 @@ const CONFLICT: Fault = {
   message: `Something else changed the node during each of ${MAX_CONFLICTS} writes.`,
 };
 
-/** One node's way from pending answers to written values. */
+/** Writes one node's pending answers, and tracks their states. */
 export class NodeWrite implements NodeEdit {
   readonly id: NodeId;
   states: PropertyStates;
@@ -128,7 +128,7 @@ export class NodeWrite implements NodeEdit {
     this.open = this.open.filter((other) => other !== name);
   }
 
-  /** The answers stay pending, so that a retry costs no model call. */
+  /** The answers stay pending, so that a retry costs no model request. */
   private fail(names: string[], fault: Fault): void {
     this.needsBookkeeping = false;
     for (const name of names) this.faults[name] = fault;

@@ -69,7 +69,7 @@ export interface Explanation {
   node: string;
   view: string;
   isStoreOn: boolean;
-  /** Why calls do not ask about this node at all. */
+  /** Why runs do not ask about this node at all. */
   passedOver: "no_such_node" | "not_in_view" | "fails_filter" | "blank_text" | "waits_for_file" | null;
   /** Only then: the file that CDF has yet to index. */
   waitsFor?: string;
@@ -118,7 +118,7 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
   };
 }
 
-/** CDF itself judges each condition, as it does for a call. */
+/** CDF itself judges each condition, as it does for a run. */
 async function standingOf(call: Call, { config, plan }: Pipeline, id: NodeId): Promise<Standing> {
   const matches = async (...filters: Filter[]): Promise<boolean> => {
     const filter = { and: [{ instanceReferences: [id] }, ...filters] };
@@ -140,7 +140,7 @@ async function standingOf(call: Call, { config, plan }: Pipeline, id: NodeId): P
 interface Known {
   snapshot?: Snapshot;
   row?: InstanceRow;
-  /** Absent when no call would look at the node. */
+  /** Absent when no run would look at the node. */
   selected?: SelectedRecord;
 }
 

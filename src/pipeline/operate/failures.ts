@@ -7,7 +7,7 @@ import { idOf } from "../state/rows.js";
 import { readPipelineState } from "./pipeline-state.js";
 
 export interface Retry {
-  /** `due`: the next call tries it. `parked`: not before its text changes, a reset or a retry. */
+  /** `due`: the next run tries it. `parked`: not before its text changes, a reset or a retry. */
   state: "due" | "waiting" | "parked";
   attempts: number;
   /** Only while waiting. */

@@ -13,10 +13,10 @@ import type { MetadataRows } from "../state/metadata-store.js";
 import type { Store } from "../state/store.js";
 
 export const STORE_IS_OFF =
-  "The state store is off (stateStore.enabled: false), so calls keep no cursor, answers, failures or history. " +
+  "The state store is off (stateStore.enabled: false), so runs keep no cursor, answers, failures or history. " +
   "Turn it on to have them.";
 
-/** A pipeline and its state, as the next call would find them. */
+/** A pipeline and its state, as the next run would find them. */
 export interface PipelineState {
   pipeline: Pipeline;
   store: Store & { stored: MetadataRows };
@@ -28,18 +28,18 @@ export interface Views {
   target: View;
 }
 
-/** `onUnavailable: continue` is for calls. An operator must not take state that cannot be read for none. */
+/** `onUnavailable: continue` is for runs. An operator must not take state that cannot be read for none. */
 export async function strictConfig(call: Call): Promise<Config> {
   const config = await loadConfig(call);
   return { ...config, stateStore: { ...config.stateStore, onUnavailable: "fail" } };
 }
 
 export async function strictPipeline(call: Call): Promise<Pipeline> {
-  return loadPipeline(call, await withModelOfCalls(call, await strictConfig(call)), { checksModel: false });
+  return loadPipeline(call, await withModelOfRuns(call, await strictConfig(call)), { checksModel: false });
 }
 
-/** Answers, checks and audits belong to a model. Where the calls take its name from OPENAI_MODEL, the last one tells it. */
-async function withModelOfCalls(call: Call, config: Config): Promise<Config> {
+/** Answers, checks and audits belong to a model. Where the runs take its name from OPENAI_MODEL, the last one tells it. */
+async function withModelOfRuns(call: Call, config: Config): Promise<Config> {
   if (config.llm?.provider !== "openai" || config.llm.model) return config;
   const [last] = await new History(metadataStoreFor(call, { config }).tables).calls(call.cdf());
   const model = call.env.OPENAI_MODEL?.trim() || /^openai\/(.+)/.exec(last?.model ?? "")?.[1];
@@ -53,7 +53,7 @@ export async function readPipelineState(call: Call): Promise<PipelineState> {
   return { pipeline, store, context: contextOf(call, pipeline, store) };
 }
 
-/** Why the next call will begin a new generation, if it will. */
+/** Why the next run will begin a new generation, if it will. */
 export function comingReset({ stored, metadata }: PipelineState["store"]): string | null {
   const generation = stored.metadata?.generation;
   return generation && generation !== metadata.generation ? metadata.reset_reason : null;

@@ -27,6 +27,6 @@ export function matchRun(ids: string[], given: string): string {
   throw new ExtractorError(
     run
       ? `Several runs begin with ${given}: ${listNames([run, ...others])}. Give more of the id.`
-      : `There is no run ${given}. "runs" lists them; name a call there, not an undo.`,
+      : `There is no run ${given}. "runs" lists them; name one that is not an undo.`,
   );
 }

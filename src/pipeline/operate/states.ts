@@ -52,7 +52,7 @@ export async function stateInfo(call: Call, place: StateLocation): Promise<State
   return { ...state, rows: { nodes, failures, runs } };
 }
 
-/** Stores the request for the next call. It needs no lease, and a running call gives way to it. */
+/** Stores the request for the next run. It needs no lease, and a running run gives way to it. */
 export async function requestReset(call: Call, place: StateLocation, clearHistory: boolean): Promise<StateTable> {
   const state = await locate(call, place);
   const metadataStore = metadataStoreAt(call, state, state.pipeline ?? call.pipelineId);

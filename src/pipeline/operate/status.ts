@@ -30,7 +30,7 @@ export interface Status {
   /** By CDF's clock. */
   time: string;
   cursor: string | null;
-  /** The records that the next calls have work for, and the age of the oldest change among them. */
+  /** The records that the next runs have work for, and the age of the oldest change among them. */
   backlog: {
     records: number;
     ageMs: number | null;
@@ -43,14 +43,14 @@ export interface Status {
   failures: Record<Retry["state"], number>;
   /** For each property that keeps our values when the text changes: how many are for an earlier text, as of the last run. */
   stale: { property: string; values: number }[];
-  /** The reason for which the next call starts over. */
+  /** The reason for which the next run starts over. */
   pendingReset: string | null;
   lastRun: RunRow | null;
   /** For each property that learns. */
   learning?: LearningStatus[];
   /** For each property that people have decided on. */
   reviews?: ReviewStatus[];
-  /** `cost` is null where no price is known, and leaves out calls that had none. */
+  /** `cost` is null where no price is known, and leaves out runs that had none. */
   spending: {
     month: string;
     modelCalls: number;

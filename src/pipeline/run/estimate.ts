@@ -61,7 +61,7 @@ export class Workload {
 export interface Measured {
   workload: Workload;
   usage: Usage;
-  /** The time that the model took, added up over its calls. */
+  /** The time that the model took, added up over its requests. */
   modelMs: number;
   concurrency: number;
   prices?: Prices;

@@ -32,7 +32,7 @@ interface Outlook {
   counts: LearningForecast;
 }
 
-/** Works out who would answer each record of a backlog, and what would be held. It calls no model. */
+/** Works out who would answer each record of a backlog, and what would be held. It asks no model. */
 export class Forecast {
   private constructor(
     private readonly pipeline: Pipeline,

@@ -114,7 +114,7 @@ function warnOfNoProgress(
   }
 }
 
-/** Last, when no commit can be writing a row that this is about to delete. */
+/** It runs last, when no commit can be writing a row that this is about to delete. */
 async function purge({ store: { metadata, tables, rows }, stop: { cause }, cdf }: RunContext): Promise<boolean> {
   const isOursAlone = cause === undefined || (cause instanceof Stopped && cause.reason === "spend_budget");
   if (!metadata.has_rows_to_purge || !isOursAlone) return false;

@@ -12,7 +12,7 @@ import type { SelectedRecord } from "./record.js";
 import { dueFailures } from "./retries.js";
 import { Selector } from "./selector.js";
 
-/** The records that the next calls would work on, in their order. It writes nothing, and asks no model. `onWaiting` is called for each that waits for a file. */
+/** The records that the next runs would work on, in their order. It writes nothing, and asks no model. `onWaiting` is called for each that waits for a file. */
 export async function* backlogOf(context: RunContext, onWaiting?: () => void): AsyncGenerator<SelectedRecord> {
   const { plan, store } = context;
   const cdf = context.cdf();

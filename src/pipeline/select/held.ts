@@ -19,7 +19,7 @@ export function judgementFor(stored: HeldJudgement, policy: ThresholdPolicy | un
   return { signature, is_done: isNothingHeld };
 }
 
-/** The nodes with a held value that may now fare otherwise, with their rows, and the cursor of the page after. */
+/** The nodes with a held value that may now be released, with their rows, and the cursor of the page after. */
 export async function* heldRecords(
   context: RunContext,
   from: string | undefined,

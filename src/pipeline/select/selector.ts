@@ -68,7 +68,7 @@ export class Selector {
     if (isSound(row) && mayPass && digestIn(row) === digest) return undefined;
     await failures.load(this.context.cdf(), key);
     if (!row && (await this.context.mayBeUndone(node))) return undefined;
-    // Only what an earlier call has seen can have been decided. Its row may be gone, or the whole table.
+    // Only what an earlier run has seen can have been decided. Its row may be gone, or the whole table.
     const isNew = !row && !metadata.history_cleared_at && node.createdTime > Date.parse(metadata.last_run_time ?? "");
     if (!isNew) await reviews.loadAll(this.context.cdf());
     const selected = this.recordOf(snapshot, row);

@@ -30,7 +30,7 @@ const ms = z.int().positive();
 const failureBookmark = z.object({
   generation: z.string(),
   row_count: count,
-  /** Rows that were written later are news. */
+  /** Rows that were written later have not been read. */
   read_until_ms: ms,
   /** Of the rows up to then that are not parked: the oldest, and the first retry. */
   waiting: z.object({ written_ms: ms, due_ms: z.number() }).nullable(),

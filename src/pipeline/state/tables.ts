@@ -45,7 +45,7 @@ export class StateTables {
     return new RawTable(this.config.rawDatabase, this.config.rawTable + suffix);
   }
 
-  /** Work that the run cannot do without. Undefined where the store is off. */
+  /** Work that the run requires. Undefined where the store is off. */
   async needed<T>(work: () => Promise<T>): Promise<T | undefined> {
     if (!this.isOn) return undefined;
     try {

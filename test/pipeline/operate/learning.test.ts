@@ -65,7 +65,7 @@ it("a record's own label in another property is a person's, as in a file", async
 
 it("status, explain, export and a run's report show who answered, how sure, and what is held", async () => {
   const { world, open } = coded();
-  expect((await command(world, "status")).stdout).toContain("not yet: the next call learns from mode");
+  expect((await command(world, "status")).stdout).toContain("not yet: the next run learns from mode");
   const { held } = await world.later().call();
   const [status] = (await answerTo(world, "status")).learning;
   expect(status).toMatchObject({ coded: 400, answers: { learned: 60, model: 0, held }, counted: { isAll: true } });

@@ -56,7 +56,7 @@ export async function loadDecisions(call: Call, read: ReadTable): Promise<number
           if (!decision || snapshot.inputs.length === 0) return [];
           const review = { ...nodeReviewOf(decision, rule, snapshot, time), ...metadataBefore(plan, rule, snapshot) };
           const earlier = store.reviews.get(rowKey(id), rule.targetId);
-          // What was decided in the project itself is the later word.
+          // A decision made in the project outranks the file's.
           if (earlier?.id === review.id || standing(earlier, snapshot)?.id.startsWith("load-") === false) return [];
           return [{ ...review, sequence: (earlier?.sequence ?? 0) + 1 }];
         });
@@ -69,7 +69,7 @@ export async function loadDecisions(call: Call, read: ReadTable): Promise<number
   return count;
 }
 
-/** Gives what a person has said of a row's cell, unless they coded it before we came. */
+/** Finds a person's decision or correction in a row's cell. An original label is neither. */
 function decisionFinder(
   { table, history, options }: ReadTable,
   rule: Rule,

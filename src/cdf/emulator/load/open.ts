@@ -26,13 +26,13 @@ export async function openLocalProject(path: string, clock: Clock, log: Log): Pr
   return { project, transport: host.transport, cdf: Cdf.connect(accessFrom(host), host, unhurried), log };
 }
 
-/** The options that aim a call at the project. Real credentials must not reach it, or decide anything about it. */
+/** The options that aim a run at the project. Real credentials must not reach it, or decide anything about it. */
 export function aimedAt({ project, transport }: OpenProject, env: Environment): HandleOptions & { env: Environment } {
   const kept = Object.entries(env).filter(([name]) => !/^(CDF_|IDP_|LOGIN_FLOW$)/.test(name));
   return { env: { ...Object.fromEntries(kept), ...project.env }, transport };
 }
 
-/** SQLite answers at once, so a long run of requests would keep signals and timers from ever being heard. */
+/** SQLite answers at once, so a long series of requests would block signals and timers. */
 function yielding(transport: Transport, clock: Clock): Transport {
   let lastTurnMs = clock.now();
   return async (request, signal) => {

@@ -7,26 +7,26 @@ import type { Result } from "../../../run/types.js";
 import { invoke, withoutOneOffs } from "./invoke.js";
 import { type ProgressListener, ProgressTracker } from "./progress-tracker.js";
 
-const MAX_IDLE_CALLS = 3;
+const MAX_IDLE_RUNS = 3;
 const FIRST_BUSY_WAIT_MS = 2_000;
 const LONGEST_BUSY_WAIT_MS = 30_000;
 /** Longer than two leases of the default budget. */
 const BUSY_TIMEOUT_MINUTES = 20;
 
-/** Calls the handler until it has caught up, or can go no further. */
+/** Runs the function until it has caught up, or can go no further. */
 export async function drain(first: Invocation, listener: ProgressListener): Promise<Totals> {
   const tracker = await ProgressTracker.from(first, listener);
   let totals: Totals | undefined;
   for (let next = first; ; next = withoutOneOffs(first)) {
-    const result = await callWhenFree({ ...next, options: { ...next.options, onProgress: tracker.show } }, listener);
+    const result = await runWhenFree({ ...next, options: { ...next.options, onProgress: tracker.show } }, listener);
     totals = addUp(totals, result);
     if (result.stopReason === "caught_up" || result.stopReason === "error") return totals;
     const remedy = remedyFor(result, first.options.signal);
     if (remedy) return unfinished(totals, remedy);
     if (result.status === "failure" || parsePayload(first.payload).payload.dryRun) return totals;
-    if ((await tracker.idleCallsAfter(result)) >= MAX_IDLE_CALLS) {
+    if ((await tracker.idleRunsAfter(result)) >= MAX_IDLE_RUNS) {
       const advice = "Raise maxRuntimeSeconds, check that the state store is on, or see why the model is slow.";
-      return unfinished(totals, `Gave up, as ${MAX_IDLE_CALLS} calls in a row made no progress. ${advice}`);
+      return unfinished(totals, `Gave up, as ${MAX_IDLE_RUNS} runs in a row made no progress. ${advice}`);
     }
   }
 }
@@ -37,8 +37,8 @@ function remedyFor({ stopReason }: Result, signal?: AbortSignal): string | undef
   return stopReason === "spend_budget" ? "Run it again later, or raise the cap under spending." : undefined;
 }
 
-/** A reset is stored even by a call that finds the lease held, so it is not sent again. A retry is not stored. */
-async function callWhenFree(first: Invocation, listener: ProgressListener): Promise<Result> {
+/** A reset is stored even by a run that finds the lease held, so it is not sent again. A retry is not stored. */
+async function runWhenFree(first: Invocation, listener: ProgressListener): Promise<Result> {
   const { clock = systemClock, signal = new AbortController().signal } = first.options;
   const again = { ...first, payload: { ...withoutOneOffs(first).payload, retryFailed: first.payload.retryFailed } };
   const giveUpAtMs = clock.now() + BUSY_TIMEOUT_MINUTES * 60_000;

@@ -26,7 +26,7 @@ export class ProgressTracker {
   private done = 0;
   private total: number;
   private cursor: string | null = null;
-  private idleCalls = 0;
+  private idleRuns = 0;
   private stage?: TrainingProgress["stage"];
 
   private constructor(
@@ -56,13 +56,13 @@ export class ProgressTracker {
   }
 
   /** The number of consecutive runs, up to this one, that made no progress. */
-  async idleCallsAfter({ processed, cursor, isTeaching }: Result): Promise<number> {
+  async idleRunsAfter({ processed, cursor, isTeaching }: Result): Promise<number> {
     const hasMoved = processed > 0 || isTeaching || cursor !== this.cursor;
     this.cursor = cursor;
     this.done += processed;
     const isIdle = !hasMoved || (this.done > this.total && !(await this.hasBacklogShrunk()));
-    this.idleCalls = isIdle ? this.idleCalls + 1 : 0;
-    return this.idleCalls;
+    this.idleRuns = isIdle ? this.idleRuns + 1 : 0;
+    return this.idleRuns;
   }
 
   /** Once more than the counted backlog is processed, this tells new records from ones that every run pays for again. */
@@ -88,7 +88,7 @@ async function countRecords({ payload, options }: Invocation): Promise<number | 
   }
 }
 
-/** How many records the next calls have to work on. */
+/** How many records the next runs have to work on. */
 async function countBacklog(call: Call): Promise<number> {
   const pipeline = await loadPipeline(call, await loadConfig(call), { checksModel: false });
   const store = await viewStore(call, pipeline);

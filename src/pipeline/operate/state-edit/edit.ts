@@ -18,7 +18,7 @@ import {
 import type { StateLocation } from "../states.js";
 import { NarrowedScope, type ScopeOptions } from "./scope.js";
 
-/** Short, and renewed as the work goes on, so that a killed command does not keep calls out for long. */
+/** Short, and renewed as the work goes on, so that a killed command does not keep runs out for long. */
 const LEASE_MS = 5 * 60_000;
 
 export interface StateEditRequest extends ScopeOptions, StateLocation {
@@ -27,19 +27,19 @@ export interface StateEditRequest extends ScopeOptions, StateLocation {
   onProgress?: (done: number, total: number) => void;
 }
 
-/** What a command that changes instance rows works with. The store is as stored, not as the next call would make it. */
+/** What a command that changes instance rows works with. The store is as stored, not as the next run would make it. */
 export interface StateEdit extends Omit<PipelineState, "store"> {
   call: Call;
   views: Views;
   store: Store;
   scope: NarrowedScope;
-  /** Why the next call starts over anyway, if it does. */
+  /** Why the next run starts over anyway, if it does. */
   pendingReset: string | null;
   /** Extends the lease before each page of work. Throws `Stopped` if it was lost, or on Ctrl-C. */
   renew(change?: (metadata: Metadata) => Metadata): Promise<void>;
 }
 
-/** Runs `work` under the lease. A dry run takes none. Unlike a call, it leaves a pending reset pending. */
+/** Runs `work` under the lease. A dry run takes none. Unlike a run, it leaves a pending reset pending. */
 export async function editState<T>(
   call: Call,
   request: StateEditRequest,

@@ -19,7 +19,7 @@ const FAILURES_A_PAGE = 1000;
 export interface NarrowedReset {
   dryRun: boolean;
   nodes: number;
-  /** Stored answers and failures that no longer count, by what the next call does about their properties. */
+  /** Stored answers and failures that no longer count, by what the next run does about their properties. */
   properties: { toAsk: number; hasValue: number; protected: number; notInPlay: number };
   failuresRevived: number;
   pendingReset: string | null;
@@ -34,7 +34,7 @@ interface NodeToReset {
   names: string[];
 }
 
-/** Has the next call ask again about some nodes or properties, and about nothing else. */
+/** Has the next run ask again about some nodes or properties, and about nothing else. */
 export function resetNarrowly(call: Call, request: StateEditRequest): Promise<NarrowedReset> {
   return editState(call, request, async (stateEdit) => {
     const { dryRun = false, onProgress } = request;

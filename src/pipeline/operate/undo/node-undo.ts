@@ -34,7 +34,7 @@ export interface UndoneProperty {
 type UndoTarget = Policy & { name: string; target: string };
 type Step = Reversal & { target: UndoTarget; stored: Answered; current: Json };
 
-/** One node's way from a stored row to an undone one. It does no I/O. */
+/** Undoes the writes to one node, and tracks their states. It does no I/O. */
 export class NodeUndo implements NodeEdit {
   readonly id: NodeId;
   readonly verdicts: UndoneProperty[] = [];

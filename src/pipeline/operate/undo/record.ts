@@ -55,7 +55,7 @@ async function announce({ call }: StateEdit): Promise<void> {
     await postUndoNotice(call.cdf(), call.pipelineId, call.runId);
   } catch (error) {
     if (!(error instanceof CdfError)) throw error;
-    // Without a pipeline in CDF, a call cannot look for the notice either, and assumes an undo.
+    // Without a pipeline in CDF, a run cannot look for the notice either, and assumes an undo.
     if (error.status === 400 || error.status === 404) return;
     call.log.warn(
       `Under stateStore.onUnavailable: continue, an outage could bring these values back. Fix this, and repeat the undo: ${error.message}`,

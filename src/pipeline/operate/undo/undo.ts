@@ -21,7 +21,7 @@ export interface UndoResult extends UndoChoice {
   /** Answers of a killed run that were never written, and now will not be. */
   cancelled: UndoneProperty[];
   leftAlone: UndoneProperty[];
-  /** The reason for which the next call starts over, and so asks again about what was undone. */
+  /** The reason for which the next run starts over, and so asks again about what was undone. */
   pendingReset: string | null;
 }
 
