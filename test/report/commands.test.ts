@@ -11,7 +11,7 @@ describe("preview", () => {
     const { code, stdout } = await runIn(world, ["preview", "--limit", "1"]);
     expect(code).toBe(0);
     expect(stdout).toMatch(
-      /plant:changed +component +pump +seal.*tags +oil +oil, leak.*Backlog +4 records.*Model requests +about 4/s,
+      /plant:changed +component +pump +seal.*tags +oil +oil, leak.*Backlog +4 records.*Model calls +about 4/s,
     );
     expect([world.model.asked.length, world.applies, world.table(), world.pipelineRuns()]).toEqual([1, [], {}, []]);
   });
