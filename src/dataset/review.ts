@@ -1,14 +1,16 @@
+import type { Json } from "../base/json.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { LinkTarget } from "../extract/plan/lookups.js";
 import type { Evidence, Guidance, Input } from "../extract/values/types.js";
 import type { TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
+import type { Column } from "./listing.js";
 
 /** A property under review. A link has the nodes that it may point to. */
 export type ReviewedProperty = Learnable & { targets?: LinkTarget[] };
 
-/** One stored answer with a value, held or written. */
+/** One stored answer: held, written or blank. */
 export interface ReviewCandidate {
   /** A node's name, or in a file the key of a text. */
   record: string;
@@ -41,8 +43,10 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   readonly guidance: Guidance;
   /** What the last run trained, if anything. */
   readonly trained?: TrainedPredictor;
-  /** Decided or not. */
-  candidates(includesWritten: boolean): Promise<Own[]>;
+  /** Decided or not. For an audit the written and the blank answers too, and otherwise only the held values. */
+  candidates(isAudit: boolean): Promise<Own[]>;
+  /** For each, its records' cells in the column that `choose` picks. */
+  amounts(candidates: Own[], choose: (columns: Column[]) => Column): Promise<Json[][]>;
   /** All that are stored now, anybody's, and those taken back too. */
   decisions(): Promise<StoredDecision[]>;
   /** The text of each, or undefined where the text or the target has changed since it was answered. */

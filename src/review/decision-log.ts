@@ -8,10 +8,14 @@ import {
   stale,
 } from "../dataset/review.js";
 import type { Review } from "../extract/merge/review.js";
+import { recordText } from "../extract/prompt/build.js";
 import type { Learnable } from "../learn/labels/read.js";
+import { textHash as learnerHash } from "../learn/learners/text.js";
 import { groupBy } from "../learn/learners/values.js";
 import type { Item } from "./items.js";
 import { verdictOn } from "./values.js";
+
+export const ITEMS_PER_READ = 5000;
 
 /** A person's value for an item. `id` names the decision, and `audit` the audit that it is part of. */
 export interface DecisionRequest {
@@ -97,13 +101,14 @@ export class DecisionLog {
   }
 
   private reviewOf(
-    { id, value, audit }: DecisionRequest,
+    { id, item, value, audit }: DecisionRequest,
     { rule, textHash, answer }: ReviewCandidate,
     time: string,
   ): Review {
     const { model, definition, confidence } = answer;
     return {
       ...{ id, reviewer: this.reviewer, time, property: rule.name, text_hash: textHash, audit },
+      ...(audit && { draw: item.draw, learner_hash: learnerHash(recordText(item.inputs ?? [], this.source.guidance)) }),
       ...verdictOn(this.propertyNamed(rule.name) as Learnable, answer.value, value),
       answer: { value: answer.value, model, definition, confidence },
     };
@@ -120,4 +125,24 @@ export async function readTexts(source: ReviewSource, items: Item[]): Promise<vo
     item.candidates = candidates.filter((_, index) => own[index]);
     item.inputs = own.find(Boolean) ?? [];
   }
+}
+
+/** The first wanted items whose text and value have not changed since they were answered. */
+export async function firstCurrent(
+  decisionLog: DecisionLog,
+  items: Item[],
+  limit: number,
+  isWanted: (item: Item) => boolean,
+): Promise<Item[]> {
+  const found: Item[] = [];
+  for (let next = 0, step = limit; found.length < limit && next < items.length; step *= 2) {
+    const part: Item[] = [];
+    while (part.length < Math.min(step, ITEMS_PER_READ) && next < items.length) {
+      const item = items[next++] as Item;
+      if (isWanted(item)) part.push(item);
+    }
+    await readTexts(decisionLog.source, part);
+    found.push(...part.filter(isWanted));
+  }
+  return found.slice(0, limit);
 }

@@ -1,7 +1,7 @@
 // Which answers are shown together, and in what order.
 import { hash } from "node:crypto";
 import type { ReviewCandidate } from "../dataset/review.js";
-import type { Review } from "../extract/merge/review.js";
+import type { Draw } from "../extract/merge/review.js";
 import type { Input } from "../extract/values/types.js";
 
 /** One suggestion for one text. In an audit it has one candidate. */
@@ -10,12 +10,8 @@ export interface Item {
   candidates: ReviewCandidate[];
   /** Once they are read. Candidates that turn out to have changed are then gone. */
   inputs?: Input[];
-}
-
-/** An audit: a random sample of `size` answers. Its `name` is stored with each decision. */
-export interface AuditSample {
-  name: string;
-  size: number;
+  /** Where an audit drew it. */
+  draw?: Draw;
 }
 
 const digestOf = (text: string): string => hash("sha256", text, "hex").slice(0, 20);
@@ -61,19 +57,4 @@ export function mostInformativeFirst(items: Item[]): Item[] {
     turns.set(kind, one.turn + 1);
   });
   return ranked.sort((a, b) => b.worth - a.worth || a.turn - b.turn).map(({ item }) => item);
-}
-
-/** A shuffle that is independent of the answers, and repeatable for one audit. */
-export function inRandomOrder(items: Item[], { name }: AuditSample): Item[] {
-  const keyed = items.map((item) => ({ item, sortKey: digestOf(name + item.id) }));
-  return keyed.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1)).map(({ item }) => item);
-}
-
-/** The latest audit goes on if it has this size and is unfinished. Otherwise a new one starts. */
-export function auditSampleFor(size: number, decisions: Review[]): AuditSample {
-  const round = decisions.reduce((most, { audit }) => Math.max(most, Number.parseInt(audit ?? "0", 10)), 0);
-  const name = `${round}n${size}`;
-  const done = decisions.filter(({ audit, taken_back }) => audit === name && !taken_back).length;
-  const isUnderWay = decisions.some(({ audit }) => audit === name) && done < size;
-  return { name: isUnderWay ? name : `${round + 1}n${size}`, size };
 }

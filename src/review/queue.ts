@@ -7,30 +7,24 @@ import { withWords } from "../extract/merge/quotes.js";
 import { recordText } from "../extract/prompt/build.js";
 import { sourceOf } from "../extract/values/source.js";
 import type { Learnable } from "../learn/labels/read.js";
+import { auditNameFor, drawAudit } from "./audit.js";
 import { DecisionHandler } from "./decision-handler.js";
-import { type DecisionLog, readTexts } from "./decision-log.js";
-import {
-  type AuditSample,
-  auditSampleFor,
-  type Item,
-  inRandomOrder,
-  itemsFrom,
-  mostInformativeFirst,
-  recordCount,
-} from "./items.js";
+import { type DecisionLog, firstCurrent, ITEMS_PER_READ, readTexts } from "./decision-log.js";
+import { type Item, itemsFrom, mostInformativeFirst, recordCount } from "./items.js";
 import { OptionSearch } from "./options.js";
 import { accuracyByProperty } from "./progress.js";
 import type * as api from "./types.js";
 import { checkValue, describeProperty, entryOf, shown, verdictOn } from "./values.js";
 
-const ITEMS_PER_READ = 5000;
 const RECORDS_NAMED = 5;
 const ALTERNATIVES = 5;
 const NEIGHBOURS = 3;
 
 export interface QueueRequest {
-  /** Draws this many answers at random, held or written, in place of the held ones. */
+  /** Draws this many answers at random, held, written or blank, in place of the held ones. */
   audit?: number;
+  /** The column in proportion to which an audit is drawn. */
+  by?: string;
   /** Only these. By default, all. */
   properties?: string[];
   /** Tells projects of one name apart: the cluster, or the local project's file. */
@@ -51,24 +45,29 @@ export class Queue implements api.ReviewQueue {
     readonly decisionLog: DecisionLog,
     id: string,
     { offered, accepted }: { offered: Item[]; accepted: Map<string, Item> },
-    readonly sample?: AuditSample,
+    /** The audit's name. */
+    readonly audit?: string,
   ) {
     const { title, properties } = decisionLog.source;
-    this.about = { id, title, isAudit: sample !== undefined, properties: properties.map(describeProperty) };
+    this.about = { id, title, isAudit: audit !== undefined, properties: properties.map(describeProperty) };
     this.byId = new Map(offered.map((item) => [item.id, item]));
-    this.inOrder = sample ? offered : mostInformativeFirst(offered);
-    this.handler = new DecisionHandler(decisionLog, sample ? this.byId : accepted, sample?.name);
+    this.inOrder = audit ? offered : mostInformativeFirst(offered);
+    this.handler = new DecisionHandler(decisionLog, audit ? this.byId : accepted, audit);
   }
 
-  static async open(decisionLog: DecisionLog, { audit, properties, location = "" }: QueueRequest): Promise<Queue> {
+  static async open(decisionLog: DecisionLog, { audit, by, properties, location = "" }: QueueRequest): Promise<Queue> {
     const { source } = decisionLog;
     const accepted = itemsFrom(await source.candidates(audit !== undefined), audit !== undefined);
     const chosen = [...accepted.values()].filter((item) => properties?.some((name) => isOf(item, name)) ?? true);
-    const id = signatureOf([location, source.id, audit && [audit, properties?.toSorted()]]);
+    const id = signatureOf([location, source.id, audit && [audit, properties?.toSorted(), by]]);
     if (audit === undefined) return new Queue(decisionLog, id, { offered: chosen, accepted });
-    const sample = auditSampleFor(audit, decisionLog.decisions);
-    const offered = await auditItems(decisionLog, inRandomOrder(chosen, sample), sample);
-    return new Queue(decisionLog, id, { offered, accepted }, sample);
+    const name = auditNameFor({ size: audit, by }, decisionLog.decisions);
+    const offered = await drawAudit(decisionLog, chosen, name, { size: audit, by });
+    return new Queue(decisionLog, id, { offered, accepted }, name);
+  }
+
+  drawOf(item: string): Item["draw"] {
+    return this.byId.get(item)?.draw;
   }
 
   async page({ filter: { property, value, text = "" }, after, limit }: api.PageRequest): Promise<api.ItemPage> {
@@ -145,7 +144,7 @@ export class Queue implements api.ReviewQueue {
   }
 
   private countOf(candidates: ReviewCandidate[]): number {
-    return this.sample ? candidates.length : recordCount(candidates);
+    return this.audit ? candidates.length : recordCount(candidates);
   }
 
   private isOpen(item: Item): boolean {
@@ -171,40 +170,9 @@ export class Queue implements api.ReviewQueue {
       },
       ...{ suggestion: shown(answer.value), confidence: answer.confidence },
       ...{ source: sourceOf(answer.model), by: answer.model },
-      ...{ recordCount: this.countOf(open), records: names.slice(0, this.sample ? 1 : RECORDS_NAMED) },
+      ...{ recordCount: this.countOf(open), records: names.slice(0, this.audit ? 1 : RECORDS_NAMED) },
     };
   }
-}
-
-/** The items that this audit has decided so far, and as many more as it needs. */
-async function auditItems(decisionLog: DecisionLog, shuffled: Item[], { name, size }: AuditSample): Promise<Item[]> {
-  const doneCount = decisionLog.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back).length;
-  const rest = new Set(
-    await firstCurrent(decisionLog, shuffled, size - doneCount, (item) => decisionLog.undecided(item).length > 0),
-  );
-  return shuffled.filter(
-    (item) => rest.has(item) || item.candidates.some((one) => decisionLog.decisionOn(one)?.audit === name),
-  );
-}
-
-/** The first wanted items whose text and value have not changed since they were answered. */
-async function firstCurrent(
-  decisionLog: DecisionLog,
-  items: Item[],
-  limit: number,
-  isWanted: (item: Item) => boolean,
-): Promise<Item[]> {
-  const found: Item[] = [];
-  for (let next = 0, step = limit; found.length < limit && next < items.length; step *= 2) {
-    const part: Item[] = [];
-    while (part.length < Math.min(step, ITEMS_PER_READ) && next < items.length) {
-      const item = items[next++] as Item;
-      if (isWanted(item)) part.push(item);
-    }
-    await readTexts(decisionLog.source, part);
-    found.push(...part.filter(isWanted));
-  }
-  return found.slice(0, limit);
 }
 
 const isOf = ({ candidates }: Item, property?: string): boolean => !property || candidates[0]?.rule.name === property;

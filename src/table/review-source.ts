@@ -2,7 +2,9 @@ import { statSync } from "node:fs";
 import { isoTime } from "../base/clock.js";
 import { lookUp, stableJson } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
 import type { ReviewableDataset } from "../dataset/dataset.js";
+import type { Column } from "../dataset/listing.js";
 import {
   type CandidateReview,
   CHANGED,
@@ -15,6 +17,7 @@ import {
 } from "../dataset/review.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
+import { OWN_LABEL } from "../extract/values/source.js";
 import type { Guidance, Input } from "../extract/values/types.js";
 import { lastTrained, type TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
@@ -23,13 +26,14 @@ import { isOpen, isSettled, peoplesCell } from "./cells.js";
 import { datasetOf, type OpenJob, openOutput, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
 import { findColumn } from "./formats/columns.js";
 import type { History } from "./history/history.js";
-import { targetsOf, textIn } from "./input-table.js";
+import { rowBatches, targetsOf, textIn } from "./input-table.js";
+import { FileColumn } from "./listing/columns.js";
 import { fits, machineAnswer } from "./records.js";
 import { openAnswers } from "./resume.js";
 import { scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
 
-type RowCandidate = ReviewCandidate & { rows: string[]; inputs: Input[] };
+type RowCandidate = ReviewCandidate & { rows: string[]; lines: number[]; inputs: Input[] };
 
 /** `version` stands for the input and the output as they were when they were read. */
 type Candidates = { byKey: Map<string, RowCandidate>; history: History; version: string };
@@ -84,8 +88,17 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     });
   }
 
-  async candidates(includesWritten: boolean): Promise<RowCandidate[]> {
-    return [...this.found.byKey.values()].filter(({ isHeld }) => isHeld || includesWritten);
+  async candidates(isAudit: boolean): Promise<RowCandidate[]> {
+    return [...this.found.byKey.values()].filter(({ isHeld, answer }) => isAudit || (isHeld && !isEmpty(answer.value)));
+  }
+
+  amounts(candidates: RowCandidate[], choose: (columns: Column[]) => Column): Promise<Json[][]> {
+    return withOpenJob(this.job, async ({ input }) => {
+      const column = choose(FileColumn.allOf(input.table, this.guidance)) as FileColumn;
+      const cells = new Map<number, Json>();
+      for await (const rows of rowBatches(input)) for (const row of rows) cells.set(row.line, column.valueIn(row));
+      return candidates.map(({ lines }) => lines.map((line) => cells.get(line) ?? null));
+    });
   }
 
   async decisions(): Promise<StoredDecision[]> {
@@ -158,7 +171,7 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
       for (const { rule, name, column } of targets) {
         const stored = machineAnswer(input.pipeline, rule, states.get(key));
         const past = history.at(row, name);
-        if (!stored || isEmpty(stored.value) || isSettled(past)) continue;
+        if (!stored || stored.by === OWN_LABEL || isSettled(past)) continue;
         // The config may have changed since the run.
         if (!fits(rule, stored.value)) continue;
         if (!isOpen(peoplesCell(row.cells[column] ?? "", past), rule)) continue;
@@ -173,9 +186,11 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
             answer,
             isHeld: stored.isHeld === true,
             rows: [],
+            lines: [],
             inputs,
           });
         }
+        found.get(id)?.lines.push(row.line);
         found.get(id)?.rows.push(row.cells[idColumn ?? -1]?.trim() || `line ${row.line}`);
       }
     }

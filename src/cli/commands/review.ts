@@ -35,6 +35,7 @@ import { counted } from "../terminal/format.js";
 
 interface Flags extends ProjectFlags, TableFormat {
   audit?: number;
+  by?: string;
   export?: string;
   import?: string;
   property?: string[];
@@ -50,6 +51,7 @@ export const review: CommandSpec<Flags> = {
   examples: [
     "review --local",
     "review --audit 150 --export audit.xlsx",
+    "review --audit 200 --by cost",
     "review --import audit.xlsx",
     "review orders.csv --config config.yaml",
   ],
@@ -57,8 +59,11 @@ export const review: CommandSpec<Flags> = {
   options: [
     new Option(
       "--audit <number>",
-      "take this many answers at random, held or written; only these measure accuracy",
+      "take this many answers at random, held, written or blank; only these measure accuracy",
     ).argParser(wholeNumberBetween(1, 100_000)),
+    new Option("--by <column>", "with --audit: draw in proportion to this amount, for totals of cost").conflicts(
+      "import",
+    ),
     new Option("--export <file>", "write the queue as an .xlsx or .csv sheet, in place of serving the page"),
     new Option("--import <file>", "apply the decisions in such a sheet").conflicts(["export", "port"]),
     new Option("--property <name>", "only this property; repeatable").argParser(collecting(String)).conflicts("import"),
@@ -72,6 +77,8 @@ export const review: CommandSpec<Flags> = {
     ...projectOptions(),
   ],
   async run(session, flags, [file]) {
+    if (flags.by !== undefined && flags.audit === undefined)
+      throw new ExtractorError("--by says how an audit is drawn. Add --audit with its size, such as --audit 200.");
     const write = await checkExport(session, flags, file);
     const format = file === undefined ? { encoding: flags.encoding, sheet: flags.sheet } : {};
     const sheet = flags.import && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
@@ -82,7 +89,7 @@ export const review: CommandSpec<Flags> = {
       const rules = source.properties.map(({ rule }) => rule);
       const properties = chosenProperties(rules, flags.property).map(({ name }) => name);
       const location = file === undefined ? projectLocation(session, flags) : undefined;
-      const queue = await Queue.open(decisionLog, { audit: flags.audit, properties, location });
+      const queue = await Queue.open(decisionLog, { audit: flags.audit, by: flags.by, properties, location });
       return write ? write((place) => writeSheet(queue, place)) : servePage(session, queue, flags.port);
     });
   },

@@ -28,6 +28,20 @@ const column = json.catch(null);
 const signature = z.object({ id: text, reviewer: text, time });
 export type Signature = z.output<typeof signature>;
 
+/** A place in an audit's random order, which is by `key`: a random number from 0 to 1, divided by `size`. */
+const draw = z.object({
+  /** From 0, among the audit's answers for this property. */
+  position: z.number(),
+  key: z.number(),
+  /** The key of the answer after it. Absent for the last of all. */
+  next: z.number().optional(),
+  /** The sum of its records' amounts, or their number. */
+  size: z.number(),
+  /** Its size if each of its records had the least amount. */
+  even_size: z.number(),
+});
+export type Draw = z.output<typeof draw>;
+
 /** What a person decided about one property of one text. */
 const reviewSchema = signature.extend({
   property: text,
@@ -39,6 +53,10 @@ const reviewSchema = signature.extend({
   answer: z.object({ value: column, model: text, definition: text, confidence: z.number().optional() }),
   /** The audit that it is part of. Only these decisions measure accuracy. */
   audit: text.optional(),
+  /** How it came into that audit. Older audits did not store it. */
+  draw: draw.optional(),
+  /** In an audit: the learners' hash of the text, which finds their held-out answer to it. */
+  learner_hash: text.optional(),
   taken_back: signature.optional(),
 });
 export type Review = z.output<typeof reviewSchema>;

@@ -14,13 +14,14 @@ import { metadataBefore, NODE_GONE, TARGET_CHANGED, TEXT_CHANGED } from "./edit.
 
 export type NodeCandidate = ReviewCandidate & { state: Held | Success };
 
-/** The state's answer, if it has a value that is held, or that we wrote. */
+/** The state's answer, if it is held, or we wrote it, or it left the target blank. */
 export function candidateOf(record: string, rule: Rule, state: PropertyState | undefined): NodeCandidate | undefined {
   if (state?.status !== "held" && state?.status !== "success") return undefined;
   const { answer, target } = state;
   const isHeld = state.status === "held";
-  if (isEmpty(answer.value) || target.id !== rule.targetId || answer.model === OWN_LABEL) return undefined;
-  const history = isHeld ? "written" : traceOf(valueToWrite(answer, rule), valuesOf(target.own), rule.type);
+  if (target.id !== rule.targetId || answer.model === OWN_LABEL) return undefined;
+  const isBlank = isEmpty(answer.value) && target.seen.length === 0;
+  const history = isHeld || isBlank ? "written" : traceOf(valueToWrite(answer, rule), valuesOf(target.own), rule.type);
   if (authorOf({ isDecided: isPersons(state), history }) !== "machine") return undefined;
   return { record, rule, textHash: answer.text_hash, answer, isHeld, state };
 }

@@ -1,10 +1,13 @@
 import { isoTime } from "../../base/clock.js";
 import { chunks } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName } from "../../cdf/ids.js";
+import type { Column } from "../../dataset/listing.js";
 import type { CandidateReview, Refusal, ReviewSource, StoredDecision } from "../../dataset/review.js";
 import type { TrainingData } from "../../dataset/training/data.js";
+import { isEmpty } from "../../extract/merge/compare.js";
 import type { Signature } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
@@ -14,6 +17,7 @@ import type { Learnable } from "../../learn/labels/read.js";
 import type { Call } from "../../run/call.js";
 import { cleanDecisions } from "../clean-up/outdated.js";
 import { readSnapshots } from "../commit/fresh.js";
+import { listView } from "../operate/listing.js";
 import { type PipelineState, STORE_IS_OFF } from "../operate/pipeline-state.js";
 import { Reviews } from "../state/reviews.js";
 import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
@@ -58,13 +62,25 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
     return source;
   }
 
-  async candidates(includesWritten: boolean): Promise<NodeCandidate[]> {
+  async candidates(isAudit: boolean): Promise<NodeCandidate[]> {
     const rules = new Map(this.properties.map(({ rule }) => [rule.name, rule]));
-    const statuses = includesWritten ? ["held", "success"] : ["held"];
+    const statuses = isAudit ? ["held", "success"] : ["held"];
     const found = await this.pipelineState.store.rows.states(this.call.cdf(), [...rules.keys()], statuses);
     return found
       .map(({ id, name, state }) => candidateOf(nodeName(id), rules.get(name) as Rule, state))
-      .filter((candidate) => candidate !== undefined);
+      .filter((candidate) => candidate !== undefined)
+      .filter(({ answer }) => isAudit || !isEmpty(answer.value));
+  }
+
+  async amounts(candidates: NodeCandidate[], choose: (columns: Column[]) => Column): Promise<Json[][]> {
+    const { columns, pages } = await listView(this.call, this.pipelineState, { skipsFiles: true });
+    const place = columns.indexOf(choose(columns));
+    const amounts = new Map<string, Json | undefined>();
+    for await (const page of pages) {
+      for (const { space = "", externalId, cells } of page)
+        amounts.set(nodeName({ space, externalId }), cells?.[place]);
+    }
+    return candidates.map(({ record }) => [amounts.get(record) ?? null]);
   }
 
   async decisions(): Promise<StoredDecision[]> {
@@ -80,7 +96,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
     const snapshots = await readSnapshots(this.call.cdf(), this.pipelineState.pipeline.plan, names.map(nodeNamed));
     return candidates.map((candidate) => {
       const snapshot = snapshots.get(candidate.record);
-      return snapshot && !snapshot.fault && !changeIn(candidate, snapshot) ? snapshot.inputs : undefined;
+      return snapshot?.inputs.length && !snapshot.fault && !changeIn(candidate, snapshot) ? snapshot.inputs : undefined;
     });
   }
 

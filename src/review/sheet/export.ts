@@ -25,9 +25,7 @@ export async function exportSheet(queue: Queue, { path, name }: NamedFile): Prom
   }
   const { items } = await queue.page({ filter: {}, limit: matching });
   const sections = queue.decisionLog.source.properties.map((reviewed) => ({
-    rows: items
-      .filter(({ property }) => property === reviewed.rule.name)
-      .map((item) => rowOf(item, queue.sample?.name)),
+    rows: items.filter(({ property }) => property === reviewed.rule.name).map((item) => rowOf(item, queue)),
     options:
       optionsOf(reviewed)?.map(({ entry }) => entry) ??
       (reviewed.rule.type.type === "boolean" ? ["true", "false"] : []),
@@ -46,9 +44,10 @@ export async function exportSheet(queue: Queue, { path, name }: NamedFile): Prom
 }
 
 /** An audit does not say how sure the answer is: that would steer the verdict. */
-function rowOf(item: ReviewItem, audit: string | undefined): Cell[] {
+function rowOf(item: ReviewItem, queue: Queue): Cell[] {
+  const { audit } = queue;
   const { id, records, recordCount: count, property, inputs, suggestion, confidence = null } = item;
-  const key = writeKey({ item: id, audit, count });
+  const key = writeKey({ item: id, audit, draw: queue.drawOf(id), count });
   return [
     records[0] ?? "",
     property,

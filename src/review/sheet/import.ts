@@ -2,6 +2,7 @@ import { signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
+import { sizeOfAudit } from "../../learn/calibration/reviews.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import type { Table } from "../../table/formats/table.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
@@ -49,7 +50,8 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
   for (const entry of entries) {
     const { row, item, earlier, value, reviewed } = entry;
     const id = `sheet-${signatureOf([row.key?.item, value])}`;
-    if (item && decisionLog.undecided(item).length > 0) due.push({ ...entry, id, item, audit: row.key?.audit });
+    if (item && decisionLog.undecided(item).length > 0)
+      due.push({ ...entry, id, item: { ...item, draw: row.key?.draw }, audit: row.key?.audit });
     else if (!earlier) leave(row, CHANGED);
     else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
     else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
@@ -76,7 +78,7 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
 /** An audit may have asked for more answers than there are. */
 async function checksLeftIn(decisionLog: DecisionLog, audit: string): Promise<number> {
   const done = decisionLog.decisions.filter((one) => one.audit === audit && !one.taken_back).length;
-  const lacking = Number(audit.split("n")[1]) - done;
+  const lacking = sizeOfAudit(audit) - done;
   if (lacking <= 0) return 0;
   return Math.min(
     lacking,

@@ -1,3 +1,5 @@
+import { signatureOf } from "../../base/data.js";
+import type { Draw } from "../../extract/merge/review.js";
 import type { Input } from "../../extract/values/types.js";
 import { inputLabel } from "../../report/input-label.js";
 import type { Shown } from "../types.js";
@@ -23,18 +25,25 @@ export interface RowKey {
   item: string;
   /** The audit's name. */
   audit?: string;
+  draw?: Draw;
   /** How many records the row stood for. */
   count: number;
 }
 
-export function writeKey({ item, audit, count }: RowKey): string {
-  return audit ? `audit-${audit}-${item}` : `held-${count}-${item}`;
+export function writeKey({ item, audit, draw, count }: RowKey): string {
+  const numbers = draw ? [draw.position, draw.key, draw.size, draw.even_size, draw.next ?? 0, item] : [];
+  const place = draw ? `_${numbers.slice(0, -1).join("_")}_${signatureOf(numbers).slice(0, 4)}` : "";
+  return audit ? `audit-${audit}-${item}${place}` : `held-${count}-${item}`;
 }
 
 export function readKey(cell: string): RowKey | undefined {
-  const [, audit, count = "1", item] =
-    /^(?:audit-(\d+n\d+)|held-(\d+))-([\da-f]{20})$/.exec(cell.trim().toLowerCase()) ?? [];
-  return item ? { item, audit, count: Number(count) } : undefined;
+  const [name = "", ...numbers] = cell.trim().toLowerCase().split("_");
+  const [, audit, count = "1", item] = /^(?:audit-(\d+n\w+)|held-(\d+))-([\da-f]{20})$/.exec(name) ?? [];
+  const [position = 0, key = 0, size = 0, even_size = 0, next] = numbers.map(Number);
+  const draw = numbers.length > 0 ? { position, key, size, even_size, next: next || undefined } : undefined;
+  const read = item ? { item, audit, draw, count: Number(count) } : undefined;
+  // The key ends in a checksum of its numbers.
+  return read && writeKey(read) === cell.trim().toLowerCase() ? read : undefined;
 }
 
 export function textCell(inputs: Input[]): string {

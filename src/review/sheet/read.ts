@@ -1,6 +1,7 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate } from "../../dataset/review.js";
+import { isEmpty } from "../../extract/merge/compare.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import type { Learnable } from "../../learn/labels/read.js";
 import { isFormulaError, readCell } from "../../table/formats/cells.js";
@@ -61,6 +62,9 @@ export function decisionIn(row: SheetRow, reviewed: Learnable, suggestion: Json)
   if (row.rightValue === "") {
     if (isOvertyped(row, reviewed, suggestion)) {
       return { problem: `value was changed from "${valueCell(shown(suggestion))}". Put the new one in rightValue.` };
+    }
+    if (isCorrect === false && isEmpty(suggestion)) {
+      return { problem: "correct says no, and value is blank. Put the right value in rightValue." };
     }
     return isCorrect === null ? undefined : { value: isCorrect ? suggestion : null };
   }

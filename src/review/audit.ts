@@ -1,0 +1,100 @@
+// Which answers an audit offers, and the place of each in its random order.
+import { signatureOf } from "../base/data.js";
+import { ExtractorError } from "../base/errors.js";
+import type { Column } from "../dataset/listing.js";
+import type { ReviewCandidate, ReviewSource } from "../dataset/review.js";
+import type { Draw, Review } from "../extract/merge/review.js";
+import { type Drawn, drawOrder } from "../learn/calibration/draw.js";
+import { groupBy } from "../learn/learners/values.js";
+import { named } from "../report/names.js";
+import { type DecisionLog, firstCurrent } from "./decision-log.js";
+import type { Item } from "./items.js";
+
+/** `size` answers, drawn evenly or in proportion to the column `by`. */
+export interface AuditRequest {
+  size: number;
+  by?: string;
+}
+
+const candidateOf = ({ candidates }: Item): ReviewCandidate => candidates[0] as ReviewCandidate;
+
+/** The latest audit goes on if it was asked for alike and is unfinished. Otherwise a new one starts. */
+export function auditNameFor({ size, by }: AuditRequest, decisions: Review[]): string {
+  const round = decisions.reduce((most, { audit }) => Math.max(most, Number.parseInt(audit ?? "0", 10)), 0);
+  const kind = `n${size}${by === undefined ? "" : `b${signatureOf(by.toLowerCase()).slice(0, 4)}`}`;
+  const own = decisions.filter(({ audit, draw }) => audit === `${round}${kind}` && draw);
+  const isUnderWay = own.length > 0 && own.filter(({ taken_back }) => !taken_back).length < size;
+  return `${isUnderWay ? round : round + 1}${kind}`;
+}
+
+/** The items that this audit has decided so far, and as many more as it needs, each with its `draw`. */
+export async function drawAudit(
+  decisionLog: DecisionLog,
+  items: Item[],
+  name: string,
+  { size, by }: AuditRequest,
+): Promise<Item[]> {
+  const done = decisionLog.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back);
+  const isOpen = (item: Item): boolean => decisionLog.undecided(item).length > 0;
+  const decided = new Set(items.filter((item) => decisionLog.decisionOn(candidateOf(item))?.audit === name));
+  const uncoded = items.filter((item) => isOpen(item) || decided.has(item));
+  const order = await inRandomOrder(decisionLog.source, uncoded, name, by);
+  const earlier = groupBy(done, ({ property }) => property);
+  const drawsOf = (item: Item): Draw[] =>
+    earlier.get(candidateOf(item).rule.name)?.map(({ draw }) => draw as Draw) ?? [];
+  const byProperty = [...groupBy(order, ({ item }) => candidateOf(item).rule.name).values()].map((own) => ({
+    own,
+    fixed: drawsOf((own[0] as Drawn<Item>).item),
+  }));
+  const placeAll = (): void => {
+    for (const { own, fixed } of byProperty)
+      place(
+        own.filter(({ item }) => isOpen(item)),
+        fixed,
+      );
+  };
+  const inOrder = order.map(({ item }) => item);
+  placeAll();
+  const wanted = await firstCurrent(decisionLog, inOrder, size - done.length, (item) => isOpen(item) && !!item.draw);
+  // Reading the texts has dropped the records that people changed after they were answered.
+  placeAll();
+  const offered = new Set([...decided, ...wanted]);
+  return inOrder.filter((item) => offered.has(item));
+}
+
+async function inRandomOrder(source: ReviewSource, items: Item[], seed: string, by?: string): Promise<Drawn<Item>[]> {
+  const candidates = items.map(candidateOf);
+  const cells = by === undefined ? undefined : await source.amounts(candidates, (all) => amountColumn(by, all));
+  const drawables = candidates.map(({ rule, record, textHash, rows = [record] }, index) => ({
+    // Not the item's id: a run may change an answer while the audit is under way.
+    id: JSON.stringify([rule.name, record, textHash]),
+    amounts: cells?.[index]?.map((cell) => (typeof cell === "number" ? cell : 0)) ?? rows.map(() => 1),
+    index,
+  }));
+  return drawOrder(drawables, seed).map((drawn) => ({ ...drawn, item: items[drawn.item.index] as Item }));
+}
+
+/**
+ * Gives one property's undecided items their positions. Decided ones keep theirs, so a skipped position can only be
+ * filled by an item that lies between its neighbours, and never by a fresh draw.
+ */
+function place(open: Drawn<Item>[], decided: Draw[]): void {
+  const ahead = decided.toSorted((a, b) => b.position - a.position);
+  let position = 0;
+  for (const [index, { item, ...drawn }] of open.entries()) {
+    while ((ahead.at(-1)?.key ?? Infinity) < drawn.key) position = (ahead.pop() as Draw).position + 1;
+    const following = ahead.at(-1);
+    const next = Math.min(open[index + 1]?.key ?? Infinity, following?.key ?? Infinity);
+    const isFree = position !== following?.position;
+    item.draw = isFree ? { ...drawn, position: position++, next: next === Infinity ? undefined : next } : undefined;
+  }
+}
+
+function amountColumn(name: string, columns: Column[]): Column {
+  const isNumber = ({ type }: Column): boolean => /^(int|float)/.test(type.type) && !type.list;
+  const column = named("--by", name, columns);
+  if (isNumber(column)) return column;
+  const others = columns.filter(isNumber).map((other) => other.name);
+  const remedy = others.length > 0 ? `Use one of: ${others.join(", ")}.` : "Leave it out to draw evenly.";
+  throw new ExtractorError(`--by ${name}: ${column.doubt ?? `it does not hold numbers. ${remedy}`}`);
+}
