@@ -2,8 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Clock, systemClock } from "../base/clock.js";
 import { readTextFile, type TextFile } from "../base/files/disk.js";
+import { isSavedSince } from "../base/files/draft.js";
 import { MAX_ENV_MB, parseEnv } from "../base/files/env.js";
-import { checkOutput, confirmReplacing, type NamedFile, recordOutput } from "../base/files/replace.js";
+import { type Confirm, checkOutput, confirmReplacing, type NamedFile, recordOutput } from "../base/files/replace.js";
 import type { Environment } from "../base/http.js";
 import { Log } from "../base/log.js";
 import { readTable, type Table, type TableOptions } from "../table/formats/table.js";
@@ -84,8 +85,11 @@ export class Session {
       place,
       inputs.flatMap((input) => (input ? this.place(input) : [])),
     );
-    await confirmReplacing(place, (question) => this.terminal.confirm(question, yes));
+    const confirm: Confirm = (question) => this.terminal.confirm(question, yes);
+    const before = statSync(place.path, { throwIfNoEntry: false });
+    await confirmReplacing(place, confirm);
     return async (write) => {
+      if (isSavedSince(place.path, before)) await confirmReplacing(place, confirm);
       const result = await write(place);
       recordOutput(place);
       return result;

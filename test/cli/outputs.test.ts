@@ -100,3 +100,21 @@ it("deletes the drafts of killed processes with the next write, and no other fil
   expect([drafts().sort(), user.read("o.csv.2024")]).toEqual([[own, recent].sort(), "text"]);
   running.discard();
 });
+
+it.each(["export --out o.csv", "report --all --out o.html"])(
+  "%s keeps an edit that is saved while it runs",
+  async (line) => {
+    const world = new World();
+    world.put({ 1: "component=seal" });
+    const [folder, argv] = [scratch(), line.split(" ")];
+    const run = () => cli(argv, ioOf(world, { cwd: folder.cwd }));
+    expect((await run()).code).toBe(0);
+    world.intercept = ({ path }, send) => {
+      if (path.includes("/instances/")) folder.write(argv.at(-1), THEIRS);
+      return send();
+    };
+    const { code, stderr } = await run();
+    expect([code, folder.read(argv.at(-1))]).toEqual([1, THEIRS]);
+    expect(stderr).toMatch(/saved by another program|has been edited/);
+  },
+);

@@ -59,6 +59,10 @@ export class Draft {
     }
     fsyncSync(descriptor);
     this.close();
+    if (isSavedSince(this.target, replaced)) {
+      const message = "it was saved by another program meanwhile, and is left as it is. Run the command again";
+      throw Object.assign(new Error(message), { syscall: "rename" });
+    }
     renameSync(this.path, this.target);
   }
 
@@ -73,6 +77,11 @@ export class Draft {
     this.descriptor = undefined;
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+export function isSavedSince(path: string, before: Stats | undefined): boolean {
+  const now = statSync(path, { throwIfNoEntry: false });
+  return now !== undefined && (now.mtimeMs !== before?.mtimeMs || now.size !== before.size);
 }
 
 /** On a shared disk, only its age shows that another machine's draft is abandoned. */
