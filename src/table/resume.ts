@@ -3,12 +3,12 @@ import { lookUp } from "../base/data.js";
 import { Stopped } from "../base/errors.js";
 import type { NamedFile } from "../base/files/replace.js";
 import { sleep } from "../base/waiting.js";
+import { formerRules } from "../extract/plan/definition.js";
 import type { Spent } from "../models/limits/spending.js";
 import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
 import type { JobFiles } from "./job-files.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
-import { format1Definitions } from "./store/format-1.js";
 
 /** At least; the rest is left to chance, so that two who wait do not keep meeting. */
 const BUSY_WAIT_MS = 500;
@@ -50,7 +50,7 @@ export function beginRun(
   const month = isoTime(clock.now()).slice(0, 7);
   const spent = last.spent?.month === month ? last.spent : { month, modelCalls: 0, tokens: 0 };
   const definitions = Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition]));
-  const former = format1Definitions(plan, model.name);
+  const former = Object.fromEntries(formerRules(plan, model.name).map(({ name, definition }) => [name, [definition]]));
   file.notes = { configVersion, definitions, spent };
   file.migrateDefinitions(former);
   if (last.configVersion !== undefined && last.configVersion !== configVersion) {

@@ -11,6 +11,15 @@ export function definitionSignature(field: Field, guidance: Guidance, modelName:
   return signatureOf([modelName, customInstructions, template, shown, field, ...readingRules(field, guidance)]);
 }
 
+/** The rules as they were signed under 0.1.0's default model, if this is its successor, which takes over its answers. */
+export function formerRules({ rules, guidance }: { rules: Rule[]; guidance: Guidance }, modelName: string): Rule[] {
+  if (modelName !== "openai/gpt-6-luna") return [];
+  return rules.map((rule) => ({
+    ...rule,
+    definition: definitionSignature(rule.field, guidance, "openai/gpt-4.1-mini"),
+  }));
+}
+
 /** By property name, for the links. */
 export function lookupSignatures(rules: Rule[]): Record<string, string> {
   return Object.fromEntries(

@@ -20,7 +20,7 @@ const STEPS: Step[] = [
   cleanFailures,
   cleanFileCopies,
   async function* ({ cdf, plan, store, log }) {
-    await cleanDecisions(cdf("cleaning"), plan, new Reviews(store.tables), log);
+    await cleanDecisions(cdf("cleaning"), plan, new Reviews(store.tables, store.metadata), log);
     yield undefined;
   },
   removeQuotes,

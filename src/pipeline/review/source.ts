@@ -47,7 +47,7 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
   static async open(call: Call, pipelineState: PipelineState, data: TrainingData): Promise<ViewReviewSource> {
     const { pipeline, store, context } = pipelineState;
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
-    store.reviews = new Reviews(store.tables, true);
+    store.reviews = new Reviews(store.tables, store.metadata, true);
     await cleanDecisions(call.cdf(), pipeline.plan, store.reviews, call.log);
     const abandoned = (await store.reviews.all(call.cdf())).filter((one) => store.reviews.isAbandoned(call.cdf(), one));
     const lookups = new Lookups(() => call.cdf(), { listsTargets: true });

@@ -1,5 +1,5 @@
 import { randomToken } from "../../base/clock.js";
-import { lookupSignatures, withLookupsDefined } from "../../extract/plan/definition.js";
+import { formerRules, lookupSignatures, withLookupsDefined } from "../../extract/plan/definition.js";
 import { learningFromTargets } from "../../extract/plan/learning.js";
 import type { Call } from "../../run/call.js";
 import type { Pipeline } from "../../run/pipeline.js";
@@ -47,7 +47,7 @@ export async function viewStore(call: Call, pipeline: Pipeline): Promise<Store &
 }
 
 function rowsAndReviews(tables: StateTables, metadata: Metadata): Pick<Store, "rows" | "reviews"> {
-  return { rows: new InstanceRows(tables, metadata), reviews: new Reviews(tables) };
+  return { rows: new InstanceRows(tables, metadata), reviews: new Reviews(tables, metadata) };
 }
 
 export function metadataStoreFor(
@@ -58,13 +58,19 @@ export function metadataStoreFor(
   return { tables, metadataStore: new MetadataStore(tables, call.pipelineId, call.runId) };
 }
 
-function beginFrom({ metadata, reset }: MetadataRows, call: Call, { config, plan }: Pipeline, lostAt?: string): Begun {
+function beginFrom(
+  { metadata, reset }: MetadataRows,
+  call: Call,
+  { config, plan, model }: Pipeline,
+  lostAt?: string,
+): Begun {
   const firstLookups = { ...lookupSignatures(plan.rules), ...metadata?.first_lookups };
   return begin(metadata, reset, {
     pipeline: call.pipelineId,
     store: config.stateStore,
     scope: plan.scope,
     rules: withLookupsDefined(plan.rules, firstLookups),
+    formerRules: withLookupsDefined(formerRules(plan, model.name), firstLookups),
     firstLookups,
     lostAt,
     learnsFromTargets: learningFromTargets(plan.rules).length > 0,

@@ -7,6 +7,7 @@ import {
   FORMAT_VERSION,
   isResetPending,
   type Metadata,
+  migratedDefinition,
   type ResetRequest,
   untracedBefore,
   withPosition,
@@ -22,6 +23,7 @@ export interface Beginning {
   store: Config["stateStore"];
   scope: string;
   rules: Rule[];
+  formerRules: Rule[];
   firstLookups: Record<string, string>;
   learnsFromTargets: boolean;
   hasProvenance: boolean;
@@ -40,9 +42,16 @@ export interface Begun {
 
 /** Decides what a run starts from: the stored cursor, a rescan, or a new generation. */
 export function begin(stored: Metadata | undefined, reset: ResetRequest | undefined, call: Beginning): Begun {
-  const known = { ...(stored ?? emptyMetadata()), has_full_provenance: hasFullProvenance(stored, call) || undefined };
+  const known = {
+    ...(stored ?? emptyMetadata()),
+    has_full_provenance: hasFullProvenance(stored, call) || undefined,
+    migrated_definitions: stored ? migratedDefinitions(stored, call) : {},
+  };
   const changed = call.rules
-    .filter(({ name, definition }) => (lookUp(known.definition_signatures, name) ?? definition) !== definition)
+    .filter(
+      ({ name, definition }) =>
+        migratedDefinition(known, lookUp(known.definition_signatures, name) ?? definition) !== definition,
+    )
     .map(({ name }) => name);
   const begun = startingPoint(known, reset, changed, call);
   const learns = call.rules.some(({ learning }) => learning);
@@ -60,6 +69,15 @@ export function begin(stored: Metadata | undefined, reset: ResetRequest | undefi
     first_lookups: Object.keys(call.firstLookups).length > 0 ? call.firstLookups : undefined,
   };
   return { notes: [], warnings: [], ...begun, metadata };
+}
+
+/** A signature that is in use again, as after a return to the former model, stands for itself. */
+function migratedDefinitions(stored: Metadata, { rules, formerRules }: Beginning): Record<string, string> {
+  const current = rules.map(({ definition }) => definition);
+  const pairs = stored.migrated_definitions
+    ? Object.entries(stored.migrated_definitions)
+    : formerRules.map(({ definition }, index) => [definition, current[index] ?? definition] as const);
+  return Object.fromEntries(pairs.filter(([former]) => !current.includes(former)));
 }
 
 /** A provenance that is added later is full once the whole view has been read with it. */

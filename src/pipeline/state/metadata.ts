@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isoTime } from "../../base/clock.js";
+import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import { SYNC_MODES } from "../../cdf/queries.js";
 import type { Position } from "../changes/feed.js";
@@ -66,6 +67,8 @@ const metadataSchema = z.looseObject({
   generation_start: time,
   scope_signature: text,
   definition_signatures: z.record(z.string(), z.string()).catch({}),
+  /** Signatures in stored rows, with those that they are read as. It is set once, when older state is taken over. */
+  migrated_definitions: z.record(z.string(), z.string()).optional().catch({}),
   /** Each link's lookup when it was first seen, which its definition's signature leaves out. */
   first_lookups: z.record(z.string(), z.string()).optional().catch(undefined),
   failure_bookmark: failureBookmark.optional().catch(undefined),
@@ -178,4 +181,8 @@ export function isResetPending(metadata: Metadata | undefined, reset: ResetReque
 export function spentInMonth(metadata: Metadata, nowMs: number): MonthUsage {
   const month = isoTime(nowMs).slice(0, 7);
   return metadata.month_usage?.month === month ? metadata.month_usage : { month, model_calls: 0, tokens: 0 };
+}
+
+export function migratedDefinition({ migrated_definitions }: Metadata, signature: string): string {
+  return lookUp(migrated_definitions, signature) ?? signature;
 }

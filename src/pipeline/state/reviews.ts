@@ -5,7 +5,7 @@ import type { RawTable } from "../../cdf/raw.js";
 import type { NodeReview, Review } from "../../extract/merge/review.js";
 import { nodeReviewSchema } from "../../extract/merge/review.js";
 import type { Fault } from "../../extract/values/types.js";
-import { REVIEWED_KEY } from "./metadata.js";
+import { type Metadata, migratedDefinition, REVIEWED_KEY } from "./metadata.js";
 import { idOf } from "./rows.js";
 import { rowKey, type StateTables } from "./tables.js";
 
@@ -56,6 +56,7 @@ export class Reviews {
   /** `needsAccess`: fail without the right to read the table, even where nobody has decided anything. */
   constructor(
     private readonly tables: StateTables,
+    private readonly metadata: Metadata,
     private readonly needsAccess = false,
   ) {
     this.table = tables.table("_reviews");
@@ -174,6 +175,7 @@ export class Reviews {
 
   private decode(key: string, columns: object): NodeReview | undefined {
     const { data, error } = nodeReviewSchema.safeParse(columns);
+    if (data) data.answer.definition = migratedDefinition(this.metadata, data.answer.definition);
     const place = key.replace(DECISION_SUFFIX, "");
     if (data || this.damaged.has(place)) return data;
     const message =

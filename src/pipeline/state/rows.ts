@@ -3,8 +3,8 @@ import { DigestIndex } from "../../base/digest-index.js";
 import type { Cdf } from "../../cdf/client.js";
 import type { RawTable } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
-import type { PropertyState } from "../../extract/merge/property-state.js";
-import { LEARNING_KEY, METADATA_KEY, type Metadata, RESET_KEY, REVIEWED_KEY } from "./metadata.js";
+import { answerIn, type PropertyState } from "../../extract/merge/property-state.js";
+import { LEARNING_KEY, METADATA_KEY, type Metadata, migratedDefinition, RESET_KEY, REVIEWED_KEY } from "./metadata.js";
 import { DamagedRow, decodeProperty, decodeRow, encodeRow, type InstanceRow, ROW_COLUMNS } from "./row-codec.js";
 import { isKeyOf, rowKey, type StateTables } from "./tables.js";
 
@@ -45,7 +45,7 @@ export class InstanceRows {
 
   constructor(
     private readonly tables: StateTables,
-    metadata: Metadata,
+    private readonly metadata: Metadata,
   ) {
     this.table = tables.table();
     this.generationStartMs = Date.parse(metadata.generation_start ?? "") || 0;
@@ -109,7 +109,7 @@ export class InstanceRows {
           const stored = isPlainObject(row.properties) && lookUp(row.properties, name);
           if (!isPlainObject(stored) || !statuses.includes(String(stored.status)) || !this.counts(key, row)) continue;
           const [id, state] = [idOf(row as InstanceRow), decodeProperty(stored)];
-          if (state && isKeyOf(key, id)) found.push({ id, name, state });
+          if (state && isKeyOf(key, id)) found.push({ id, name, state: this.migrated(state) });
           // For its warning.
           else this.decode(key, row);
         }
@@ -160,7 +160,14 @@ export class InstanceRows {
       this.damagedKeys.add(key);
       this.tables.log.warn(row.fault.message);
     }
+    if (isSound(row)) for (const state of Object.values(row.properties)) this.migrated(state);
     return row;
+  }
+
+  private migrated(state: PropertyState): PropertyState {
+    const answer = answerIn(state);
+    if (answer) answer.definition = migratedDefinition(this.metadata, answer.definition);
+    return state;
   }
 
   private counts(key: string, row: Pick<InstanceRow, "digest">): boolean {

@@ -1,6 +1,4 @@
 import type { Json } from "../../base/json.js";
-import { definitionSignature } from "../../extract/plan/definition.js";
-import type { Plan } from "../../extract/plan/plan.js";
 import type { Evidence, Fault } from "../../extract/values/types.js";
 import { keyOf, type TextState } from "../records.js";
 import { ForeignFileError, type LockedDatabase } from "./sqlite.js";
@@ -9,14 +7,6 @@ import { ForeignFileError, type LockedDatabase } from "./sqlite.js";
 
 export const FORMAT_1_APPLICATION_ID = 0x4344464c;
 export const DROP_FORMAT_1 = "DROP TABLE resources; DROP TABLE counters; DROP TABLE nodes; DROP TABLE raw_rows";
-
-/** Format 1's default model was replaced by a successor, which takes over its answers. */
-export function format1Definitions({ rules, guidance }: Plan, modelName: string): Record<string, string[]> {
-  if (modelName !== "openai/gpt-6-luna") return {};
-  return Object.fromEntries(
-    rules.map(({ name, field }) => [name, [definitionSignature(field, guidance, "openai/gpt-4.1-mini")]]),
-  );
-}
 
 interface Metadata {
   generation?: string;
