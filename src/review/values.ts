@@ -54,7 +54,10 @@ export function checkCell(reviewed: Learnable, cell: string, conventions: Conven
   const whole = choicesOf(reviewed.field) && checkValue(reviewed, cell, conventions);
   if (whole && "value" in whole) return whole;
   // An enum's items are checked afterwards, by name and meaning as well.
-  const reading = readCell(cell, type.type === "enum" ? { type: "text", list: type.list } : type, conventions);
+  const reading = readCell(cell, type.type === "enum" ? { type: "text", list: type.list } : type, {
+    ...conventions,
+    needsZone: true,
+  });
   return "problem" in reading ? reading : checkValue(reviewed, reading.value, conventions);
 }
 

@@ -153,7 +153,7 @@ test.each([
   ["2.125 timer", "float64", "2.125", ",", 2125],
   ["2125 liter på 2,125 timer", "float64", "2.125", ",", 2125],
 ])("a number's other reading is looked for in %j: %j %j", async (text, type, p, decimalSeparator, value) => {
-  const fault = { cause: "invalid_value", message: expect.stringContaining("but the text has") };
+  const fault = { cause: "invalid_value", message: expect.stringContaining("which means") };
   expect(await judged(text, type, { values: { p } }, { decimalSeparator })).toEqual(value ? { value } : { fault });
 });
 

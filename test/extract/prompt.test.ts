@@ -20,7 +20,7 @@ test("the prompt gives each property's type, unit, limits and choices", () => {
     "How it failed",
     '"ELP": Leak',
     '"mech"',
-    "the number with its unit, copied from the text and not converted to bar",
+    "the pressure as a number and a unit symbol",
     "at most 5 items",
     "Be brief.",
     "1,500 means 1.5",

@@ -138,7 +138,7 @@ const extraction = section({
   decimalSeparator: optional(oneOf([".", ","])).describe('Settles numbers such as "1,500".'),
   dateOrder: optional(oneOf(["DMY", "MDY"])).describe('Settles dates such as "03/04/2024".'),
   timeZone: optional(name("an IANA time zone")).describe(
-    "The zone of timestamps that state none, such as Europe/Oslo.",
+    "The zone of timestamps that state none, such as Europe/Oslo. Without it, they are rejected.",
   ),
 }).superRefine(({ properties, propertiesToExtract: names = [], aiPropertyMapping = {} }, context) => {
   if (properties?.length || names.length === 0) return;

@@ -28,7 +28,7 @@ export const load: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> = {
     new Option("--id-column <name>", "the column that identifies a record (default: externalId, or id)"),
     new Option("--decimal-separator <mark>", 'settles numbers such as "1,500"').choices([".", ","]),
     new Option("--date-order <order>", 'settles dates such as "03/04/2024"').choices(["DMY", "MDY"]),
-    new Option("--time-zone <zone>", "the zone of times that state none (default: UTC)").argParser(checkedZone),
+    new Option("--time-zone <zone>", "the zone of times that state none, such as UTC").argParser(checkedZone),
     ...tableOptions(),
     localOption("the local project's file"),
     pipelineOption(),

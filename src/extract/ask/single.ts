@@ -57,10 +57,7 @@ export async function checkAndReask(entry: ReplyEntry, subject: Excerpt, context
   const reply = await askRaisingLimit(subject, again);
   // The first rejection stands even if the run is ending, or a tight cap would have it paid for by every run.
   if (!("entry" in reply)) return { results };
-  const second = checkEntry(reply.entry, again.fields, subject.record, {
-    ...guidance,
-    rejected: JSON.stringify(entry.values),
-  });
+  const second = checkEntry(reply.entry, again.fields, subject.record, guidance);
   return { results: withSecond(results, second, rejected) };
 }
 

@@ -2,6 +2,7 @@ import type { Json } from "../../base/json.js";
 import { nodeName, parseNodeName } from "../../cdf/ids.js";
 import type { NodeId } from "../../cdf/types.js";
 import { bare } from "../values/reading.js";
+import { isCompact, tagKey } from "../values/tags.js";
 import type { Fault } from "../values/types.js";
 import { itemsOf, without } from "./compare.js";
 import type { Pending, StoredAnswer, Success, UnresolvedLink } from "./property-state.js";
@@ -11,22 +12,22 @@ import type { Rule } from "./types.js";
 const MOST_CANDIDATES = 10;
 const DIRECT = { type: "direct" } as const;
 
-/** Finds nodes by tag or code, ignoring case and separators. Sized for half a million of them. */
+type Names = Map<string, string | string[]>;
+
+/** Finds nodes by the `tagKey` of a tag or code. Sized for half a million of them. */
 export class TagIndex {
-  private readonly names = new Map<string, string | string[]>();
+  private readonly names: Names = new Map();
+  /** Tags with several groups of digits, by their bare form. */
+  private readonly grouped: Names = new Map();
   private tags?: Map<string, string>;
 
   add(tag: string, node: NodeId): void {
-    const key = bare(tag);
-    if (!key) return;
-    const name = nodeName(node);
-    const known = this.names.get(key);
-    if (known === undefined) this.names.set(key, name);
-    else if (typeof known === "string") this.names.set(key, known === name ? known : [known, name]);
-    else if (known.length < MOST_CANDIDATES && !known.includes(name)) known.push(name);
+    const key = tagKey(tag);
+    if (key) addName(this.names, key, nodeName(node));
+    if (key.includes("-")) addName(this.grouped, bare(key), nodeName(node));
   }
 
-  /** One of the node's tags that names no other node, in its bare form. */
+  /** One of the node's tags that names no other node, as its key. */
   tagOf(node: NodeId): string | undefined {
     this.tags ??= new Map([...this.names].flatMap(([tag, name]) => (typeof name === "string" ? [[name, tag]] : [])));
     return this.tags.get(nodeName(node));
@@ -34,8 +35,15 @@ export class TagIndex {
 
   /** The `nodeName` of each match. */
   find(tag: string): string[] {
-    return [this.names.get(bare(tag)) ?? []].flat();
+    return [this.names.get(tagKey(tag)) ?? (isCompact(tag) ? this.grouped.get(bare(tag)) : undefined) ?? []].flat();
   }
+}
+
+function addName(names: Names, key: string, name: string): void {
+  const known = names.get(key);
+  if (known === undefined) names.set(key, name);
+  else if (typeof known === "string") names.set(key, known === name ? known : [known, name]);
+  else if (known.length < MOST_CANDIDATES && !known.includes(name)) known.push(name);
 }
 
 type Links = Pick<StoredAnswer, "links" | "unresolved">;

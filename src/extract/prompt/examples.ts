@@ -1,6 +1,5 @@
 import type { Json } from "../../base/json.js";
-import { figuresIn, mentionOf } from "../units/mentions.js";
-import { termValue } from "../units/quantity.js";
+import { mentionWorth } from "../units/mentions.js";
 import { Scale } from "../units/scale.js";
 import { coerce } from "../values/coerce.js";
 import { partOf } from "../values/parts.js";
@@ -11,8 +10,6 @@ import { FLAT_EVIDENCE_KEY } from "./schema.js";
 /** A longer example is not shown as its own quote, which would teach the model to quote whole texts. */
 const LONGEST_QUOTE = 120;
 const STEM_LETTERS = 5;
-/** People write 10.3 for 150 psi in bar. */
-const ROUNDING = 0.01;
 
 type ItemMap = (item: Json, field: Field) => Json;
 
@@ -37,7 +34,7 @@ export function exampleAnswer(example: PromptExample, fields: Field[], guidance:
     );
   const values = forEachItem((item, field) => asAnswered(item, field, inputs, guidance));
   const quote: ItemMap = (item, field) =>
-    quoteFor(field.type.unit ? asAnswered(item, field, inputs, guidance) : item, inputs);
+    quoteFor(field.type.unit ? String(asAnswered(item, field, inputs, guidance)).replace("Δ", "") : item, inputs);
   const evidence = guidance.evidence === "off" ? undefined : forEachItem(quote);
   if (guidance.template) return JSON.stringify({ ...values, [FLAT_EVIDENCE_KEY]: evidence });
   return JSON.stringify({ records: [{ id: "r1", values, evidence }] });
@@ -62,13 +59,10 @@ function asAnswered(item: Json, { type }: Field, inputs: Input[], guidance: Guid
   if (type.type === "json") return JSON.stringify(item);
   if (!type.unit || typeof item !== "number") return item;
   const scale = new Scale(type.unit, guidance.units);
-  for (const mention of figuresIn(inputs).flatMap((figure) => mentionOf(figure, scale, () => false) ?? [])) {
-    for (const sign of [1, -1] as const) {
-      const reading = termValue({ ...mention, sign }, scale, guidance, mention.isDifference);
-      if (!("value" in reading) || Math.abs(reading.value - item) > Math.abs(item) * ROUNDING) continue;
-      const { span, unit, isShared } = mention;
-      return `${sign < 0 ? "-" : ""}${span.quote}${unit && isShared ? ` ${unit.spelling}` : ""}`;
-    }
+  for (const mark of ["", "Δ"]) {
+    const { sum } = mentionWorth(item, inputs, scale, guidance, mark !== "") ?? {};
+    const terms = sum?.map(({ spelling, unit }) => `${spelling} ${unit?.spelling}`);
+    if (terms) return `${mark}${sum?.[0]?.hasMinus ? "-" : ""}${terms.join(" ")}`;
   }
   return `${item} ${scale.symbol}`;
 }

@@ -3,10 +3,11 @@ import { itemsOf } from "../merge/compare.js";
 import { Scale } from "../units/scale.js";
 import { coerce, invalid, isTextual, rawItems } from "../values/coerce.js";
 import { bare, shown } from "../values/reading.js";
-import { findQuote, hasLetters, hasTag, overlaps, placesOf, type Span } from "../values/spans.js";
+import { findQuote, hasLetters, hasOtherGrouping, hasTag, overlaps, placesOf, type Span } from "../values/spans.js";
 import type { Evidence, Fault, Field, FieldResult, Guidance, Input } from "../values/types.js";
 import { checkFindings } from "./findings.js";
-import { type Grounds, isFromExample, misreadNumber, spansFor } from "./grounding.js";
+import { type Grounds, isFromExample, spansFor } from "./grounding.js";
+import { groundTimestamp, guessedDay, guessedNumber } from "./guesses.js";
 import { type FieldReply, fieldReply, type ReplyEntry } from "./match.js";
 import { corruptedPart } from "./mojibake.js";
 import { badAnswer } from "./parse.js";
@@ -37,12 +38,26 @@ function checkField(claim: FieldReply, grounds: Grounds): FieldResult {
 
 function checkValue(claim: FieldReply, grounds: Grounds): FieldResult {
   const { field, guidance } = grounds;
-  const coerced = coerce(claim.raw, field, guidance);
+  const coerced =
+    field.type.type === "timestamp" ? coerceTimestamps(claim.raw, grounds) : coerce(claim.raw, field, guidance);
   if ("fault" in coerced || coerced.value === null) return coerced;
   const items = itemsOf(coerced.value);
-  const misread = misreadNumber(claim.raw, items, grounds);
-  if (misread) return { fault: misread };
+  for (const item of field.choices ? [] : items) {
+    const isDay = field.type.type === "date";
+    const guess = typeof item === "number" ? guessedNumber(item, grounds) : isDay && guessedDay(String(item), grounds);
+    if (guess) return invalid(item, guess);
+  }
   return supported(coerced.value, guidance.evidence === "off" ? [] : spansFor(items, claim, grounds), grounds);
+}
+
+function coerceTimestamps(given: Json, grounds: Grounds): ReturnType<typeof coerce> {
+  const instants: unknown[] = [];
+  for (const raw of rawItems(given, grounds.field) ?? [given]) {
+    const reading = typeof raw === "string" && /\d/.test(raw) ? groundTimestamp(raw.trim(), grounds) : { value: raw };
+    if ("problem" in reading) return invalid(raw, reading.problem);
+    instants.push(reading.value);
+  }
+  return coerce(instants, grounds.field, grounds.guidance);
 }
 
 function checkQuantities(claim: FieldReply, scale: Scale, grounds: Grounds): FieldResult {
@@ -102,7 +117,7 @@ function groundingFault(item: Json, span: Span | undefined, grounds: Grounds): F
     : field.isTag && !hasTag(String(item), inputs);
   if (isWrongTag) {
     const problem = hasLetters(String(item), inputs)
-      ? "is only part of a tag in the text. Give the whole tag"
+      ? "is only part of a tag in the text. Give the whole tag, as the text has it"
       : "is not in the text";
     return { cause: "invalid_value", message: `${shown(item)} ${problem}.` };
   }
@@ -115,9 +130,12 @@ function groundingFault(item: Json, span: Span | undefined, grounds: Grounds): F
   return { cause: "no_evidence", message: `${shown(item)} has no quote that stands in the text.` };
 }
 
-/** A choice need not stand in the text, but "P-101" is the wrong one where the text has only the choice "P-101-A". */
+/** A choice need not stand in the text, but "P-101" is wrong where the text has only the choice "P-101-A", or "P-10-1". */
 function isCutFromChoice(tag: string, { choices = [] }: Field, inputs: Input[]): boolean {
   if (!/\d/.test(tag) || hasTag(tag, inputs) || !hasLetters(tag, inputs)) return false;
   const part = bare(tag);
-  return choices.some(({ value }) => bare(String(value)).includes(part) && hasTag(String(value), inputs));
+  return (
+    hasOtherGrouping(tag, inputs) ||
+    choices.some(({ value }) => bare(String(value)).includes(part) && hasTag(String(value), inputs))
+  );
 }

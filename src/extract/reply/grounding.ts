@@ -2,10 +2,10 @@ import type { Json } from "../../base/json.js";
 import { itemsOf } from "../merge/compare.js";
 import { exampleInputs, exampleValue } from "../prompt/examples.js";
 import { coerce, isTextual } from "../values/coerce.js";
-import { NUMBER_WORDS, numberReadings, readingsFor, readNumber } from "../values/numbers.js";
-import { shown } from "../values/reading.js";
+import { NUMBER_WORDS } from "../values/numbers.js";
 import { findQuote, findWords, hasLetters, type Span } from "../values/spans.js";
-import type { Fault, Field, Guidance, Input, PromptExample } from "../values/types.js";
+import { numbersIn } from "../values/stated.js";
+import type { Field, Guidance, Input, PromptExample } from "../values/types.js";
 import type { FieldReply } from "./match.js";
 
 const knownInputs = new WeakMap<PromptExample, Input[]>();
@@ -50,27 +50,6 @@ export function isFromExample(item: Json, { field, inputs, guidance }: Grounds):
   return typeof item !== "boolean" && examples.some(heldBy) && !mentions(inputs, item, field);
 }
 
-/**
- * `decimalSeparator` describes the text, and a model may answer in the other convention: "2.125" for "2,125".
- * That shows when the text has only the reading that the setting ruled out.
- */
-export function misreadNumber(raw: Json, items: Json[], { inputs, guidance }: Grounds): Fault | undefined {
-  const isStated = (number: number): boolean =>
-    numbersIn(inputs).some((spelling) => {
-      const reading = readNumber(spelling, { type: "float64" }, guidance);
-      return "value" in reading && reading.value === Math.abs(number);
-    });
-  for (const given of itemsOf(raw)) {
-    const readings = typeof given === "string" ? readingsFor(given.trim()) : [];
-    const taken = readings.find((reading) => items.includes(reading));
-    const other = readings.find((reading) => reading !== taken);
-    if (taken === undefined || other === undefined || isStated(taken) || !isStated(other)) continue;
-    const message = `${shown(given)} reads as ${taken}, but the text has ${other}. Give a JSON number.`;
-    return { cause: "invalid_value", message };
-  }
-  return undefined;
-}
-
 function yields(raw: Json, item: Json, field: Field, guidance: Guidance): boolean {
   const coerced = coerce(raw, field, guidance);
   return "value" in coerced && JSON.stringify(itemsOf(coerced.value)[0]) === JSON.stringify(item);
@@ -95,14 +74,7 @@ function mentions(inputs: Input[], item: Json, field: Field): boolean {
   return inputs.some(({ text }) => text.match(/\d+/g)?.some((digits) => Math.abs(Number(digits) - day) <= slack));
 }
 
-function numbersIn(inputs: Input[]): string[] {
-  return inputs.flatMap(({ text }) => [
-    ...(text.match(/\d+(?:[.,]\d+){0,6}/g) ?? []),
-    ...(text.match(/\b\d{1,3}(?: \d{3}){1,6}(?:[.,]\d+)?/g) ?? []),
-  ]);
-}
-
 function mentionsNumber(inputs: Input[], number: number): boolean {
-  if (numbersIn(inputs).some((spelling) => numberReadings(spelling).includes(number))) return true;
+  if (inputs.some(({ text }) => numbersIn(text).some(({ readings }) => readings.includes(number)))) return true;
   return NUMBER_WORDS[number]?.some((word) => findWords(word, inputs)) ?? false;
 }

@@ -2,8 +2,8 @@ import { didYouMean, listNames } from "../../base/suggest.js";
 import type { Unit } from "../../cdf/types.js";
 import { gaugeOf, standardUnits } from "./standard.js";
 
-const GAUGE_MARKS = ["g", " g", "(g)", " gauge", "(gauge)", " overtrykk"];
-const ABSOLUTE_MARKS = ["a", "(a)", " abs", "(abs)", " absolute", "(absolute)", " absolutt"];
+const GAUGE_MARKS = ["g", " g", "(g)", " gauge", "(gauge)"];
+const ABSOLUTE_MARKS = ["a", "(a)", " abs", "(abs)", " absolute", "(absolute)"];
 
 export const quantityOf = ({ externalId }: { externalId: string }): string => externalId.replace(/:.*/, "");
 

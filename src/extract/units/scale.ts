@@ -1,6 +1,7 @@
 import type { PropertyType, Unit } from "../../cdf/types.js";
 import type { Reading } from "../values/reading.js";
 import { quantityOf, spellingKey, UnitCatalogue } from "./catalogue.js";
+import { AMBIGUOUS } from "./vocabulary.js";
 
 /** A unit as a text has it. */
 export interface WrittenUnit {
@@ -9,12 +10,18 @@ export interface WrittenUnit {
   units: Unit[];
   /** Degrees of no named scale, which say no more than a bare number does. */
   isVague?: boolean;
+  /** Its size depends on the trade or the country, as that of a ton does. */
+  isAmbiguous?: boolean;
 }
 
 const LONGEST_UNIT = 48;
-/** The last character of a unit that does not go on, as "mm" does in "mm/yr", and "bar G" in "bar G-101". */
+/** The last character of a unit. Another script may follow with no space, and so may the next term of "1h30m". */
 const UNIT_END =
-  /(?:[\p{L}\p{N}](?![\p{L}\p{N}])|\p{L}(?=[x×]\d)|[#%‰°"'”″’′)℃℉](?!['\p{L}])|["”″])(?!(?<= \p{L})-\d|\/\p{L}|\^| per (?:sec|min|hour|day|week|month|year|annum))/giu;
+  /(?:[\p{L}\p{N}](?![\p{LC}\p{M}\p{N}])|\p{L}(?=[xX×]\d)|\p{Ll}(?=\d)|[#%‰°"'”″’′)}℃℉㎀-㏟](?!['\p{LC}])|["”″])(?!(?<= \p{L})-\d|\^)/gu;
+/** What makes a rate of the unit before it: "mm/week" is no length. */
+const DIVISOR = /^(?:\/\p{L}+| per (?:sec|min|hour|day|week|month|year|annum)\p{L}*)/iu;
+/** These can be negative whatever their unit. */
+const SIGNED = /^(?:electric|angle|dimensionless|power|reactive|acceleration|temperature_)/;
 const NO_UNIT = /^(?:[\s,.;:]|\d(?!\/))/;
 /** In a text in capitals these are milli, and by the catalogue they are mega. */
 const UNSURE_CAPITALS = /^M[LAV]$/;
@@ -40,25 +47,57 @@ export class Scale {
     return this.unit.symbol || this.unit.name;
   }
 
+  get quantityName(): string {
+    return this.quantity.replaceAll("_", " ");
+  }
+
   /** The longest unit that `text` begins with. */
   unitAt(text: string): WrittenUnit | undefined {
     if (NO_UNIT.test(text)) return undefined;
-    const line = text.slice(0, LONGEST_UNIT).replace(/[\r\n\t].*/s, "");
+    const line = text.slice(0, LONGEST_UNIT).replace(/(?:[\r\n\t]| \d).*/s, "");
     for (const end of [...line.matchAll(UNIT_END)].reverse()) {
       const spelling = line.slice(0, end.index + end[0].length);
       const key = spellingKey(spelling);
       if (this.isPlainDegrees(key)) return { spelling, units: [this.unit], isVague: true };
+      if (this.isAmbiguous(key)) {
+        return this.isOwnName(key) ? { spelling, units: [this.unit] } : { spelling, units: [], isAmbiguous: true };
+      }
       const units = this.meaningsOf(key);
-      if (units) return { spelling, units };
+      const divisor = DIVISOR.exec(line.slice(spelling.length))?.[0];
+      if (units) return divisor ? { spelling: spelling + divisor, units: [] } : { spelling, units };
     }
     return undefined;
   }
 
+  /**
+   * Whether the model's unit is the text's with what the words around it add: `barg` for "Überdruck 5 bar", or
+   * `L/min` for "5 Liter pro Minute".
+   */
+  saysMore(said: WrittenUnit, written: WrittenUnit): boolean {
+    const [given, stated] = [spellingKey(said.spelling), spellingKey(written.spelling)];
+    const [unit] = written.units;
+    if (!unit) {
+      const firstOf = (key: string): Unit[] => this.catalogue.spelledInAnyCase(key.replace(/\/.*/, ""));
+      return given.includes("/") && firstOf(given).some((one) => firstOf(stated).includes(one));
+    }
+    if (this.catalogue.isAbsolute(stated)) return false;
+    const isGauge = said.units.some(({ externalId }) => externalId === `${unit.externalId}g`);
+    return this.quantity === "pressure" && (isGauge || (this.catalogue.isAbsolute(given) && said.units.includes(unit)));
+  }
+
+  /** Whether `size` below zero can be meant, as 10 °F can and 150 psig cannot. */
+  canBeNegative(size: number, written?: WrittenUnit): boolean {
+    return SIGNED.test(this.quantity) || size <= (written?.units[0] ?? this.unit).conversion.offset;
+  }
+
   /** `number` in the property's unit, to 12 digits as CDF gives it. A difference takes no offset. */
-  convert(number: number, { spelling, units }: WrittenUnit, isDifference = false): Reading<number> {
+  convert(number: number, { spelling, units, isAmbiguous }: WrittenUnit, isDifference = false): Reading<number> {
+    if (isAmbiguous)
+      return { problem: `is in ${spelling}, which has several meanings and is not the property's sourceUnit` };
     const [from, other] = units;
-    if (!from) return { problem: `is in ${spelling}, which is no unit of ${this.quantity.replaceAll("_", " ")}` };
-    if (other) return { problem: `can be in ${from.symbol} or ${other.symbol}. Give the unit in its right case` };
+    if (!from) return { problem: `is in ${spelling}, which is no unit of ${this.quantityName}` };
+    if (other)
+      return { problem: `can be in ${from.symbol} or ${other.symbol}. Give the right symbol, in its right case` };
     if (from === this.unit) return { value: number };
     const [given, wanted] = [from.conversion, this.unit.conversion];
     if (Number.isNaN(wanted.multiplier))
@@ -76,8 +115,16 @@ export class Scale {
     return this.quantity === "pressure" && this.unit.conversion.offset !== 0;
   }
 
+  private isAmbiguous(key: string): boolean {
+    return AMBIGUOUS.some(([quantity, spelling]) => quantity.test(this.quantity) && spelling.test(key));
+  }
+
+  private isOwnName(key: string): boolean {
+    return this.ownKeys.some((own) => own.toLowerCase() === key.toLowerCase());
+  }
+
   private isPlainDegrees(key: string): boolean {
-    const isAngle = ({ externalId }: Unit): boolean => externalId === "angle:deg";
+    const isAngle = ({ externalId }: Unit): boolean => /^angle:(?:deg|grad)$/.test(externalId);
     return this.quantity === "temperature" && this.catalogue.spelledInAnyCase(key).some(isAngle);
   }
 
@@ -87,8 +134,7 @@ export class Scale {
     const [ownExact, ownAlike] = [this.ownOf(exact), this.ownOf(alike)];
     // Under `sourceUnit: bar`, a property in barg takes a plain "bar" as gauge.
     const isPlainGauge = this.isGauge && ownAlike.some(({ externalId }) => `${externalId}g` === this.unit.externalId);
-    const isOwnName = this.ownKeys.some((own) => own.toLowerCase() === key.toLowerCase());
-    if (isOwnName && (isPlainGauge || ownAlike.length === 0)) return [this.unit];
+    if (this.isOwnName(key) && (isPlainGauge || ownAlike.length === 0)) return [this.unit];
     if (ownExact.length > 0 && !UNSURE_CAPITALS.test(key)) return ownExact.includes(this.unit) ? [this.unit] : ownExact;
     // "mBar" is no slip of the shift key, as "Mbar" and "MBAR" may be.
     const milli = /^m\p{Lu}/u.test(key) ? ownAlike.filter(({ symbol }) => symbol.startsWith("m")) : [];

@@ -82,6 +82,7 @@ export const SPECIAL_NAMES: Record<string, string> = {
   "length:centim": "cm, cms",
   "mass:kilogm": "kg, kgs, kilo, kilos",
   "time:hr": "h, t",
+  "time:min": "min, m",
   "pressure:bar": "bar, bard",
   "pressure:psi": "psi, psid, p.s.i, lb/in2, lbs/in2, lbf/in2, pounds per square inch",
   "pressure:kilolb_f-per-in2": "ksi, kpsi",
@@ -101,9 +102,19 @@ export const SPECIAL_NAMES: Record<string, string> = {
   "torque:lb_f-in": "lbf in, in lbf, in lb, in lbs, inch pounds",
 };
 
-/** Units whose size depends on the place or the trade, or that the catalogue lacks. A number in one is never taken bare. */
-export const UNCONVERTED =
-  "tons? mt qts? quarts? pints? drums? shifts? skift hk ps scf[mhd] mmscfd sm3 nm3 kgm danm megs? cpm mills? knots? kts? db[ac]?";
+/** Spellings whose size depends on the trade or the country, whatever a catalogue says, with the quantities concerned. */
+export const AMBIGUOUS: [quantity: RegExp, spelling: RegExp][] = [
+  // M is a thousand in oil and gas, and a million in SI.
+  [/./, /^m(?:cf[dhm]?|cm|ft3|bbls?|btu|lb[fs]?|gal)(?:[/{]\S+)?$/i],
+  [/^volume/, /^M[Mm]3(?:\/\S+)?$/],
+  // Gas at reference conditions is not its volume in the pipe.
+  [/^volume/, /^[sn]m3(?:\/\S+)?$/i],
+  // American or imperial.
+  [/^(?:mass|force)/, /^tons?(?:\/\S+)?$/i],
+  [/^density/, /^(?:ppg|\S+\/gal(?:lons?)?(?:\{US\})?)$/i],
+  // A gradian, or a degree in German and Norwegian.
+  [/^angle/, /^grad$/i],
+];
 
 /** By quantity. Those after a bar are read in texts, but are not known to be ids in CDF. */
 export const IDS: Record<string, string> = {

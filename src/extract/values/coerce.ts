@@ -1,7 +1,7 @@
 import { isPlainObject, jsonIn, lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { didYouMean, listNames } from "../../base/suggest.js";
-import { readQuantity, termValue } from "../units/quantity.js";
+import { readQuantity } from "../units/quantity.js";
 import { Scale } from "../units/scale.js";
 import { choicesOf, notAChoice, readChoice } from "./choices.js";
 import { readDate, readTimestamp } from "./dates.js";
@@ -112,8 +112,7 @@ function readTyped(raw: unknown, field: Field, conventions: Conventions): Readin
 
 function readMeasured(raw: unknown, { type }: Field, conventions: Conventions): Reading {
   if (!type.unit || typeof raw !== "string") return readNumber(raw, type, conventions);
-  const scale = new Scale(type.unit, conventions.units);
-  const reading = readQuantity(raw, scale, (term) => termValue(term, scale, conventions));
+  const reading = readQuantity(raw, new Scale(type.unit, conventions.units), conventions);
   return "value" in reading ? readNumber(reading.value, type, conventions) : reading;
 }
 

@@ -1,10 +1,13 @@
 import type { Conventions, Reading } from "./reading.js";
+import { DAY_MS, MINUTE_MS, offsetsAt, offsetsOf, ZONE } from "./zones.js";
 
 type Day = [year: number, month: number, day: number];
 
+/** A date and time as a clock shows them, with each offset that their own zone can mean. */
+export type LocalTime = { wallMs: number; offsets: number[] };
+
 const LONGEST_DATE = 80;
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
+export const NO_ZONE = { problem: "can be in any zone, as no timeZone is set" };
 const NOT_A_DATE = { problem: "is not a full date (YYYY-MM-DD)" };
 
 const MONTHS = [
@@ -22,8 +25,10 @@ const MONTHS = [
   "december desember",
 ].map((names) => names.split(" "));
 
-const TIME =
-  /(?:t|,? (?:at |kl\.? )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(am|pm)? ?(z|utc|gmt)?(?:([-+])(\d\d):?(\d\d)?)?$/;
+const TIME = new RegExp(
+  String.raw`(?:t|,? (?:at |kl\.? )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?(am|pm)? ?(${ZONE})?$`,
+  "i",
+);
 
 /** The day as written: a time of day after it is checked, then dropped. */
 export function readDate(raw: unknown, conventions: Conventions): Reading<string> {
@@ -31,8 +36,22 @@ export function readDate(raw: unknown, conventions: Conventions): Reading<string
   return time && timeOfDayMs(time) === undefined ? NOT_A_DATE : readDay(date, conventions);
 }
 
-/** The instant in UTC. A bare date is its midnight. */
+/** The instant in UTC. A bare date is its midnight, and needs no zone. */
 export function readTimestamp(raw: unknown, conventions: Conventions): Reading<string> {
+  const local = localTime(raw, conventions);
+  if ("problem" in local) return local;
+  const { wallMs, offsets } = local;
+  const { timeZone } = conventions;
+  if (offsets.length === 0 && !timeZone) return wallMs % DAY_MS === 0 ? timestampAt(wallMs) : NO_ZONE;
+  const configured = timeZone ? offsetsAt(wallMs, timeZone) : [];
+  const [offset, other] =
+    offsets.length === 1 ? offsets : configured.filter((one) => offsets.length === 0 || offsets.includes(one));
+  if (offset !== undefined && other === undefined) return timestampAt(wallMs - offset);
+  const cause = offsets.length > 0 ? "names several zones" : `falls in a change of clocks in ${timeZone}`;
+  return { problem: `${cause}, and needs a UTC offset` };
+}
+
+export function localTime(raw: unknown, conventions: Conventions): LocalTime | { problem: string } {
   const { date, time } = dateAndTime(raw);
   const day = readDay(date, conventions);
   const sinceMidnightMs = time ? timeOfDayMs(time) : 0;
@@ -40,13 +59,11 @@ export function readTimestamp(raw: unknown, conventions: Conventions): Reading<s
     return { problem: "is not a date and time (YYYY-MM-DDTHH:MM:SS)" };
   }
   if ("problem" in day) return day;
-  const wallMs = Date.parse(`${day.value}T00:00:00Z`) + sinceMidnightMs;
-  const offsetMs = time ? statedOffsetMs(time) : undefined;
-  const [instant, other] = offsetMs === undefined ? instantsAt(wallMs, conventions.timeZone) : [wallMs - offsetMs];
-  if (instant === undefined || other !== undefined) {
-    return { problem: `falls in a change of clocks in ${conventions.timeZone}, and needs a UTC offset` };
-  }
-  const value = new Date(instant).toISOString();
+  return { wallMs: Date.parse(`${day.value}T00:00:00Z`) + sinceMidnightMs, offsets: offsetsOf(time?.[6] ?? "") };
+}
+
+export function timestampAt(instantMs: number): Reading<string> {
+  const value = new Date(instantMs).toISOString();
   return /^(?!0000)\d{4}-/.test(value) ? { value } : { problem: "is outside the years 1 to 9999" };
 }
 
@@ -56,10 +73,16 @@ function dateAndTime(raw: unknown): { date: string; time: RegExpExecArray | null
   return { date: text.slice(0, time?.index), time };
 }
 
-function readDay(text: string, { dateOrder }: Conventions): Reading<string> {
-  const spelled = spellings(text);
-  if (spelled.length === 0) return NOT_A_DATE;
-  const [dayFirst, monthFirst] = new Set(spelled.flatMap(isoDay));
+function readDay(text: string, conventions: Conventions): Reading<string> {
+  return spellings(text).length === 0 ? NOT_A_DATE : chosenDay(dayReadings(text), conventions);
+}
+
+/** Every day that a spelling can stand for. "03/04/2024" has two: with the day first, then with the month first. */
+export function dayReadings(text: string): string[] {
+  return [...new Set(spellings(text).flatMap(isoDay))];
+}
+
+export function chosenDay([dayFirst, monthFirst]: string[], { dateOrder }: Conventions): Reading<string> {
   if (dayFirst === undefined) return { problem: "is not a day in the calendar" };
   if (monthFirst === undefined) return { value: dayFirst };
   if (dateOrder) return { value: dateOrder === "DMY" ? dayFirst : monthFirst };
@@ -93,34 +116,11 @@ function isoDay([year, month, day]: Day): string[] {
 }
 
 function timeOfDayMs(time: RegExpExecArray): number | undefined {
-  const [, hours, minutes, seconds = "0", fraction = "", half, , , offsetHours = "0", offsetMinutes = "0"] = time;
+  const [, hours, minutes, seconds = "0", fraction = "", half, zone] = time;
   const onClock = half ? Number(hours) >= 1 && Number(hours) <= 12 : Number(hours) <= 23;
-  if (!onClock || Number(offsetHours) > 14) return undefined;
-  if ([minutes, seconds, offsetMinutes].some((part) => Number(part) > 59)) return undefined;
+  if (!onClock || (zone && offsetsOf(zone).length === 0)) return undefined;
+  if ([minutes, seconds].some((part) => Number(part) > 59)) return undefined;
   const hour = half ? (Number(hours) % 12) + (half === "pm" ? 12 : 0) : Number(hours);
   const milliseconds = Number(fraction.padEnd(3, "0").slice(0, 3));
   return (hour * 60 + Number(minutes)) * MINUTE_MS + Number(seconds) * 1000 + milliseconds;
-}
-
-function statedOffsetMs(time: RegExpExecArray): number | undefined {
-  const [utc, sign, hours, minutes = "0"] = time.slice(6);
-  if (!sign) return utc ? 0 : undefined;
-  return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
-}
-
-/** When a zone's clocks show `wallMs`: never in the hour that spring skips, and twice in the one that autumn repeats. */
-function instantsAt(wallMs: number, timeZone: string | undefined): number[] {
-  if (!timeZone) return [wallMs];
-  const offsets = new Set([wallMs - DAY_MS, wallMs + DAY_MS].map((near) => zoneOffsetMs(near, timeZone)));
-  return [...offsets].filter((offset) => zoneOffsetMs(wallMs - offset, timeZone) === offset).map((ms) => wallMs - ms);
-}
-
-// Not Temporal, which refuses zone names that configs may hold, such as PST and IST.
-const zoneFormats = new Map<string, Intl.DateTimeFormat>();
-
-function zoneOffsetMs(instantMs: number, timeZone: string): number {
-  const format = zoneFormats.get(timeZone) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-  zoneFormats.set(timeZone, format);
-  const [, sign, hours = 0, minutes = 0] = /GMT([-+−])(\d\d):(\d\d)/.exec(format.format(instantMs)) ?? [];
-  return (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
 }

@@ -4,9 +4,9 @@ import type { Conventions, Reading } from "./reading.js";
 const LONGEST_NUMBER = 400;
 const NOT_A_NUMBER = { problem: "is not a number" };
 
-/** Groups of three digits, then decimals, then an exponent. */
+/** Groups of three digits (or of two, as in India), then decimals, then an exponent. */
 const SPELLINGS = {
-  ".": /^([-+]?)([1-9]\d{0,2}(?:[, ']\d{3})+|\d*)(?:\.(\d+))?(e[-+]?\d+)?$/i,
+  ".": /^([-+]?)([1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d*)(?:\.(\d+))?(e[-+]?\d+)?$/i,
   ",": /^([-+]?)([1-9]\d{0,2}(?:[. ']\d{3})+|\d*)(?:,(\d+))?(e[-+]?\d+)?$/i,
 };
 
@@ -25,33 +25,44 @@ export const NUMBER_WORDS = [
   "ten ti",
 ].map((words) => words.split(" "));
 
-/** Every number that a spelling can stand for: "1,500" has two. */
-export function numberReadings(text: string): number[] {
+/** Digits of any script, and their separators and signs, as ASCII. Every offset into the text stays the same. */
+export function withAsciiDigits(text: string): string {
+  return text.replace(/(?![0-9\u{10000}-\u{10ffff}])\p{Nd}|(?<=[０-９])[，．：／](?=[０-９])|[٫٬－]/gu, (mark) => {
+    if (!/\p{Nd}/u.test(mark)) return { "٫": ".", "٬": "'" }[mark] ?? mark.normalize("NFKC");
+    // Unicode lists each script's digits in order, from zero.
+    let zero = mark.charCodeAt(0);
+    while (/\p{Nd}/u.test(String.fromCharCode(zero - 1))) zero--;
+    return String((mark.charCodeAt(0) - zero) % 10);
+  });
+}
+
+/** Every number that a spelling can stand for. "1,500" has two: with a decimal point, then with a decimal comma. */
+export function numberReadings(spelling: string): number[] {
+  if (spelling.length > LONGEST_NUMBER) return [];
+  const text = withAsciiDigits(spelling).replace(/\s/g, " ").replaceAll("−", "-").replaceAll("’", "'");
   const readings = [readWith(text, "."), readWith(text, ",")];
   return [...new Set(readings.filter((reading) => reading !== undefined))];
 }
 
-/** The same for a model's spelling. */
-export function readingsFor(raw: string): number[] {
-  return raw.length > LONGEST_NUMBER ? [] : numberReadings(raw.replace(/\s/g, " ").replaceAll("−", "-"));
+export function chosenReading([first, second]: number[], { decimalSeparator }: Conventions): Reading<number> {
+  if (first === undefined) return NOT_A_NUMBER;
+  if (second === undefined) return { value: first };
+  if (decimalSeparator) return { value: decimalSeparator === "." ? first : second };
+  return { problem: `can mean ${first} or ${second}, as no decimalSeparator is set` };
 }
 
+export const isPowerOfTen = (number: number): boolean => Number.isInteger(Number(Math.log10(number).toFixed(6)));
+
 export function readNumber(raw: unknown, type: PropertyType, conventions: Conventions): Reading<number> {
-  const reading = typeof raw === "number" ? { value: raw } : readSpelling(raw, conventions);
+  const reading =
+    typeof raw === "number"
+      ? { value: raw }
+      : chosenReading(typeof raw === "string" ? numberReadings(raw) : [], conventions);
   if ("problem" in reading) return reading;
   if (Number.isNaN(reading.value)) return NOT_A_NUMBER;
   if (type.type.startsWith("int") && !Number.isInteger(reading.value)) return { problem: "is not a whole number" };
   // Adding zero turns -0 into 0.
   return { value: reading.value + 0 };
-}
-
-function readSpelling(raw: unknown, { decimalSeparator }: Conventions): Reading<number> {
-  if (typeof raw !== "string" || raw.length > LONGEST_NUMBER) return NOT_A_NUMBER;
-  const [first, second] = readingsFor(raw);
-  if (first === undefined) return NOT_A_NUMBER;
-  if (second === undefined) return { value: first };
-  if (decimalSeparator) return { value: decimalSeparator === "." ? first : second };
-  return { problem: `can mean ${first} or ${second}, as no decimalSeparator is set` };
 }
 
 function readWith(text: string, decimalSeparator: "." | ","): number | undefined {

@@ -1,4 +1,4 @@
-import { isPartOfLongerTag } from "./tags.js";
+import { isCompact, isPartOfLongerTag, tagKey } from "./tags.js";
 import type { Evidence, Input } from "./types.js";
 
 export type Span = Omit<Evidence, "value">;
@@ -60,9 +60,18 @@ export function overlaps(a: Span, b: Span): boolean {
 
 /** A whole tag, whatever its separators: "23KA9101" is in "23-KA-9101", and "P-101" is not in "P-101-A". */
 export function hasTag(tag: string, inputs: Input[]): boolean {
+  return spellingsOf(tag, inputs).some((spelling) => isCompact(spelling) || tagKey(spelling) === tagKey(tag));
+}
+
+/** Whether the text has a tag with the same letters and digits, grouped otherwise. */
+export function hasOtherGrouping(tag: string, inputs: Input[]): boolean {
+  return spellingsOf(tag, inputs).length > 0 && !hasTag(tag, inputs);
+}
+
+function spellingsOf(tag: string, inputs: Input[]): string[] {
   const isWholeTag: EdgeTest = (text, start, end) =>
     !joins(text, start) && !isAlphanumeric(text.charAt(end)) && !isPartOfLongerTag(text, start, end);
-  return find(tag, inputs, CASE_AND_SEPARATORS, isWholeTag) !== undefined;
+  return [...findAll(tag, inputs, CASE_AND_SEPARATORS, isWholeTag)].map(({ quote }) => quote);
 }
 
 /** The letters and digits of `words` in a row, even inside a longer word, but not inside a longer number. */

@@ -1,3 +1,5 @@
+import { bare } from "./reading.js";
+
 const LONGEST_NEIGHBOUR = 60;
 
 /** A separator, and what is joined to it up to the next slash or space. */
@@ -9,6 +11,15 @@ const TAG_OF_ITS_OWN = /[A-Z](?:-\d{2}|\d{3})/i;
 const WORD_AFTER = /^(?:\.\p{Lu}\p{Ll}|-e[nrt])$/u;
 /** "nr.P-101", "w/P-101", and the numbered item "1.P-101". */
 const WORD_BEFORE = /^(?:\p{L}?\p{Ll}[./]|\d\.)$/u;
+
+/** A tag without its case and separators, but for those between digits: "P-1-23" is not "P-12-3". */
+export function tagKey(tag: string): string {
+  const groups = tag.normalize("NFKC").split(/(?<=\p{N})[^\p{L}\p{N}]+(?=\p{N})/u);
+  return groups.map(bare).join("-");
+}
+
+/** Whether a tag is typed with no separator at all, and so does not say how its digits are grouped. */
+export const isCompact = (tag: string): boolean => /^[\p{L}\p{N}]+$/u.test(tag);
 
 /** Whether the tag from `start` to `end` goes on to either side, as "P-101" does in "P-101-A" and "23-P-101". */
 export function isPartOfLongerTag(text: string, start: number, end: number): boolean {

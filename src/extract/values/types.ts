@@ -48,8 +48,6 @@ export interface Guidance {
   examples: PromptExample[];
   /** Those that were retrieved for the record whose answer is being judged. */
   similar?: CodedRecord[];
-  /** While a second answer is judged: the values of the first, as JSON. */
-  rejected?: string;
   evidence: "off" | "record" | "require";
   /** Whether the config has several inputs, which the prompt then labels. */
   labelInputs: boolean;

@@ -11,6 +11,8 @@ import type { Cell, Row } from "./row.js";
 export interface CellFormat extends Conventions {
   /** The space of a direct relation whose cell names none. */
   space?: string;
+  /** For a value that leaves its file. Otherwise a time with no zone is read as UTC, only to be compared. */
+  needsZone?: boolean;
 }
 
 /** What databases and spreadsheets write for no value. In a text column these are text. */
@@ -106,7 +108,8 @@ function readItem(item: unknown, type: PropertyType, format: CellFormat): Readin
   if (type.type === "direct") return readRelation(item, format.space);
   const field = { name: "cell", type };
   if (text !== undefined && isTextual(field) && type.type !== "enum") return { value: text };
-  const result = coerce(text === undefined ? item : respelled(text, type), field, format);
+  const timeZone = format.timeZone ?? (format.needsZone ? undefined : "UTC");
+  const result = coerce(text === undefined ? item : respelled(text, type), field, { ...format, timeZone });
   if ("value" in result) return result;
   return NO_VALUE.test(text ?? "") ? { value: null } : { problem: result.fault.message };
 }

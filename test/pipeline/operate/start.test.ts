@@ -78,6 +78,17 @@ describe("init", () => {
     expect(await world.later().call()).toMatchObject({ status: "success" });
   });
 
+  it("sets the conventions that the texts show, and offers those that they need", async () => {
+    const world = new World({ properties: { failedAt: { type: { type: "timestamp" } } } });
+    world.put({ a: "2,5 bar on 25.12.2024", b: "0,75 mm at 08:00", c: "1,500 litres" });
+    const { cwd, read } = scratch();
+    await answerTo(world, INIT, { cwd });
+    expect(read("config.yaml")).toMatch(
+      /^ {2}decimalSeparator: ","\n.*\n {2}dateOrder: DMY\n.*"08:00".*\n {2}# timeZone: /m,
+    );
+    expect(await answerTo(world, "run --config config.yaml", { cwd })).toMatchObject({ status: "success" });
+  });
+
   it("sketches no link that CDF maintains", async () => {
     const { commentedOut } = await answerTo(new World(), "init --view cdf_cdm:CogniteAsset/v1", { cwd: scratch().cwd });
     expect(commentedOut.filter((name) => ["parent", "root", "path"].includes(name))).toEqual(["parent"]);

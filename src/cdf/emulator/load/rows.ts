@@ -131,7 +131,7 @@ function columnReader(
     const source = isLeftOut
       ? { line: row.line, cells: Object.assign([...row.cells], { [column]: peoplesCell("", past) }) }
       : row;
-    const reading = readCellAt(source, column, property.type, { ...conventions, space });
+    const reading = readCellAt(source, column, property.type, { ...conventions, space, needsZone: true });
     if ("value" in reading) return reading.value;
     const message = `In column "${header}": ${reading.problem} ${remedy(reading.problem)}`;
     throw fileError(table.name, row.line, message);
@@ -141,5 +141,6 @@ function columnReader(
 
 function remedy(problem: string): string {
   if (problem.includes("no decimalSeparator")) return "Say which with --decimal-separator.";
+  if (problem.includes("no timeZone")) return "Say which with --time-zone.";
   return problem.includes("no dateOrder") ? "Say which with --date-order." : "Correct the cell, or leave it blank.";
 }

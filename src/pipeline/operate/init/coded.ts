@@ -46,6 +46,18 @@ export async function codingsIn(cdf: Cdf, views: Views, found: CodingSurvey): Pr
   return new Map((await Promise.all(targets.map(codingFor))).flat());
 }
 
+/** Of the inputs that are the source's own properties. */
+export async function sampleTexts(cdf: Cdf, source: View, inputs: string[]): Promise<string[]> {
+  const properties = inputs.filter((name) => lookUp(source.properties, name)?.container);
+  if (properties.length === 0) return [];
+  const filter = { and: [hasDataIn(source), hasAnyInput(source, properties)] };
+  const selection = { filter, sources: [{ view: source, properties }] };
+  const { nodes } = await new NodeReader(cdf, SAMPLE_SIZE).page("query", selection, undefined);
+  return nodes
+    .flatMap((node) => Object.values(valuesIn(node, source)).flat())
+    .filter((text) => typeof text === "string");
+}
+
 function siblingsOf([name, { type }]: Named, { source, target }: Views, inputs: string[]): [View, Named][] {
   const plain = (text: string): string => text.replaceAll("_", "").toLowerCase();
   const stem = plain(name.replace(MACHINE_MARK, ""));

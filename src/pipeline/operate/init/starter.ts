@@ -10,10 +10,11 @@ import { viewName } from "../../../cdf/ids.js";
 import type { PropertyType, View } from "../../../cdf/types.js";
 import { readViews } from "../../../cdf/views.js";
 import { farViewOf } from "../../../extract/plan/relations.js";
+import { type Proposal, proposeConventions } from "../../../extract/values/conventions.js";
 import { isUnchosenDownload } from "../../../models/default-model.js";
 import type { Call } from "../../../run/call.js";
 import { viewsOf } from "../pipeline-state.js";
-import { type Coding, codingsIn, withCodings } from "./coded.js";
+import { type Coding, codingsIn, sampleTexts, withCodings } from "./coded.js";
 import { type CodingSurvey, type Named, survey } from "./survey.js";
 
 const COMMENT_WIDTH = 100;
@@ -39,13 +40,19 @@ export interface Starter {
 export async function starterConfig(call: Call, request: StarterRequest): Promise<Starter> {
   const views = await viewsOf(call, request);
   const plain = survey(views, await relatedViews(call, views.source), request.inputs);
-  const codings = await codingsIn(call.cdf(), views, plain).catch((error) => {
+  const reads = Promise.all([codingsIn(call.cdf(), views, plain), sampleTexts(call.cdf(), views.source, plain.inputs)]);
+  const [codings, texts] = await reads.catch((error): Awaited<typeof reads> => {
     if (!(error instanceof ExtractorError)) throw error;
     call.log.warn(`The records could not be read, so no learnFrom is proposed: ${error.message}`);
-    return new Map<string, Coding>();
+    return [new Map(), []];
   });
   const found = withCodings(plain, codings);
-  const sections = [headerOf(request), modelOf(request), viewsIn(request), extractionOf(found, codings), OPTIONAL];
+  const types = [...found.suggested, ...found.unlikely].map(([, { type }]) => type.type);
+  const extraction = [
+    ...extractionOf(found, codings),
+    ...indented(proposeConventions(texts, types).flatMap(conventionOf)),
+  ];
+  const sections = [headerOf(request), modelOf(request), viewsIn(request), extraction, OPTIONAL];
   return {
     yaml: `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`,
     textProperty: found.inputs,
@@ -138,6 +145,15 @@ function extractionOf(
     ...indented(properties),
   ];
   return ["extraction:", ...indented(body)];
+}
+
+function conventionOf({ key, value, isSettled, example }: Proposal): string[] {
+  const setting = `${key}: ${flow(value)}`;
+  if (isSettled) return [...comment(`The texts show this, as in "${example}".`), setting];
+  return [
+    ...comment(`A value such as "${example}" in the texts is rejected until this is set. Check it first.`),
+    `# ${setting}`,
+  ];
 }
 
 function under(heading: string, properties: Named[], linesOf: (named: Named) => string[]): string[] {

@@ -1,0 +1,80 @@
+import type { PropertyType } from "../../cdf/types.js";
+import { clocksIn, datesIn, numbersIn } from "./stated.js";
+
+/** A convention that the samples settle, or else one that they need and a person must choose. */
+export interface Proposal {
+  key: "decimalSeparator" | "dateOrder" | "timeZone";
+  /** If it is not settled, only an example of a value. */
+  value: string;
+  isSettled: boolean;
+  /** From the samples: what shows the value, or what cannot be read without one. */
+  example: string;
+}
+
+/** One spelling in a sample, and the value that it shows. With no value, it is ambiguous. */
+type Sign = { spelling: string; value?: string };
+
+/** Texts have list numbers such as "3,4" and versions such as "1.2", so one case settles nothing. */
+const FEWEST_CASES = { decimalSeparator: 2, dateOrder: 1, timeZone: 2 };
+const LEAST_SHARE = 0.95;
+/** Digits that belong to a tag, a date or a time of day. */
+const NO_NUMBER = /(?<![\p{LC}\d]|\d[.,])(?:\p{LC}+-?|0(?=\d))\d[\d.,]*|\d\d?\.\d\d?\.(?=\d)\d+/gu;
+/** UTC is left out: people name it because their other times are local. */
+const ZONES: [abbreviations: RegExp, zone: string][] = [
+  [/(?:CES?T|MES?Z)$/i, "Europe/Berlin"],
+  [/EES?T$/, "Europe/Helsinki"],
+  [/(?<![A-Z])E[SD]T$/, "America/New_York"],
+  [/(?<![A-Z])CDT$/, "America/Chicago"],
+  [/MDT$/, "America/Denver"],
+  [/P[SD]T$/, "America/Los_Angeles"],
+  [/JST$/, "Asia/Tokyo"],
+  [/KST$/, "Asia/Seoul"],
+];
+
+/** The conventions for properties of these types, going by a sample of texts and cells. */
+export function proposeConventions(samples: string[], types: PropertyType["type"][]): Proposal[] {
+  const signs = (wanted: RegExp, signsIn: (text: string) => Sign[]): Sign[] =>
+    types.some((type) => wanted.test(type)) ? samples.flatMap(signsIn) : [];
+  return [
+    ...proposal("decimalSeparator", ".", signs(/^(int|float)/, separatorsIn)),
+    ...proposal("dateOrder", "DMY", signs(/^(date|timestamp)$/, ordersIn)),
+    ...proposal("timeZone", "Europe/Oslo", signs(/^timestamp$/, zonesIn)),
+  ];
+}
+
+function proposal(key: Proposal["key"], fallback: string, signs: Sign[]): Proposal[] {
+  const telling = signs.filter(({ value }) => value);
+  const casesOf = (value?: string): Sign[] => telling.filter((sign) => sign.value === value);
+  const [cases = []] = [...new Set(telling.map(({ value }) => value))].map(casesOf).sort((a, b) => b.length - a.length);
+  const isSettled = cases.length >= Math.max(FEWEST_CASES[key], telling.length * LEAST_SHARE);
+  const sign = isSettled ? cases[0] : signs.find(({ value }) => !value);
+  return sign ? [{ key, value: cases[0]?.value ?? fallback, isSettled, example: sign.spelling }] : [];
+}
+
+function separatorsIn(text: string): Sign[] {
+  return numbersIn(text.replace(NO_NUMBER, "")).flatMap(({ spelling, readings: [number, other] }): Sign[] => {
+    const last = spelling.match(/[.,]/g)?.at(-1);
+    if (!last || number === undefined) return [];
+    if (other !== undefined) return [{ spelling }];
+    const isGrouping = spelling.indexOf(last) !== spelling.lastIndexOf(last);
+    return [{ spelling, value: (last === ".") === isGrouping ? "," : "." }];
+  });
+}
+
+/** A date with no year may be a fraction, so it shows nothing. */
+function ordersIn(text: string): Sign[] {
+  return datesIn(text, "2024").flatMap(({ spelling, readings: [day, other] }): Sign[] => {
+    const [first = 0, second = 0, year] = spelling.match(/\d+/g)?.map(Number) ?? [];
+    if (!day || year === undefined || first > 31 || first === second) return [];
+    return [{ spelling, value: other ? undefined : first > 12 ? "DMY" : "MDY" }];
+  });
+}
+
+function zonesIn(text: string): Sign[] {
+  return clocksIn(text).flatMap(({ spelling, offsets }): Sign[] => {
+    if (offsets.length === 0) return /\d:\d\d|[ap]\.?m/i.test(spelling) ? [{ spelling }] : [];
+    return ZONES.filter(([pattern]) => pattern.test(spelling))
+      .slice(0, 1)
+      .map(([, value]) => ({ spelling, value }));
+  });
+}

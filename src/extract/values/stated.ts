@@ -1,0 +1,58 @@
+import { dayReadings } from "./dates.js";
+import { numberReadings, withAsciiDigits } from "./numbers.js";
+import { offsetsOf, ZONE } from "./zones.js";
+
+/** Digits in a text, with each thing that they can mean. Of two, a convention chooses. */
+export interface Stated<T> {
+  spelling: string;
+  readings: T[];
+}
+
+/** A time of day in a text. */
+export interface Clock {
+  spelling: string;
+  hour: number;
+  minute: number;
+  /** What the zone beside it can mean. Empty where it has none. */
+  offsets: number[];
+}
+
+const NUMBER = /\d+(?:[.,]\d+)*/g;
+const SPACED_NUMBER = /\b\d{1,3}(?:[ \u00a0\u202f']\d{3}){1,6}(?:[.,]\d+)?/g;
+/** With no year, only "3/4" and "3.4." are dates. */
+const DATE =
+  /(?<!\d[-/.]?)(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])( ?)\d\d?\1\2(?:\d{4}|\d\d)|\d\d?\/\d\d?|\d\d?\.\d\d?\.)(?![-/.]?\d)/g;
+/** The dash of "08:00-10:00" is no offset, but that of "08:00:00-05:00" is. */
+const CLOCK = new RegExp(
+  String.raw`(?<!\d[/.:]?|\d-(?!\d\d?:))(\d\d?)(?:[:.h時时]?(\d\d))?(:\d\d(?:[.,]\d+)?)?(?!\d) ?([AaPp]\.?[Mm]\b\.?|[Hh](?:rs?|RS?|ours|OURS)?\b\.?|Uhr|[時时点])?,? ?\(?((?:(?<=:\d\d:\d\d(?:[.,]\d+)? ?)|(?![-−])(?!\+\d\d(?!:?\d\d)))${ZONE}|utc|gmt|ces?t)?(?![\d\p{Lu}]|(?<=Z)[-\p{Ll}])`,
+  "gu",
+);
+
+export function numbersIn(text: string): Stated<number>[] {
+  const plain = withAsciiDigits(text);
+  const spellings = [NUMBER, SPACED_NUMBER].flatMap((pattern) => plain.match(pattern) ?? []);
+  return spellings.map((spelling) => ({ spelling, readings: numberReadings(spelling) }));
+}
+
+/** Dates in digits, each read as falling in `year`. */
+export function datesIn(text: string, year: string): Stated<string>[] {
+  return (withAsciiDigits(text).match(DATE) ?? []).map((spelling) => {
+    const [first = "", second, third] = spelling.match(/\d+/g) ?? [];
+    return {
+      spelling,
+      readings: dayReadings(first.length === 4 ? `${year}-${second}-${third}` : `${first}/${second}/${year}`),
+    };
+  });
+}
+
+export function clocksIn(text: string): Clock[] {
+  const matches = [...withAsciiDigits(text).matchAll(CLOCK)];
+  return matches.flatMap(({ 0: spelling, 1: hour, 2: minute, 4: suffix, 5: own, index }, at) => {
+    // A range has its zone at the end: "08:00-10:00 CET".
+    const next = matches[at + 1];
+    const isRange = next && /^ ?(?:[-–]|\p{L}{1,3}) ?$/u.test(text.slice(index + spelling.length, next.index));
+    const offsets = offsetsOf(own ?? (isRange ? next[5] : undefined) ?? "");
+    const clock = { spelling: spelling.trim(), hour: Number(hour), minute: Number(minute ?? 0), offsets };
+    return (minute ?? suffix ?? own) && clock.hour <= 24 && clock.minute <= 59 ? [clock] : [];
+  });
+}
