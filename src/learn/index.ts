@@ -13,7 +13,7 @@ export { type Learnable, ownLabel, readLabel, saysNothing, shapeOf, UNFIT_REMEDY
 export { LABEL_CAP, LabelSample } from "./labels/sample.js";
 export { fit } from "./learners/fit.js";
 export { FEWEST_LABELS } from "./learners/method.js";
-export { textHash, textKey } from "./learners/text.js";
+export { templateHash, textHash, textKey } from "./learners/text.js";
 export { type PropertyModel, TrainedModel } from "./learners/trained-model.js";
 export type * from "./learners/types.js";
 export { agree } from "./learners/values.js";

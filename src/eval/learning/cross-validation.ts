@@ -11,7 +11,7 @@ import {
   type TrainedModel,
   type TrainingSet,
   textHash,
-  textKey,
+  templateHash,
 } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
 
@@ -20,9 +20,9 @@ export const FOLDS = 10;
 /** A coded record, with the answer of a learner that was not trained on its text. */
 export type Check = HeldOut & { text: string };
 
-/** Equal texts share a fold. */
+/** Texts of one template share a fold. */
 export function foldOf(text: string): number {
-  return fingerprint(textKey(text)) % FOLDS;
+  return fingerprint(templateHash(text)) % FOLDS;
 }
 
 /**
@@ -59,7 +59,7 @@ function heldOutView(property: PropertyModel): PropertyModel {
   const answers = new Map(property.heldOut().map((one) => [one.textHash, one.learner]));
   return overriding(property, {
     answer: (text) => (answers.has(textHash(text)) ? answers.get(textHash(text)) : property.answer(text)),
-    nearest: (text, count) => property.nearest(text, count, { text }),
+    nearest: (text, count) => property.nearest(text, count, { templateOf: text }),
   });
 }
 

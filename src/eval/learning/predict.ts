@@ -88,7 +88,7 @@ function measure(property: NamedProperty, { all, sets }: Learners, asked: Case[]
   const trained = all.properties.get(name) as PropertyModel;
   const checks = checksOf(trained, sets.find((set) => set.name === name)?.examples ?? []);
   const modelChecks = asked && modelChecksOf(property, checks, asked);
-  const repeats = checks.flatMap(({ sameText }) => sameText ?? []);
+  const repeats = checks.flatMap(({ sameText, sameTemplate }) => sameText ?? sameTemplate ?? []);
   const texts = new Map(checks.map(({ id, text }) => [id, text]));
   return {
     ...{ name, property: property.name, minAccuracy: learning?.minAccuracy, method: trained.method ?? null },

@@ -31,14 +31,20 @@ export interface ModelCheck extends ModelAnswer {
   right?: boolean;
 }
 
-type Case = HeldOut & { model?: ModelAnswer & { right: boolean } };
+interface Case extends HeldOut {
+  model?: ModelAnswer & { right: boolean };
+  /** A learner that has not seen a template answers all its texts alike, so only the first is a check of that. */
+  isFirstOfTemplate: boolean;
+}
 
 /** Without `modelChecks`, there is no model. */
 export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks?: readonly ModelCheck[]): Calibration {
   const byId = new Map(modelChecks?.map((check) => [check.id, check]));
+  const templates = new Set<string>();
   const cases = heldOut.map((own): Case => {
     const model = byId.get(own.id);
-    return { ...own, model: model && { ...model, right: model.right ?? agree(shape, model.value, own.label) } };
+    const isFirstOfTemplate = templates.size < templates.add(own.template).size;
+    return { ...own, isFirstOfTemplate, model: model && { ...model, right: model.right ?? agree(shape, model.value, own.label) } };
   });
   const texts = cases.filter(({ independent }) => independent);
   const askBelow = modelChecks ? routeOf(texts) : 0;
@@ -48,7 +54,7 @@ export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks
     unscored: tallyOf(texts.flatMap(({ model }) => (model && itemsOf(model.value).length > 0 ? model : []))),
     shareAsked:
       cases.length > 0
-        ? cases.filter((own) => !own.sameText && isAsked(own)).length / cases.length
+        ? cases.filter((own) => !matchOf(own, askBelow) && isAsked(own)).length / cases.length
         : Number(!!modelChecks),
   };
   const checks = checksOf(calibration, cases, isAsked);
@@ -61,7 +67,7 @@ export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks
 
 function routeOf(texts: readonly Case[]): number {
   return scoreToAskBelow(
-    texts.flatMap(({ learner }) => learner ?? []),
+    texts.flatMap(({ learner, isFirstOfTemplate }) => (isFirstOfTemplate && learner) || []),
     texts.flatMap(({ learner, model }) => (learner && model ? { score: learner.score, right: model.right } : [])),
   );
 }
@@ -69,33 +75,39 @@ function routeOf(texts: readonly Case[]): number {
 function curvesOf(shape: Shape, texts: readonly Case[], isAsked: (own: Case) => boolean): Calibration["curves"] {
   const signals: (Signal & { right: boolean })[] = [];
   for (const own of texts) {
-    const { learner, sameText, model } = own;
-    for (const answer of [learner, sameText])
+    const { learner, sameTemplate, sameText, model, isFirstOfTemplate } = own;
+    for (const answer of [isFirstOfTemplate && learner, sameTemplate, sameText])
       if (answer) signals.push({ ...learnedSignal(answer), right: answer.right });
     if (model && isAsked(own)) signals.push({ ...modelSignal(shape, model, learner), right: model.right });
   }
   return Object.fromEntries([...groupBy(signals, ({ kind }) => kind)].map(([kind, alike]) => [kind, curveOf(alike)]));
 }
 
-/** The final answer to each case as if its text were new, and the answer from its repeats where they give one. */
+/** The answer from a case's repeats, or from the other texts of its template unless the model would be asked. */
+function matchOf({ sameText, sameTemplate }: Case, askBelow: number): Case["sameText" | "sameTemplate"] {
+  return sameText ?? (sameTemplate && sameTemplate.score >= askBelow ? sameTemplate : undefined);
+}
+
+/** The final answer to each case as if its template were new, and the answer from its matches where they give one. */
 function checksOf(calibration: Calibration, cases: readonly Case[], isAsked: (own: Case) => boolean): ScoredAnswer[] {
   const due = cases.filter((own) => own.independent && isAsked(own));
   // Each of the model's answers stands for the records that it was not asked about.
   const modelWeight = due.length / due.filter(({ model }) => model).length;
   return cases.flatMap((own) => {
-    const { independent, learner, sameText, model } = own;
+    const { independent, learner, model, isFirstOfTemplate } = own;
+    const match = matchOf(own, calibration.askBelow);
     const checks: ScoredAnswer[] = [];
     const add = (
       decision: Choice | undefined,
-      rest: Pick<ScoredAnswer, "right" | "weight" | "unseen" | "inMix">,
+      rest: Pick<ScoredAnswer, "right" | "weight" | "unseen" | "inMix"> & { independent?: boolean },
     ): void => {
       const { confidence = 0, value } = decision as Choice;
       checks.push({ confidence, hasValue: itemsOf(value).length > 0, independent, ...rest });
     };
-    const unseen = { unseen: true, inMix: !sameText };
-    if (sameText) add(decide(calibration, sameText), { right: sameText.right, weight: 1, unseen: false, inMix: true });
+    const unseen = { unseen: true, inMix: !match };
+    if (match) add(decide(calibration, match), { right: match.right, weight: 1, unseen: false, inMix: true });
     if (!isAsked(own)) {
-      if (learner) add(decide(calibration, learner), { right: learner.right, weight: 1, ...unseen });
+      if (learner) add(decide(calibration, learner), { right: learner.right, weight: 1, ...unseen, independent: isFirstOfTemplate });
     } else if (model && independent) {
       add(decide(calibration, learner, model), { right: model.right, weight: modelWeight, ...unseen });
     }

@@ -39,8 +39,9 @@ const UNTESTED = 0.5;
 /** Saying that there is no value is another skill than giving one, and is measured apart. */
 const kindOf = (source: string, value: Value): string => (itemsOf(value).length > 0 ? source : `${source}Empty`);
 
-export function learnedSignal({ source, value, score }: Answer): Signal {
-  return { kind: kindOf(source === "sameText" ? source : "learner", value), score };
+export function learnedSignal(answer: Answer): Signal {
+  const source = answer.source === "sameText" ? "sameText" : answer.isTemplateMatch ? "template" : "learner";
+  return { kind: kindOf(source, answer.value), score: answer.score };
 }
 
 /** Evidence counts most. Then a surer learner speaks for the model where they agree, and against it where not. */

@@ -13,8 +13,8 @@ export interface Doubt {
 
 /** The labels that a sure held-out answer contradicts, the most doubtful first. */
 export function doubtfulLabels(calibration: Calibration, heldOut: readonly HeldOut[]): Doubt[] {
-  const doubts = heldOut.flatMap(({ id, label, isUnfit, learner, sameText }) => {
-    const answer = isUnfit ? undefined : (sameText ?? learner);
+  const doubts = heldOut.flatMap(({ id, label, isUnfit, learner, sameTemplate, sameText }) => {
+    const answer = isUnfit ? undefined : (sameText ?? sameTemplate ?? learner);
     const decision = answer && !answer.right ? decide(calibration, answer) : undefined;
     const confidence = decision?.confidence ?? 0;
     return decision && confidence >= LEAST_CONFIDENCE ? { id, label, suggestion: { ...decision, confidence } } : [];

@@ -8,12 +8,14 @@ import { hashOf, inHashOrder } from "./random.js";
 import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger, type TaggerModel } from "./tagger.js";
 import { fitTagger, type Tagged, tagged, taggerBuckets } from "./tagger-fit.js";
-import { textHash, textKey } from "./text.js";
+import { templateHash, textHash, textKey } from "./text.js";
 import { TrainedModel } from "./trained-model.js";
 import type { Example, LearnerAnswer, Shape, Steps, TrainingSet, Value } from "./types.js";
 import { groupBy, votesOf } from "./values.js";
 
 const YIELD_EVERY_MS = 100;
+/** Fewer texts that share their template say too little about such texts to measure them apart. */
+const FEWEST_MATCHES = 20;
 
 /** More folds understate the learner less, and cost little while texts are few. */
 export const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 12_000 ? 5 : 3);
@@ -75,7 +77,7 @@ export function* fitSteps(sets: readonly TrainingSet[], minTexts = 1): Steps<Tra
       fitter = classifierFitter(method, shape, features);
     }
     const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare));
-    const kept = groups.map(({ key, examples, unseen }) => ({ text: rows.get(key) as number, examples, unseen }));
+    const kept = groups.map(({ key, text, value, ...group }) => ({ ...group, text: rows.get(key) as number }));
     stored.properties.push({ name, shape, approach, model, groups: kept });
   }
   return new TrainedModel(stored);
@@ -92,7 +94,8 @@ function groupsOf({ shape, examples: given }: TrainingSet): Group[] {
       isUnfit ? [id, null, 1, true] : [id, value, measures ? 1 : 0],
     );
     const [commonest] = votesOf(shape, usableLabels({ examples }));
-    return { key, text: (alike[0] as Example).text, examples, value: commonest?.value };
+    const { text } = alike[0] as Example;
+    return { key, text, template: templateHash(text), examples, value: commonest?.value };
   });
 }
 
@@ -100,20 +103,34 @@ function distinctTexts(properties: { groups: Group[] }[]): Map<string, string> {
   return new Map(properties.flatMap(({ groups }) => groups.map(({ key, text }) => [key, text] as const)));
 }
 
-/** Notes each group's held-out answer in it. */
+/** Notes each group's held-out answers in it. */
 function* crossValidateAndFit(groups: Group[], fitter: Fitter, share: number): Steps<StoredProperty["model"]> {
   const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
   const isMeasured = groups.some(({ examples }) => examples.some(([, , measures]) => measures));
-  const folds = isMeasured ? foldsFor(groups.length) : 0;
-  for (let fold = 0; fold < folds; fold++) {
-    const { answer } = yield* fitter(groups.filter((_, row) => row % folds !== fold).filter(trains));
-    for (const [done, group] of groups.filter((_, row) => row % folds === fold).entries()) {
+  for (const fold of isMeasured ? foldsOf(groups) : []) {
+    const { answer } = yield* fitter(groups.filter((group) => !fold.has(group)).filter(trains));
+    for (const [done, [group, kind]] of [...fold].entries()) {
       const { value, score } = answer(group);
-      group.unseen = [value, Number(score.toPrecision(5))];
+      group[kind] = [value, Number(score.toPrecision(5))];
       if (done % 200 === 199) yield;
     }
   }
   return (yield* fitter(groups.filter(trains))).model;
+}
+
+/** The texts that each fold leaves out. One fold leaves out a whole template, and the others share out its texts. */
+function foldsOf(groups: Group[]): Map<Group, "unseen" | "matched">[] {
+  const folds = Array.from({ length: foldsFor(groups.length) }, () => new Map<Group, "unseen" | "matched">());
+  const templates = [...groupBy(groups, ({ template }) => template).values()];
+  const measuresMatches = templates.filter((alike) => alike.length > 1).flat().length >= FEWEST_MATCHES;
+  for (const [row, alike] of templates.entries()) {
+    for (const [place, group] of alike.entries()) {
+      folds[row % folds.length]?.set(group, "unseen");
+      const other = (row + 1 + (place % (folds.length - 1))) % folds.length;
+      if (measuresMatches && alike.length > 1) folds[other]?.set(group, "matched");
+    }
+  }
+  return folds;
 }
 
 interface Features {

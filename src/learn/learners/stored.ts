@@ -27,9 +27,14 @@ export interface StoredProperty {
 export interface StoredGroup {
   text: number;
   examples: [id: string, value: Value, measures: 0 | 1, isUnfit?: true][];
-  /** The answer of the cross-validation fold that left this text out. */
-  unseen?: [value: Value, score: number];
+  template: string;
+  /** The answer of the cross-validation fold that left out every text of this template. */
+  unseen?: StoredAnswer;
+  /** The answer of the fold that left out this text, and had others of its template. */
+  matched?: StoredAnswer;
 }
+
+export type StoredAnswer = [value: Value, score: number];
 
 export function usableLabels({ examples }: Pick<StoredGroup, "examples">): Value[] {
   return examples.filter(([, , , isUnfit]) => !isUnfit).map(([, value]) => value);

@@ -1,9 +1,6 @@
 import { withoutCase } from "../../base/case.js";
 import { signatureOf } from "../../base/data.js";
 
-/** The classifier, the tagger and the search for neighbours read this far into a text. */
-const MOST_CHARACTERS_READ = 10_000;
-
 export interface Token {
   /** Without case. */
   word: string;
@@ -14,6 +11,7 @@ export interface Token {
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー`;
 /** A word, or else one character: a sign, or a letter of a script that puts no spaces between its words. */
 const TOKEN = new RegExp(String.raw`(?:[a-zA-Z0-9]|(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+|\S\p{M}*`, "gu");
+const SPACED_RUN = new RegExp(String.raw`[^\s${UNSPACED}]+`, "gu");
 
 /** Texts with one key are the same text. */
 export function textKey(text: string): string {
@@ -27,10 +25,14 @@ export function textHash(text: string): string {
   return signatureOf(textKey(text));
 }
 
+/** Texts have one template if they differ only in parts with digits, such as order numbers, tags and dates. */
+export function templateHash(text: string): string {
+  return textHash(text.replace(SPACED_RUN, (run) => (/\p{Nd}/u.test(run) ? "" : run)));
+}
+
 export function tokensOf(text: string): Token[] {
-  const read = text.slice(0, MOST_CHARACTERS_READ);
   const tokens: Token[] = [];
-  for (let match = TOKEN.exec(read); match; match = TOKEN.exec(read)) {
+  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
     tokens.push({ word: withoutCase(match[0]), start: match.index, end: TOKEN.lastIndex });
   }
   return tokens;

@@ -3,9 +3,9 @@ import { Vocabulary } from "./features.js";
 import { TextIndex } from "./neighbours.js";
 import { pack, unpack } from "./pack.js";
 import { sameTextAnswer } from "./same-text.js";
-import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
+import { type StoredAnswer, type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger } from "./tagger.js";
-import { textHash } from "./text.js";
+import { templateHash, textHash } from "./text.js";
 import type { Answer, HeldOut, Learner, LearnerAnswer, Method, Obstacle, Reasons, Shape, Value } from "./types.js";
 import { agree, hashed, type Vote, valueKey, votesOf } from "./values.js";
 
@@ -35,12 +35,8 @@ export class TrainedModel {
   save(): Uint8Array {
     const properties = this.stored.properties.map((property): StoredProperty => {
       if (!property.approach.method?.startsWith("span")) return property;
-      const groups = property.groups.map(
-        ({ unseen, ...group }): StoredGroup => ({
-          ...group,
-          unseen: unseen && [hashed(property.shape, unseen[0]), unseen[1]],
-        }),
-      );
+      const hide = (answer?: StoredAnswer): StoredAnswer | undefined => answer && [hashed(property.shape, answer[0]), answer[1]];
+      const groups = property.groups.map((one) => ({ ...one, unseen: hide(one.unseen), matched: hide(one.matched) }));
       return { ...property, groups };
     });
     return pack({ ...this.stored, properties });
@@ -56,6 +52,9 @@ export interface Neighbour {
   similarity: number;
 }
 
+/** Leaves out a record, every repeat of a text, or every text with the template of one. */
+export type Exclusion = { id?: string; text?: string; templateOf?: string };
+
 /** `votes` is empty where every label is unfit. */
 type Group = StoredGroup & { hash: string; votes: Vote[] };
 
@@ -66,6 +65,8 @@ export class PropertyModel {
   readonly counts: { examples: number; texts: number };
   /** By the hash of their text. */
   private readonly groups = new Map<string, Group>();
+  /** Empty where matches to a template were not measured. */
+  private readonly templates: Set<string>;
 
   constructor(
     { shape, approach, groups }: StoredProperty,
@@ -76,6 +77,7 @@ export class PropertyModel {
     this.shape = shape;
     this.method = approach.method;
     this.obstacle = approach.obstacle;
+    this.templates = new Set(groups.some(({ matched }) => matched) ? groups.map(({ template }) => template) : []);
     this.counts = { examples: 0, texts: 0 };
     for (const group of groups) {
       const [hash, labels] = [hashes[group.text] as string, usableLabels(group)];
@@ -88,8 +90,12 @@ export class PropertyModel {
   /** Undefined where there is no learner, and people have not coded this text alike. */
   answer(text: string): Answer | undefined {
     const group = this.groups.get(textHash(text));
-    if (!group) return this.learner?.answer(text);
-    const same = sameTextAnswer(this.shape, group.votes, this.unseen(group));
+    if (!group) {
+      const answer = this.learner?.answer(text);
+      const isTemplateMatch = this.templates.size > 0 && this.templates.has(templateHash(text));
+      return answer && isTemplateMatch ? { ...answer, isTemplateMatch } : answer;
+    }
+    const same = sameTextAnswer(this.shape, group.votes, this.answerOf(group.unseen));
     // People disagree on this text, and the learner was trained on one side: its score would flatter.
     return same ?? (this.learner && { ...this.learner.answer(text), score: 0 });
   }
@@ -105,13 +111,15 @@ export class PropertyModel {
     };
   }
 
-  /** One example of each of the most similar texts. `without` leaves out a record, and every repeat of a text. */
-  nearest(text: string, count: number, without: { id?: string; text?: string } = {}): Neighbour[] {
+  /** One example of each of the most similar texts. */
+  nearest(text: string, count: number, without: Exclusion = {}): Neighbour[] {
+    const template = without.templateOf === undefined ? undefined : templateHash(without.templateOf);
     const unwanted = without.text === undefined ? undefined : textHash(without.text);
     const groupAt = (row: number): Group | undefined => this.groups.get(this.hashes[row] as string);
     const isWanted = (row: number): boolean => {
       const group = groupAt(row);
-      return !!group?.votes.length && group.hash !== unwanted && group.examples.every(([id]) => id !== without.id);
+      if (!group?.votes.length || group.hash === unwanted || group.template === template) return false;
+      return group.examples.every(([id]) => id !== without.id);
     };
     return this.index.nearest(text, count, isWanted).flatMap(({ row, similarity }) => {
       const group = groupAt(row) as Group;
@@ -128,16 +136,17 @@ export class PropertyModel {
   /** One for each measuring example, in an order that looks random and changes little when labels are added. */
   heldOut(): HeldOut[] {
     return [...this.groups.values()].flatMap((group) => {
-      const { examples, votes, hash } = group;
-      const unseen = this.unseen(group);
+      const { examples, votes, hash, template } = group;
+      const [unseen, matched] = [this.answerOf(group.unseen), this.answerOf(group.matched)];
       const measuring = examples.filter(([, , measures]) => measures);
       return measuring.map(([id, label, , isUnfit], place) => {
         const own = isUnfit ? undefined : valueKey(this.shape, label);
         const others = votes.map((vote) => ({ ...vote, count: vote.count - Number(vote.key === own) }));
         const same = sameTextAnswer(this.shape, others, unseen);
         return {
-          ...{ id, textHash: hash, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
+          ...{ id, textHash: hash, template, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
           learner: unseen && { ...unseen, right: agree(this.shape, unseen.value, label) },
+          sameTemplate: matched && { ...matched, isTemplateMatch: true, right: agree(this.shape, matched.value, label) },
           sameText: same && { ...same, right: agree(this.shape, same.value, label) },
         };
       });
@@ -148,8 +157,8 @@ export class PropertyModel {
     return examples.find(([, value, , isUnfit]) => !isUnfit && valueKey(this.shape, value) === votes[0]?.key);
   }
 
-  private unseen({ unseen }: Group): LearnerAnswer | undefined {
+  private answerOf(stored: StoredAnswer | undefined): LearnerAnswer | undefined {
     const source = this.learner instanceof Tagger ? "tagger" : "classifier";
-    return unseen && { source, value: unseen[0], score: unseen[1] };
+    return stored && { source, value: stored[0], score: stored[1] };
   }
 }

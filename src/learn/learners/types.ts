@@ -40,6 +40,8 @@ export interface Scored {
 
 export interface LearnerAnswer extends Scored {
   source: "classifier" | "tagger";
+  /** The learner was trained on a text with the same template. Such answers are easier, and are measured apart. */
+  isTemplateMatch?: true;
 }
 
 export interface SameTextAnswer extends Scored {
@@ -70,14 +72,17 @@ export interface Learner {
 export interface HeldOut {
   id: string;
   textHash: string;
+  template: string;
   label: Value;
   isUnfit?: true;
   /** True for one example of each distinct text. Repeats are not independent checks. */
   independent: boolean;
   /** Whether another example has this text. */
   repeated: boolean;
-  /** From a learner that saw neither the example nor its repeats. */
+  /** From a learner that saw no text of this template. */
   learner?: LearnerAnswer & { right: boolean };
+  /** From a learner that saw other texts of this template, and not this one. */
+  sameTemplate?: LearnerAnswer & { right: boolean };
   /** From the other examples with this text, where most of them agree. */
   sameText?: SameTextAnswer & { right: boolean };
 }

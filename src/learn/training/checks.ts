@@ -78,7 +78,7 @@ export async function askChecks(
   }
 
   async function ask({ text, textHash, fields }: (typeof questions)[number]): Promise<void> {
-    const similar = await examples.similar(fields, text, { text });
+    const similar = await examples.similar(fields, text, { templateOf: text });
     const predictions = await model.predict({ inputs: [{ name: "", text }], fields, similar });
     for (const field of fields) {
       const check = checkOf(lookUp(predictions, field.name), field);

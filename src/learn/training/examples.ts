@@ -3,7 +3,7 @@ import type { TrainingData } from "../../dataset/training/data.js";
 import { recordText } from "../../extract/prompt/build.js";
 import type { CodedRecord, Field, Guidance } from "../../extract/values/types.js";
 import { textHash } from "../learners/text.js";
-import type { TrainedModel } from "../learners/trained-model.js";
+import type { Exclusion, TrainedModel } from "../learners/trained-model.js";
 import type { TrainingSet } from "../learners/types.js";
 
 const NEAREST = 5;
@@ -33,7 +33,7 @@ export class Examples {
   }
 
   /** The coded records that are most like a text, nearest first, with their labels for these fields. */
-  async similar(fields: Field[], text: string, without?: { text: string }): Promise<CodedRecord[]> {
+  async similar(fields: Field[], text: string, without?: Exclusion): Promise<CodedRecord[]> {
     const neighbours = fields.flatMap(({ name }) =>
       (this.trained.properties.get(name)?.nearest(text, NEAREST, without) ?? []).map((own) => ({ ...own, name })),
     );
