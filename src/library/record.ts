@@ -22,7 +22,7 @@ export function recordReader(
       };
       // Records with one text share their answer, and must not share its lists and objects.
       record.values[header] = copy(value) ?? given();
-      if (answer?.isHeld) record.held[header] = copy(answer.value);
+      if (answer?.isHeld && answer.value !== null) record.held[header] = copy(answer.value);
       if (answer?.confidence !== undefined) record.confidence[header] = answer.confidence;
       if (answer?.evidence?.length) {
         record.evidence[header] = answer.evidence.map((own) => ({

@@ -107,7 +107,8 @@ export class TableColumns implements Columns {
         if ("value" in reading) return { value: reading.value, type };
         throw rowError(table, row.line, `Column "${name}": ${reading.problem} ${remedy}`);
       };
-      const value = row.cells[column]?.trim() || null;
+      const cell = row.cells[column]?.trim();
+      const value = cell && cell !== input.blankMarks.get(column) ? cell : null;
       const author = authorOfCell(row, noteColumns, this.history.at(row, table.columns[column] ?? name));
       if (author !== "decision") return { value, author, read };
       const review = this.decisions.get(`${answerKeyOf(input, row)} ${property}`);

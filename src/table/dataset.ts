@@ -98,10 +98,10 @@ export class TableDataset implements Dataset {
 
   private valuesIn(row: Row, target: LearningTarget): FoundValue[] {
     const { rule, learnFrom } = target;
-    const valueIn = ({ name, column, noteColumns }: LabelColumn, isInLearnFrom: boolean): FoundValue[] => {
+    const valueIn = ({ name, column, noteColumns, blankMark }: LabelColumn, isInLearnFrom: boolean): FoundValue[] => {
       const history = this.history.at(row, name);
       const cell = ((history.own ? undefined : history.correction?.cell) ?? row.cells[column] ?? "").trim();
-      const author = cell && authorOfCell(row, noteColumns, history);
+      const author = cell && cell !== blankMark && authorOfCell(row, noteColumns, history);
       if (author !== "correction" && !(author === "label" && isInLearnFrom)) return [];
       const reading = readCell(cell, rule.type, this.input.pipeline.plan.guidance);
       if ("value" in reading && isEmpty(reading.value)) return [];

@@ -59,7 +59,8 @@ export function fillCell(toFill: CellToFill, decimalSeparator: "." | ","): Fille
   if (next && "problem" in next) return { ...filled, fault: { cause: "invalid_value", message: next.problem } };
   if (next) Object.assign(filled, { ...next, cell: writeCell(next.value, decimalSeparator), owner: "extractor" });
   const review = lookUp(state?.decisions, rule.name);
-  if (!next && !((answer.isHeld || review) && isOpen(cell, rule))) return filled;
+  const isSuggested = answer.isHeld && !isEmpty(answer.value);
+  if (!next && !((isSuggested || review) && isOpen(cell, rule))) return filled;
   const removed = review && removedItems(review.answer.value, review.value, rule.type);
   return { ...filled, answer, decided: review && { key: review.text_hash, cell: filled.cell, removed } };
 }

@@ -9,6 +9,8 @@ import { type RecordText, rowText } from "./records.js";
 /** The input, and how it is to be read. */
 export interface InputTable {
   table: OpenTable;
+  /** By column: what stands for a blank in it. A target's marks are cleared in `table`, so that those cells are filled. */
+  blankMarks: Map<number, string>;
   config: CsvConfig;
   layout: Layout;
   pipeline: Pipeline;

@@ -14,6 +14,7 @@ export interface LabelColumn {
   name: string;
   column: number;
   noteColumns: number[];
+  blankMark?: string;
 }
 
 /** An extracted column that learns. */
@@ -23,13 +24,21 @@ export interface LearningTarget extends TargetColumn, LabelColumn {
 }
 
 export function learningTargetsOf(input: InputTable): LearningTarget[] {
-  const { table, layout } = input;
+  const { table, layout, blankMarks } = input;
   return targetsOf(input).flatMap((target, index) => {
     if (!target.rule.learning) return [];
     const column = layout.outputs[index]?.labelColumn ?? target.column;
     const name = table.columns[column] ?? "";
-    const learnFrom = column === target.column ? undefined : { name, column, noteColumns: noteColumnsOf(table, name) };
-    return [{ ...target, noteColumns: noteColumnsOf(table, target.header), learnFrom }];
+    const other = { name, column, noteColumns: noteColumnsOf(table, name), blankMark: blankMarks.get(column) };
+    const learnFrom = column === target.column ? undefined : other;
+    return [
+      {
+        ...target,
+        noteColumns: noteColumnsOf(table, target.header),
+        blankMark: blankMarks.get(target.column),
+        learnFrom,
+      },
+    ];
   });
 }
 
@@ -41,8 +50,8 @@ export function ownLabelIn(
   conventions: Conventions,
 ): StoredAnswer | undefined {
   const cell = row.cells[learnFrom?.column ?? -1];
-  if (!learnFrom || !cell || !isPerson(authorOfCell(row, learnFrom.noteColumns, history.at(row, learnFrom.name))))
-    return undefined;
+  if (!learnFrom || !cell || cell.trim() === learnFrom.blankMark) return undefined;
+  if (!isPerson(authorOfCell(row, learnFrom.noteColumns, history.at(row, learnFrom.name)))) return undefined;
   const reading = readCell(cell, rule.type, conventions);
   const value: Json = "value" in reading ? reading.value : null;
   const label = ownLabel(value, { rule, field: rule.field }, { ...conventions, decimalSeparator: "." });

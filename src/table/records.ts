@@ -73,7 +73,8 @@ export function machineAnswer(
   state: TextState | undefined,
 ): StoredAnswer | undefined {
   const stored = lookUp(state?.answers, rule.name);
-  const answer = stored?.isHeld && !rule.learning?.minAccuracy ? { ...stored, isHeld: undefined } : stored;
+  const answer =
+    stored?.isHeld && !rule.learning?.minAccuracy && stored.value !== null ? { ...stored, isHeld: undefined } : stored;
   if (!answer || answer.definition === rule.definition) return answer;
   return config.stateStore.onDefinitionChange === "warn" && fits(rule, answer.value) ? answer : undefined;
 }
@@ -86,8 +87,9 @@ export function fits({ field, type }: Rule, value: Json): boolean {
 
 /** An answer to judge again, with no model call. What was written stays so until `minAccuracy` itself changes. */
 export function isToReconsider({ learning }: Rule, answer: StoredAnswer, policy: string | undefined): boolean {
-  if (!learning?.minAccuracy || sourceOf(answer.by) === "person") return false;
-  return answer.minAccuracy !== learning.minAccuracy || (answer.isHeld === true && answer.standard !== policy);
+  if (!learning || sourceOf(answer.by) === "person") return false;
+  const isNewGoal = learning.minAccuracy !== undefined && answer.minAccuracy !== learning.minAccuracy;
+  return isNewGoal || (answer.isHeld === true && answer.standard !== policy);
 }
 
 export function withPredictions(

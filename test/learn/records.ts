@@ -44,7 +44,14 @@ export function heldOutOf(count, chanceAt, random) {
     const score = random();
     const right = random() < chanceAt(score);
     const learner = { source: "classifier", value: right ? "right" : "wrong", score, right };
-    return { id: String(row), textHash: `text ${row}`, template: `text ${row}`, label: "right", independent: true, learner };
+    return {
+      id: String(row),
+      textHash: `text ${row}`,
+      template: `text ${row}`,
+      label: "right",
+      independent: true,
+      learner,
+    };
   });
 }
 

@@ -10,8 +10,8 @@ import {
   type Shape,
   type TrainedModel,
   type TrainingSet,
-  textHash,
   templateHash,
+  textHash,
 } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
 

@@ -76,9 +76,10 @@ export function needOf(
 
 /** What a valid, held answer needs, while its target is open to it. */
 export function needOfHeld({ name, learning }: Rule, state: Held, { policy }: Validity): Need {
-  const { calibration, confidence } = state.answer;
+  const { calibration, confidence, value } = state.answer;
   if (policy && learning && calibration !== policy.calibration) return { kind: "judge", state };
-  const isReleased = learning?.minAccuracy === undefined || policy?.passes(name, confidence);
+  const isAbstention = learning && isEmpty(value);
+  const isReleased = !isAbstention && (learning?.minAccuracy === undefined || policy?.passes(name, confidence));
   return isReleased ? { kind: "write", state: released(state) } : { kind: "nothing", reason: "held", state };
 }
 

@@ -80,8 +80,8 @@ export interface Validity {
 export interface ThresholdPolicy {
   /** Names what was learned and measured. A confidence that another calibration gave is worked out again. */
   calibration: string;
-  /** Changes whenever a held value could be judged differently. Undefined where no property has `minAccuracy`. */
-  signature?: string;
+  /** Changes whenever a held value could be judged differently. */
+  signature: string;
   passes(property: string, confidence: number | undefined): boolean;
 }
 

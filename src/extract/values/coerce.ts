@@ -8,7 +8,7 @@ import { readDate, readTimestamp } from "./dates.js";
 import { limitBreach } from "./limits.js";
 import { readNumber } from "./numbers.js";
 import { findingOf } from "./parts.js";
-import { isMask, isPlaceholder } from "./placeholders.js";
+import { isMask, isPlaceholder, isWordedPlaceholder } from "./placeholders.js";
 import { type Conventions, nestsDeeperThan, type Reading, shown } from "./reading.js";
 import type { Choice, Fault, Field } from "./types.js";
 
@@ -95,7 +95,7 @@ export function isTextual({ type }: Field): boolean {
 }
 
 function readTyped(raw: unknown, field: Field, conventions: Conventions): Reading {
-  if (isTextual(field)) return readText(raw);
+  if (isTextual(field)) return readText(raw, conventions.isLabel && field.type.type === "text" && !field.isTag);
   switch (field.type.type) {
     case "boolean":
       return readBoolean(raw);
@@ -133,10 +133,11 @@ function readFinding(raw: unknown, parts: Field[], conventions: Conventions): Re
   return { value: findingOf(values) };
 }
 
-function readText(raw: unknown): Reading {
+function readText(raw: unknown, mayBeClass = false): Reading {
   if (typeof raw === "number" && Math.abs(raw) <= Number.MAX_SAFE_INTEGER) return { value: String(raw) };
   if (typeof raw !== "string") return { problem: "is not text" };
   if (isMask(raw)) return { problem: "stands for redacted text, and is not a value" };
+  if (mayBeClass && isWordedPlaceholder(raw)) return { value: raw };
   return isPlaceholder(raw) ? { problem: "is a placeholder, not a value" } : { value: raw };
 }
 

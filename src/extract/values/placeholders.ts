@@ -15,6 +15,11 @@ export function isPlaceholder(text: string): boolean {
   return text.length <= LONGEST_PLACEHOLDER && PLACEHOLDER.test(text);
 }
 
+/** A placeholder in words, such as "Unknown". From a person it says something about the record, unlike "-" or "N/A". */
+export function isWordedPlaceholder(text: string): boolean {
+  return isPlaceholder(text) && /\p{L}{4}/u.test(text) && text.toLowerCase() !== "null";
+}
+
 /** Whether `text` has nothing but what redaction put in place of the real words. */
 export function isMask(text: string): boolean {
   const rest = Object.values(MASKS).reduce((left, mask) => left.replaceAll(mask, ""), text.toLowerCase());

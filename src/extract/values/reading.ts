@@ -1,7 +1,10 @@
 import type { Json } from "../../base/json.js";
 import type { Guidance } from "./types.js";
 
-export type Conventions = Pick<Guidance, "decimalSeparator" | "dateOrder" | "timeZone" | "units">;
+export type Conventions = Pick<Guidance, "decimalSeparator" | "dateOrder" | "timeZone" | "units"> & {
+  /** The value is a person's label, or was learned from one. "Unknown" is then a class. */
+  isLabel?: boolean;
+};
 
 /** The one thing that a raw value can mean, or the rest of a sentence about it that says why there is none. */
 export type Reading<T extends Json = Json> = { value: T } | { problem: string };

@@ -44,7 +44,11 @@ export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks
   const cases = heldOut.map((own): Case => {
     const model = byId.get(own.id);
     const isFirstOfTemplate = templates.size < templates.add(own.template).size;
-    return { ...own, isFirstOfTemplate, model: model && { ...model, right: model.right ?? agree(shape, model.value, own.label) } };
+    return {
+      ...own,
+      isFirstOfTemplate,
+      model: model && { ...model, right: model.right ?? agree(shape, model.value, own.label) },
+    };
   });
   const texts = cases.filter(({ independent }) => independent);
   const askBelow = modelChecks ? routeOf(texts) : 0;
@@ -107,7 +111,13 @@ function checksOf(calibration: Calibration, cases: readonly Case[], isAsked: (ow
     const unseen = { unseen: true, inMix: !match };
     if (match) add(decide(calibration, match), { right: match.right, weight: 1, unseen: false, inMix: true });
     if (!isAsked(own)) {
-      if (learner) add(decide(calibration, learner), { right: learner.right, weight: 1, ...unseen, independent: isFirstOfTemplate });
+      if (learner)
+        add(decide(calibration, learner), {
+          right: learner.right,
+          weight: 1,
+          ...unseen,
+          independent: isFirstOfTemplate,
+        });
     } else if (model && independent) {
       add(decide(calibration, learner, model), { right: model.right, weight: modelWeight, ...unseen });
     }

@@ -14,7 +14,7 @@ import { recordText } from "../../extract/prompt/build.js";
 import type { Guidance } from "../../extract/values/types.js";
 import { pack, unpack } from "../learners/pack.js";
 import type { TrainingSet } from "../learners/types.js";
-import { readLabel, shapeOf, unfitLabel } from "./read.js";
+import { readLabel, saysNothing, shapeOf, unfitLabel } from "./read.js";
 import { LABEL_CAP, LabelSample, type SampleState } from "./sample.js";
 
 const UNFIT_LISTED = 5;
@@ -114,7 +114,7 @@ export class LabelCollector {
     if (author === "decision") return "value" in label ? { label } : {};
     if ("problem" in label) return { kind: "unfit", label: unfitLabel(value), problem: label.problem };
     // A placeholder such as "N/A" is as good as blank.
-    if (isEmpty(label.value) && !isEmpty(value)) return {};
+    if (isEmpty(label.value) && saysNothing(value)) return {};
     return { kind: author === "label" ? "coded" : "corrected", label };
   }
 }

@@ -7,7 +7,7 @@ import { isEmpty, itemsOf } from "../../extract/merge/compare.js";
 import type { TagIndex } from "../../extract/merge/links.js";
 import { choicesOf } from "../../extract/values/choices.js";
 import { coerce } from "../../extract/values/coerce.js";
-import { isPlaceholder } from "../../extract/values/placeholders.js";
+import { isPlaceholder, isWordedPlaceholder } from "../../extract/values/placeholders.js";
 import { bare, type Conventions } from "../../extract/values/reading.js";
 import { OWN_LABEL } from "../../extract/values/source.js";
 import type { Field, Prediction } from "../../extract/values/types.js";
@@ -31,7 +31,12 @@ export function readLabel(
   const items = itemsOf(value).map((item) =>
     isNode(item) && field.type.type !== "json" ? codeOf(item, field, index) : item,
   );
-  const result = coerce(field.type.list || items.length > 1 ? items : (items[0] ?? null), field, conventions);
+  const result = coerce(field.type.list || items.length > 1 ? items : (items[0] ?? null), field, {
+    ...conventions,
+    isLabel: true,
+  });
+  // Where "Unknown" cannot be a value, it says that the record has none.
+  if ("fault" in result && isOnly(value, isWordedPlaceholder)) return { value: null };
   return "fault" in result ? { problem: result.fault.message } : { value: comparable(result.value, field) };
 }
 
@@ -50,7 +55,11 @@ export function unfitLabel(value: Json): { value: null; isUnfit: true } | undefi
 }
 
 export function saysNothing(value: Json): boolean {
-  return !isEmpty(value) && itemsOf(value).every((item) => typeof item === "string" && isPlaceholder(item.trim()));
+  return isOnly(value, (text) => isPlaceholder(text) && !isWordedPlaceholder(text));
+}
+
+function isOnly(value: Json, test: (text: string) => boolean): boolean {
+  return !isEmpty(value) && itemsOf(value).every((item) => typeof item === "string" && test(item.trim()));
 }
 
 export const UNFIT_REMEDY =

@@ -1,7 +1,15 @@
 import type { Vector, Vocabulary } from "./features.js";
 import { separate, textsWithFeature } from "./svm.js";
 import { isWord, type Token } from "./text.js";
-import type { Learner, LearnerAnswer, Scored, Shape, Steps, Value } from "./types.js";
+import {
+  ABSTENTION,
+  type Learner,
+  type LearnerAnswer,
+  type Scored,
+  type Shape,
+  type Steps,
+  type Value,
+} from "./types.js";
 import { itemsOf, valueKey, votesOf } from "./values.js";
 import { addWeights, type ClassWeights, columnOf, type Weights, weightOf, weightsOf } from "./weights.js";
 
@@ -10,6 +18,8 @@ export const MOST_CLASSES = 500;
 const LEAST_WEIGHT = 0.02;
 /** A text's score fades to 0 between these: what is said of another language, say, comes from the biases alone. */
 const FAMILIARITY = { enough: 0.55, none: 0.1 };
+/** An unusual text gets an answer only if its features add this much to the best class's bias. */
+const LEAST_SUPPORT = 0.25;
 const MOST_EVIDENCE = 3;
 
 export interface ClassifierModel extends Weights {
@@ -18,6 +28,8 @@ export interface ClassifierModel extends Weights {
   biases: number[];
   /** Whether any label was an empty list. */
   mayBeEmpty: boolean;
+  /** A text is unusual under this familiarity, which is a tenth lower than that of nine in ten coded texts. */
+  unusualBelow: number;
 }
 
 /** Separates each class from the rest. */
@@ -40,7 +52,16 @@ export function* fitClassifier(
   }
   const biases = fitted.map(({ bias }) => bias);
   const mayBeEmpty = keys.some((own) => own.length === 0);
-  return { method, classes: votes.map(({ value }) => value), biases, mayBeEmpty, ...weightsOf(fitted, featureCount) };
+  const familiarities = Float64Array.from(vectors, ({ familiarity }) => familiarity).sort();
+  const unusualBelow = 0.9 * (familiarities[Math.floor(vectors.length / 10)] ?? 1);
+  return {
+    method,
+    classes: votes.map(({ value }) => value),
+    biases,
+    mayBeEmpty,
+    unusualBelow,
+    ...weightsOf(fitted, featureCount),
+  };
 }
 
 export class Classifier implements Learner {
@@ -58,7 +79,12 @@ export class Classifier implements Learner {
   }
 
   answerVector(vector: Vector): LearnerAnswer {
-    const { chosen, margin } = this.choose(this.sumsOf(vector));
+    const { biases, unusualBelow } = this.model;
+    const sums = this.sumsOf(vector);
+    const best = bestOf(sums);
+    const support = (sums[best] ?? 0) - (biases[best] ?? 0);
+    if (vector.familiarity < unusualBelow && support < LEAST_SUPPORT) return { source: "classifier", ...ABSTENTION };
+    const { chosen, margin } = this.choose(sums);
     const trust = (vector.familiarity - FAMILIARITY.none) / (FAMILIARITY.enough - FAMILIARITY.none);
     return { source: "classifier", value: this.valueOf(chosen), score: margin * Math.max(0, Math.min(1, trust)) ** 2 };
   }

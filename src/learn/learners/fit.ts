@@ -2,15 +2,23 @@ import type { Clock } from "../../base/clock.js";
 import { sleep } from "../../base/waiting.js";
 import { Classifier, type ClassifierModel, fitClassifier } from "./classifier.js";
 import { type Vector, Vocabulary } from "./features.js";
-import { approachFor } from "./method.js";
-import { indexTexts } from "./neighbours.js";
+import { approachFor, asSpans } from "./method.js";
+import { indexTexts, TextIndex } from "./neighbours.js";
 import { hashOf, inHashOrder } from "./random.js";
 import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger, type TaggerModel } from "./tagger.js";
 import { fitTagger, type Tagged, tagged, taggerBuckets } from "./tagger-fit.js";
 import { templateHash, textHash, textKey } from "./text.js";
 import { TrainedModel } from "./trained-model.js";
-import type { Example, LearnerAnswer, Shape, Steps, TrainingSet, Value } from "./types.js";
+import {
+  ABSTENTION,
+  type Example,
+  type LearnerAnswer,
+  type Shape,
+  type Steps,
+  type TrainingSet,
+  type Value,
+} from "./types.js";
 import { groupBy, votesOf } from "./values.js";
 
 const YIELD_EVERY_MS = 100;
@@ -76,7 +84,7 @@ export function* fitSteps(sets: readonly TrainingSet[], minTexts = 1): Steps<Tra
       stored.vocabulary = { rarities: features.vocabulary.rarities, texts: features.vocabulary.texts };
       fitter = classifierFitter(method, shape, features);
     }
-    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare));
+    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, new TextIndex(index)));
     const kept = groups.map(({ key, text, value, ...group }) => ({ ...group, text: rows.get(key) as number }));
     stored.properties.push({ name, shape, approach, model, groups: kept });
   }
@@ -104,13 +112,17 @@ function distinctTexts(properties: { groups: Group[] }[]): Map<string, string> {
 }
 
 /** Notes each group's held-out answers in it. */
-function* crossValidateAndFit(groups: Group[], fitter: Fitter, share: number): Steps<StoredProperty["model"]> {
+function* crossValidateAndFit(
+  groups: Group[],
+  fitter: Fitter,
+  share: number,
+  index: TextIndex,
+): Steps<StoredProperty["model"]> {
   const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
-  const isMeasured = groups.some(({ examples }) => examples.some(([, , measures]) => measures));
-  for (const fold of isMeasured ? foldsOf(groups) : []) {
+  for (const fold of foldsOf(groups)) {
     const { answer } = yield* fitter(groups.filter((group) => !fold.has(group)).filter(trains));
     for (const [done, [group, kind]] of [...fold].entries()) {
-      const { value, score } = answer(group);
+      const { value, score } = index.isUnfamiliar(group.text, { isIndexed: true }) ? ABSTENTION : answer(group);
       group[kind] = [value, Number(score.toPrecision(5))];
       if (done % 200 === 199) yield;
     }
@@ -157,7 +169,7 @@ function* taggerFitter(method: TaggerModel["method"], all: Group[], minTexts: nu
   const buckets = taggerBuckets(all.map(({ text }) => text));
   const texts = new Map<Group, Tagged | undefined>();
   for (const group of all.filter(isLabelled)) {
-    if (texts.set(group, tagged(group.text, group.value, buckets)).size % 200 === 0) yield;
+    if (texts.set(group, tagged(group.text, asSpans(group.value), buckets)).size % 200 === 0) yield;
   }
   return function* (groups) {
     const usable = groups.flatMap((group) => texts.get(group) ?? []);

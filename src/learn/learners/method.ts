@@ -1,3 +1,4 @@
+import { isWordedPlaceholder } from "../../extract/values/placeholders.js";
 import { MOST_CLASSES } from "./classifier.js";
 import { spansOfLabel } from "./spans.js";
 import { tokensOf } from "./text.js";
@@ -36,8 +37,13 @@ export function approachFor(shape: Shape, labels: readonly LabelledText[], unfit
   return { obstacle: { reason: "notInText", shareInText } };
 }
 
+/** A tagger finds parts of the text, so to it a label such as "Unknown" says that there is none. */
+export function asSpans(label: Value): Value {
+  return itemsOf(label).every((item) => isWordedPlaceholder(String(item))) ? null : label;
+}
+
 function shareThatStands(labels: readonly LabelledText[]): number {
-  const stated = labels.filter(({ value }) => itemsOf(value).length > 0).slice(0, LABELS_INSPECTED);
+  const stated = labels.filter(({ value }) => itemsOf(asSpans(value)).length > 0).slice(0, LABELS_INSPECTED);
   return stated.filter(({ text, value }) => spansOfLabel(tokensOf(text), value)).length / stated.length;
 }
 

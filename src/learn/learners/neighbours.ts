@@ -3,6 +3,11 @@ import { isWord, tokensOf } from "./text.js";
 import type { Steps } from "./types.js";
 
 const STEM_LENGTH = 4;
+/** A learner abstains on a text with less than this in words that the coded texts have. */
+const LEAST_SHARED = 0.25;
+
+/** Shifted, so that it stays a small integer, which maps handle fastest. */
+const stemOf = (word: string): number => hashOf(word.slice(0, STEM_LENGTH), 1) >>> 2;
 
 /** Words, their beginnings (for inflections and typos), and pairs of them (for scripts without spaces). */
 function termsOf(text: string): Set<number> {
@@ -10,8 +15,7 @@ function termsOf(text: string): Set<number> {
   let previous = 0;
   for (const { word } of tokensOf(text).filter(isWord)) {
     const hash = hashOf(word);
-    // Shifted, so that they stay small integers, which maps handle fastest.
-    terms.add(hash >>> 2).add(hashOf(word.slice(0, STEM_LENGTH), 1) >>> 2);
+    terms.add(hash >>> 2).add(stemOf(word));
     if (previous) terms.add(pairHash(previous, hash) >>> 2);
     previous = hash;
   }
@@ -61,6 +65,22 @@ export class TextIndex {
   private ranges?: Map<number, [start: number, end: number]>;
 
   constructor(private readonly stored: StoredIndex) {}
+
+  /**
+   * Whether few of a text's letters are in words that begin as those of other texts do. An unknown word with digits
+   * counts for neither, as every order has a new number.
+   */
+  isUnfamiliar(text: string, { isIndexed } = { isIndexed: false }): boolean {
+    this.ranges ??= rangesOf(this.stored);
+    let [shared, all] = [0, 0];
+    for (const { word } of tokensOf(text).filter(isWord)) {
+      const [start, end] = this.ranges.get(stemOf(word)) ?? [0, 0];
+      const isShared = end - start > Number(isIndexed);
+      if (isShared) shared += word.length;
+      if (isShared || !/\p{Nd}/u.test(word)) all += word.length;
+    }
+    return shared === 0 || shared < all * LEAST_SHARED;
+  }
 
   /** The most similar of the wanted texts, best first. Texts that share no term are not listed. */
   nearest(text: string, count: number, isWanted: (row: number) => boolean): { row: number; similarity: number }[] {

@@ -1,7 +1,7 @@
 import { beliefsOf, bestPath, pathScore, TAGS } from "./chain.js";
 import { CLUES, cluesOf } from "./clues.js";
 import { pathOf, spansOfLabel, spansOfPath, type TokenRange } from "./spans.js";
-import { isWord, type Token, textKey, tokensOf } from "./text.js";
+import { type Token, textKey, tokensOf } from "./text.js";
 import type { Learner, LearnerAnswer, Scored, Value } from "./types.js";
 import { groupBy } from "./values.js";
 import { addWeights, type Weights } from "./weights.js";
@@ -22,10 +22,10 @@ export class Tagger implements Learner {
   }
 
   answer(text: string): LearnerAnswer {
-    const { found, scored, isKnown } = this.read(text);
+    const { found, scored } = this.read(text);
     const choices = this.model.method === "span" && found.length > 1 ? found.map((one) => [one]) : [found];
     const { value, score } = choices.map(scored).reduce((best, next) => (next.score > best.score ? next : best));
-    return { source: "tagger", value, score: isKnown ? score : 0 };
+    return { source: "tagger", value, score };
   }
 
   evidence(text: string, value: Value): string[] {
@@ -49,11 +49,9 @@ export class Tagger implements Learner {
     const tokens = tokensOf(text);
     const clues = cluesOf(text, tokens, starts.length - 1);
     const scores = new Float64Array(tokens.length * TAGS);
-    let isKnown = false;
     for (let at = 0; at < clues.length; at++) {
       const token = Math.floor(at / CLUES);
-      const hasWeights = addWeights(this.model, clues[at] as number, 1, scores, token * TAGS);
-      isKnown ||= hasWeights && at % CLUES === 0 && isWord(tokens[token] as Token);
+      addWeights(this.model, clues[at] as number, 1, scores, token * TAGS);
     }
     const { logTotal } = beliefsOf(scores, moves);
     const spans = spansOfPath(bestPath(scores, moves));
@@ -66,7 +64,7 @@ export class Tagger implements Learner {
         score: Math.exp(pathScore(pathOf(places, tokens.length), scores, moves) - logTotal) || 0,
       };
     };
-    return { found, scored, isKnown };
+    return { found, scored };
   }
 }
 

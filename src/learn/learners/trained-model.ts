@@ -6,7 +6,18 @@ import { sameTextAnswer } from "./same-text.js";
 import { type StoredAnswer, type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger } from "./tagger.js";
 import { templateHash, textHash } from "./text.js";
-import type { Answer, HeldOut, Learner, LearnerAnswer, Method, Obstacle, Reasons, Shape, Value } from "./types.js";
+import {
+  ABSTENTION,
+  type Answer,
+  type HeldOut,
+  type Learner,
+  type LearnerAnswer,
+  type Method,
+  type Obstacle,
+  type Reasons,
+  type Shape,
+  type Value,
+} from "./types.js";
 import { agree, hashed, type Vote, valueKey, votesOf } from "./values.js";
 
 const MOST_ALTERNATIVES = 3;
@@ -35,7 +46,8 @@ export class TrainedModel {
   save(): Uint8Array {
     const properties = this.stored.properties.map((property): StoredProperty => {
       if (!property.approach.method?.startsWith("span")) return property;
-      const hide = (answer?: StoredAnswer): StoredAnswer | undefined => answer && [hashed(property.shape, answer[0]), answer[1]];
+      const hide = (answer?: StoredAnswer): StoredAnswer | undefined =>
+        answer && [hashed(property.shape, answer[0]), answer[1]];
       const groups = property.groups.map((one) => ({ ...one, unseen: hide(one.unseen), matched: hide(one.matched) }));
       return { ...property, groups };
     });
@@ -90,11 +102,7 @@ export class PropertyModel {
   /** Undefined where there is no learner, and people have not coded this text alike. */
   answer(text: string): Answer | undefined {
     const group = this.groups.get(textHash(text));
-    if (!group) {
-      const answer = this.learner?.answer(text);
-      const isTemplateMatch = this.templates.size > 0 && this.templates.has(templateHash(text));
-      return answer && isTemplateMatch ? { ...answer, isTemplateMatch } : answer;
-    }
+    if (!group) return this.answerToNew(text);
     const same = sameTextAnswer(this.shape, group.votes, this.answerOf(group.unseen));
     // People disagree on this text, and the learner was trained on one side: its score would flatter.
     return same ?? (this.learner && { ...this.learner.answer(text), score: 0 });
@@ -133,12 +141,12 @@ export class PropertyModel {
     return [...this.groups.values()].flatMap((group) => this.usualIn(group)?.[0] ?? []);
   }
 
-  /** One for each measuring example, in an order that looks random and changes little when labels are added. */
-  heldOut(): HeldOut[] {
+  /** One for each measuring example, or for `all`, in an order that looks random and changes little as labels come. */
+  heldOut({ all } = { all: false }): HeldOut[] {
     return [...this.groups.values()].flatMap((group) => {
       const { examples, votes, hash, template } = group;
       const [unseen, matched] = [this.answerOf(group.unseen), this.answerOf(group.matched)];
-      const measuring = examples.filter(([, , measures]) => measures);
+      const measuring = examples.filter(([, , measures]) => measures || all);
       return measuring.map(([id, label, , isUnfit], place) => {
         const own = isUnfit ? undefined : valueKey(this.shape, label);
         const others = votes.map((vote) => ({ ...vote, count: vote.count - Number(vote.key === own) }));
@@ -146,11 +154,23 @@ export class PropertyModel {
         return {
           ...{ id, textHash: hash, template, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
           learner: unseen && { ...unseen, right: agree(this.shape, unseen.value, label) },
-          sameTemplate: matched && { ...matched, isTemplateMatch: true, right: agree(this.shape, matched.value, label) },
+          sameTemplate: matched && {
+            ...matched,
+            isTemplateMatch: true,
+            right: agree(this.shape, matched.value, label),
+          },
           sameText: same && { ...same, right: agree(this.shape, same.value, label) },
         };
       });
     });
+  }
+
+  private answerToNew(text: string): LearnerAnswer | undefined {
+    const answer = this.learner?.answer(text);
+    if (!answer) return undefined;
+    if (this.index.isUnfamiliar(text)) return { ...answer, ...ABSTENTION };
+    const isTemplateMatch = this.templates.size > 0 && this.templates.has(templateHash(text));
+    return isTemplateMatch ? { ...answer, isTemplateMatch } : answer;
   }
 
   private usualIn({ examples, votes }: Group): Group["examples"][number] | undefined {

@@ -38,6 +38,9 @@ export interface Scored {
   score: number;
 }
 
+/** What a learner says of a text that is unlike those it was trained on. */
+export const ABSTENTION: Scored = { value: null, score: 0 };
+
 export interface LearnerAnswer extends Scored {
   source: "classifier" | "tagger";
   /** The learner was trained on a text with the same template. Such answers are easier, and are measured apart. */

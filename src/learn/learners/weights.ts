@@ -45,8 +45,8 @@ export function weightsOf(columns: readonly ClassWeights[], featureCount: number
   return { starts, outputs, amounts };
 }
 
-/** Adds a feature's weights, `times` over, to the sums from `offset` on. Returns whether it has any. */
-export function addWeights(weights: Weights, feature: number, times: number, sums: Float64Array, offset = 0): boolean {
+/** Adds a feature's weights, `times` over, to the sums from `offset` on. */
+export function addWeights(weights: Weights, feature: number, times: number, sums: Float64Array, offset = 0): void {
   const { starts, outputs, amounts } = weights;
   const start = starts[feature] as number;
   const end = starts[feature + 1] as number;
@@ -54,7 +54,6 @@ export function addWeights(weights: Weights, feature: number, times: number, sum
   for (let at = start; at < end; at++) {
     (sums[offset + (outputs[at] as number)] as number) += scale * (amounts[at] as number);
   }
-  return end > start;
 }
 
 /** A feature's outputs are in order, so the search ends early. */

@@ -147,7 +147,7 @@ export class LearningPredictor implements Predictor {
   private learnedFrom(guess: Guess, inputs: Input[], text: string): Prediction {
     const { field, learner, answer } = guess as Required<Guess>;
     const { guidance } = this.plan;
-    const checked = coerce(answer.value, field, guidance);
+    const checked = coerce(answer.value, field, { ...guidance, isLabel: true });
     if ("fault" in checked) return checked;
     const { value } = checked;
     const evidence = itemsOf(value).flatMap((item) => evidenceFor(item, guess as Required<Guess>, inputs, text));
@@ -160,13 +160,13 @@ export class LearningPredictor implements Predictor {
   }
 }
 
-/** "No value" writes nothing, so there is nothing to hold. */
+/** "No value" writes nothing, so there is nothing to hold. An abstention is held, so that the next training answers anew. */
 function confidenceAndHold(
   { threshold }: CalibratedProperty,
   value: Json,
   confidence?: number,
 ): { confidence?: number; isHeld?: true } {
-  const isHeld = threshold !== undefined && !isEmpty(value) && !passes(threshold, confidence);
+  const isHeld = isEmpty(value) ? confidence === 0 : threshold !== undefined && !passes(threshold, confidence);
   return { confidence, ...(isHeld && { isHeld }) };
 }
 

@@ -63,7 +63,7 @@ export class TrainedPredictor implements Predictor {
     const calibration = measured?.signature ?? "";
     this.policy = {
       calibration,
-      signature: limits.length > 0 ? signatureOf([calibration, limits, plan.scope]) : undefined,
+      signature: signatureOf([calibration, limits, plan.scope]),
       passes: (name, confidence) => {
         const threshold = this.thresholds.get(name);
         return !threshold || passes(threshold, confidence);

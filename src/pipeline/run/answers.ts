@@ -65,7 +65,7 @@ export class Answers {
       isExcused: results.some((result) => result && "fault" in result && result.isExcused),
       hasNewAnswer: results.some((result) => result && "value" in result),
       isLearned: results.length > 0 && results.every((own) => own && "by" in own && sourceOf(own.by) !== "model"),
-      heldCount: results.filter((result) => result && "isHeld" in result).length,
+      heldCount: results.filter((result) => result && "isHeld" in result && !isEmptyResult(result)).length,
       isEmptyAnswer: results.length > 0 && results.every(isEmptyResult),
       isComplete: !results.includes(undefined),
     };
