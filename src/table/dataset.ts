@@ -1,7 +1,14 @@
 import { didYouMean } from "../base/suggest.js";
 import type { Columns } from "../dataset/columns.js";
 import type { Dataset } from "../dataset/dataset.js";
-import type { FoundValue, LabelCounts, LabelledRecord, Learnable, UnfitLabel } from "../dataset/training/data.js";
+import type {
+  FoundValue,
+  LabelCounts,
+  LabelledRecord,
+  Learnable,
+  ListedRecord,
+  UnfitLabel,
+} from "../dataset/training/data.js";
 import type { TrainingStore } from "../dataset/training/store.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review } from "../extract/merge/review.js";
@@ -49,6 +56,18 @@ export class TableDataset implements Dataset {
     const unused = new Map(standing.map((review) => [`${review.text_hash} ${review.property}`, review]));
     for await (const rows of rowBatches(this.input))
       yield { records: rows.flatMap((row) => this.recordOf(row, unused) ?? []) };
+  }
+
+  async *records(): AsyncGenerator<ListedRecord[]> {
+    const { input } = this;
+    const inputsOf = (row: Row): Input[] => {
+      const text = textIn(input, row);
+      return text && "inputs" in text ? text.inputs : [];
+    };
+    for await (const rows of rowBatches(input)) {
+      const wanted = rows.filter((row) => input.isWanted(row) && !isSummaryRow(row));
+      yield wanted.map((row) => ({ id: placeOfRows(input.table, row.line), inputs: () => inputsOf(row) }));
+    }
   }
 
   async texts(ids: string[]): Promise<Map<string, Input[]>> {

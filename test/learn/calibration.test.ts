@@ -97,7 +97,8 @@ describe("the threshold", () => {
   });
 
   it("does not count repeats as further checks", () => {
-    const repeats = orders(20).flatMap((own) => [1, 2, 3].map((copy) => ({ ...own, id: `${own.id}-${copy}` })));
+    const distinct = orders(20).map((own, row) => ({ ...own, text: `${own.text} ${"x".repeat(row)}` }));
+    const repeats = distinct.flatMap((own) => [1, 2, 3].map((copy) => ({ ...own, id: `${own.id}-${copy}` })));
     expect(thresholdFor(calibrated("class", repeats).calibration, 0.9)).toMatchObject({
       confidence: null,
       checksNeeded: 9,

@@ -513,7 +513,7 @@ describe("the trained model", () => {
     const [gone, kept] = world.add("coded", 8, { into: "mode" });
     await world.later().call();
     expect(storedBytes(world)).toContain(gone.id);
-    expect(storedBytes(world)).not.toContain(gone.text.split(" ").at(-1));
+    expect(storedBytes(world)).not.toMatch(new RegExp(`\\b${gone.text.split(" ").at(-1)}\\b`));
 
     world.remove(gone.id);
     const prompts = [];

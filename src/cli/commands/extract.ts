@@ -51,7 +51,8 @@ export const extract: CommandSpec<Flags> = {
     const { totals } = result;
     const { ours, learnedRows, ...written } = result.written ?? noRows();
     const json = { ...totals, output: files.output.name, project: files.answers.name, ...written };
-    return { json, text: describe(result, files), ok: totals.status === "success" };
+    const audit = `review ${input} --config ${flags.config}${flags.out ? ` --out ${flags.out}` : ""} --audit 200`;
+    return { json, text: describe(result, files, audit), ok: totals.status === "success" };
   },
 };
 
@@ -63,7 +64,7 @@ async function confirmOutput({ output, answers }: JobFiles, confirm: Confirm): P
   return undefined;
 }
 
-function describe({ totals, written }: TableResult, { output, answers }: JobFiles): string {
+function describe({ totals, written }: TableResult, { output, answers }: JobFiles, audit: string): string {
   if (!written) return `Nothing was written. ${totals.message}`;
   const { rows, failedRows, pendingRows, editedRows } = written;
   return [
@@ -74,15 +75,17 @@ function describe({ totals, written }: TableResult, { output, answers }: JobFile
     ...costLines(totals),
     totals.status === "failure" && totals.message,
     `The answers are kept in ${answers.name}, so running this again asks only about what is new or failed.`,
-    ...(totals.learning ?? []).map(describeProperty),
+    ...(totals.learning ?? []).map((summary) => describeProperty(summary, audit)),
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-function describeProperty(summary: NonNullable<TableResult["totals"]["learning"]>[number]): string {
+function describeProperty(summary: NonNullable<TableResult["totals"]["learning"]>[number], audit: string): string {
   const { property, labels, written, held, accuracy, minAccuracy } = summary;
   const counts = `${property}: trained on ${counted(labels, "row")}, ${formatNumber(written)} written, ${formatNumber(held)} held.`;
+  if (minAccuracy && summary.threshold === null && summary.uncodedDiffers)
+    return `${counts} The uncoded rows look different from the coded ones. Audit them with "${audit}".`;
   if (!accuracy || (written === 0 && held > 0))
     return `${counts} ${minAccuracy ? `No value is measured to reach ${minAccuracy} yet.` : "Too few labels to measure the accuracy."}`;
   return `${counts} What is written is ${describeAccuracy(accuracy)}.`;

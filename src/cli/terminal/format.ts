@@ -57,14 +57,15 @@ export function describeComingReset(reason: string | null): string[] {
   return reason ? [`The next run starts over (${reason}), and asks about everything that the write modes allow.`] : [];
 }
 
-type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded">>;
+type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded" | "uncodedDiffers">>;
 
 /** What it takes for a value to be written, or why none is. */
-export function describeThreshold({ minAccuracy, threshold, checksNeeded }: ThresholdSummary): string {
+export function describeThreshold({ minAccuracy, threshold, checksNeeded, uncodedDiffers }: ThresholdSummary): string {
   if (!minAccuracy) return "none: without minAccuracy, every value is written";
   const goal = `minAccuracy ${minAccuracy}`;
   if (threshold === ANY_CONFIDENCE) return `the audits support ${goal}, so every value is written`;
   if (typeof threshold === "number") return `${goal} takes a confidence of ${threshold} or more`;
+  if (uncodedDiffers) return 'all is held: the uncoded records look different, so audit them with "review --audit 200"';
   return checksNeeded
     ? `all is held: ${goal} takes about ${counted(checksNeeded, "more coded record")}`
     : `all is held: not even the surest answers reach ${goal}`;

@@ -23,6 +23,11 @@ export interface TrainingData {
     from?: Position,
     options?: { hashesOnly: boolean },
   ): AsyncIterable<{ records: LabelledRecord[]; position?: Position }>;
+  /**
+   * The records that a run works on, coded or not. A Dataset with a `version` may give only a large part of them, and
+   * with `isNewOnly` leaves out those that earlier runs have finished.
+   */
+  records(options: { isNewOnly: boolean }): AsyncIterable<ListedRecord[]>;
   /** The redacted inputs as they are now, by id. A record that is gone is absent. */
   texts(ids: string[]): Promise<Map<string, Input[]>>;
   /** Every stored review decision, including those taken back. */
@@ -42,6 +47,9 @@ export interface Learnable {
   field: Field;
   index?: TagIndex;
 }
+
+/** Without `inputs`, its text comes from `texts`. */
+export type ListedRecord = { id: string; inputs?(): Input[] };
 
 export interface LabelledRecord {
   id: string;

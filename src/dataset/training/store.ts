@@ -3,8 +3,8 @@ import type { Json } from "../../base/json.js";
 /** The model's answer to a coded text, which is known by its hash. `answer` is absent where the model failed. */
 export type StoredCheck = { text: string; answer?: { value: Json; hasEvidence: boolean } };
 
-/** `learned` is the trained model, and `labels` the label collector's state. */
-export type Blobs = { learned?: Uint8Array | null; labels?: Uint8Array | null };
+/** `learned` is the trained model, `labels` the label collector's state, and `uncoded` a sample of the other records. */
+export type Blobs = Partial<Record<"learned" | "labels" | "uncoded", Uint8Array | null>>;
 
 /** Keeps training's results from run to run. None of them holds a record's text. */
 export interface TrainingStore {

@@ -14,9 +14,12 @@ import {
 } from "./decision.js";
 import { type Level, levelsOf, type ScoredAnswer } from "./levels.js";
 import { scoreToAskBelow } from "./routing.js";
+import { type CodedScores, type Scores, scoringOf, spreadOf } from "./shift.js";
 
 /** All that was measured about one property, as plain JSON. */
-export interface Calibration extends Judge {
+export interface Calibration extends Judge, Scores {
+  /** As `overall`, had no text a coded repeat or template. */
+  overallUnseen: RightCount;
   levels: Level[];
   /** The model's values, whatever their confidence. It decides on those stored with no confidence. */
   unscored: RightCount;
@@ -53,19 +56,27 @@ export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks
   const texts = cases.filter(({ independent }) => independent);
   const askBelow = modelChecks ? routeOf(texts) : 0;
   const isAsked = ({ learner }: Case): boolean => modelChecks !== undefined && needsModel({ askBelow }, learner);
-  const calibration: Calibration = {
-    ...{ shape, askBelow, curves: curvesOf(shape, texts, isAsked), levels: [], overall: tallyOf([]) },
+  const judge = { shape, askBelow, curves: curvesOf(shape, texts, isAsked), overall: tallyOf([]) };
+  const checks = checksOf(judge, cases, isAsked);
+  return {
+    ...judge,
     unscored: tallyOf(texts.flatMap(({ model }) => (model && itemsOf(model.value).length > 0 ? model : []))),
     shareAsked:
       cases.length > 0
         ? cases.filter((own) => !matchOf(own, askBelow) && isAsked(own)).length / cases.length
         : Number(!!modelChecks),
-  };
-  const checks = checksOf(calibration, cases, isAsked);
-  return {
-    ...calibration,
     levels: levelsOf(checks),
     overall: tallyOf(checks.filter(({ inMix, independent }) => inMix && independent)),
+    overallUnseen: tallyOf(checks.filter(({ unseen, independent }) => unseen && independent)),
+    coded: codedScoresOf(judge, cases),
+  };
+}
+
+function codedScoresOf(judge: Judge, cases: readonly Case[]): CodedScores {
+  const unseen = cases.flatMap((own) => (own.isFirstOfTemplate && scoringOf(judge, own.learner, false)) || []);
+  return {
+    unseen: spreadOf(unseen.map(({ confidence }) => confidence)),
+    shareMatched: cases.filter((own) => matchOf(own, 0)).length / cases.length || 0,
   };
 }
 
@@ -93,7 +104,7 @@ function matchOf({ sameText, sameTemplate }: Case, askBelow: number): Case["same
 }
 
 /** The final answer to each case as if its template were new, and the answer from its matches where they give one. */
-function checksOf(calibration: Calibration, cases: readonly Case[], isAsked: (own: Case) => boolean): ScoredAnswer[] {
+function checksOf(calibration: Judge, cases: readonly Case[], isAsked: (own: Case) => boolean): ScoredAnswer[] {
   const due = cases.filter((own) => own.independent && isAsked(own));
   // Each of the model's answers stands for the records that it was not asked about.
   const modelWeight = due.length / due.filter(({ model }) => model).length;

@@ -60,6 +60,9 @@ export function whyAllHeld({ name, learning }: Rule, threshold: Threshold | unde
   if (threshold?.confidence !== null || threshold.passesUnscored) return undefined;
   const held = `Every value of ${name} is held`;
   const goal = `minAccuracy ${learning?.minAccuracy}`;
+  if (threshold.isShifted) {
+    return `${held}: the uncoded records look different from the coded ones, so those cannot prove ${goal}. Audit the uncoded records with "review --audit 200".`;
+  }
   return threshold.checksNeeded === null
     ? `${held}: not even the surest answers reach ${goal}. Code more records, use a better model, or lower it.`
     : `${held}: it takes about ${threshold.checksNeeded} more checks to prove ${goal}. Code that many more records, or audit the held values with "review --audit 150".`;

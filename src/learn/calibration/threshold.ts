@@ -1,7 +1,8 @@
 import type { Basis } from "./basis.js";
 import { type Accuracy, accuracyOf, fewestChecks, proves, type RightCount, refutes, sum } from "./bounds.js";
 import type { Calibration } from "./calibration.js";
-import type { Counted, Level } from "./levels.js";
+import { type Counted, countRight, type Level } from "./levels.js";
+import { fallsShort, lacksMatches } from "./shift.js";
 
 export interface Threshold {
   /** The least confidence that is written. Null where none is. */
@@ -17,23 +18,34 @@ export interface Threshold {
   checksNeeded: number | null;
   /** Audits fell clearly under the accuracy, so the threshold rests on audits alone. It deserves an alert. */
   auditFailed: boolean;
+  /** The uncoded records score too far under the coded ones, so the threshold rests on audits alone. */
+  isShifted: boolean;
 }
 
 /** The loosest threshold whose one-sided 95% lower bound meets `minAccuracy`. */
-export function thresholdFor({ levels, unscored }: Calibration, minAccuracy: number): Threshold {
+export function thresholdFor(calibration: Calibration, minAccuracy: number): Threshold {
+  const { levels, unscored } = calibration;
   const pooled = levels.map(withItsAudits);
   const standing = loosestProven(levels, minAccuracy) ?? loosestProven(pooled, minAccuracy) ?? levels.at(-1);
   const auditFailed = standing?.audits !== undefined && refutes(standing.audits.mix, minAccuracy);
-  const trusted = auditFailed ? levels.map((level) => ({ ...level, ...level.audits, shareRight: 1 })) : pooled;
+  const coded = loosestProven(levels, minAccuracy);
+  const isShifted = coded !== undefined && fallsShort(calibration, coded, minAccuracy);
+  const isAuditOnly = auditFailed || isShifted;
+  const none = { mix: countRight([]), unseen: countRight([]) };
+  const trusted = isAuditOnly
+    ? levels.map((level) => ({ ...level, ...(level.audits ?? none), shareRight: 1 }))
+    : pooled;
   const level = loosestProven(trusted, minAccuracy);
+  const stated = lacksMatches(calibration) && level?.unseen.count ? level.unseen : level?.mix;
   return {
     confidence: level?.confidence ?? null,
-    passesUnscored: !auditFailed && proves(unscored, minAccuracy),
-    accuracy: level && accuracyOf({ checks: level.mix.checks, right: level.mix.right }),
-    basis: auditFailed || levels.every(({ mix }) => mix.count === 0) ? "audit" : "coded",
+    passesUnscored: !isAuditOnly && proves(unscored, minAccuracy),
+    accuracy: stated && accuracyOf({ checks: stated.checks, right: stated.right }),
+    basis: isAuditOnly || levels.every(({ mix }) => mix.count === 0) ? "audit" : "coded",
     shareWritten: level?.share ?? 0,
     checksNeeded: level ? 0 : checksNeeded(trusted, minAccuracy),
     auditFailed,
+    isShifted,
   };
 }
 

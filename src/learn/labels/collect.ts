@@ -22,6 +22,8 @@ const UNFIT_LISTED = 5;
 type Saved = { known: Uint8Array; counts: Record<string, LabelCounts>; samples: Record<string, SampleState> };
 
 const keyOf = (property: string, id: string): string => `${property}\n${id}`;
+/** Marks a record whose value is no label, such as "N/A". */
+const blankKeyOf = (property: string, id: string): string => `\n${keyOf(property, id)}`;
 
 /** Turns records into training sets, in bounded memory. It alone decides which values train, and which also measure. */
 export class LabelCollector {
@@ -66,6 +68,7 @@ export class LabelCollector {
       if (!isFirst && found.author === "decision") continue;
       this.known.set(key, print);
       const { kind, label, problem } = this.read(found, learnable);
+      if (!label) this.known.set(blankKeyOf(name, id), 1);
       if (label && text)
         this.samples.get(name)?.add({ id, text, recency, ...label, measures: found.author === "label" });
       if (!isFirst || !kind || (!text && kind !== "untraced")) continue;
@@ -78,6 +81,10 @@ export class LabelCollector {
   /** Whether the record has a label or a labelled text other than the one that was added. */
   isNew(record: LabelledRecord): boolean {
     return this.chosenIn(record).some(({ key, print }) => this.known.get(key) !== print);
+  }
+
+  isCoded(property: string, id: string): boolean {
+    return this.known.get(keyOf(property, id)) !== undefined && this.known.get(blankKeyOf(property, id)) === undefined;
   }
 
   has(id: string): boolean {

@@ -28,7 +28,7 @@ export interface ClassifierModel extends Weights {
   biases: number[];
   /** Whether any label was an empty list. */
   mayBeEmpty: boolean;
-  /** A text is unusual under this familiarity, which is a tenth lower than that of nine in ten coded texts. */
+  /** A text is unusual under this familiarity, which is well under that of nine in ten coded texts. */
   unusualBelow: number;
 }
 
@@ -53,7 +53,7 @@ export function* fitClassifier(
   const biases = fitted.map(({ bias }) => bias);
   const mayBeEmpty = keys.some((own) => own.length === 0);
   const familiarities = Float64Array.from(vectors, ({ familiarity }) => familiarity).sort();
-  const unusualBelow = 0.9 * (familiarities[Math.floor(vectors.length / 10)] ?? 1);
+  const unusualBelow = 0.85 * (familiarities[Math.floor(vectors.length / 10)] ?? 1);
   return {
     method,
     classes: votes.map(({ value }) => value),

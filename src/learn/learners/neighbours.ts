@@ -4,7 +4,7 @@ import type { Steps } from "./types.js";
 
 const STEM_LENGTH = 4;
 /** A learner abstains on a text with less than this in words that the coded texts have. */
-const LEAST_SHARED = 0.25;
+const LEAST_SHARED = 0.2;
 
 /** Shifted, so that it stays a small integer, which maps handle fastest. */
 const stemOf = (word: string): number => hashOf(word.slice(0, STEM_LENGTH), 1) >>> 2;

@@ -5,6 +5,7 @@ import { pack, unpack } from "./pack.js";
 import { sameTextAnswer } from "./same-text.js";
 import { type StoredAnswer, type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { Tagger } from "./tagger.js";
+import { Templates } from "./templates.js";
 import { templateHash, textHash } from "./text.js";
 import {
   ABSTENTION,
@@ -78,7 +79,7 @@ export class PropertyModel {
   /** By the hash of their text. */
   private readonly groups = new Map<string, Group>();
   /** Empty where matches to a template were not measured. */
-  private readonly templates: Set<string>;
+  private readonly templates: Templates;
 
   constructor(
     { shape, approach, groups }: StoredProperty,
@@ -89,11 +90,14 @@ export class PropertyModel {
     this.shape = shape;
     this.method = approach.method;
     this.obstacle = approach.obstacle;
-    this.templates = new Set(groups.some(({ matched }) => matched) ? groups.map(({ template }) => template) : []);
+    this.templates = new Templates(shape);
+    const measuresMatches = groups.some(({ matched }) => matched);
     this.counts = { examples: 0, texts: 0 };
     for (const group of groups) {
       const [hash, labels] = [hashes[group.text] as string, usableLabels(group)];
-      this.groups.set(hash, { ...group, hash, votes: votesOf(shape, labels) });
+      const votes = votesOf(shape, labels);
+      this.groups.set(hash, { ...group, hash, votes });
+      if (measuresMatches && votes[0]) this.templates.add(group.template, votes[0].value);
       this.counts.examples += labels.length;
       this.counts.texts += Number(labels.length > 0);
     }
@@ -145,7 +149,8 @@ export class PropertyModel {
   heldOut({ all } = { all: false }): HeldOut[] {
     return [...this.groups.values()].flatMap((group) => {
       const { examples, votes, hash, template } = group;
-      const [unseen, matched] = [this.answerOf(group.unseen), this.answerOf(group.matched)];
+      const [unseen, sibling] = [this.answerOf(group.unseen), this.answerOf(group.matched)];
+      const matched = sibling && this.templates.match(template, sibling, votes[0]?.value);
       const measuring = examples.filter(([, , measures]) => measures || all);
       return measuring.map(([id, label, , isUnfit], place) => {
         const own = isUnfit ? undefined : valueKey(this.shape, label);
@@ -154,11 +159,7 @@ export class PropertyModel {
         return {
           ...{ id, textHash: hash, template, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
           learner: unseen && { ...unseen, right: agree(this.shape, unseen.value, label) },
-          sameTemplate: matched && {
-            ...matched,
-            isTemplateMatch: true,
-            right: agree(this.shape, matched.value, label),
-          },
+          sameTemplate: matched && { ...matched, right: agree(this.shape, matched.value, label) },
           sameText: same && { ...same, right: agree(this.shape, same.value, label) },
         };
       });
@@ -169,8 +170,7 @@ export class PropertyModel {
     const answer = this.learner?.answer(text);
     if (!answer) return undefined;
     if (this.index.isUnfamiliar(text)) return { ...answer, ...ABSTENTION };
-    const isTemplateMatch = this.templates.size > 0 && this.templates.has(templateHash(text));
-    return isTemplateMatch ? { ...answer, isTemplateMatch } : answer;
+    return this.templates.isEmpty ? answer : (this.templates.match(templateHash(text), answer) ?? answer);
   }
 
   private usualIn({ examples, votes }: Group): Group["examples"][number] | undefined {

@@ -6,7 +6,7 @@ import { fingerprint } from "../../base/digest-index.js";
 import { Stopped } from "../../base/errors.js";
 import type { Log } from "../../base/log.js";
 import type { Stop } from "../../base/stop.js";
-import type { TrainingData, UnfitLabel } from "../../dataset/training/data.js";
+import type { TrainingData } from "../../dataset/training/data.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { LabelCollector } from "../labels/collect.js";
 import { LABEL_CAP } from "../labels/sample.js";
@@ -59,7 +59,7 @@ export interface Retrained {
   /** False where the labels were those of the stored model. */
   isNew: boolean;
   sets: TrainingSet[];
-  unfit: Map<string, UnfitLabel[]>;
+  collector: LabelCollector;
 }
 
 /**
@@ -117,7 +117,11 @@ export function changeCounter(context: Omit<TrainingContext, "host">): (ids: str
   };
 }
 
-async function storedLabels({ data, plan, state }: Omit<TrainingContext, "host">): Promise<LabelCollector | undefined> {
+export async function storedLabels({
+  data,
+  plan,
+  state,
+}: Omit<TrainingContext, "host">): Promise<LabelCollector | undefined> {
   return LabelCollector.load(await data.learnables(), plan.guidance, await state.store.blob("labels"));
 }
 
@@ -176,7 +180,7 @@ async function fitAndStore(context: TrainingContext, collector: LabelCollector, 
     { lesson: last, unfinished: undefined },
     { labels: known, ...(!same && { learned: trained.save() }) },
   );
-  return { last, trained, isNew: !same, sets, unfit: collector.unfit };
+  return { last, trained, isNew: !same, sets, collector };
 }
 
 /**

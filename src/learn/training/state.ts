@@ -3,6 +3,7 @@ import { isPlainObject } from "../../base/data.js";
 import type { LabelCounts, Position } from "../../dataset/training/data.js";
 import type { Blobs, TrainingStore } from "../../dataset/training/store.js";
 import type { Calibrations } from "../calibration/properties.js";
+import type { Uncoded } from "../calibration/shift.js";
 import { TrainedModel } from "../learners/trained-model.js";
 import type { Method, Obstacle } from "../learners/types.js";
 
@@ -56,6 +57,8 @@ const stateSchema = z.object({
   lesson: lastTraining.optional().catch(undefined),
   unfinished: unfinished.optional().catch(undefined),
   reviewed: reviewed.optional().catch(undefined),
+  /** By property name, for the calibrations that the signature names. */
+  uncoded: z.object({ signature: z.string(), scores: written<Record<string, Uncoded>>() }).optional().catch(undefined),
   /** Without the audits. The signature names the model and the definitions that were measured. */
   measured: z.object({ signature: z.string(), calibrations: written<Calibrations>() }).optional().catch(undefined),
 });

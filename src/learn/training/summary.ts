@@ -3,6 +3,7 @@ import type { Rule } from "../../extract/merge/types.js";
 import { describeAccuracy, type StatedAccuracy } from "../calibration/basis.js";
 import { accuracyOf } from "../calibration/bounds.js";
 import { type Calibrations, thresholdOf } from "../calibration/properties.js";
+import { differs, lacksMatches } from "../calibration/shift.js";
 import type { Method } from "../learners/types.js";
 import type { LastTraining } from "./state.js";
 
@@ -21,6 +22,8 @@ export interface LearningSummary {
   method: Method | null;
   /** Of the values that are written. Null where none is measured. */
   accuracy: StatedAccuracy | null;
+  /** The uncoded records are clearly unlike the coded ones, so only an audit measures them. */
+  uncodedDiffers: boolean;
   /** The rest is null without it. */
   minAccuracy: number | null;
   /** The least confidence that is written. Null where none is. */
@@ -36,15 +39,16 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   const { coded = 0, corrected = 0, unfit = 0 } = lookUp(last.counts, name) ?? {};
   const { labels = 0, method = null } = lookUp(last.outcomes, name) ?? {};
   const threshold = thresholdOf(rule, calibrations);
-  const overall = lookUp(calibrations, name)?.overall;
+  const calibration = lookUp(calibrations, name);
+  const overall = calibration && lacksMatches(calibration) ? calibration.overallUnseen : calibration?.overall;
   const accuracy = threshold ? threshold.accuracy : overall && accuracyOf(overall);
-  const basis =
-    threshold?.basis ?? (lookUp(calibrations, name)?.levels.some(({ mix }) => mix.count > 0) ? "coded" : "audit");
+  const basis = threshold?.basis ?? (calibration?.levels.some(({ mix }) => mix.count > 0) ? "coded" : "audit");
   return {
     ...{ property: name, taughtAt: last.time, coded, corrected, labels, unfit, method },
     accuracy: accuracy
       ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks, basis }
       : null,
+    uncodedDiffers: threshold?.isShifted || (calibration !== undefined && differs(calibration)),
     minAccuracy: learning?.minAccuracy ?? null,
     threshold: threshold?.confidence ?? null,
     shareWritten: threshold?.shareWritten ?? null,
@@ -57,6 +61,10 @@ export function describeLearning({ property, labels, accuracy, minAccuracy }: Le
   if (!accuracy) return `${trained}.`;
   const which = minAccuracy === null ? "its answers" : "the values written";
   return `${trained}; ${which} are ${describeAccuracy(accuracy)}.`;
+}
+
+export function differenceWarning(property: string): string {
+  return `The uncoded records look different from those coded for ${property}, so its accuracy may not hold for them. Measure it with "review --audit 200".`;
 }
 
 export function auditAlert(property: string): string {

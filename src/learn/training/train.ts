@@ -8,10 +8,18 @@ import { FORMAT } from "../learners/pack.js";
 import { askChecks, openChecks, storedChecks } from "./checks.js";
 import { readDecisions } from "./decisions.js";
 import { Examples, textReader } from "./examples.js";
-import { isRetrainingDue, type Retrained, retrain, type TrainingContext, type TrainingHost } from "./retrain.js";
+import {
+  isRetrainingDue,
+  type Retrained,
+  retrain,
+  storedLabels,
+  type TrainingContext,
+  type TrainingHost,
+} from "./retrain.js";
 import { type LastTraining, TrainingState } from "./state.js";
-import { describeLearning } from "./summary.js";
+import { describeLearning, differenceWarning } from "./summary.js";
 import { type LoadedModel, type OpenCheck, TrainedPredictor } from "./trained-predictor.js";
+import { tallyUncoded } from "./uncoded.js";
 
 /**
  * Brings a Dataset's trained model up to date with its labels, measures the language model if there is one, and gives
@@ -39,7 +47,7 @@ export async function train(
   const last = state.last as LastTraining;
   for (const rule of rules) {
     const counts = lookUp(last.counts, rule.name);
-    const warnings = counts ? data.labelWarnings(rule, counts, retrained?.unfit.get(rule.name) ?? []) : [];
+    const warnings = counts ? data.labelWarnings(rule, counts, retrained?.collector.unfit.get(rule.name) ?? []) : [];
     for (const warning of warnings) log.warn(warning);
   }
   checkLearnable({ properties: new Map(Object.entries(last.outcomes)) }, model !== undefined, log);
@@ -49,11 +57,17 @@ export async function train(
   const isMeasured = state.now.measured?.signature === signature;
   const open = isMeasured ? [] : await measure(context, model, await load(), signature);
   if (retrained || !isMeasured) reviewed = await readDecisions(context, startMs);
+  await tallyUncoded(context, {
+    hasModel: model !== undefined,
+    trained: async () => (await load()).trained,
+    labels: async () => retrained?.collector ?? storedLabels(context),
+  });
   const predictor = new TrainedPredictor(context, reviewed.calibrations, model, load, open);
   if (retrained?.isNew) for (const summary of predictor.summaries) log.info(describeLearning(summary));
   for (const rule of rules.filter((one) => !open.some(({ fields }) => fields.some(({ name }) => name === one.name)))) {
     const why = whyAllHeld(rule, predictor.thresholds.get(rule.name));
     if (why) log.warn(why);
+    else if (!rule.learning?.minAccuracy && predictor.looksDifferent(rule.name)) log.warn(differenceWarning(rule.name));
   }
   return predictor;
 }
@@ -90,8 +104,9 @@ async function dropOutdated(data: TrainingData, state: TrainingState, { isDryRun
     unfinished: undefined,
     measured: undefined,
     reviewed: undefined,
+    uncoded: undefined,
   };
-  await state.update(nothing, { learned: null, labels: null });
+  await state.update(nothing, { learned: null, labels: null, uncoded: null });
 }
 
 function lacksLabels(last: LastTraining | undefined): boolean {

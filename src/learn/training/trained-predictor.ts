@@ -1,4 +1,4 @@
-import { signatureOf } from "../../base/data.js";
+import { lookUp, signatureOf } from "../../base/data.js";
 import { Stopped } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ThresholdPolicy } from "../../extract/merge/types.js";
@@ -31,6 +31,7 @@ export interface CodedNeighbour {
 /** The result of training: its figures at once, and its answers once the trained model has been fetched. */
 export class TrainedPredictor implements Predictor {
   readonly unaudited: Calibrations;
+  readonly calibrations: Calibrations;
   /** By property name, for those with `minAccuracy`. */
   readonly thresholds = new Map<string, Threshold>();
   readonly summaries: LearningSummary[];
@@ -43,16 +44,20 @@ export class TrainedPredictor implements Predictor {
   /** `openChecks` are the coded records that a dry run would have asked the model about. */
   constructor(
     private readonly context: Omit<TrainingContext, "host">,
-    readonly calibrations: Calibrations,
+    audited: Calibrations,
     private readonly model: Predictor | undefined,
     readonly load: () => Promise<LoadedModel>,
     readonly openChecks: OpenCheck[],
   ) {
     const { plan, state } = context;
-    const { measured, lesson: last } = state.now;
+    const { measured, uncoded, lesson: last } = state.now;
     const rules = plan.rules.filter(({ learning }) => learning);
     this.countChanges = changeCounter(context);
-    this.unaudited = measured?.calibrations ?? {};
+    const scores = uncoded?.signature === measured?.signature ? uncoded?.scores : undefined;
+    const withUncoded = (all: Calibrations): Calibrations =>
+      Object.fromEntries(Object.entries(all).map(([name, own]) => [name, { ...own, uncoded: lookUp(scores, name) }]));
+    this.unaudited = withUncoded(measured?.calibrations ?? {});
+    this.calibrations = withUncoded(audited);
     for (const rule of rules) {
       const threshold = thresholdOf(rule, this.calibrations);
       if (threshold) this.thresholds.set(rule.name, threshold);
@@ -81,6 +86,11 @@ export class TrainedPredictor implements Predictor {
 
   get usage(): Usage {
     return this.model?.usage ?? noUsage();
+  }
+
+  /** Whether the property's uncoded records are clearly unlike its coded ones, which then cannot stand for them. */
+  looksDifferent(property: string): boolean {
+    return this.summaries.some((own) => own.property === property && own.uncodedDiffers);
   }
 
   async predict(question: Question): Promise<Predictions> {

@@ -1,10 +1,10 @@
 import { chunks, lookUp, signatureOf } from "../../base/data.js";
-import { nodeName, parseNodeName, valuesIn } from "../../cdf/ids.js";
-import type { Selection } from "../../cdf/queries.js";
-import type { Node } from "../../cdf/types.js";
+import { nodeName, parseNodeName, propertyPath, valuesIn } from "../../cdf/ids.js";
+import { NodeReader, type Selection } from "../../cdf/queries.js";
+import type { Filter, Node } from "../../cdf/types.js";
 import type { Columns } from "../../dataset/columns.js";
 import type { Dataset } from "../../dataset/dataset.js";
-import type { FoundValue, LabelCounts, LabelledRecord, Learnable } from "../../dataset/training/data.js";
+import type { FoundValue, LabelCounts, LabelledRecord, Learnable, ListedRecord } from "../../dataset/training/data.js";
 import { isEmpty, isSame, targetValue } from "../../extract/merge/compare.js";
 import { type NodeReview, standing } from "../../extract/merge/review.js";
 import type { LabelPlace, Rule, Snapshot } from "../../extract/merge/types.js";
@@ -18,6 +18,7 @@ import type { Pipeline } from "../../run/pipeline.js";
 import type { Position } from "../changes/feed.js";
 import { openFeed } from "../changes/open.js";
 import { readSnapshots } from "../commit/fresh.js";
+import { positionIn } from "../state/metadata.js";
 import { REVIEW_OVERLAP_MS } from "../state/reviews.js";
 import { idOf } from "../state/rows.js";
 import { NodeAuthors, type ViewState } from "./authors.js";
@@ -26,6 +27,8 @@ import { unknownOriginWarning } from "./lost-state.js";
 import { RawTrainingStore } from "./store.js";
 
 const NODES_A_STEP = 1000;
+/** CDF cannot sample, so a run lists this many ids to draw the uncoded records from. */
+const MOST_LISTED = 20_000;
 /** Part of the basis of stored state. */
 const BASIS_VERSION = 2;
 
@@ -91,6 +94,17 @@ export class ViewDataset implements Dataset {
     yield { records: [], position: { ...position, hasDecisions: true } };
   }
 
+  async *records({ isNewOnly }: { isNewOnly: boolean }): AsyncGenerator<ListedRecord[]> {
+    const gte = positionIn(this.store.metadata).timeMs ?? 0;
+    const isNew = { range: { property: ["node", "lastUpdatedTime"], gte } };
+    const isWhole = yield* this.listed(isNewOnly ? [isNew] : []);
+    if (isWhole || isNewOnly) return;
+    // Coded nodes may have filled every page.
+    const labels = this.rules.flatMap((rule) => placesOf(rule).slice(0, 1));
+    const isBlank = labels.map(({ view, name }) => ({ not: { exists: { property: propertyPath(view, name) } } }));
+    yield* this.listed([isNew, { or: isBlank }]);
+  }
+
   columns(): Promise<Columns> {
     return ViewColumns.open(this.call, this.pipeline, this.store, this.lookups);
   }
@@ -127,6 +141,18 @@ export class ViewDataset implements Dataset {
     const rows = isCutShort ? this.authors.written.saveIfAdvanced() : state?.blobs.rows && null;
     if (state && rows !== undefined) await this.training.save(state, { rows });
     return Boolean(rows);
+  }
+
+  /** Returns whether it gave every node that passes the filters. */
+  private async *listed(filters: Filter[]): AsyncGenerator<ListedRecord[], boolean> {
+    const filter = { and: [this.pipeline.plan.selection.filter, ...filters] };
+    let count = 0;
+    for await (const { nodes } of new NodeReader(this.call.cdf()).pages({ filter, sources: [] })) {
+      yield nodes.map((node) => ({ id: nodeName(node) }));
+      count += nodes.length;
+      if (count >= MOST_LISTED) return false;
+    }
+    return true;
   }
 
   /** Texts are read only for the nodes that have a person's value. */

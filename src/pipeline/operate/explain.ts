@@ -61,7 +61,7 @@ export interface PropertyExplanation extends ManualChanges {
   lastWrite: { runId: string; time: string; before: Json; after: Json } | null;
   failure: (Fault & Retry) | null;
   /** These two are for a property that has been trained. */
-  threshold?: Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded">;
+  threshold?: Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded" | "uncodedDiffers">;
   nearest?: CodedNeighbour[];
 }
 
@@ -100,8 +100,12 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
   const withLearning = (own: PropertyExplanation): PropertyExplanation => {
     const summary = pipelineState.trained?.summaries.find(({ property }) => property === own.property);
     if (!summary) return own;
-    const { minAccuracy, threshold, checksNeeded } = summary;
-    return { ...own, threshold: { minAccuracy, threshold, checksNeeded }, nearest: neighbours.get(own.property) };
+    const { minAccuracy, threshold, checksNeeded, uncodedDiffers } = summary;
+    return {
+      ...own,
+      threshold: { minAccuracy, threshold, checksNeeded, uncodedDiffers },
+      nearest: neighbours.get(own.property),
+    };
   };
   return {
     node: nodeName(id),

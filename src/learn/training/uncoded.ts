@@ -1,0 +1,104 @@
+// Scores a sample of the uncoded records before any of them is answered.
+
+import { lookUp } from "../../base/data.js";
+import type { ListedRecord } from "../../dataset/training/data.js";
+import { recordText } from "../../extract/prompt/build.js";
+import { type Scoring, scoringOf, type UncodedScores, uncodedScoresOf } from "../calibration/shift.js";
+import type { LabelCollector } from "../labels/collect.js";
+import { pack, unpack } from "../learners/pack.js";
+import { inHashOrder } from "../learners/random.js";
+import { templateHash } from "../learners/text.js";
+import type { TrainedModel } from "../learners/trained-model.js";
+import { textReader } from "./examples.js";
+import type { TrainingContext } from "./retrain.js";
+
+const SAMPLE_SIZE = 1000;
+/** A run's few new records would vanish among a large Dataset's, so the latest are also judged by themselves. */
+const LATEST_SIZE = 100;
+/** Each file is a download. */
+const SAMPLE_SIZE_WITH_FILES = 100;
+
+/** `scoring` is absent until the record is scored, and null where its answer writes nothing. */
+type Entry = ListedRecord & { scoring?: (Scoring & { template: string }) | null };
+type Tally = { sample: Entry[]; latest: Entry[] };
+
+interface UncodedInputs {
+  hasModel: boolean;
+  trained(): Promise<TrainedModel>;
+  labels(): Promise<LabelCollector | undefined>;
+}
+
+/** A Dataset with a `version` gives only its new records, so its tally runs on from run to run. */
+export async function tallyUncoded(context: TrainingContext, inputs: UncodedInputs): Promise<void> {
+  const { data, plan, state } = context;
+  const { measured, uncoded } = state.now;
+  if (!measured) return;
+  const names = Object.keys(measured.calibrations);
+  const isRunning = data.version !== undefined && uncoded !== undefined;
+  const isOutdated = !isRunning || uncoded.signature !== measured.signature;
+  const size = plan.related.hasFiles ? SAMPLE_SIZE_WITH_FILES : SAMPLE_SIZE;
+  const lowest = (entries: Entry[]): Entry[] => inHashOrder(distinct(entries), ({ id }) => id, 3).slice(0, size);
+
+  let labels: LabelCollector | undefined;
+  const uncodedOf = async (name: string, entries: Entry[]): Promise<Entry[]> => {
+    if (entries.length > 0) labels ??= await inputs.labels();
+    return entries.filter(({ id }) => !labels?.isCoded(name, id));
+  };
+  const arrivals = new Map(names.map((name) => [name, [] as Entry[]]));
+  for await (const records of data.records({ isNewOnly: isRunning })) {
+    for (const [name, own] of arrivals) arrivals.set(name, lowest([...own, ...(await uncodedOf(name, records))]));
+  }
+  if (!isOutdated && [...arrivals.values()].every((own) => own.length === 0)) return;
+
+  const bytes = isRunning ? await state.store.blob("uncoded") : undefined;
+  const stored = bytes && unpack<Record<string, Tally>>(bytes);
+  const tallies = new Map<string, Tally>();
+  for (const [name, given] of arrivals) {
+    const earlier = async (part: keyof Tally): Promise<Entry[]> =>
+      (await uncodedOf(name, lookUp(stored, name)?.[part] ?? [])).map((one) => (isOutdated ? { id: one.id } : one));
+    const own = given.map((record) => ({ ...record }));
+    const latest = distinct([...(await earlier("latest")), ...(isRunning ? own.slice(0, LATEST_SIZE) : [])]);
+    const sample = lowest([...(await earlier("sample")), ...own]);
+    tallies.set(name, { sample, latest: latest.slice(-LATEST_SIZE) });
+  }
+  if (!(await scoreEntries(context, inputs, tallies)) && !isOutdated) return;
+
+  const scoresOf = (entries: Entry[]): UncodedScores =>
+    uncodedScoresOf(entries.flatMap(({ scoring }) => scoring ?? []));
+  const scores = [...tallies].map(([name, own]) => [
+    name,
+    { sample: scoresOf(own.sample), latest: scoresOf(own.latest) },
+  ]);
+  await state.update(
+    { uncoded: { signature: measured.signature, scores: Object.fromEntries(scores) } },
+    data.version && { uncoded: pack(Object.fromEntries(tallies)) },
+  );
+}
+
+/** Gives each entry that lacks one its scoring, and tells whether there was any. */
+async function scoreEntries(
+  { data, plan, state }: TrainingContext,
+  { trained, hasModel }: UncodedInputs,
+  tallies: Map<string, Tally>,
+): Promise<boolean> {
+  const open = [...tallies].flatMap(([name, { sample, latest }]) =>
+    [...new Set([...sample, ...latest])].flatMap((entry) => (entry.scoring === undefined ? { name, entry } : [])),
+  );
+  if (open.length === 0) return false;
+  const unread = new Set(open.flatMap(({ entry }) => (entry.inputs ? [] : entry.id)));
+  const texts = unread.size > 0 ? await textReader(data, plan.guidance)([...unread]) : undefined;
+  const { properties } = await trained();
+  for (const { name, entry } of open) {
+    const text = entry.inputs ? recordText(entry.inputs(), plan.guidance) : texts?.get(entry.id);
+    const judge = lookUp(state.now.measured?.calibrations, name);
+    const scoring = text && judge && scoringOf(judge, properties.get(name)?.answer(text), hasModel);
+    entry.scoring = scoring ? { ...scoring, template: templateHash(text) } : null;
+  }
+  return true;
+}
+
+/** The first entry of each id. */
+function distinct(entries: Entry[]): Entry[] {
+  const ids = new Set<string>();
+  return entries.filter(({ id }) => ids.size < ids.add(id).size);
+}
