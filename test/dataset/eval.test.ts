@@ -26,8 +26,9 @@ contract(
   { except: NEEDS_STATE },
   async (data) => {
     data.add("coded", 80, { into: "mode" });
-    const corrected = data.add("new", 30).slice(0, 20);
+    const blank = data.add("new", 30);
     await data.run();
+    const corrected = data.written(blank).slice(0, 20);
     for (const { id } of corrected) data.edit(id, { mode: otherThan(data.get(id).value) });
     const expected = { records: 80, learning: { taught: { labels: 100 } } };
 

@@ -40,13 +40,13 @@ describe("with no model", () => {
     expect(world.table("_runs")[result.runId]).toMatchObject({ learned: 30, held: 0 });
   });
 
-  test("an idle call makes at most 16 requests, and a new record at most 40, with no training", async () => {
+  test("an idle call makes at most 17 requests, and a new record at most 40, with no training", async () => {
     const { world } = await trainedWorld({ property: { minAccuracy: 0.9 } });
     expect(world.hasTrained).toBe(true);
     await world.later().call();
 
     await world.later().call();
-    expect(world.requests.length).toBeLessThanOrEqual(16);
+    expect(world.requests.length).toBeLessThanOrEqual(17);
     const ofDecisions = world.requests.filter(({ path }) => path.includes("_reviews"));
     expect(ofDecisions.map(({ query }) => query.get("limit"))).toEqual(["1"]);
     world.add("late", 1);
@@ -64,7 +64,7 @@ describe("with no model", () => {
     });
     expect(result.message).not.toContain("the next run goes on");
 
-    world.add("more", 40, { into: "mode" });
+    world.add("more", 100, { into: "mode" });
     expect(await world.later().call()).toMatchObject({ status: "success", learned: 30 });
   });
 
@@ -504,7 +504,7 @@ describe("the trained model", () => {
     do results.push(await world.later().call({ maxRuntimeSeconds: 60 }));
     while (results.at(-1).isTeaching && results.length < 6);
     expect([results[0].isTeaching, results.at(-1).learning[0].coded]).toEqual([true, 70]);
-    expect(Object.keys(world.table()._learning.blobs).sort()).toEqual(["labels", "learned"]);
+    expect(Object.keys(world.table()._learning.blobs).sort()).toEqual(["labels", "learned", "uncoded"]);
   }, 60_000);
 
   test("holds no text, and never shows the model a deleted record", async () => {
@@ -534,7 +534,7 @@ describe("the trained model", () => {
     world.useModel(1);
     world.add("coded", 20, { into: "mode" });
     await world.later().call();
-    expect(trainingKeys(world)).toHaveLength(4);
+    expect(trainingKeys(world)).toHaveLength(5);
     world.learn({ learnFrom: false });
     await world.later().call();
     expect(trainingKeys(world)).toEqual([]);
@@ -549,7 +549,7 @@ describe("the trained model", () => {
     await world.later().killAt(({ body }) => body?.items?.[0]?.key === "_learning");
     expect(world.table()._learning.lesson).toEqual(lesson);
     expect((await world.later().call()).learning[0].coded).toBe(140);
-    expect(Object.keys(world.table()).filter((key) => key.startsWith("_learning"))).toHaveLength(3);
+    expect(Object.keys(world.table()).filter((key) => key.startsWith("_learning"))).toHaveLength(4);
 
     world.putRow(`_learning.${world.table()._learning.blobs.learned.slot}.0`, { base64: "AAAA" });
     world.add("late", 1);

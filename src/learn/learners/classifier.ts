@@ -53,7 +53,7 @@ export function* fitClassifier(
   const biases = fitted.map(({ bias }) => bias);
   const mayBeEmpty = keys.some((own) => own.length === 0);
   const familiarities = Float64Array.from(vectors, ({ familiarity }) => familiarity).sort();
-  const unusualBelow = 0.85 * (familiarities[Math.floor(vectors.length / 10)] ?? 1);
+  const unusualBelow = 0.75 * (familiarities[Math.floor(vectors.length / 10)] ?? 1);
   return {
     method,
     classes: votes.map(({ value }) => value),

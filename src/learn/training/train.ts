@@ -59,8 +59,12 @@ export async function train(
   if (retrained || !isMeasured) reviewed = await readDecisions(context, startMs);
   await tallyUncoded(context, {
     hasModel: model !== undefined,
+    isReread: retrained !== undefined,
     trained: async () => (await load()).trained,
     labels: async () => retrained?.collector ?? storedLabels(context),
+  }).catch((error) => {
+    if (retrained) host.onAdvance?.();
+    throw error;
   });
   const predictor = new TrainedPredictor(context, reviewed.calibrations, model, load, open);
   if (retrained?.isNew) for (const summary of predictor.summaries) log.info(describeLearning(summary));

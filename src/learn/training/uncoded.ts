@@ -24,6 +24,8 @@ type Tally = { sample: Entry[]; latest: Entry[] };
 
 interface UncodedInputs {
   hasModel: boolean;
+  /** This run has read all the labels. */
+  isReread: boolean;
   trained(): Promise<TrainedModel>;
   labels(): Promise<LabelCollector | undefined>;
 }
@@ -36,6 +38,9 @@ export async function tallyUncoded(context: TrainingContext, inputs: UncodedInpu
   const names = Object.keys(measured.calibrations);
   const isRunning = data.version !== undefined && uncoded !== undefined;
   const isOutdated = !isRunning || uncoded.signature !== measured.signature;
+  // Only minAccuracy needs the evidence before each write. A warning can wait for the next full reading.
+  const isNewOnly = isRunning && plan.rules.some(({ learning }) => learning?.minAccuracy);
+  if (!isOutdated && !isNewOnly && !inputs.isReread) return;
   const size = plan.related.hasFiles ? SAMPLE_SIZE_WITH_FILES : SAMPLE_SIZE;
   const lowest = (entries: Entry[]): Entry[] => inHashOrder(distinct(entries), ({ id }) => id, 3).slice(0, size);
 
@@ -45,7 +50,7 @@ export async function tallyUncoded(context: TrainingContext, inputs: UncodedInpu
     return entries.filter(({ id }) => !labels?.isCoded(name, id));
   };
   const arrivals = new Map(names.map((name) => [name, [] as Entry[]]));
-  for await (const records of data.records({ isNewOnly: isRunning })) {
+  for await (const records of data.records({ isNewOnly })) {
     for (const [name, own] of arrivals) arrivals.set(name, lowest([...own, ...(await uncodedOf(name, records))]));
   }
   if (!isOutdated && [...arrivals.values()].every((own) => own.length === 0)) return;
@@ -57,7 +62,7 @@ export async function tallyUncoded(context: TrainingContext, inputs: UncodedInpu
     const earlier = async (part: keyof Tally): Promise<Entry[]> =>
       (await uncodedOf(name, lookUp(stored, name)?.[part] ?? [])).map((one) => (isOutdated ? { id: one.id } : one));
     const own = given.map((record) => ({ ...record }));
-    const latest = distinct([...(await earlier("latest")), ...(isRunning ? own.slice(0, LATEST_SIZE) : [])]);
+    const latest = distinct([...(await earlier("latest")), ...(isNewOnly ? own.slice(0, LATEST_SIZE) : [])]);
     const sample = lowest([...(await earlier("sample")), ...own]);
     tallies.set(name, { sample, latest: latest.slice(-LATEST_SIZE) });
   }

@@ -27,8 +27,9 @@ import { unknownOriginWarning } from "./lost-state.js";
 import { RawTrainingStore } from "./store.js";
 
 const NODES_A_STEP = 1000;
-/** CDF cannot sample, so a run lists this many ids to draw the uncoded records from. */
+/** CDF cannot sample, so a run lists ids to draw the uncoded records from: this many, or for this share of its time. */
 const MOST_LISTED = 20_000;
+const LISTING_SHARE = 0.1;
 /** Part of the basis of stored state. */
 const BASIS_VERSION = 2;
 
@@ -146,11 +147,13 @@ export class ViewDataset implements Dataset {
   /** Returns whether it gave every node that passes the filters. */
   private async *listed(filters: Filter[]): AsyncGenerator<ListedRecord[], boolean> {
     const filter = { and: [this.pipeline.plan.selection.filter, ...filters] };
+    const { clock, budget } = this.call;
+    const endMs = clock.now() + (budget.endMs - budget.startMs) * LISTING_SHARE;
     let count = 0;
     for await (const { nodes } of new NodeReader(this.call.cdf()).pages({ filter, sources: [] })) {
       yield nodes.map((node) => ({ id: nodeName(node) }));
       count += nodes.length;
-      if (count >= MOST_LISTED) return false;
+      if (count >= MOST_LISTED || clock.now() > endMs) return false;
     }
     return true;
   }
