@@ -20,7 +20,7 @@ test("the prompt gives each property's type, unit, limits and choices", () => {
     "How it failed",
     '"ELP": Leak',
     '"mech"',
-    "the pressure as a number and a unit symbol",
+    "the number with its unit of pressure, from the text",
     "at most 5 items",
     "Be brief.",
     "1,500 means 1.5",

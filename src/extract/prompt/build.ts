@@ -25,6 +25,13 @@ const LIST_EXAMPLE =
   'A list has a separate item for each thing. For example, the places in "took a late train from old town to harbour" ' +
   'are ["old town","harbour"].';
 
+/** By the ids of the units that they bear on. They hold no example, which a small model would give as its answer. */
+const QUANTITY_RULES: [RegExp, string][] = [
+  [/./, "Give a number and its sign as in the text, and its unit as the international symbol. Do not convert."],
+  [/^pressure:/, "Add g to the symbol if the text calls it a gauge pressure."],
+  [/^(temperature|pressure):/, "Put Δ before the number only if it is a change or a difference."],
+];
+
 const QUOTING = "copy the exact words of the text that support each value, with one quote for each item of a list.";
 
 const frames = new WeakMap<Field[], Frame>();
@@ -113,9 +120,14 @@ function additionsToTemplate(fields: Field[], guidance: Guidance): string {
   return [...conventions(fields, guidance), ...(guidance.evidence === "off" ? [] : [quoting])].join(" ");
 }
 
+function quantityRules(fields: Field[]): string[] {
+  const units = fields.flatMap(withParts).flatMap(({ type }) => type.unit?.externalId ?? []);
+  return QUANTITY_RULES.filter(([ids]) => units.some((id) => ids.test(id))).map(([, rule]) => rule);
+}
+
 function conventions(fields: Field[], { decimalSeparator, dateOrder }: Guidance): string[] {
   const asksFor = (types: RegExp): boolean => fields.flatMap(withParts).some(({ type }) => types.test(type.type));
-  const sentences = [];
+  const sentences = quantityRules(fields);
   if (decimalSeparator && asksFor(/^(int|float)/)) {
     sentences.push(`In the text, 1,500 means ${decimalSeparator === "," ? "1.5 and 1.500 means 1500" : "1500"}.`);
   }

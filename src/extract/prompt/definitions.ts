@@ -43,7 +43,9 @@ function kindOf(field: Field): string {
   const { type, list, maxListSize = Infinity, maxTextSize = Infinity } = field.type;
   const isFree = !choicesOf(field);
   const plain = field.parts ? "JSON object with the keys below" : (KINDS[type] ?? "text");
-  const quantity = field.type.unit && quantityKind(new Scale(field.type.unit));
+  // The property's unit is left out: a small model puts it after any number, or answers null for another.
+  const quantity =
+    field.type.unit && `text: the number with its unit of ${new Scale(field.type.unit).quantityName}, from the text`;
   const kind = quantity || (field.isTag && isFree ? "tag or code, copied from the text" : plain);
   return [
     list ? `list of ${kind}` : kind,
@@ -52,17 +54,6 @@ function kindOf(field: Field): string {
   ]
     .filter(Boolean)
     .join(", ");
-}
-
-/** The property's unit is left out: a small model puts it after any number, or answers null for another. */
-function quantityKind({ quantity, quantityName }: Scale): string {
-  const rules = [
-    `text: the ${quantityName} as a number and a unit symbol`,
-    "Keep the text's number, sign and unit, and do not convert. Translate a unit's name to its symbol, as h for Stunden",
-    quantity === "pressure" && "Add g to the symbol only if the text says that it is a gauge pressure",
-    /^(temperature|pressure)$/.test(quantity) && "Put Δ first only if it is a change or a difference",
-  ];
-  return rules.filter(Boolean).join(". ");
 }
 
 function oneLine(text: string): string {

@@ -107,6 +107,8 @@ export const AMBIGUOUS: [quantity: RegExp, spelling: RegExp][] = [
   // M is a thousand in oil and gas, and a million in SI.
   [/./, /^m(?:cf[dhm]?|cm|ft3|bbls?|btu|lb[fs]?|gal)(?:[/{]\S+)?$/i],
   [/^volume/, /^M[Mm]3(?:\/\S+)?$/],
+  // CDF lists it as mega.
+  [/./, /^mVA\S*$/],
   // Gas at reference conditions is not its volume in the pipe.
   [/^volume/, /^[sn]m3(?:\/\S+)?$/i],
   // American or imperial.

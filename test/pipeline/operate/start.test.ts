@@ -82,7 +82,7 @@ describe("init", () => {
     const world = new World({ properties: { failedAt: { type: { type: "timestamp" } } } });
     world.put({ a: "2,5 bar on 25.12.2024", b: "0,75 mm at 08:00", c: "1,500 litres" });
     const { cwd, read } = scratch();
-    await answerTo(world, INIT, { cwd });
+    await answerTo(world, `${INIT} --text description`, { cwd });
     expect(read("config.yaml")).toMatch(
       /^ {2}decimalSeparator: ","\n.*\n {2}dateOrder: DMY\n.*"08:00".*\n {2}# timeZone: /m,
     );

@@ -12,6 +12,7 @@ const TYPES = {
   tags: { type: "text", list: true },
   cost: { type: "float64" },
   started: { type: "date" },
+  ended: { type: "timestamp" },
   urgent: { type: "boolean" },
   asset: { type: "direct" },
 };
@@ -108,6 +109,7 @@ describe("load", () => {
   it.each([
     ["externalId,started\na,2024-01-01\nb,01/02/2024", /line 3: .*"started".*2024-02-01 or 2024-01-02.*--date-order/],
     ['externalId,cost\na,"1,500"', /line 2: .*--decimal-separator/],
+    ["externalId,ended\na,2024-01-01 08:00", /line 2: .*"ended".*--time-zone/],
     ["externalId,cost\na,1\nb,dear", /line 3: .*"dear" is not a number/],
     ["externalId,cost\na,1\n\na,2", /line 4: .*"a" is on line 2/],
     ["externalId,cost\na,1\n,2", /line 3: The row needs an id/],
