@@ -1,9 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import iconv from "iconv-lite";
-import { detect } from "jschardet";
+import { detectAll } from "jschardet";
 import { fileError } from "./errors.js";
 
-/** With more to choose from, the detector garbles short Western texts. */
-const DETECTED = "ascii utf-8 utf-8-sig utf-16 utf-16le utf-16be utf-32 windows-1252 windows-1251 cp932".split(" ");
+const UNICODE = ["utf-8", "utf-16", "utf-16le", "utf-16be", "utf-32"];
+const WESTERN = "windows-1252";
+const CODE_PAGES = [WESTERN, "cp874", "cp932", "euc-jp", "gb18030", "big5hkscs", "cp949"].concat(
+  [1250, 1251, 1253, 1254, 1255, 1256].map((page) => `windows-${page}`),
+);
 /** By their first bytes in hex. */
 const NOT_TEXT = {
   "504b0304": "This is an Excel workbook or a zip file, where text is expected.",
@@ -11,31 +15,55 @@ const NOT_TEXT = {
   "1f8b": "This file is compressed. Unpack it first.",
   "50415231": "This is a Parquet file. Export it as CSV.",
 };
-const SAMPLE_BYTES = 1 << 20;
+/** Signs, as in "5 m³" and "±2 °C", which the detector takes for Polish letters. */
+const SIGN = /(?<=[\d ]|\bm)[\xa0-\xbf](?![a-z]?[\x80-\xff]|[a-z]{2})/g;
+const BEYOND_ASCII = /.{0,16}[\x80-\xff](?:.{0,16}[\x80-\xff]){0,100}.{0,16}/g;
+/** UTF-8 that no code page gives by chance: a Latin accent, a dash or quote, a byte-order mark, or a phrase. */
+const SURELY_UTF8 = /[ -~][\xc2\xc3\xc5][\x80-\xbf](?![\x80-\xff])|\xe2\x80|^\xef\xbb\xbf|[\x80-\xff]{18}/;
+const SAMPLE_LINES = 2000;
 /** The first piece shows a table's header and habits. The others are small, so that their rows are soon collected. */
 const FIRST_PIECE_BYTES = 1 << 18;
 const PIECE_BYTES = 1 << 15;
 const CTRL_Z = "\x1a";
 
-export function encodingOf(bytes: Buffer): string {
-  return detect(sampleOf(bytes), { detectEncodings: DETECTED }).encoding?.replace(/-sig$/i, "") ?? "utf-8";
+/** Throws if the file is partly UTF-8 and partly not. */
+export function encodingOf(bytes: Buffer, name: string): string {
+  if (bytes.includes(0)) return detectAll(bytes, { detectEncodings: UNICODE })[0]?.encoding ?? "utf-8";
+  if (isUtf8(bytes)) return "utf-8";
+  const lines = linesBeyondAscii(bytes, name).join("");
+  // The detector weighs pairs of bytes. English rows would outweigh a few Chinese ones, and "å " looks Russian.
+  const phrases = [...new Set(lines.replace(SIGN, "").match(BEYOND_ASCII))].join("\n").replaceAll(" ", "_");
+  if (phrases === "") return WESTERN;
+  const fits = (page: string): boolean =>
+    !iconv.decode(Buffer.from(lines, "latin1"), page as iconv.Encoding).includes("\uFFFD");
+  const detectEncodings = CODE_PAGES.filter((page) => page === WESTERN || fits(page));
+  const guesses = detectAll(Buffer.from(phrases, "latin1"), { detectEncodings, minimumThreshold: 0 });
+  const [best, western] = [guesses[0], guesses.find(({ encoding }) => encoding?.toLowerCase() === WESTERN)];
+  // A few Spanish or French words can score a little higher as Czech.
+  return !best?.encoding || (western?.confidence ?? 0) >= 0.9 * best.confidence ? WESTERN : best.encoding;
 }
 
-/**
- * The detector weighs pairs of bytes, and only the first of them. So the sample starts where ASCII ends, and long
- * stretches of ASCII, which would outweigh a few Russian rows, lose their middle. Spaces are masked, since "å " in
- * Windows-1252 is one of the commonest pairs in Windows-1251.
- */
-function sampleOf(bytes: Buffer): Buffer {
-  const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 1024) & ~3;
-  const text = bytes.toString("latin1", start, start + SAMPLE_BYTES);
-  // An even number of bytes goes, which keeps UTF-16 in step.
-  const shortened = text.replace(/[ -~\t\r\n]{34,}/g, (run) => run.slice(0, 16 + (run.length % 2)) + run.slice(-16));
-  return Buffer.from(shortened.replaceAll(" ", "_"), "latin1");
+/** The first of those lines, a character for each byte, in a file that is not all UTF-8. */
+function linesBeyondAscii(bytes: Buffer, name: string): string[] {
+  const [utf8, other]: [number[], number[]] = [[], []];
+  const sample = new Set<string>();
+  let [line, sure] = [0, 0];
+  for (const [text] of bytes.toString("latin1").matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
+    line++;
+    if (!/[\x80-\xff]/.test(text)) continue;
+    const isValid = isUtf8(Buffer.from(text, "latin1"));
+    (isValid ? utf8 : other).push(line);
+    if (isValid && SURELY_UTF8.test(text)) sure ||= line;
+    if (sample.size < SAMPLE_LINES) sample.add(text);
+  }
+  if (!sure && utf8.length <= other.length) return [...sample];
+  const cause = `The file mixes encodings: line ${sure || utf8[0]} is UTF-8, and line ${other[0]} is not.`;
+  const remedy = "Retype the odd line, or save each part of the file as UTF-8 before you join them.";
+  throw fileError(name, utf8.length < other.length ? sure : other[0], `${cause} ${remedy}`);
 }
 
 /** Text as editors, Windows and spreadsheets save it, in pieces, with "\n" for every line ending. */
-export function* decode(bytes: Buffer, name: string, encoding: string = encodingOf(bytes)): Generator<string> {
+export function* decode(bytes: Buffer, name: string, encoding = encodingOf(bytes, name)): Generator<string> {
   const notText = Object.entries(NOT_TEXT).find(([start]) => bytes.toString("hex", 0, 4).startsWith(start));
   if (notText) throw fileError(name, undefined, notText[1]);
   const decoder = iconv.getDecoder(encoding as iconv.Encoding);

@@ -45,6 +45,10 @@ describe("a table", () => {
     "Øl på bånd",
     "Må byttes nå",
     "Fuite à côté",
+    "Válvula dañada",
+    "5 m³/h ±2 µm",
+    "Öl",
+    "Cost £40, see the operator’s note",
   ])("reads %s as Windows-1252", async (text) =>
     expect((await read(iconv.encode(`longText\n${text}\n`, "windows-1252"))).rows[0].cells).toEqual([text]),
   );
@@ -52,8 +56,38 @@ describe("a table", () => {
   it.each([
     ["Течь масла из насоса", "windows-1251"],
     ["ポンプから油が漏れている", "shiftjis"],
-  ])("detects %s in %s", async (text, encoding) => {
-    expect((await read(iconv.encode(`id,longText\n2,${text}\n`, encoding))).rows[0].cells).toEqual(["2", text]);
+    ["ポンプから油が漏れている", "euc-jp"],
+    ["过热", "gbk"],
+    ["水泵漏油，已更换密封", "gbk"],
+    ["軸承過熱", "big5"],
+    ["베어링 과열", "euc-kr"],
+    ["wymiana łożyska", "windows-1250"],
+    ["Čerpadlo netěsní", "windows-1250"],
+    ["Pompa yağ sızdırıyor", "windows-1254"],
+    ["Διαρροή λαδιού στην αντλία", "windows-1253"],
+    ["דליפת שמן במשאבה", "windows-1255"],
+    ["تسرب زيت من المضخة", "windows-1256"],
+    ["ปั๊มน้ำมันรั่ว", "windows-874"],
+  ])("detects %s in %s, alone or after many English rows", async (text, encoding) => {
+    for (const english of [0, 9000]) {
+      const content = `id,longText\n${"1,Pump is leaking oil at the shaft\n".repeat(english)}2,${text}\n`;
+      expect((await read(iconv.encode(content, encoding))).rows.at(-1).cells).toEqual(["2", text]);
+    }
+  });
+
+  it.each([
+    ["Kjøler tett", "utf-8", "windows-1252"],
+    ["Kjøler tett", "windows-1252", "utf-8"],
+    ["轴承过热", "utf-8", "gbk"],
+    ["水泵漏油已更换密封", "gbk", "utf-8"],
+  ])("refuses %s in %s with one row in %s, naming its line", async (text, usual, odd) => {
+    const rows = (count, encoding) => iconv.encode(`1,${text}\r\n`.repeat(count), encoding);
+    const content = Buffer.concat([Buffer.from("id,longText\r\n"), rows(150, usual), rows(1, odd), rows(50, usual)]);
+    await expect(read(content)).rejects.toThrow(/^f.csv, line 152: The file mixes encodings/);
+  });
+
+  it("reads UTF-8 that its source had garbled as it is", async () => {
+    expect((await read("id,longText\n1,KjÃ¸ler \uFFFD\n")).rows[0].cells).toEqual(["1", "KjÃ¸ler \uFFFD"]);
   });
 
   it("detects a few Russian rows among many English ones", async () => {
