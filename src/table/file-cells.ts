@@ -2,7 +2,7 @@ import { ExtractorError } from "../base/errors.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { Conventions } from "../extract/values/reading.js";
 import { readCell, typedCell } from "./formats/cells.js";
-import { type Cell, cutForSheet, LONGEST_SHEET_CELL } from "./formats/row.js";
+import { type Cell, cutForSheet, FormattedNumber, LONGEST_SHEET_CELL } from "./formats/row.js";
 import type { FilledRow } from "./output.js";
 import type { InputScan } from "./scan.js";
 import type { OutputShape } from "./store/snapshots.js";
@@ -27,7 +27,9 @@ export function workbookCells({ source, written, values }: FilledRow, shape: Out
     if (values.has(at)) return values.get(at) ?? null;
     const isRewritten =
       at === shape.errorColumn || shape.noteColumns?.includes(at) || cell !== (source.cells[at] ?? "");
-    return isRewritten ? cell : (source.typed?.[at] ?? cell);
+    if (isRewritten) return cell;
+    const [typed, format] = [source.typed?.[at] ?? cell, source.formats?.[at]];
+    return format && typeof typed === "number" ? new FormattedNumber(typed, format) : typed;
   });
 }
 

@@ -37,6 +37,14 @@ const MAX_COLUMNS = 16_384;
 /** More of them come only of a stray cell far to the right. */
 const MAX_EMPTY_COLUMNS = 100;
 const SAMPLE_LINES = 2000;
+/** What report servers send under the name .xls. */
+const MARKUP = {
+  "an Excel 2003 XML sheet": /^\s*<[?!\w][\s\S]{0,2000}urn:schemas-microsoft-com:office:spreadsheet/,
+  "a web page (HTML)":
+    /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|meta|link|style|body|div|table|h\d|p|br|span|center|title|font|form|b)[\s/>])/i,
+  "a web archive (MHTML)": /^\s*MIME-Version:/i,
+  "an XML file": /^\s*<\?xml/,
+};
 
 /** Reads a CSV, a printed report or a workbook, and checks all of it. Of text, only the bytes are held. */
 export async function openTable(path: string, name: string, options: TableOptions): Promise<OpenTable> {
@@ -71,9 +79,14 @@ async function readingsOf(bytes: Buffer, name: string, options: TableOptions): P
     const { workbookReadings } = await import("./workbook.js");
     return likeliestSheet(name, await workbookReadings(bytes, name, options), options);
   }
-  const encoding = options.encoding ?? encodingOf(bytes);
+  const encoding = options.encoding ?? encodingOf(bytes, name);
   const pieces = (): Iterable<string> => decode(bytes, name, encoding);
   const [start = ""] = pieces();
+  const markup = Object.entries(MARKUP).find(([, pattern]) => pattern.test(start));
+  if (markup) {
+    const remedy = "Open it in Excel, and save it as an Excel workbook (.xlsx) or as CSV.";
+    throw fileError(name, undefined, `This is ${markup[0]}, whatever its name says. ${remedy}`);
+  }
   if (options.sheet !== undefined) throw fileError(name, undefined, "It is no workbook. Leave out --sheet.");
   const lines = start.split("\n", SAMPLE_LINES);
   return [...printedReadings(name, lines, pieces), ...delimitedReadings(name, lines, pieces)];
@@ -141,6 +154,7 @@ function withoutErrors(row: Row, columns: number[]): Row {
 function withColumns(row: Row, kept: number[]): Row {
   if (row.cells.length <= kept.length && kept.at(-1) === kept.length - 1) return row;
   const reached = kept.filter((column) => column < row.cells.length);
-  const { line, cells, typed } = row;
-  return { line, cells: reached.map((at) => cells[at] ?? ""), typed: typed && reached.map((at) => typed[at] ?? null) };
+  const { line, cells, typed, formats } = row;
+  const pick = <T>(from: T[], blank: T): T[] => reached.map((at) => from[at] ?? blank);
+  return { line, cells: pick(cells, ""), typed: typed && pick(typed, null), formats: formats && pick(formats, "") };
 }

@@ -1,15 +1,16 @@
+import { deserialize, serialize } from "node:v8";
 import { unzipSync } from "fflate";
-import { dateToSerial, formatValue, readXlsx, type Sheet, streamXlsxRows, type Workbook } from "hucre";
 import { messageOf } from "../../base/errors.js";
 import { fileError } from "../../base/files/errors.js";
 import { didYouMean, listNames } from "../../base/suggest.js";
-import { type Cell, cellText, isFilled, type Row, type TableReading } from "./row.js";
+import { cellText, isFilled, type Row, type TableReading } from "./row.js";
+import { sheetCell } from "./workbook-cells.js";
+import { type SheetParts, type StoredRow, sheetsIn } from "./workbook-slices.js";
 
 const MAX_UNPACKED_MB = 500;
 /** Sheets pack ten to thirty times. */
 const MAX_PACKING = 200;
 const HEAD_ROWS = 200;
-const BATCH_ROWS = 5000;
 const SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV.";
 
 /** One reading for each sheet that is shown, or only for the one that is `wanted`. */
@@ -20,44 +21,57 @@ export async function workbookReadings(
 ): Promise<TableReading[]> {
   const undamaged = <T>(read: () => T | Promise<T>): Promise<T> =>
     (async () => read())().catch((error: unknown) => {
+      const cause = error instanceof RangeError ? "too large" : "damaged";
       throw fileError(
         name,
         undefined,
-        `The Excel workbook is damaged (${messageOf(error)}). Open it and save it again.`,
+        `The Excel workbook is ${cause} (${messageOf(error)}). Open it and save it again.`,
       );
     });
-  const parts = await undamaged(() => partSizes(bytes));
-  checkParts(name, parts, bytes.length);
-  const charts = [...parts.keys()].filter((part) => /(chart|dialog|macro)sheets\/[^/]+\.xml$/.test(part));
-  const book = await undamaged(() => headsOf(bytes, charts.length));
-  return chosen(name, book.sheets, wanted).map((sheet) => {
-    const rowOf = rowReader(sheet, book.dateSystem === "1904");
-    const open = async (): Promise<() => Row[][]> => {
-      const uncomputed = [...(sheet.cells?.values() ?? [])].some(({ formula, value }) => formula && value === null);
-      if (uncomputed) warn?.(`${name}: formulas with no stored result are blank. Open it in Excel and save it.`);
-      const batches: Row[][] = [[]];
-      await undamaged(async () => {
-        for await (const { index, values } of streamXlsxRows(bytes, { sheet: sheet.name })) {
-          if (batches.at(-1)?.push(...rowOf(values, index)) === BATCH_ROWS) batches.push([]);
-        }
-      });
-      return () => batches;
+  checkParts(name, await undamaged(() => partSizes(bytes)), bytes.length);
+  const readings: TableReading[] = [];
+  for (const sheet of chosen(name, await undamaged(() => sheetsIn(bytes)), wanted)) {
+    const sample = await undamaged(() => headOf(sheet));
+    const open = async (): Promise<() => Iterable<Row[]>> => {
+      const packed = await undamaged(() => packedRows(sheet));
+      if (sheet.lacksResults)
+        warn?.(`${name}: formulas with no stored result are blank. Open it in Excel and save it.`);
+      return unpacking(packed);
     };
-    return { sheet: sheet.name, delimiter: ",", sample: sheet.rows.flatMap(rowOf), open };
-  });
+    readings.push({ sheet: sheet.name, delimiter: ",", sample, open });
+  }
+  return readings;
 }
 
-/** A whole sheet would come as a grid, padded out to its farthest cell. So only its head does, and the rows stream. */
-async function headsOf(bytes: Buffer, chartCount: number, charts: string[] = []): Promise<Workbook> {
-  const sheets = ({ name }: { name: string }): boolean => !charts.includes(name);
-  try {
-    return await readXlsx(bytes, { range: `A1:XFD${HEAD_ROWS}`, readStyles: true, sheets });
-  } catch (error) {
-    // The library takes a tab that is only a chart for a lost sheet.
-    const chart = /missing worksheet file for sheet "(.*)"/.exec(messageOf(error))?.[1];
-    if (chart === undefined || charts.length === chartCount) throw error;
-    return headsOf(bytes, chartCount, [...charts, chart]);
+async function headOf(sheet: SheetParts): Promise<Row[]> {
+  const [head, rowOf]: [Row[], RowReader] = [[], rowReader(sheet)];
+  for await (const rows of sheet.rows()) if (head.push(...rows.flatMap(rowOf)) >= HEAD_ROWS) break;
+  return head.slice(0, HEAD_ROWS);
+}
+
+/** Rows take a third of the memory when they are serialised. */
+async function packedRows(sheet: SheetParts): Promise<Buffer[]> {
+  const [packed, rowOf]: [Buffer[], RowReader] = [[], rowReader(sheet)];
+  let size = 0;
+  for await (const rows of sheet.rows()) {
+    // A copy, as the serialiser leaves spare room.
+    packed.push(Buffer.from(serialize(rows.flatMap(rowOf))));
+    size += packed.at(-1)?.length ?? 0;
+    if (size > 2e6 * MAX_UNPACKED_MB) throw new RangeError("its cells hold over 1 GB");
   }
+  return packed;
+}
+
+/** A function of its own, so that it does not keep the workbook's XML in memory. */
+function unpacking(packed: Buffer[]): () => Iterable<Row[]> {
+  return function* () {
+    for (const batch of packed) {
+      const rows: Row[] = deserialize(batch);
+      // Texts are packed only once.
+      for (const row of rows) row.typed &&= row.typed.map((cell, at) => cell ?? (row.cells[at] || null));
+      yield rows;
+    }
+  };
 }
 
 function partSizes(bytes: Buffer): Map<string, number> {
@@ -81,8 +95,8 @@ function checkParts(name: string, sizes: Map<string, number>, packed: number): v
   }
 }
 
-function chosen(name: string, sheets: Sheet[], wanted: string | undefined): Sheet[] {
-  if (wanted === undefined) return sheets.filter(({ hidden, veryHidden }) => !hidden && !veryHidden);
+function chosen(name: string, sheets: SheetParts[], wanted: string | undefined): SheetParts[] {
+  if (wanted === undefined) return sheets.filter(({ isHidden }) => !isHidden);
   const folded = (text: string): string => text.trim().toLowerCase();
   const sheet = sheets.find((each) => folded(each.name) === folded(wanted)) ?? sheets[Number(wanted) - 1];
   if (sheet) return [sheet];
@@ -91,37 +105,24 @@ function chosen(name: string, sheets: Sheet[], wanted: string | undefined): Shee
   throw fileError(name, undefined, `There is no sheet "${wanted}".${choices}`);
 }
 
+type RowReader = (stored: StoredRow) => Row[];
+
 /** Gives a sheet's rows, in order, or none for a blank one. A cell that is merged downwards counts in each row. */
-function rowReader({ rows: head, cells, merges = [] }: Sheet, is1904: boolean): (values: Cell[], at: number) => Row[] {
+function rowReader({ merges, is1904 }: SheetParts): RowReader {
   const tall = merges.filter(({ startRow, endRow }) => endRow > startRow);
   const startingAt = new Map<number, typeof tall>();
   for (const merge of tall) startingAt.set(merge.startRow, [...(startingAt.get(merge.startRow) ?? []), merge]);
-  const above = new Map<number, { value: Cell; startRow: number; endRow: number }>();
-  // Past the head, a column keeps the format that it last had.
-  const formats: (string | undefined)[] = [];
-  return (values, at) => {
+  const above = new Map<number, { value: StoredRow["values"][number]; endRow: number }>();
+  return ({ values, index }) => {
     const own = values.slice(0, values.findLastIndex((value) => value !== null) + 1);
     if (!own.some((value) => isFilled(cellText(value)))) return [];
-    for (const merge of startingAt.get(at) ?? [])
-      above.set(merge.startCol, { ...merge, value: own[merge.startCol] ?? null });
-    for (const [column, { value, startRow, endRow }] of above) if (at > startRow && at <= endRow) own[column] = value;
-    const typed = Array.from(own, (value = null, column) => {
-      if (at < head.length && value !== null) formats[column] = cells?.get(`${at},${column}`)?.style?.numFmt;
-      return asShown(value, formats[column] ?? "", is1904);
-    });
-    return [{ line: at + 1, cells: typed.map(cellText), typed }];
+    for (const { startCol, endRow } of startingAt.get(index) ?? [])
+      above.set(startCol, { value: own[startCol] ?? null, endRow });
+    for (const [column, { value, endRow }] of above) if (index <= endRow) own[column] = value;
+    const cells = Array.from(own, (value = null) => sheetCell(value, is1904));
+    const row: Row = { line: index + 1, cells: cells.map(({ text }) => text) };
+    if (cells.some(({ typed }) => typed !== undefined)) row.typed = cells.map(({ typed = null }) => typed);
+    if (cells.some(({ format }) => format)) row.formats = cells.map(({ format = "" }) => format);
+    return [row];
   };
-}
-
-/** Where the format is part of the meaning, as in the code 00123 or the duration 36:30, the value is that text. */
-function asShown(value: Cell, format: string, is1904: boolean): Cell {
-  if (typeof value === "string") return value.replace(/\r\n?/g, "\n");
-  if (typeof value === "number")
-    return /^00[-0\\ ]*$/.test(format) && Number.isInteger(value) ? formatValue(value, format) : value;
-  if (!(value instanceof Date)) return value;
-  const days = dateToSerial(value, is1904);
-  if (days >= 1 && !/\[[hms]+]/i.test(format)) return value;
-  const seconds = Math.round(Math.abs(days) * 86_400);
-  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60];
-  return (days < 0 ? "-" : "") + parts.map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
 }

@@ -1,12 +1,22 @@
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { readCellAt, typedCell } from "../../../src/table/formats/cells.js";
+import { FormattedNumber } from "../../../src/table/formats/row.js";
 import { read, written } from "./support.js";
 import { number, text, workbook } from "./workbooks.js";
 
 const HEADER = [text("id"), text("longText")];
 const sheet = (...cells) => [HEADER, [number(1), ...cells]];
 const cellsOf = ({ rows }) => rows.map(({ cells }) => cells);
+
+/** The workbook with its sheets, strings and styles rewritten. */
+function edited(bytes, edit) {
+  const parts = Object.entries(unzipSync(bytes)).map(([name, part]) => [
+    name,
+    /^xl\/[^_]/.test(name) ? strToU8(edit(Buffer.from(part).toString())) : part,
+  ]);
+  return zipSync(Object.fromEntries(parts.reverse()));
+}
 
 async function readWarned(bytes, options = {}) {
   const warnings = [];
@@ -36,11 +46,28 @@ describe("a workbook", () => {
 
   it.each([
     [number(45720.4375, "date"), "2025-03-04 10:30:00"],
-    [number(0.4375, "time"), "10:30:00"],
+    [number(0.4375, "time"), "10:30"],
     [number(1.520833333333, "duration"), "36:30:00"],
-    [number(123, "code"), "000123"],
+    [number(123, "000000"), "000123"],
     [number("1.234567890123E+14"), "123456789012300"],
     [number(0.1 + 0.2), "0.3"],
+    [number(1.1, "twoDecimals"), "1.10"],
+    [number(10203, "00\\.00\\.00"), "01.02.03"],
+    [number(7, '"WO-"0000'), "WO-0007"],
+    [number(1234, "00\\/00"), "12/34"],
+    [number(2, '[=1]"Leak";[=2]"Wear";General'), "Wear"],
+    [number(1.5, "[h]:mm"), "36:00"],
+    [number(45720.4375, "time"), "2025-03-04 10:30:00"],
+    [number(45720, "chineseDate"), "2025-03-04"],
+    [number(20250304, "date"), "20250304"],
+    [number(45720, "date").replace(/><v>.*/, ' t="d"><v>2025-03-04T10:30:00</v>'), "2025-03-04 10:30:00"],
+    [number(1.2345, "twoDecimals"), "1.2345"],
+    [number(0.125, "0%"), "0.125"],
+    [number(1234.5, "#,##0.00"), "1234.5"],
+    [number(12.5, '"kr "0.00'), "12.5"],
+    [number(2.5, '0.0 "h"'), "2.5"],
+    [number(-5, "0.00;(0.00)"), "-5"],
+    [number(3, "0 h"), "3"],
     [text("007"), "007"],
     [text("'=a_x000D_\nb"), "'=a\nb"],
     ['t="b"><v>1</v>', "true"],
@@ -48,6 +75,61 @@ describe("a workbook", () => {
     ['t="str"><f>"a"&amp;"b"</f><v>ab</v>', "ab"],
   ])("reads %j as %j", async (cell, expected) => {
     expect(cellsOf(await read(workbook({ a: sheet(cell) })))).toEqual([["1", expected]]);
+  });
+
+  it.each([
+    't="s">',
+    't="s"><v></v>',
+    't="s"><v/>',
+    't="s"><v> </v>',
+    't="s"><v>-1</v>',
+    't="s"><v>1</v>',
+    't="b">',
+    't="inlineStr">',
+    number("", "0000"),
+    number(0, "0;-0;;@"),
+  ])("reads %j as blank", async (cell) => {
+    const bytes = workbook({ a: sheet(cell) }, { strings: ["<t>first</t>", ""] });
+    for (const each of [bytes, edited(bytes, (xml) => xml.replace(/<(c|si)\b([^<>]*)><\/\1>/g, "<$1$2/>"))]) {
+      expect((await read(each)).rows[0].cells[1] ?? "").toBe("");
+    }
+  });
+
+  const COUNT = 4000;
+  const long = workbook(
+    {
+      a: [
+        HEADER,
+        ...Array.from({ length: COUNT }, (_, at) => [
+          number(at, at < 208 ? "general" : "00000"),
+          `t="s"><v>${COUNT - at}</v>`,
+        ]),
+      ],
+    },
+    { strings: Array.from({ length: COUNT + 1 }, (_, at) => `<t>漏 ${at}</t><rPh><t>モ</t></rPh>`) },
+  );
+  it.each(
+    Object.entries({
+      "as Excel writes it": (xml) => xml,
+      "with a prefix on each tag": (xml) => xml.replace(/<(\/?)(?=\w)/g, "<$1x:").replace("xmlns=", "xmlns:x="),
+      "with no addresses": (xml) => xml.replace(/ r="\w+"/g, ""),
+      "indented, with single quotes": (xml) => xml.replace(/<(row|c|v|si|\/c)\b/g, "\n  $&").replaceAll('"', "'"),
+    }),
+  )("has each row's own text and format, %s", async (_name, edit) => {
+    const { rows } = await read(edited(long, edit));
+    const expected = (at) => [at + 2, String(at).padStart(at < 208 ? 0 : 5, "0"), `漏 ${COUNT - at}`];
+    expect(rows.map(({ line, cells }) => [line, ...cells])).toEqual(
+      Array.from({ length: COUNT }, (_, at) => expected(at)),
+    );
+  });
+
+  it.each([
+    [/web page/, "<html><body><table>\n<tr><td>id</td><td>longText</td></tr>\n</table></body></html>"],
+    [/web page/, '\n<TABLE border="1">\n<tr><td>\nlongText\n</td></tr></TABLE>'],
+    [/2003 XML/, '<?xml version="1.0"?>\n<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"></Workbook>'],
+    [/web archive/, "MIME-Version: 1.0\nContent-Type: multipart/related\n"],
+  ])("that is only named so is refused as %s", async (kind, content) => {
+    await expect(read(content, {}, "f.xls")).rejects.toThrow(new RegExp(`${kind.source}.*save it as`));
   });
 
   it("counts days from 1904 where it says so", async () => {
@@ -69,7 +151,10 @@ describe("a workbook", () => {
   });
 
   it("gives a merged cell to each of its rows, and a code its zeros, however far down", async () => {
-    const rows = Array.from({ length: 300 }, (_, index) => [number(index, "code"), index < 299 ? text("North") : null]);
+    const rows = Array.from({ length: 300 }, (_, index) => [
+      number(index, "000000"),
+      index < 299 ? text("North") : null,
+    ]);
     const table = await read(workbook({ a: [HEADER, ...rows] }, { merged: "B300:B301" }));
     expect(table.rows.at(-1).cells).toEqual(["000299", "North"]);
   });
@@ -129,6 +214,7 @@ describe("a workbook", () => {
     [/zip file/, () => zipSync({ "a.csv": strToU8("id") })],
     [/damaged/, () => whole.subarray(0, 500)],
     [/damaged/, () => repacked({ "xl/worksheets/sheet1.xml": strToU8('<worksheet><sheetData><row r="1"><c') })],
+    [/damaged/, () => workbook({ a: sheet('t="s"><v>5</v>') })],
     [/unpacks to 3\d MB/, () => repacked({ "xl/sharedStrings.xml": new Uint8Array(30e6) })],
   ])("is refused with %s", async (message, bytes) => {
     await expect(read(bytes(), {}, "f.xlsx")).rejects.toThrow(new RegExp(`^f.xlsx: .*${message.source}`));
@@ -149,6 +235,16 @@ describe("a written workbook", () => {
     const bytes = await written([["id", ...cells.slice(1).map((_, index) => `c${index}`)], cells], ",", "f.xlsx");
     expect((await read(bytes)).rows[0].typed).toEqual(cells);
     expect(Buffer.from(unzipSync(bytes)["xl/worksheets/sheet1.xml"]).toString()).not.toContain("<f>");
+  });
+
+  it("gives each number and date its own format, however far down", async () => {
+    const last = [new FormattedNumber(7, "0000"), new FormattedNumber(1.1, "0.00"), new Date(1.7e12), 5];
+    const rows = [["id", "a", "b", "c"], ...Array(300).fill([1, 1.1, 2, new Date(1.7e12)]), last];
+    const { cells, typed } = (await read(await written(rows, ",", "f.xlsx"))).rows.at(-1);
+    expect([cells, typed]).toEqual([
+      ["0007", "1.10", "2023-11-14 22:13:20", "5"],
+      [7, 1.1, new Date(1.7e12), 5],
+    ]);
   });
 
   it("has every row of a long table", async () => {

@@ -2,11 +2,16 @@ import { strToU8, zipSync } from "fflate";
 
 const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
 const RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-const FORMATS = { general: 0, date: 14, time: 20, duration: 46, code: 164 };
+const BUILT_IN = { general: 0, date: 14, time: 20, duration: 46, chineseDate: 31, twoDecimals: 2 };
+const styles = Object.keys(BUILT_IN);
 
 /** A cell is what follows the address in its `c` element. */
 export const text = (value) => `t="inlineStr"><is><t xml:space="preserve">${value}</t></is>`;
-export const number = (value, format = "general") => `s="${Object.keys(FORMATS).indexOf(format)}"><v>${value}</v>`;
+/** `format` is a key of `BUILT_IN`, or a pattern. */
+export function number(value, format = "general") {
+  if (!styles.includes(format)) styles.push(format);
+  return `s="${styles.indexOf(format)}"><v>${value}</v>`;
+}
 
 const each = (items, xml) => items.map(xml).join("");
 const letters = (index) =>
@@ -29,7 +34,10 @@ export function workbook(sheets, { strings = [], is1904 = false, merged = "", hi
   const names = Object.keys(sheets);
   const listed = (name, index) =>
     `<sheet name="${name}" sheetId="${index + 1}" r:id="rId${index + 1}" state="${name === hidden ? "hidden" : "visible"}"/>`;
-  const styles = each(Object.values(FORMATS), (id) => `<xf numFmtId="${id}"/>`);
+  const xfs = each(styles, (format, at) => `<xf numFmtId="${BUILT_IN[format] ?? 164 + at}"/>`);
+  const patterns = each(styles, (format, at) =>
+    format in BUILT_IN ? "" : `<numFmt numFmtId="${164 + at}" formatCode="${format.replaceAll('"', "&quot;")}"/>`,
+  );
   const parts = {
     "[Content_Types].xml": '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>',
     "_rels/.rels": relations([["officeDocument", "xl/workbook.xml"]]),
@@ -40,7 +48,7 @@ export function workbook(sheets, { strings = [], is1904 = false, merged = "", hi
       ["styles", "styles.xml"],
     ]),
     "xl/sharedStrings.xml": `<sst ${MAIN}>${each(strings, (xml) => `<si>${xml}</si>`)}</sst>`,
-    "xl/styles.xml": `<styleSheet ${MAIN}><numFmts><numFmt numFmtId="164" formatCode="000000"/></numFmts><cellXfs>${styles}</cellXfs></styleSheet>`,
+    "xl/styles.xml": `<styleSheet ${MAIN}><numFmts>${patterns}</numFmts><cellXfs>${xfs}</cellXfs></styleSheet>`,
     ...Object.fromEntries(
       names.map((name, index) => [`xl/worksheets/sheet${index + 1}.xml`, sheetXml(sheets[name], merged)]),
     ),
