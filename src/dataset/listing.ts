@@ -2,8 +2,11 @@ import type { Config } from "../base/config/schema.js";
 import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { Reason } from "../extract/merge/decide.js";
+import type { Review } from "../extract/merge/review.js";
+import type { Rule } from "../extract/merge/types.js";
 import type { ValueSource } from "../extract/values/source.js";
-import type { Evidence, Fault, Input } from "../extract/values/types.js";
+import type { Evidence, Fault, Guidance, Input } from "../extract/values/types.js";
+import type { TrainedPredictor } from "../learn/index.js";
 
 /** Who gave a value, and how sure it is. */
 export interface Origin {
@@ -26,6 +29,8 @@ export interface ReportValue extends Origin {
   fault?: Fault;
   /** Why the property was not asked. */
   reason?: Reason;
+  /** The review decision that the value shows. */
+  decision?: Review;
   /** These three are set only in a report on a run or a preview. */
   before?: Json;
   isChanged?: boolean;
@@ -80,6 +85,16 @@ export interface Listing {
   pages: AsyncIterable<ReportRecord[]>;
   /** Complete once the pages have been read. */
   notes: string[];
+  measurements(): Promise<Measurements>;
+}
+
+/** What tells how right a listing's values are. `rules` are in the order of its `properties`. */
+export interface Measurements {
+  rules: Rule[];
+  guidance: Guidance;
+  decisions: Review[];
+  /** What the last run trained, if anything. */
+  trained?: TrainedPredictor;
 }
 
 /** Which records and properties to list. Each part that is given must hold. */

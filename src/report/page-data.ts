@@ -1,6 +1,8 @@
 // What the page's script is given. It runs in a browser, so nothing imported here may need Node.
 
 import type { ValueSource } from "../extract/values/source.js";
+import type { Basis } from "../learn/calibration/basis.js";
+import type { Term } from "../learn/estimates/totals.js";
 import type { Priced } from "../models/limits/usage.js";
 
 /** A stretch of text, then the targets whose evidence covers it. */
@@ -28,6 +30,22 @@ export interface ListingSummary {
   kind: "view" | "file";
   name: string;
   time: string;
+  /** What narrows it, as the user gave it. */
+  conditions: string[];
+}
+
+/** How many records had each outcome. A record counts once, so they add up. */
+export type Outcomes = [outcome: string, records: number][];
+
+/** How far one property's values and totals can be trusted. */
+export interface Trust {
+  property: string;
+  /** Absent where no records check the predictions. */
+  basis?: Basis;
+  /** With its basis, in words. */
+  accuracy?: string;
+  /** The uncoded records look unlike the coded ones. */
+  looksDifferent?: boolean;
 }
 
 /** What the chart shows first: an extracted property, the column to add up, and the one that splits its bars. */
@@ -37,7 +55,7 @@ export interface ChartChoice {
   split?: string;
 }
 
-export interface PageValue {
+export interface PageValue extends Pick<Term, "predicted" | "check" | "group"> {
   target: string;
   /** A list's items, or a single value as a list of one. */
   after: string[];
@@ -49,6 +67,7 @@ export interface PageValue {
   unquoted?: string[];
   /** The value, if it is one number. */
   amount?: number;
+  hasNoText?: boolean;
   isChanged?: boolean;
   isUndone?: boolean;
   takenBack?: string[];
@@ -68,6 +87,8 @@ export interface PageRow {
 export interface PageData {
   about: RunSummary | ListingSummary;
   notes: string[];
+  outcomes: Outcomes;
+  trust: Trust[];
   columns: string[];
   choice: ChartChoice;
   rows: PageRow[];

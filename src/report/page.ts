@@ -1,6 +1,7 @@
 import type { Column, ReportRecord } from "../dataset/listing.js";
 import { documentOf } from "./document.js";
-import type { ChartChoice, ListingSummary, PageData, RunSummary } from "./page-data.js";
+import type { Estimation } from "./estimation.js";
+import type { ChartChoice, ListingSummary, Outcomes, PageData, RunSummary } from "./page-data.js";
 import { rowOf } from "./rows.js";
 
 export interface Contents {
@@ -9,12 +10,19 @@ export interface Contents {
   hasEvidence: boolean;
   /** What the records leave out. */
   notes: string[];
+  outcomes: Outcomes;
 }
 
-export type Report = Contents & (RunSummary | ListingSummary) & { columns?: Column[]; choice?: ChartChoice };
+export type Report = Contents &
+  (RunSummary | ListingSummary) & { columns?: Column[]; choice?: ChartChoice; estimations?: Estimation[] };
 
-export function renderPage({ records, hasEvidence, notes, columns = [], choice = {}, ...about }: Report): string {
-  const rows = records.map((record) => rowOf(record, hasEvidence));
-  const data: PageData = { about, notes, columns: columns.map(({ name }) => name), choice, rows };
+export function pageDataOf(report: Report): PageData {
+  const { records, hasEvidence, notes, outcomes, columns = [], choice = {}, estimations = [], ...about } = report;
+  const rows = records.map((record) => rowOf(record, hasEvidence, estimations));
+  const trust = estimations.map(({ predictions, ...rest }) => rest);
+  return { about, notes, outcomes, trust, columns: columns.map(({ name }) => name), choice, rows };
+}
+
+export function renderPage(data: PageData): string {
   return documentOf("report", data);
 }

@@ -1,30 +1,43 @@
 import { isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import type { ReportRecord, ReportValue } from "../dataset/listing.js";
-import { itemsOf } from "../extract/merge/compare.js";
+import { isEmpty, itemsOf } from "../extract/merge/compare.js";
+import type { Prediction } from "../learn/estimates/terms.js";
+import type { Estimation } from "./estimation.js";
 import { highlighted } from "./highlight.js";
 import { labelOf, recordName } from "./labels.js";
 import type { PageRow, PageValue } from "./page-data.js";
 import { remarkOn } from "./reasons.js";
 
 const labelsOf = (value: Json = null): string[] => itemsOf(value).map(labelOf);
+const isSameLabels = (one: Json, other: Json): boolean => labelsOf(one).join("\n") === labelsOf(other).join("\n");
 const unlessEmpty = (labels: string[]): string[] | undefined => (labels.length > 0 ? labels : undefined);
 
 /** A record as the page gets it. What is absent or false is left out, as it is paid for in every row. */
-export function rowOf(record: ReportRecord, hasEvidence: boolean): PageRow {
+export function rowOf(record: ReportRecord, hasEvidence: boolean, estimations: Estimation[]): PageRow {
   const { inputs = [], properties, note, cells } = record;
   return {
     id: recordName(record),
     note,
     inputs: inputs.map((input) => ({ name: input.name, node: input.node, stretches: highlighted(input, properties) })),
-    values: properties.map((value) => pageValue(value, hasEvidence && !note)),
+    values: properties.map((value, place) => ({
+      ...pageValue(value, hasEvidence && !note, estimations[place]?.predictions?.get(value)),
+      hasNoText: inputs.length === 0 || undefined,
+    })),
     cells: cells?.map((cell) => (typeof cell === "number" ? cell : labelsOf(cell).join(", ") || null)),
   };
 }
 
-function pageValue(value: ReportValue, expectsQuotes: boolean): PageValue {
+function pageValue(value: ReportValue, expectsQuotes: boolean, prediction?: Prediction): PageValue {
   const { target, before, after, isChanged, source, confidence, suggestion, fault, reason } = value;
+  const { predicted, check, group } = prediction ?? {};
+  const isNeeded =
+    prediction &&
+    (check || (source !== "person" && !isSameLabels(predicted as Json, isEmpty(after) ? (suggestion ?? null) : after)));
   return {
+    predicted: isNeeded ? labelsOf(predicted as Json) : undefined,
+    check,
+    group,
     target,
     before: unlessEmpty(labelsOf(before)),
     after: labelsOf(after),

@@ -1,8 +1,10 @@
 import { ExtractorError } from "../base/errors.js";
 import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
 import { type ColumnChoice, namedColumns, withColumns } from "./columns.js";
+import { estimationsOf } from "./estimation.js";
 import { recordName } from "./labels.js";
 import { named } from "./names.js";
+import { listedOutcome, outcomesOf } from "./outcomes.js";
 import type { Report } from "./page.js";
 import type { ChartChoice } from "./page-data.js";
 
@@ -11,6 +13,9 @@ export const MOST_RECORDS = 100_000;
 const MOST_CHARACTERS = 50_000_000;
 
 export interface WholeRequest extends ChartChoice, ColumnChoice {
+  /** What narrowed the listing. */
+  where?: string[];
+  node?: string[];
   /** Takes the first so many records. Without it, a listing that does not fit a page is refused. */
   limit?: number;
   time: string;
@@ -32,7 +37,11 @@ export async function reportOnAll(whole: Listing, request: WholeRequest): Promis
     ...listing.notes,
     ...columns.flatMap((column, place) => (isNumber(column) ? notNumbers(column, place, records) : [])),
   ];
-  return { kind, name, time: request.time, records, hasEvidence, notes, columns, choice };
+  const { time, where = [], node = [] } = request;
+  const conditions = [...where, ...(node.length > 0 ? [`id ${node.join(", ")}`] : [])].map(listing.redact);
+  const outcomes = outcomesOf(records.map(({ properties }) => listedOutcome(properties)));
+  const estimations = await estimationsOf(listing, records);
+  return { kind, name, time, conditions, records, hasEvidence, notes, outcomes, columns, choice, estimations };
 }
 
 function isNumber({ type }: Column): boolean {

@@ -1,3 +1,4 @@
+import { dirname, relative } from "node:path";
 import { isoTime } from "../base/clock.js";
 import { ExtractorError, Stopped } from "../base/errors.js";
 import type { NamedFile } from "../base/files/replace.js";
@@ -21,7 +22,7 @@ import { type InputTable, targetsOf } from "./input-table.js";
 import type { JobFiles } from "./job-files.js";
 import { ERROR_COLUMN } from "./layout.js";
 import { Output } from "./output.js";
-import { OutputFile, type RowCounts } from "./output-file.js";
+import { fileHashOf, OutputFile, type RowCounts } from "./output-file.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
@@ -110,7 +111,9 @@ export async function openOutput(
         file.adopt(earlier, input.pipeline.config.stateStore.configVersion);
         return historyOfOutput(input, earlier, location);
       });
-  const outputFile = new OutputFile(output, input, file.snapshots, call.log);
+  const name = relative(dirname(output.path), location.path);
+  const source = output.isInput ? undefined : { name, fileHash: fileHashOf(location) };
+  const outputFile = new OutputFile(output, input, file.snapshots, call.log, source);
   const isUnrecorded = file.notes.isOutputUnrecorded && file.snapshots.list().length === 0;
   if (isUnrecorded && outputFile.exists) await recordFormat1Output(input, file, output.isInput);
   return { outputFile, ofInput, history: withInputHistory(await outputFile.history(), ofInput) };

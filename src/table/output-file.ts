@@ -60,6 +60,7 @@ export class OutputFile {
     private readonly input: InputTable,
     private readonly snapshots: OutputSnapshots,
     private readonly log: Log,
+    private readonly source: OutputSnapshot["input"],
   ) {}
 
   get exists(): boolean {
@@ -103,7 +104,7 @@ export class OutputFile {
       snapshots.discardAfter(last);
       throw error;
     }
-    snapshots.confirmNewest(fileHashOf(this.location), location.isInput);
+    snapshots.confirmNewest({ fileHash: fileHashOf(location), replacedInput: location.isInput, input: this.source });
     return counts;
   }
 

@@ -53,6 +53,7 @@ export function written(calibration, decisions, minAccuracy) {
   const threshold = thresholdFor(calibration, minAccuracy);
   const passed = decisions.filter(({ confidence }) => passes(threshold, confidence));
   return {
+    values: passed.map(({ value }) => value),
     share: passed.length / decisions.length,
     right: mean(passed.map(({ right }) => right)),
     confidence: mean(passed.map(({ confidence }) => confidence)),

@@ -7,8 +7,9 @@ import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
 import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
+import { costShares, countShares } from "./totals.js";
 
-const CASES = { small, spans, narratives, noise, models, cap, draws };
+const CASES = { small, spans, narratives, noise, models, cap, shares, costs, draws };
 const command = new Command("npm run benchmark:learning --")
   .description("Scores and times the learners on public records, beside scikit-learn where Python has it.")
   .argument("[cases...]", `any of ${Object.keys(CASES).join(", ")}; all but draws by default`)
@@ -160,6 +161,19 @@ function cap() {
   print("CPU to load them", under(1, loading.seconds, share, "s"));
   print("CPU seconds to find neighbours 1,000 times", { measured: tenths(searching.seconds) });
   print("Peak memory of this process", under(512, process.resourceUsage().maxRSS / 1000, count, "MB"));
+}
+
+function shares() {
+  countShares(injuries(), print);
+}
+
+function costs() {
+  const orders = parse(readFileSync(join(options.data, "excavator_work_orders.csv")), { columns: true });
+  costShares(
+    injuries(),
+    orders.map(({ costAud }) => Number(costAud)),
+    print,
+  );
 }
 
 /** Of 200 draws, 10 may be expected to miss, and more than 15 would show that the bound is broken. */

@@ -53,7 +53,7 @@ describe("report", () => {
     world.put({ changed: "rewritten" });
     world.remove("<i>id</i>");
     const data = dataIn(await runIn(world, ["report", runId.slice(0, 15)]));
-    expect(data.notes).toEqual([expect.stringContaining("1 of its records")]);
+    expect(data.notes).toEqual([expect.stringContaining("1 of its records"), expect.stringContaining("retried")]);
     expect([rowOf(data, "changed").note, rowOf(data, "<i>id</i>").note]).toEqual([
       expect.stringContaining("changed"),
       expect.stringContaining("deleted"),

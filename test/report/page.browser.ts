@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { useChromium } from "../support/chromium.js";
+import { CodedWorld } from "../support/coded.js";
 import { userFolder } from "../support/user-folder.js";
 import { World } from "../support/world.js";
 import { costedWorld, HOSTILE, mixedWorld, runIn } from "./fixture.js";
@@ -58,9 +59,11 @@ describe("a run's report", () => {
     await texts("ins").toEqual(["seal", "leak", "2"]);
   });
 
-  it("searches the texts and not the failures, which have a filter and are said to overlap", async () => {
+  it("searches the texts and not the failures, which have a filter", async () => {
     const { page, texts, filter, lists } = await open(await ranWorld(), ["report"]);
-    await texts("header").toEqual([expect.stringContaining("overlap: 1 of the failed also got a value")]);
+    await texts(".summary .card:first-child :is(dt, dd)").toEqual(
+      "Processed 4 Failed 1 Updated 2 Unchanged 1".split(" "),
+    );
     await filter("Failure", "invalid_value").click();
     await lists("failing");
     await texts("table").toEqual([expect.stringContaining("not a number")]);
@@ -127,25 +130,52 @@ describe("filters", () => {
 });
 
 describe("the chart", () => {
-  const BARS = ".bar-row:has(.name) :is(.name, .amount, .share)";
+  const BARS = ".bar-row:has(.name) :is(.name, .amount)";
 
   it("ranks by cost, splits by site, and leads to the texts, costliest first", async () => {
     const { page, texts, button, lists } = await open(await costedWorld(), ["report", "--all-columns"]);
-    await texts(BARS).toEqual(["hose", "3", "60%", "engine", "1", "80%", "pump", "1", "100%", "no value", "1"]);
+    await texts(BARS).toEqual(["hose", "3", "engine", "1", "pump", "1", "no value", "1"]);
     await page.getByRole("combobox", { name: "Sum" }).selectOption("cost");
     await page.getByRole("combobox", { name: "Split by" }).selectOption("site");
-    await texts(BARS).toEqual(["pump", "500", "73%", "hose", "140", "94%", "engine", "40", "100%", "no value", "0"]);
+    await texts(BARS).toEqual(["pump", "500", "hose", "140", "engine", "40", "no value", "0"]);
     await button("hose, site B: 40").press("Enter");
     await lists("2", "4");
     await texts(":focus").toEqual(["Records"]);
     await page.goBack();
     await button("site A: 600").click();
-    await texts(BARS).toEqual(["pump", "500", "83%", "hose", "100", "100%", "no value", "0"]);
+    await texts(BARS).toEqual(["pump", "500", "hose", "100", "no value", "0"]);
   });
 
   it("shares a record's cost among the items of its list", async () => {
     const { texts } = await open(await costedWorld(), ["report", "--chart", "tags", "--sum", "cost"]);
     await texts(".bar-row:has(.name) .amount").toEqual(["560", "50", "30", "40"]);
+  });
+
+  it("has whole totals in its legend, names its conditions, and flags a record that decides a rank", async () => {
+    const world = await costedWorld();
+    world.put({ blank: { site: "B", cost: 900 } });
+    const { texts } = await open(world, ["report", "--sum", "cost", "--split", "site"]);
+    await texts(".legend button").toEqual(["A 600", "B 980"]);
+    await texts(".chart .notice").toEqual([
+      "One unreviewed record decides rank 1: without plant:3 (500), pump would fall to rank 3.",
+    ]);
+    const narrowed = await open(world, ["report", "--where", "site=B"]);
+    await narrowed.texts("h1 + p").toEqual([expect.stringContaining("Only records with site=B")]);
+  });
+
+  it("shows the command's estimates with their accuracy, and estimates again under a filter", async () => {
+    const world = new CodedWorld({ property: { minAccuracy: 0.9 } });
+    world.add("coded", 200, { into: "mode", vagueShare: 0.4 });
+    world.add("new", 150, { vagueShare: 0.4 });
+    const { json, folder } = await runIn(await ranWorld(world), ["report", "--all", "--json"]);
+    const { page, texts, filter } = await openIn(folder);
+    const intervals = json.chart.values.map(({ low, high }) => `${Math.round(low)} to ${Math.round(high)}`);
+    await texts(".bar-row:has(.name):not(.blank) .range").toEqual(intervals);
+    await texts(".trust").toEqual([expect.stringMatching(/200 that people coded.*% right.*not yet audited/)]);
+    await page.getByRole("searchbox").fill("pump");
+    await texts(".trust").toEqual([expect.stringMatching(/corrected by \d\d that people coded/)]);
+    await filter("Status", "held").click();
+    await texts(".trust").toEqual([expect.stringContaining("no estimate, as too few of these records were checked")]);
   });
 
   it("works on a file, and shows who gave each value and what is held", async () => {
@@ -156,7 +186,9 @@ describe("the chart", () => {
     });
     await user.run("report in.csv --config c.yaml --sum cost");
     const { texts, filter } = await openIn(user);
-    await texts(BARS).toEqual(["hose", "5", "100%", "no value", "2"]);
+    await texts(BARS).toEqual(["hose", "5", "pump", "2"]);
+    await texts(".chart strong").toEqual(["Of 7 in cost: 5 written and 2 held."]);
+    await texts(".trust").toEqual([expect.stringMatching(/no estimate.*--audit 200 --by cost.*not measured/)]);
     await texts(".values dd > *").toEqual(["hose", "learned, 97% sure", "held: pump", "model, 60% sure"]);
     await filter("Status", "held").click();
     await texts(".id").toEqual(["b"]);

@@ -30,7 +30,8 @@ export const preview: CommandSpec<ProjectFlags & { limit: number; reset?: boolea
   ],
   async run(session, flags) {
     const report = await previewOf(session, await connect(session, flags), flags.reset, flags.limit);
-    return { json: report, text: describe(report, session.width), ok: report.status === "success" };
+    const { outcomes, ...json } = report;
+    return { json, text: describe(report, session.width), ok: report.status === "success" };
   },
 };
 
@@ -44,11 +45,11 @@ export function previewOf(
   return reportPreview({ ...payload, resetState }, { ...options, onProgress }, limit);
 }
 
-function describe({ records, estimate, message }: PreviewReport, width: number): string {
+function describe({ records, estimate, message, status }: PreviewReport, width: number): string {
   const parts = [
     records.length > 0 && table(["Record", "Property", "Before", "After"], records.flatMap(rowsOf), width),
     message,
-    estimate && describeEstimate(estimate, width),
+    status === "failure" ? "The cost and time are unknown, as the preview failed." : describeEstimate(estimate, width),
   ];
   return parts.filter(Boolean).join("\n\n");
 }

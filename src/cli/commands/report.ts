@@ -4,7 +4,8 @@ import { MAX_PREVIEW_RECORDS } from "../../base/config/payload.js";
 import { ExtractorError } from "../../base/errors.js";
 import { PRIVATE, writeTextFile } from "../../base/files/disk.js";
 import { reportRun } from "../../pipeline/operate/report.js";
-import { type Report, renderPage } from "../../report/page.js";
+import { type ChartSummary, chartOf } from "../../report/chart.js";
+import { pageDataOf, type Report, renderPage } from "../../report/page.js";
 import type { ChartChoice } from "../../report/page-data.js";
 import { MOST_RECORDS, reportOnAll } from "../../report/whole.js";
 import type { CommandSpec } from "../command.js";
@@ -84,20 +85,23 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
   const made = flags.preview
     ? await previewOf(session, invocation, flags.reset, flags.limit ?? PREVIEW_RECORDS)
     : await reportRun(invocation.payload, invocation.options, run ?? "last", flags.limit ?? RUN_RECORDS);
-  await writePage(write, made);
+  const chart = await writePage(write, made);
 
-  const { records, ...about } = made;
+  const { records, outcomes, ...about } = made;
   const subject = made.kind === "run" ? `run ${made.runId}` : "a preview";
   const wrote = `Wrote ${flags.out}: ${counted(records.length, "record")} of ${subject}.`;
   return {
-    json: { ...about, file: flags.out, records: records.length },
+    json: { ...about, file: flags.out, records: records.length, chart },
     text: [made.message, ...made.notes, wrote].join("\n"),
     ok: made.kind === "run" || made.status === "success",
   };
 }
 
-function writePage(write: WriteOutput, made: Report): Promise<void> {
-  return write(({ path, name }) => writeTextFile(path, { name, text: renderPage(made) }, PRIVATE));
+/** Gives the chart that the page opens on. */
+async function writePage(write: WriteOutput, made: Report): Promise<ChartSummary | null> {
+  const data = pageDataOf(made);
+  await write(({ path, name }) => writeTextFile(path, { name, text: renderPage(data) }, PRIVATE));
+  return chartOf(data);
 }
 
 async function onAll(session: Session, flags: Flags, file: string | undefined): Promise<CommandResult> {
@@ -108,14 +112,14 @@ async function onAll(session: Session, flags: Flags, file: string | undefined): 
       time: isoTime(session.clock.now()),
       onProgress: (done) => session.terminal.progress("Reading", done, listing.estimate),
     });
-    await writePage(write, made);
+    const chart = await writePage(write, made);
 
     const { kind, name } = listing;
     const { records, notes } = made;
     const columns = (made.columns ?? []).map((column) => column.name);
     const wrote = `Wrote ${flags.out}: ${counted(records.length, "record")} of ${name}`;
     return {
-      json: { kind, from: name, file: flags.out, records: records.length, columns, notes },
+      json: { kind, from: name, file: flags.out, records: records.length, columns, notes, chart },
       text: [...notes, `${wrote}${columns.length > 0 ? `, with ${columns.join(", ")}.` : `. ${NO_COLUMNS}`}`].join(
         "\n",
       ),

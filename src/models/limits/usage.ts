@@ -63,7 +63,7 @@ export function savedByLearning(cost: number | null, counts: { asked: number; le
 const BYTES_PER_TOKEN = 4;
 
 export function estimateTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+  return Math.ceil(new TextEncoder().encode(text).length / BYTES_PER_TOKEN);
 }
 
 export function estimateInputTokens({ messages }: ChatRequest): number {

@@ -5,7 +5,7 @@ import { nodeName, parseNodeName, valuesIn, viewName } from "../../cdf/ids.js";
 import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import { hasDataIn, NodeReader } from "../../cdf/queries.js";
 import type { Filter, Node, NodeId, View } from "../../cdf/types.js";
-import type { Column, Listing, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
+import type { Column, Listing, Measurements, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { historyOf } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
 import { asDecided, standing } from "../../extract/merge/review.js";
@@ -15,9 +15,11 @@ import { Findings } from "../../extract/plan/findings.js";
 import { snapshotOf } from "../../extract/plan/snapshot.js";
 import { storageId } from "../../extract/plan/writability.js";
 import { asAllowed } from "../../extract/values/choices.js";
+import { lastTrained } from "../../learn/index.js";
 import { chosenProperties } from "../../report/names.js";
 import type { Call } from "../../run/call.js";
 import { authorAtNode } from "../learning/authors.js";
+import { ViewDataset } from "../learning/dataset.js";
 import { stillApplies } from "../state/failures.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";
@@ -75,7 +77,16 @@ class ViewReader {
       estimate: this.pipelineState.store.rows.estimate,
       pages: this.pages(),
       notes: this.notes,
+      measurements: () => this.measurements(),
     };
+  }
+
+  private async measurements(): Promise<Measurements> {
+    const { pipeline, store } = this.pipelineState;
+    const { plan } = pipeline;
+    const data = new ViewDataset(this.call, pipeline, store);
+    const trained = plan.labelled && (await lastTrained(data, plan, undefined));
+    return { rules: this.rules, guidance: plan.guidance, decisions: await data.decisions(), trained };
   }
 
   private async *pages(): AsyncGenerator<ReportRecord[]> {
@@ -166,6 +177,7 @@ class ViewReader {
       return {
         ...origin,
         ...(review && isEmpty(review.after) && isEmpty(targetValue(snapshot, rule.target)) && { source: "person" }),
+        decision: review,
         target: rule.target,
         after: asAllowed(targetValue(snapshot, rule.target), rule.field),
         reason: state?.status === "undone" ? "undone" : undefined,

@@ -13,6 +13,8 @@ import { standing } from "../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import { savedByLearning } from "../../models/limits/usage.js";
 import { redactedRecord } from "../../report/columns.js";
+import { counted } from "../../report/format.js";
+import { outcomesOf, runOutcome } from "../../report/outcomes.js";
 import type { Contents } from "../../report/page.js";
 import type { RunSummary } from "../../report/page-data.js";
 import type { Call } from "../../run/call.js";
@@ -60,6 +62,7 @@ export function reportPreview(payload: object, options: HandleOptions, limit: nu
       ...outcome.preview,
       hasEvidence: pipeline.plan.guidance.evidence !== "off",
       notes: [],
+      outcomes: outcomesOf(outcome.preview.records.map(({ properties }) => runOutcome(properties))),
     };
   });
 }
@@ -74,8 +77,21 @@ export function reportRun(
   return operate(payload, options, async (call) => {
     const { pipeline, store } = await readPipelineState(call);
     if (!store.tables.isOn) throw new ExtractorError(STORE_IS_OFF);
-    const row = chooseRun(await new History(store.tables).calls(call.cdf()), run);
-    const { traces, total } = await tracesOf(call, store, row.run_id, limit);
+    const history = await new History(store.tables).calls(call.cdf());
+    const row = chooseRun(history, run);
+    const [failed, others]: [Trace[], Trace[]] = [[], []];
+    const outcomes: string[] = [];
+    const written = { undone: 0, standing: 0 };
+    for await (const trace of tracesOf(call, store, row.run_id)) {
+      const { properties } = recordOf(pipeline.plan.rules, trace, undefined, row.run_id, store.reviews);
+      outcomes.push(runOutcome(properties));
+      written.undone += Number(properties.some(({ reason }) => reason === "undone"));
+      written.standing += Number(properties.some(({ isChanged, reason }) => isChanged && reason !== "undone"));
+      const kept = trace.failure ? failed : others;
+      if (kept.length < limit) kept.push(trace);
+    }
+    // Failures come first, so that the limit never hides them.
+    const traces = [...failed, ...others].slice(0, limit);
     const records: ReportRecord[] = [];
     await store.reviews.loadAll(call.cdf());
     for (const part of chunks(traces, MAX_NODES_A_REQUEST)) {
@@ -90,16 +106,29 @@ export function reportRun(
         ),
       );
     }
+    const total = outcomes.length;
+    const retried = row.failed - store.failures.list().filter(({ run_id }) => run_id === row.run_id).length;
+    const [latest = row] = history;
     const notes = [
+      run === "last" &&
+        latest !== row &&
+        latest.status === "failure" &&
+        `This is not the latest run. ${latest.run_id} failed before it processed a record: ${latest.message}`,
+      written.undone > 0 &&
+        `This run was ${written.standing > 0 ? "partly " : ""}undone, in ${counted(written.undone, "record")}.`,
       total > limit &&
         `The values, failures and records below are those of the first ${limit} of ${total} records. Raise --limit for more.`,
       total < row.processed &&
         `A later run or a cleared history has replaced the state of ${row.processed - total} of its records, which are left out.`,
+      retried > 0 &&
+        `${retried} of its ${row.failed} failed records have been retried or cleared since, and are not listed as failed. ` +
+          'Its message counts their causes, and "failures" lists those that still fail.',
     ];
     const hasEvidence = pipeline.plan.guidance.evidence !== "off";
     const contents = {
       records: records.map((record) => redactedRecord(record, pipeline.plan.redact)),
       hasEvidence,
+      outcomes: outcomesOf(outcomes, row.processed),
       notes: notes.filter((note) => note !== false),
     };
     return { ...aboutRun(row), pipeline: call.pipelineId, ...contents };
@@ -144,29 +173,21 @@ function aboutRun(run: RunRow): Omit<RunSummary, "pipeline"> {
   };
 }
 
-/** Failures come first, so that the limit never hides them. */
-async function tracesOf(
-  call: Call,
-  store: Store,
-  runId: string,
-  limit: number,
-): Promise<{ traces: Trace[]; total: number }> {
+async function* tracesOf(call: Call, store: Store, runId: string): AsyncGenerator<Trace> {
   const failures = store.failures.list().filter(({ run_id }) => run_id === runId);
-  const traces = new Map<string, Trace>(
-    failures.map((failure) => [nodeName(idOf(failure)), { id: idOf(failure), failure }]),
-  );
-  let total = traces.size;
+  const unmatched = new Map(failures.map((failure) => [nodeName(idOf(failure)), failure]));
   for await (const rows of store.rows.all(call.cdf())) {
     for (const row of rows) {
       const id = idOf(row);
-      const failed = traces.get(nodeName(id));
+      const failure = unmatched.get(nodeName(id));
+      unmatched.delete(nodeName(id));
       const isOfRun = Object.values(row.properties).some(
         (state) => answerIn(state)?.run_id === runId || state.target.last_write?.run_id === runId,
       );
-      if (failed || (isOfRun && ++total <= limit)) traces.set(nodeName(id), { ...failed, id, states: row.properties });
+      if (failure || isOfRun) yield { id, failure, states: row.properties };
     }
   }
-  return { traces: [...traces.values()].slice(0, limit), total };
+  for (const failure of unmatched.values()) yield { id: idOf(failure), failure };
 }
 
 function recordOf(

@@ -1,11 +1,14 @@
 import type { Clock } from "../../base/clock.js";
 import { chunksBySize, lookUp } from "../../base/data.js";
+import { fingerprint } from "../../base/digest-index.js";
+import { Stopped } from "../../base/errors.js";
 import { targetValue } from "../../extract/merge/compare.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { draftPatch } from "../../extract/merge/patch.js";
 import { answerIn, isHeld } from "../../extract/merge/property-state.js";
 import { evidenceIn } from "../../extract/merge/quotes.js";
 import { fittedTo, recordsPerPrompt } from "../../extract/predictor.js";
+import type { Question } from "../../extract/values/types.js";
 import { pricesOf } from "../../models/limits/prices.js";
 import type { Model } from "../../models/model.js";
 import type { Call } from "../../run/call.js";
@@ -17,7 +20,7 @@ import type { Counts } from "../../run/types.js";
 import { trainOnView } from "../learning/open.js";
 import { backlogOf } from "../select/backlog.js";
 import type { RunContext } from "../select/context.js";
-import type { AnsweredRecord } from "../select/record.js";
+import type { AnsweredRecord, SelectedRecord } from "../select/record.js";
 import { Answers } from "./answers.js";
 import { contextOf } from "./context.js";
 import { estimateOf, Workload } from "./estimate.js";
@@ -28,7 +31,10 @@ import { viewStore } from "./store.js";
 /** A workflow task's output is capped at 200 kB. */
 const RESULT_CHARACTERS = 150_000;
 
-/** Asks about the first records of the backlog, and counts the rest. It writes nothing and takes no lease. */
+/** A record of the sample. `lot` is its random number, and `place` its place in the backlog. */
+type Drawn = { selected: SelectedRecord; question: Question; lot: number; place: number };
+
+/** Counts the backlog, and asks about a random sample of it. It writes nothing and takes no lease. */
 export async function preview(
   call: Call,
   pipeline: Pipeline,
@@ -58,16 +64,27 @@ export async function preview(
     call.options.onProgress?.({ ...counts, asked: predictor.askedCount, found: shown.length });
     return record;
   };
+  const drawn: Drawn[] = [];
+  const tryDrawn = (): void => {
+    for (const { selected, question } of drawn.splice(0).sort((a, b) => a.place - b.place)) {
+      sample.add(question);
+      shown.push(answers.predict(selected).then(show, stop.request));
+    }
+  };
+  const halfTimeMs = (call.clock.now() + call.budget.asking.atMs) / 2;
   const scan = async (): Promise<boolean> => {
     for await (const selected of backlogOf(context)) {
       const whole = await answers.questionOf(selected);
       const question = forecast?.add(whole) ?? whole;
       backlog.add(question);
       unaided?.add(whole);
-      if (shown.length >= call.payload.previewLimit) continue;
-      sample.add(question);
-      shown.push(answers.predict(selected).then(show, stop.request));
+      if (shown.length > 0) continue;
+      const lot = fingerprint(selected.key);
+      keepLowest(drawn, { selected, question, lot, place: backlog.records }, call.payload.previewLimit);
+      // A backlog that is too long to read whole must leave time to ask about the part that was read.
+      if (call.clock.now() >= halfTimeMs) tryDrawn();
     }
+    tryDrawn();
     return true;
   };
   const isComplete = (await scan().catch(stop.request)) === true;
@@ -80,8 +97,14 @@ export async function preview(
     concurrency: predictor.capacity / perPrompt,
     prices: pricesOf(config.spending, model.name),
   };
+  const hasFailed = stop.cause !== undefined && !(stop.cause instanceof Stopped);
   const estimate = {
-    ...estimateOf({ backlog, checks, unaided }, measured, config.processing, isComplete),
+    ...estimateOf(
+      { backlog, checks, unaided },
+      hasFailed ? { ...measured, prices: undefined } : measured,
+      config.processing,
+      isComplete,
+    ),
     ...(forecast && { learning: forecast.totals() }),
   };
   const summary =
@@ -96,6 +119,11 @@ export async function preview(
     learning: trained?.summaries,
     preview: { records, estimate },
   };
+}
+
+function keepLowest(drawn: Drawn[], next: Drawn, count: number): void {
+  drawn.splice(drawn.findLastIndex(({ lot }) => lot < next.lot) + 1, 0, next);
+  drawn.splice(count);
 }
 
 /** What a run's result may hold of a preview: values but no text, and no more than a workflow can carry. */

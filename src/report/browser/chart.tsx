@@ -1,17 +1,20 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { Bars } from "./bars.js";
-import { type Facet, shownLabel } from "./facets.js";
-import { counted, formatNumber, formatShare } from "./format.js";
+import { type Axes, axesOf, choicesOf, totalsOf } from "../chart.js";
+import { type Facet, shownLabel } from "../facets.js";
+import { counted, formatNumber } from "../format.js";
+import type { PageData } from "../page-data.js";
+import { caveatsOf, decidingRecords, describeRanks, describeTrust, findingOf } from "../wording.js";
+import { Bars, Key } from "./bars.js";
 import { hueOf } from "./marked-text.js";
 import type { RowFinder } from "./matching.js";
-import { type Axes, type Pareto, paretoOf, seriesOf } from "./pareto.js";
+import { legendOf, seriesOf } from "./series.js";
 import { type Chip, chosenIn, type Go, type Selection, toggled } from "./view.js";
 
-const NO_SERIES = { legend: [], others: 0 };
-const VITAL_SHARE = 0.8;
+const NO_LEGEND = { legend: [], others: 0 };
 
 interface Props {
+  data: PageData;
   facets: Facet[];
   matches: RowFinder;
   view: Selection;
@@ -20,12 +23,11 @@ interface Props {
   showRecords: () => void;
 }
 
-export function Chart({ facets, matches, view, go, showRecords }: Props): VNode | null {
+export function Chart({ data, facets, matches, view, go, showRecords }: Props): VNode | null {
   const choices = useMemo(() => choicesOf(facets), [facets]);
-  const chart = choices.chart.find(({ name }) => name === view.chart) ?? choices.chart[0];
-  const sum = choices.sum.find(({ name }) => name === view.sum);
-  const split = choices.split.find((facet) => facet.name === view.split && facet !== chart);
-  if (!chart) return null;
+  const axes = axesOf(choices, view);
+  if (!axes) return null;
+  const { chart, sum, split } = axes;
   const open = (label: string, part?: string): void => {
     const chosen: Chip[] = [[chart.key, label]];
     if (split && part !== undefined) chosen.push([split.key, part]);
@@ -46,17 +48,9 @@ export function Chart({ facets, matches, view, go, showRecords }: Props): VNode 
           choose={(name) => go({ split: name })}
         />
       </div>
-      <Plot key={chart.key} {...{ chart, sum, split, matches, open, go }} filters={view.filters} />
+      <Plot key={chart.key} {...{ data, chart, sum, split, matches, open, go }} filters={view.filters} />
     </section>
   );
-}
-
-function choicesOf(facets: Facet[]): Record<keyof Axes, Facet[]> {
-  return {
-    chart: facets.filter(({ kind }) => kind === "property"),
-    sum: facets.filter(({ amounts }) => amounts),
-    split: facets.filter(({ kind, labels }) => kind !== "state" && labels.every(({ length }) => length <= 1)),
-  };
 }
 
 interface ChoiceProps {
@@ -84,16 +78,34 @@ function Choice({ label, none, chosen, among, choose }: ChoiceProps): VNode | nu
   );
 }
 
-type PlotProps = Axes & Pick<Props, "matches" | "go"> & { filters: Chip[]; open(label: string, part?: string): void };
+type PlotProps = Axes &
+  Pick<Props, "data" | "matches" | "go"> & { filters: Chip[]; open(label: string, part?: string): void };
 
 /** The chart's own filter marks bars and hides none, and the legend keeps the series that are filtered out. */
-function Plot({ chart, sum, split, matches, filters, open, go }: PlotProps): VNode {
-  const pareto = useMemo(() => paretoOf({ chart, sum, split }, matches(chart)), [chart, sum, split, matches]);
+function Plot({ data, chart, sum, split, matches, filters, open, go }: PlotProps): VNode {
+  const [axes, rows] = [{ chart, sum, split }, useMemo(() => matches(chart), [chart, matches])];
+  const totals = useMemo(() => totalsOf({ chart, sum }, rows), [chart, sum, rows]);
   const chosenSeries = chosenIn(filters, split?.key);
-  const { legend, others } = split ? seriesOf({ chart, sum, split }, matches(chart, split), chosenSeries) : NO_SERIES;
+  const { legend, others } = split ? legendOf({ ...axes, split }, matches(chart, split), chosenSeries) : NO_LEGEND;
+  const series =
+    split &&
+    seriesOf(
+      { ...axes, split },
+      rows,
+      legend.map(([label]) => label),
+    );
+  const trust = data.trust.find(({ property }) => property === chart.name);
   return (
     <>
-      <p class="quiet">{findingOf(pareto, sum)}</p>
+      <p>
+        <strong>{findingOf(totals, sum)}</strong> {describeRanks(totals)}
+      </p>
+      {trust && <p class="trust">{describeTrust(totals, trust, sum).join(" ")}</p>}
+      {decidingRecords(totals, axes, rows, data.rows).map((warning) => (
+        <p key={warning} class="notice">
+          {warning}
+        </p>
+      ))}
       {split && (
         <div class="legend">
           {legend.map(([label, total], place) => (
@@ -112,31 +124,12 @@ function Plot({ chart, sum, split, matches, filters, open, go }: PlotProps): VNo
         </div>
       )}
       <Bars
-        {...{ pareto, open, split }}
+        {...{ totals, open, split, series }}
         measure={sum?.name ?? "Records"}
-        series={legend.map(([label]) => label)}
         chosen={chosenIn(filters, chart.key)}
       />
-      <p class="quiet small">{caveatsOf(pareto, sum).join(" ")}</p>
+      <Key {...{ totals, split }} />
+      <p class="quiet small">{caveatsOf(totals, axes, rows).join(" ")}</p>
     </>
   );
-}
-
-function findingOf({ bars }: Pareto, sum?: Facet): string {
-  const place = bars.findIndex(({ runningShare }) => runningShare >= VITAL_SHARE);
-  const last = bars[place];
-  if (!last) return "There is nothing to rank in these records.";
-  const whole = formatNumber(bars.reduce((all, { total }) => all + Math.max(0, total), 0));
-  const share = `${formatShare(last.runningShare)} of the ${whole} ${sum ? `in ${sum.name}` : "counted"}`;
-  return `${formatNumber(place + 1)} of ${counted(bars.length, "value")} ${place ? "make" : "makes"} up ${share}.`;
-}
-
-function caveatsOf({ bars, lists, unmeasured }: Pareto, sum?: Facet): string[] {
-  const treatment = sum ? `each value gets an equal part of its ${sum.name}` : "it counts once for each";
-  return [
-    "Choose a bar to read its records.",
-    lists > 0 && `Where a record has several values (${formatNumber(lists)} here), ${treatment}.`,
-    unmeasured > 0 && `${sum?.name} is missing from ${counted(unmeasured, "record")}.`,
-    bars.some(({ total }) => total < 0) && "Totals below zero are left out of the shares.",
-  ].filter((caveat) => caveat !== false);
 }

@@ -1,7 +1,7 @@
 import type { Ref, VNode } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { countsOf, type Facet, ranked, shownLabel } from "./facets.js";
-import { counted, formatNumber } from "./format.js";
+import { countsOf, type Facet, ranked, shownLabel } from "../facets.js";
+import { counted, formatNumber } from "../format.js";
 import type { RowFinder } from "./matching.js";
 import { chosenIn, type Go, type Selection, toggled } from "./view.js";
 

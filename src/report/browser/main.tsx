@@ -1,8 +1,8 @@
 import { type Ref, render, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { type Facet, facetsOf } from "../facets.js";
 import type { PageData } from "../page-data.js";
 import { Chart } from "./chart.js";
-import { type Facet, facetsOf } from "./facets.js";
 import { FacetLists, FilterBar } from "./filters.js";
 import { matching, searchableText } from "./matching.js";
 import { Records } from "./records.js";
@@ -32,7 +32,7 @@ function Explorer(): VNode {
       <button type="button" class="skip" onClick={showRecords}>
         Skip to the records
       </button>
-      <Chart {...{ facets, matches, view, go, showRecords }} />
+      <Chart {...{ data, facets, matches, view, go, showRecords }} />
       <div class="browse">
         <FacetLists {...{ facets, matches, view, go }} />
         <Records {...{ data, listed, targets, turnTo, heading }} order={sum?.name} page={view.page} />

@@ -1,5 +1,5 @@
+import type { Facet } from "../facets.js";
 import type { PageRow } from "../page-data.js";
-import type { Facet } from "./facets.js";
 import { type Chip, chosenIn } from "./view.js";
 
 /** The places of the rows that pass every filter, but for those on the facets that are given. */

@@ -1,7 +1,7 @@
 import type { Ref, VNode } from "preact";
+import { formatNumber, formatShare } from "../format.js";
 import { inputLabel } from "../input-label.js";
 import type { PageData, PageRow, PageValue } from "../page-data.js";
-import { formatNumber, formatShare } from "./format.js";
 import { hueOf, MarkedText } from "./marked-text.js";
 
 const PAGE_SIZE = 50;

@@ -1,13 +1,9 @@
 import type { VNode } from "preact";
 import { formatCost } from "../../models/limits/cost-text.js";
-import type { PageData, PageRow, PageValue, RunSummary } from "../page-data.js";
-import { counted, formatDuration, formatNumber, formatTime } from "./format.js";
+import { formatDuration, formatNumber, formatTime } from "../format.js";
+import type { ListingSummary, PageData, RunSummary } from "../page-data.js";
 
 type Figure = [name: string, value: string];
-
-const has = ({ values }: PageRow, test: (value: PageValue) => unknown): boolean => values.some(test);
-const count = (rows: PageRow[], test: (value: PageValue) => unknown): number =>
-  rows.filter((row) => has(row, test)).length;
 
 export function titleOf({ about }: PageData): string {
   if ("name" in about) return about.name;
@@ -15,17 +11,23 @@ export function titleOf({ about }: PageData): string {
 }
 
 export function Summary({ data }: { data: PageData }): VNode {
-  const { about, rows, notes } = data;
+  const { about, outcomes, notes } = data;
   const run = "runId" in about ? about : undefined;
-  const facts = run ? [run.pipeline, run.model] : [`All values of the ${about.kind}`];
+  const facts = "runId" in about ? [about.pipeline, about.model] : [scopeOf(about)];
+  const records = outcomes.reduce((sum, [, count]) => sum + count, 0);
+  const counts = [[run ? "Processed" : "Records", records] as const, ...outcomes].map(
+    ([name, count]): Figure => [
+      name === "Updated" && about.kind === "preview" ? "Would change" : name,
+      formatNumber(count),
+    ],
+  );
   return (
     <header>
       <h1>{titleOf(data)}</h1>
       <p class="quiet">{[...facts, formatTime(about.time)].join(" · ")}</p>
       {run && <p class={run.status}>{run.message}</p>}
-      {about.kind === "run" && <Undone rows={rows} />}
       <div class="summary">
-        <Figures figures={run ? runFigures(run) : listingFigures(rows)} caption={overlapIn(rows, run)} />
+        <Figures figures={counts} caption="Each record counts once, under the first heading that fits it." />
         {run && <Figures figures={costFigures(run)} caption="What it took." />}
         {run?.estimate && <Figures figures={backlogFigures(run.estimate)} caption="What the whole would take." />}
       </div>
@@ -38,16 +40,8 @@ export function Summary({ data }: { data: PageData }): VNode {
   );
 }
 
-function Undone({ rows }: { rows: PageRow[] }): VNode | null {
-  const undone = count(rows, ({ isUndone }) => isUndone);
-  if (undone === 0) return null;
-  const standing = count(rows, ({ isChanged, isUndone }) => isChanged && !isUndone);
-  return (
-    <p class="notice">
-      <strong>{standing > 0 ? "This run was partly undone" : "This run was undone"}</strong>
-      {`, in ${counted(undone, "record")}. The counts below are those of the run as it was made.`}
-    </p>
-  );
+function scopeOf({ kind, conditions }: ListingSummary): string {
+  return conditions.length > 0 ? `Only records with ${conditions.join(" and ")}` : `All records of the ${kind}`;
 }
 
 function Figures({ figures, caption }: { figures: Figure[]; caption: string }): VNode {
@@ -66,45 +60,13 @@ function Figures({ figures, caption }: { figures: Figure[]; caption: string }): 
   );
 }
 
-function overlapIn(rows: PageRow[], run?: RunSummary): string {
-  const rule = "A record counts under each heading that fits one of its properties, so these overlap";
-  const failed = rows.filter((row) => has(row, ({ cause }) => cause));
-  const both = count(failed, ({ isChanged, after }) => (run ? isChanged : after.length > 0));
-  // The rows can give the figure only while they are all there, and as the run left them.
-  const isAsRun = !run || (failed.length === run.counts.failed && count(failed, ({ isUndone }) => isUndone) === 0);
-  if (both === 0 || !isAsRun) return `${rule}.`;
-  return `${rule}: ${formatNumber(both)} of the failed also ${run ? "got" : "have"} a value.`;
-}
-
-function runFigures({ kind, counts }: RunSummary): Figure[] {
-  return [
-    ["Processed", formatNumber(counts.processed)],
-    [kind === "run" ? "Updated" : "Would change", formatNumber(counts.updated)],
-    ["Nothing found", formatNumber(counts.empty)],
-    ["Failed", formatNumber(counts.failed)],
-  ];
-}
-
-function listingFigures(rows: PageRow[]): Figure[] {
-  const counts: [string, number][] = [
-    ["With a value", count(rows, ({ after }) => after.length)],
-    ["From a person", count(rows, ({ source }) => source === "person")],
-    ["Learned", count(rows, ({ source, after }) => source === "learned" && after.length)],
-    ["From the model", count(rows, ({ source, after }) => source === "model" && after.length)],
-    ["Held", count(rows, ({ suggestion }) => suggestion)],
-    ["Failed", count(rows, ({ cause }) => cause)],
-  ];
-  const present = counts.filter(([, records]) => records > 0);
-  return [["Records", rows.length] as const, ...present].map(([name, records]) => [name, formatNumber(records)]);
-}
-
-function costFigures({ usage, durationMs }: RunSummary): Figure[] {
+function costFigures({ usage, durationMs, status }: RunSummary): Figure[] {
   const roughly = usage.estimated ? "≈ " : "";
   return [
     ["Model calls", formatNumber(usage.modelCalls)],
     ["Tokens in", roughly + formatNumber(usage.inputTokens)],
     ["Tokens out", roughly + formatNumber(usage.outputTokens)],
-    ...moneyFigures(usage),
+    ...moneyFigures(status === "failure" && usage.inputTokens === 0 ? {} : usage),
     ["Time", formatDuration(durationMs / 1000)],
   ];
 }
@@ -120,7 +82,7 @@ function backlogFigures(estimate: NonNullable<RunSummary["estimate"]>): Figure[]
   ];
 }
 
-function moneyFigures({ cost, costs, costSaved }: Omit<RunSummary["usage"], "estimated">): Figure[] {
+function moneyFigures({ cost, costs, costSaved }: Partial<RunSummary["usage"]>): Figure[] {
   if (!costs) return [["Cost", "unknown"]];
   const amounts: [string, number | null | undefined][] = [
     [costs.isListPrice ? "Estimated cost" : "Cost", cost],

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { counted } from "../../report/browser/format.js";
+import { counted } from "../../report/format.js";
 import { about } from "./api.js";
 import type { PageState, Step } from "./page-state.js";
 import { Accuracies } from "./progress.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { counted, formatNumber } from "../../report/browser/format.js";
 import { hueOf } from "../../report/browser/marked-text.js";
+import { counted, formatNumber } from "../../report/format.js";
 import type { ItemDetails, ReviewItem } from "../types.js";
 import { about } from "./api.js";
 import { alternativesOf, perform } from "./commands.js";

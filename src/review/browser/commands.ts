@@ -1,4 +1,4 @@
-import { counted } from "../../report/browser/format.js";
+import { counted } from "../../report/format.js";
 import { about } from "./api.js";
 import type { PageState } from "./page-state.js";
 import { formatValue, NO_VALUE } from "./values.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { counted, formatNumber } from "../../report/browser/format.js";
+import { counted, formatNumber } from "../../report/format.js";
 import type { ItemFilter } from "../types.js";
 import { perform, viewSwitchOf } from "./commands.js";
 import type { PageState } from "./page-state.js";

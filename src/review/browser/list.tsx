@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { counted } from "../../report/browser/format.js";
+import { counted } from "../../report/format.js";
 import type { ReviewItem } from "../types.js";
 import { perform } from "./commands.js";
 import type { PageState } from "./page-state.js";

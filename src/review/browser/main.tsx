@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { counted } from "../../report/browser/format.js";
+import { counted } from "../../report/format.js";
 import { about } from "./api.js";
 import { Aside, describeStep } from "./aside.js";
 import { Card, Neighbours } from "./card.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { formatShare } from "../../report/browser/format.js";
 import { MarkedText } from "../../report/browser/marked-text.js";
+import { formatShare } from "../../report/format.js";
 import { highlighted } from "../../report/highlight.js";
 import { inputLabel } from "../../report/input-label.js";
 import type { ReviewItem, Shown } from "../types.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { counted, formatNumber, formatShare } from "../../report/browser/format.js";
 import { hueOf } from "../../report/browser/marked-text.js";
+import { counted, formatNumber, formatShare } from "../../report/format.js";
 import type { PropertyProgress } from "../types.js";
 import { about } from "./api.js";
 import type { PageState } from "./page-state.js";

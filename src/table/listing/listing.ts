@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { fileError } from "../../base/files/errors.js";
+import type { NamedFile } from "../../base/files/replace.js";
 import type { ListableDataset } from "../../dataset/dataset.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
@@ -9,8 +10,10 @@ import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
 import { inputTableOf } from "../input.js";
 import { answersName, defaultOutput } from "../job-files.js";
+import { fileHashOf } from "../output-file.js";
 import { readOutput, withAnswersBeside } from "../read-output.js";
 import { waitFor } from "../resume.js";
+import type { AnswersFile } from "../store/answers-file.js";
 import { RowReader } from "./rows.js";
 
 export interface FileRequest {
@@ -50,9 +53,19 @@ export function withOutput<T>(
     return withAnswersBeside(output, waitFor(output, call), async (answers) => {
       const read = await readOutput(input, answers, output);
       return use({
-        listing: async (narrowing) =>
-          new RowReader(read.input, read.history, answers, narrowing, options.signal).listing(),
+        async listing(narrowing) {
+          const listing = new RowReader(read.input, read.history, answers, narrowing, options.signal).listing();
+          listing.notes.push(...notesOnInput(output, answers));
+          return listing;
+        },
       });
     });
   });
+}
+
+function notesOnInput(output: NamedFile, answers: AnswersFile | undefined): string[] {
+  const { name, fileHash } = answers?.snapshots.list()[0]?.input ?? {};
+  const now = name && fileHashOf({ name, path: resolve(dirname(output.path), name) });
+  if (!now || now === fileHash) return [];
+  return [`The input ${name} is newer than these rows, which are those of ${output.name}. Run "extract" again.`];
 }

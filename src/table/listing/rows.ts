@@ -1,9 +1,12 @@
 import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
-import type { Listing, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
+import type { Listing, Measurements, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
+import { trainingStoreOver } from "../../dataset/training/store.js";
 import { isEmpty } from "../../extract/merge/compare.js";
 import { asAllowed } from "../../extract/values/choices.js";
+import { lastTrained } from "../../learn/index.js";
 import { chosenProperties } from "../../report/names.js";
+import { TableDataset } from "../dataset.js";
 import { findColumn } from "../formats/columns.js";
 import { noteColumnsOf } from "../formats/notes.js";
 import { isSummaryRow } from "../formats/summary.js";
@@ -12,6 +15,7 @@ import { authorOfCell, type History } from "../history/history.js";
 import { type InputTable, rowBatches, type TargetColumn, targetsOf, textIn } from "../input-table.js";
 import { ERROR_COLUMN } from "../layout.js";
 import { decisionFor, type RecordText, type TextState } from "../records.js";
+import { asLastRun } from "../resume.js";
 import type { AnswersFile } from "../store/answers-file.js";
 import { FileColumn } from "./columns.js";
 import { conditionOn } from "./narrowing.js";
@@ -92,7 +96,17 @@ export class RowReader {
       estimate: this.all.reduce((most, { filledCells }) => Math.max(most, filledCells), 0),
       pages: this.pages(),
       notes: this.notes,
+      measurements: () => this.measurements(),
     };
+  }
+
+  private async measurements(): Promise<Measurements> {
+    const { input, history, answers } = this;
+    const { plan } = answers ? asLastRun(input.pipeline, answers.notes) : input.pipeline;
+    const rules = this.extracted.flatMap(({ rule }) => plan.rules.filter(({ name }) => name === rule.name));
+    const decisions = answers?.reviews.all() ?? [];
+    const data = answers && new TableDataset(input, history, trainingStoreOver(answers.training), decisions);
+    return { rules, guidance: plan.guidance, decisions, trained: data && (await lastTrained(data, plan, undefined)) };
   }
 
   private async *pages(): AsyncGenerator<ReportRecord[]> {
@@ -149,6 +163,7 @@ export class RowReader {
         hasAnswers: this.answers !== undefined,
         answer: decisionFor(rule, state) ?? lookUp(state?.answers, rule.name),
       }),
+      decision: author === "decision" ? lookUp(state?.decisions, rule.name) : undefined,
       target,
       after: value,
       fault: isEmpty(value) ? lookUp(state?.failure?.faults, rule.name) : undefined,

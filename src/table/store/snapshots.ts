@@ -58,6 +58,8 @@ export interface OutputSnapshot extends OutputShape {
   /** No review decision has been stored since the file was written. */
   hasAllDecisions?: boolean;
   replacedInput?: boolean;
+  /** The file that it was made from, as it was then. `name` starts from the output's folder. */
+  input?: { name: string; fileHash?: string };
 }
 
 /** A release that reads up to format 2 would take hashed texts for changed ones, and drop their corrections. */
@@ -115,11 +117,11 @@ export class OutputSnapshots {
   }
 
   /** The newest snapshot is the file, so the others go. */
-  confirmNewest(fileHash: string | undefined, replacedInput: boolean): void {
+  confirmNewest(about: Pick<OutputSnapshot, "fileHash" | "replacedInput" | "input">): void {
     const [newest] = this.list();
     if (!newest) return;
     this.database.transaction(() => {
-      this.save({ ...newest, fileHash, replacedInput, hasAllDecisions: true });
+      this.save({ ...newest, ...about, hasAllDecisions: true });
       this.database.run("DELETE FROM editions WHERE id != ?", newest.id);
       this.database.run("DELETE FROM written_rows WHERE edition != ?", newest.id);
     });

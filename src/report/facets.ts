@@ -1,4 +1,5 @@
-import type { PageData, PageRow, PageValue } from "../page-data.js";
+import { NO_VALUE } from "../learn/estimates/totals.js";
+import type { PageData, PageRow, PageValue } from "./page-data.js";
 
 /** Something that records can be narrowed by. */
 export interface Facet {
@@ -10,10 +11,10 @@ export interface Facet {
   labels: string[][];
   /** For each row, its number. Absent unless there is something to add up. */
   amounts?: (number | undefined)[];
+  /** Of a property, for each row. */
+  values?: (PageValue | undefined)[];
 }
 
-/** The label of a record that has none. No value is the empty text. */
-export const NO_VALUE = "";
 const NONE = [NO_VALUE];
 
 export const shownLabel = (label: string): string => label || "no value";
@@ -49,11 +50,13 @@ function statesOf(values: PageValue[], showsChanges: boolean): string[] {
   return showsChanges && !states.includes("changed") ? [...states, "unchanged"] : states;
 }
 
+/** A held value counts under its suggestion, so that "no value" has only the blanks. */
 function propertyFacet(name: string, rows: PageRow[]): Facet {
   const values = rows.map((row) => row.values.find(({ target }) => target === name));
   // A run says nothing of a property that it left alone.
-  const labels = values.map((value) => (value?.after.length === 0 ? NONE : [...new Set(value?.after)]));
-  return { key: `property.${name}`, name, kind: "property", labels, amounts: ifAny(values.map((one) => one?.amount)) };
+  const labels = values.map((one) => [...new Set(one?.after.length === 0 ? (one.suggestion ?? NONE) : one?.after)]);
+  const amounts = ifAny(values.map((one) => one?.amount));
+  return { key: `property.${name}`, name, kind: "property", labels, amounts, values };
 }
 
 function columnFacet(name: string, place: number, rows: PageRow[]): Facet {

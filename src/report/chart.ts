@@ -1,0 +1,73 @@
+// The chart's figures, for the page and for `report --json`. Nothing imported here may need Node.
+import type { Basis } from "../learn/calibration/basis.js";
+import { type ClassTotal, estimateTotals, NO_VALUE, type Term, type Totals } from "../learn/estimates/totals.js";
+import { type Facet, facetsOf } from "./facets.js";
+import type { ChartChoice, PageData } from "./page-data.js";
+
+export interface Axes {
+  chart: Facet;
+  /** Without it, records are counted. */
+  sum?: Facet;
+  split?: Facet;
+}
+
+export interface ChartSummary {
+  property: string;
+  sum: string | null;
+  total: number;
+  basis: Basis | null;
+  values: ClassTotal[];
+}
+
+export function choicesOf(facets: Facet[]): Record<keyof Axes, Facet[]> {
+  return {
+    chart: facets.filter(({ kind }) => kind === "property"),
+    sum: facets.filter(({ amounts }) => amounts),
+    split: facets.filter(({ kind, labels }) => kind !== "state" && labels.every(({ length }) => length <= 1)),
+  };
+}
+
+/** Undefined where there is no property to chart. */
+export function axesOf(choices: Record<keyof Axes, Facet[]>, chosen: ChartChoice): Axes | undefined {
+  const chart = choices.chart.find(({ name }) => name === chosen.chart) ?? choices.chart[0];
+  const sum = choices.sum.find(({ name }) => name === chosen.sum);
+  const split = choices.split.find((facet) => facet.name === chosen.split && facet !== chart);
+  return chart && { chart, sum, split };
+}
+
+/** Undefined where a run left the property alone. */
+export function termOf({ chart, sum }: Axes, row: number): Term | undefined {
+  const value = chart.values?.[row];
+  if (!value) return undefined;
+  const { after, suggestion, source, predicted, check, group, hasNoText } = value;
+  // With no text there is nothing to predict from, so a blank stays one.
+  const isKnown = source === "person" || (hasNoText && after.length === 0);
+  const part = isKnown ? "coded" : suggestion && after.length === 0 ? "held" : "written";
+  const amount = sum ? (sum.amounts?.[row] ?? 0) : 1;
+  return { amount, part, values: chart.labels[row] ?? [], predicted, check, group };
+}
+
+export function totalsOf(axes: Axes, rows: number[]): Totals {
+  return estimateTotals(
+    rows.flatMap((row) => termOf(axes, row) ?? []),
+    axes.sum ? "sum" : "count",
+  );
+}
+
+/** The ranked classes, without the records that have no value. */
+export const classesIn = ({ values }: Totals): ClassTotal[] => values.filter(({ value }) => value !== NO_VALUE);
+
+/** The chart that the page opens on. */
+export function chartOf(data: PageData): ChartSummary | null {
+  const axes = axesOf(choicesOf(facetsOf(data)), data.choice);
+  if (!axes) return null;
+  const totals = totalsOf(axes, [...data.rows.keys()]);
+  const { basis } = data.trust.find(({ property }) => property === axes.chart.name) ?? {};
+  return {
+    property: axes.chart.name,
+    sum: axes.sum?.name ?? null,
+    total: totals.total,
+    basis: (totals.isEstimated && basis) || null,
+    values: classesIn(totals),
+  };
+}

@@ -1,0 +1,40 @@
+import type { Listing, ReportRecord, ReportValue } from "../dataset/listing.js";
+import { isEmpty } from "../extract/merge/compare.js";
+import { recordText } from "../extract/prompt/build.js";
+import { describeAccuracy } from "../learn/calibration/basis.js";
+import { auditChances } from "../learn/calibration/reviews.js";
+import { type Prediction, predictionsFor } from "../learn/estimates/terms.js";
+import type { Trust } from "./page-data.js";
+
+/** What one property's totals are estimated from. */
+export type Estimation = Trust & { predictions?: Map<ReportValue, Prediction> };
+
+/** In the order of the listing's properties. */
+export async function estimationsOf(listing: Listing, records: ReportRecord[]): Promise<Estimation[]> {
+  const { rules, guidance, decisions, trained } = await listing.measurements();
+  const model = await trained?.trainedModel();
+  const withText = records.filter(({ inputs = [] }) => inputs.length > 0);
+  return rules.map((rule, place) => {
+    const values = withText.map(({ properties }) => properties[place] as ReportValue);
+    const facts = values.map(({ after, suggestion = null, source, decision }, row) => ({
+      text: recordText(withText[row]?.inputs ?? [], guidance),
+      value: isEmpty(after) ? suggestion : after,
+      source,
+      decision,
+    }));
+    const looksDifferent = trained?.looksDifferent(rule.name) === true;
+    const evidence = {
+      learner: model?.properties.get(rule.name),
+      chances: auditChances(decisions, rule),
+      looksDifferent,
+    };
+    // A link's answers are tags and its values are nodes, so the two cannot be compared here.
+    const { basis, predictions } = (!rule.lookup && predictionsFor(facts, evidence)) || {};
+    const { accuracy } = trained?.summaries.find(({ property }) => property === rule.name) ?? {};
+    return {
+      ...{ property: listing.properties[place]?.name ?? rule.target, basis, looksDifferent },
+      accuracy: accuracy ? describeAccuracy(accuracy) : undefined,
+      predictions: predictions && new Map(predictions.map((one, row) => [values[row] as ReportValue, one])),
+    };
+  });
+}

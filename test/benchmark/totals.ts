@@ -1,0 +1,95 @@
+// The report's totals, on records whose true classes are known and hidden, over seeded draws.
+import { predictionsFor } from "../../src/learn/estimates/terms.js";
+import { estimateTotals, sizeOf } from "../../src/learn/estimates/totals.js";
+import { drawnAudit } from "../learn/audit-draw.js";
+import { coded, mean, shuffled, trainedOn, written } from "./learning-trials.js";
+import { atLeast, atMost } from "./targets.js";
+
+const CODED = 1000;
+const points = (share) => (100 * share).toFixed(2);
+const share = (number) => number.toFixed(3);
+
+/** The first records are coded, and train a learner, which answers each text once however many audits are drawn. */
+function partlyCoded(records) {
+  const trained = trainedOn("class", records.slice(0, CODED));
+  const answers = new Map(records.slice(CODED).map(({ text }) => [text, trained.property.answer(text)]));
+  const property = Object.assign(Object.create(trained.property), { answer: (text) => answers.get(text) });
+  return { ...trained, property };
+}
+
+/** The totals that a report gives once the records in `chances` have been audited. */
+function reported(records, { property }, chances = new Map()) {
+  const facts = records.map(({ id, text, value }, row) => {
+    const decision = chances.has(id)
+      ? { id, time: "1", audit: "1", answer: { model: "learned/classifier" } }
+      : undefined;
+    return row < CODED || decision ? { text, value, source: "person", decision } : { text, value: null };
+  });
+  const { predictions } = predictionsFor(facts, { learner: property, chances, looksDifferent: false });
+  const terms = predictions.map(({ predicted, ...rest }, row) => ({
+    ...{ ...rest, amount: records[row].amount ?? 1, predicted: predicted === null ? [] : [predicted] },
+    ...(facts[row].source ? { part: "coded", values: [records[row].value] } : { part: "held", values: [] }),
+  }));
+  return estimateTotals(terms, "sum");
+}
+
+const exactTotals = (records) =>
+  estimateTotals(
+    records.map(({ value, amount = 1 }) => ({ amount, part: "coded", values: [value] })),
+    "sum",
+  );
+
+/** For each of the truly largest classes: by what share of the whole it is off, and whether its interval holds. */
+function scored(totals, truth, classes) {
+  return truth.values.slice(0, classes).map(({ value, coded }) => {
+    const own = totals.values.find((one) => one.value === value);
+    const error = Math.abs((own ? sizeOf(own) : 0) / totals.total - coded / truth.total);
+    return { error, holds: own?.low <= coded && coded <= own.high, width: (own?.high - own?.low) / totals.total || 0 };
+  });
+}
+
+const meanOf = (scores, key) => mean(scores.map((one) => one[key]));
+
+function printIntervals(print, scores) {
+  print(`Of ${scores.length} intervals, those that hold`, atLeast(0.93, meanOf(scores, "holds"), share, ""));
+  print("Their mean width, in points", { measured: points(meanOf(scores, "width")) });
+}
+
+export function countShares(examples, print) {
+  const draws = Array.from({ length: 30 }, (_, seed) => {
+    const records = shuffled(examples, seed).slice(0, 5000);
+    const [trained, truth] = [partlyCoded(records), exactTotals(records)];
+    const { values } = written(trained.calibration, coded(trained, records.slice(CODED)), 0.9);
+    const writtenAlone = exactTotals(values.map((value) => ({ value })));
+    return {
+      ours: scored(reported(records, trained), truth, 10),
+      naive: values.length > 0 ? scored(writtenAlone, truth, 10) : [],
+    };
+  });
+  const [ours, naive] = [draws.flatMap(({ ours }) => ours), draws.flatMap(({ naive }) => naive)];
+  print("Shares of the ten commonest classes, off by", atMost(0.006, meanOf(ours, "error"), points, "points"));
+  print("The same from written values alone", { measured: points(meanOf(naive, "error")) });
+  printIntervals(print, ours);
+}
+
+/** Each learner serves many audits, as an audit is drawn after the training. */
+export function costShares(examples, costs, print) {
+  const [byCost, evenly] = [[], []];
+  for (let fit = 0; fit < 10; fit++) {
+    const amounts = shuffled(costs, 100 + fit);
+    const records = shuffled(examples, 200 + fit)
+      .slice(0, costs.length)
+      .map((record, row) => ({ ...record, amount: amounts[row] }));
+    const [trained, truth, uncoded] = [partlyCoded(records), exactTotals(records), records.slice(CODED)];
+    for (let audit = 0; audit < 20; audit++) {
+      const after = (items) => scored(reported(records, trained, drawnAudit(items, 200, `${fit} ${audit}`)), truth, 5);
+      byCost.push(...after(uncoded));
+      evenly.push(...after(uncoded.map(({ id }) => ({ id }))));
+    }
+  }
+  const evenError = meanOf(evenly, "error");
+  print("The five largest cost shares after 200 drawn evenly, off by", { measured: points(evenError) });
+  printIntervals(print, evenly);
+  print("After 200 drawn by cost", atMost(evenError / 4, meanOf(byCost, "error"), points, "points"));
+  printIntervals(print, byCost);
+}
