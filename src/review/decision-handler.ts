@@ -2,9 +2,9 @@ import { ExtractorError } from "../base/errors.js";
 import { listNames } from "../base/suggest.js";
 import { CHANGED, type Refusal, stale } from "../dataset/review.js";
 import type { DecisionLog, DecisionRequest, DecisionResult } from "./decision-log.js";
+import { checkValue } from "./entries.js";
 import type { Item } from "./items.js";
 import type { Decision, DecisionOutcome } from "./types.js";
-import { checkValue } from "./values.js";
 
 /** Takes the page's decisions, from any number of tabs, one batch after another. */
 export class DecisionHandler {
@@ -65,7 +65,7 @@ export class DecisionHandler {
     const reviewed = first && this.decisionLog.propertyNamed(first.rule.name);
     if (!item || !reviewed) return CHANGED;
     const given = verdict.kind === "correct" ? verdict.value : verdict.kind === "confirm" ? first.answer.value : null;
-    const checked = checkValue(reviewed, given, { ...this.decisionLog.source.guidance, decimalSeparator: "." });
+    const checked = checkValue(reviewed, given, { ...reviewed.conventions, decimalSeparator: "." });
     return "problem" in checked ? stale(checked.problem) : { id, item, value: checked.value, audit: this.audit };
   }
 }

@@ -9,11 +9,11 @@ import {
 } from "../dataset/review.js";
 import type { Review } from "../extract/merge/review.js";
 import { recordText } from "../extract/prompt/build.js";
-import type { Learnable } from "../learn/labels/read.js";
 import { textHash as learnerHash } from "../learn/learners/text.js";
 import { groupBy } from "../learn/learners/values.js";
 import type { Item } from "./items.js";
-import { verdictOn } from "./values.js";
+import { editedProperties } from "./properties.js";
+import { type EditedProperty, verdictOn } from "./values.js";
 
 export const ITEMS_PER_READ = 5000;
 
@@ -34,6 +34,7 @@ export interface DecisionResult {
 /** What has been decided, and the one way to add to it, for the page and for a sheet. */
 export class DecisionLog {
   decisions: StoredDecision[] = [];
+  properties: EditedProperty[] = [];
   /** By record. */
   private standing = new Map<string, StoredDecision[]>();
 
@@ -45,6 +46,7 @@ export class DecisionLog {
   static async open(source: ReviewSource, reviewer: string): Promise<DecisionLog> {
     const decisionLog = new DecisionLog(source, reviewer);
     await decisionLog.refresh();
+    decisionLog.properties = await editedProperties(source, decisionLog.decisions);
     return decisionLog;
   }
 
@@ -63,8 +65,8 @@ export class DecisionLog {
     return isTouched ? candidates.filter((candidate) => !this.decisionOn(candidate)) : candidates;
   }
 
-  propertyNamed(property: string): Learnable | undefined {
-    return this.source.properties.find(({ rule }) => rule.name === property);
+  propertyNamed(property: string): EditedProperty | undefined {
+    return this.properties.find(({ rule }) => rule.name === property);
   }
 
   /** The requests must be about different items. */
@@ -109,7 +111,7 @@ export class DecisionLog {
     return {
       ...{ id, reviewer: this.reviewer, time, property: rule.name, text_hash: textHash, audit },
       ...(audit && { draw: item.draw, learner_hash: learnerHash(recordText(item.inputs ?? [], this.source.guidance)) }),
-      ...verdictOn(this.propertyNamed(rule.name) as Learnable, answer.value, value),
+      ...verdictOn(this.propertyNamed(rule.name) as EditedProperty, answer.value, value),
       answer: { value: answer.value, model, definition, confidence },
     };
   }

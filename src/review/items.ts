@@ -10,6 +10,8 @@ export interface Item {
   candidates: ReviewCandidate[];
   /** Once they are read. Candidates that turn out to have changed are then gone. */
   inputs?: Input[];
+  /** The suggestion as it is shown, once a filter has needed it. */
+  entries?: string[];
   /** Where an audit drew it. */
   draw?: Draw;
 }

@@ -6,7 +6,7 @@ import type {
   DecisionOutcome,
   ItemDetails,
   ItemPage,
-  Option,
+  Matches,
   PageRequest,
   ReviewItem,
   ReviewProgress,
@@ -18,7 +18,7 @@ import type {
 export interface PageApi {
   page(request: PageRequest): Promise<ItemPage>;
   details(request: { item: string }): Promise<ItemDetails>;
-  search(request: { property: string; text: string }): Promise<Option[]>;
+  search(request: { property: string; text: string }): Promise<Matches>;
   /** All values of a property that has at most nine, one for each digit key. */
   shortlist(request: { property: string }): Promise<Shown[]>;
   check(request: { property: string; entries: string[] }): Promise<Checked>;
@@ -29,13 +29,12 @@ export interface PageApi {
 export const DIGITS = 9;
 const MAX_OPTIONS = 50;
 const NO_DETAILS: ItemDetails = { alternatives: [], neighbours: [] };
-const BOOLEANS: Option[] = [{ entry: "true" }, { entry: "false" }];
 
 export function pageApi(queue: ReviewQueue): PageApi {
   const api: PageApi = {
     page: (request) => queue.page(request),
     details: async ({ item }) => (await queue.details(item)) ?? NO_DETAILS,
-    search: ({ property, text }) => optionsOf(queue, property, text),
+    search: ({ property, text }) => queue.search(property, text, MAX_OPTIONS),
     shortlist: ({ property }) => shortlistOf(queue, property),
     check: ({ property, entries }) => queue.check(property, entries),
     progress: () => queue.progress(),
@@ -60,20 +59,14 @@ function blinded(api: PageApi): PageApi {
       if (Object.values(request.filter).some(Boolean)) {
         throw new ExtractorError("An audit cannot be filtered: only a random sample measures accuracy.");
       }
-      const { items, matching } = await api.page(request);
-      return { items: items.map(bare), matching, values: [] };
+      const { items, matching, decided } = await api.page(request);
+      return { items: items.map(bare), matching, decided, values: [] };
     },
   };
 }
 
-async function optionsOf(queue: ReviewQueue, name: string, text: string): Promise<Option[]> {
-  const property = queue.about.properties.find((known) => known.name === name);
-  if (property?.hasOptions) return queue.search(name, text, MAX_OPTIONS);
-  return property?.type.type === "boolean" ? BOOLEANS.filter(({ entry }) => entry.startsWith(text.toLowerCase())) : [];
-}
-
 async function shortlistOf(queue: ReviewQueue, property: string): Promise<Shown[]> {
-  const options = await optionsOf(queue, property, "");
+  const { options } = await queue.search(property, "", DIGITS + 1);
   if (options.length > DIGITS) return [];
   const checked = await Promise.all(options.map(({ entry }) => queue.check(property, [entry])));
   return checked.filter((reading) => "value" in reading);

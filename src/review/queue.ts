@@ -2,19 +2,19 @@ import { signatureOf } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { ReviewCandidate } from "../dataset/review.js";
-import { itemsOf } from "../extract/merge/compare.js";
 import { withWords } from "../extract/merge/quotes.js";
 import { recordText } from "../extract/prompt/build.js";
 import { sourceOf } from "../extract/values/source.js";
-import type { Learnable } from "../learn/labels/read.js";
+import { wordMatcher } from "../report/search.js";
 import { auditNameFor, drawAudit } from "./audit.js";
 import { DecisionHandler } from "./decision-handler.js";
 import { type DecisionLog, firstCurrent, ITEMS_PER_READ, readTexts } from "./decision-log.js";
+import { checkEntries } from "./entries.js";
 import { type Item, itemsFrom, mostInformativeFirst, recordCount } from "./items.js";
 import { OptionSearch } from "./options.js";
 import { accuracyByProperty } from "./progress.js";
 import type * as api from "./types.js";
-import { checkValue, describeProperty, entryOf, shown, verdictOn } from "./values.js";
+import { describeProperty, type EditedProperty, shown, verdictOn } from "./values.js";
 
 const RECORDS_NAMED = 5;
 const ALTERNATIVES = 5;
@@ -48,7 +48,10 @@ export class Queue implements api.ReviewQueue {
     /** The audit's name. */
     readonly audit?: string,
   ) {
-    const { title, properties } = decisionLog.source;
+    const {
+      source: { title },
+      properties,
+    } = decisionLog;
     this.about = { id, title, isAudit: audit !== undefined, properties: properties.map(describeProperty) };
     this.byId = new Map(offered.map((item) => [item.id, item]));
     this.inOrder = audit ? offered : mostInformativeFirst(offered);
@@ -70,13 +73,13 @@ export class Queue implements api.ReviewQueue {
     return this.byId.get(item)?.draw;
   }
 
-  async page({ filter: { property, value, text = "" }, after, limit }: api.PageRequest): Promise<api.ItemPage> {
-    const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  async page({ filter: { property, value, text = "" }, after, loaded, limit }: api.PageRequest): Promise<api.ItemPage> {
+    const matches = wordMatcher(text);
     const isDue = (item: Item): boolean => isOf(item, property) && this.isOpen(item);
-    const isFound = (item: Item): boolean => isDue(item) && holdsAll(item, words);
-    const hasValue = (item: Item): boolean => value === undefined || entriesOf(item).includes(value);
+    const isFound = (item: Item): boolean => isDue(item) && (!matches || matches(textOf(item)));
+    const hasValue = (item: Item): boolean => value === undefined || this.entriesOf(item).includes(value);
     // A search reads one more batch of texts each time, so that its first matches come at once.
-    const unread = words.length > 0 ? this.inOrder.filter((item) => !item.inputs && isDue(item)) : [];
+    const unread = matches ? this.inOrder.filter((item) => !item.inputs && isDue(item)) : [];
     await readTexts(this.decisionLog.source, unread.splice(0, ITEMS_PER_READ));
     const start = this.inOrder.indexOf(this.byId.get(after ?? "") as Item) + 1;
     const ahead = this.inOrder.slice(start, unread[0] && this.inOrder.indexOf(unread[0]));
@@ -85,8 +88,9 @@ export class Queue implements api.ReviewQueue {
     return {
       items: items.map((item) => this.describe(item)),
       matching: found.filter(hasValue).length,
-      values: countEntries(found),
+      values: countEntries(found.flatMap((item) => this.entriesOf(item))),
       unsearched: unread.length,
+      decided: loaded?.filter((id) => this.byId.has(id) && !this.isOpen(this.byId.get(id) as Item)),
     };
   }
 
@@ -104,25 +108,19 @@ export class Queue implements api.ReviewQueue {
     const others = likely.filter((value) => verdictOn(reviewed, first.answer.value, value).verdict === "corrected");
     const nearest = (await trained?.neighbours(first.rule.name, text, NEIGHBOURS)) ?? [];
     return {
-      alternatives: others.slice(0, ALTERNATIVES).map(shown),
-      neighbours: nearest.map(({ id, text, value }) => ({ id, text, label: shown(value as Json) })),
+      alternatives: others.slice(0, ALTERNATIVES).map((value) => shown(reviewed, value)),
+      neighbours: nearest.map(({ id, text, value }) => ({ id, text, label: shown(reviewed, value as Json) })),
     };
   }
 
-  async search(property: string, text: string, limit: number): Promise<api.Option[]> {
+  async search(property: string, text: string, limit: number): Promise<api.Matches> {
     const search = this.searches.get(property) ?? new OptionSearch(this.propertyNamed(property));
     this.searches.set(property, search);
     return search.find(text, limit);
   }
 
   async check(property: string, entries: string[]): Promise<api.Checked> {
-    const reviewed = this.propertyNamed(property);
-    const { guidance } = this.decisionLog.source;
-    // Entries are shown with a decimal point, whatever the texts have.
-    const isFloat = reviewed.field.type.type.startsWith("float");
-    const items = entries.map((entry) => (isFloat && /^-?\d+\.\d+$/.test(entry.trim()) ? Number(entry) : entry));
-    const given = reviewed.field.type.list || items.length > 1 ? items : (items[0] ?? null);
-    return checkValue(reviewed, given, guidance);
+    return checkEntries(this.propertyNamed(property), entries);
   }
 
   decide(decisions: api.Decision[]): Promise<api.DecisionOutcome[]> {
@@ -147,11 +145,18 @@ export class Queue implements api.ReviewQueue {
     return this.audit ? candidates.length : recordCount(candidates);
   }
 
+  private entriesOf(item: Item): string[] {
+    const [first] = item.candidates;
+    if (!first) return [];
+    item.entries ??= shown(this.propertyNamed(first.rule.name), first.answer.value).entries;
+    return item.entries;
+  }
+
   private isOpen(item: Item): boolean {
     return this.decisionLog.undecided(item).length > 0;
   }
 
-  private propertyNamed(property: string): Learnable {
+  private propertyNamed(property: string): EditedProperty {
     const reviewed = this.decisionLog.propertyNamed(property);
     if (!reviewed) throw new ExtractorError(`The config has no property "${property}".`);
     return reviewed;
@@ -168,7 +173,7 @@ export class Queue implements api.ReviewQueue {
         inputs: item.inputs ?? [],
         evidence: withWords(answer.evidence ?? [], item.inputs ?? []),
       },
-      ...{ suggestion: shown(answer.value), confidence: answer.confidence },
+      ...{ suggestion: shown(this.propertyNamed(rule.name), answer.value), confidence: answer.confidence },
       ...{ source: sourceOf(answer.model), by: answer.model },
       ...{ recordCount: this.countOf(open), records: names.slice(0, this.audit ? 1 : RECORDS_NAMED) },
     };
@@ -177,16 +182,10 @@ export class Queue implements api.ReviewQueue {
 
 const isOf = ({ candidates }: Item, property?: string): boolean => !property || candidates[0]?.rule.name === property;
 
-const entriesOf = ({ candidates }: Item): string[] => itemsOf(candidates[0]?.answer.value ?? null).map(entryOf);
+const textOf = ({ inputs = [] }: Item): string => inputs.map(({ text }) => text).join("\n");
 
-function holdsAll({ inputs = [] }: Item, words: string[]): boolean {
-  if (words.length === 0) return true;
-  const text = inputs.map(({ text }) => text.toLowerCase()).join("\n");
-  return words.every((word) => text.includes(word));
-}
-
-function countEntries(items: Item[]): api.ItemPage["values"] {
+function countEntries(entries: string[]): api.ItemPage["values"] {
   const counts = new Map<string, number>();
-  for (const item of items) for (const entry of entriesOf(item)) counts.set(entry, (counts.get(entry) ?? 0) + 1);
+  for (const entry of entries) counts.set(entry, (counts.get(entry) ?? 0) + 1);
   return [...counts].map(([entry, count]) => ({ entry, count })).sort((a, b) => b.count - a.count);
 }

@@ -33,6 +33,7 @@ const REQUESTS: { [Name in keyof PageApi]: z.ZodType<Parameters<PageApi[Name]>[0
   page: z.object({
     filter: z.object({ property: text, value: text, text }).partial(),
     after: text.optional(),
+    loaded: z.array(text).optional(),
     limit: z.int().min(1).max(500),
   }),
   details: z.object({ item: text }),

@@ -11,9 +11,9 @@ export interface ReviewQueue {
   page(request: PageRequest): Promise<ItemPage>;
   /** What costs too much to work out for a whole page. Undefined for an unknown item. */
   details(item: string): Promise<ItemDetails | undefined>;
-  /** The allowed values or link targets that match, best first. An empty search gives the first ones. */
-  search(property: string, text: string, limit: number): Promise<Option[]>;
-  /** Reads what a person typed or picked: one entry, or one for each item of a list. */
+  /** What can be saved for a typed text. An empty one gives the first known values or link targets. */
+  search(property: string, text: string, limit: number): Promise<Matches>;
+  /** The value of the options that a person picked: one entry, or one for each item of a list. */
   check(property: string, entries: string[]): Promise<Checked>;
   /** An outcome for each decision. Two about the same item take effect in their order. */
   decide(decisions: Decision[]): Promise<DecisionOutcome[]>;
@@ -34,8 +34,10 @@ export interface PropertyInfo {
   description?: string;
   /** A link is `direct`. */
   type: PropertyType;
-  /** Whether values are picked from `search`: an enum, allowed values or links. */
+  /** Whether there are values to search: an enum, allowed values, known classes or links. */
   hasOptions: boolean;
+  /** The unit or the time zone that values are shown in. */
+  unit?: string;
   /** What a typed value needs besides its type: "in bar, or with another unit". */
   form?: string;
 }
@@ -48,11 +50,19 @@ export interface Shown {
   entries: string[];
 }
 
-/** An allowed value or a link's target. */
+/** A value to pick. */
 export interface Option {
   /** As `check` reads it. */
   entry: string;
   meaning?: string;
+}
+
+export interface Matches {
+  options: Option[];
+  /** Set where the first option is the only one that the text can mean. It may be spelled just as the text is. */
+  first?: "sole" | "asTyped";
+  /** Why there is none. */
+  problem?: string;
 }
 
 export type Checked = Shown | { problem: string };
@@ -85,7 +95,7 @@ export interface ItemFilter {
   property?: string;
   /** One of the suggestion's entries. */
   value?: string;
-  /** Words that the text holds, in any case. */
+  /** The starts of words in the text, or phrases in quotes. */
   text?: string;
 }
 
@@ -93,6 +103,8 @@ export interface PageRequest {
   filter: ItemFilter;
   /** Starts behind this item, decided or not. Starts at the top if it is absent or unknown. */
   after?: string;
+  /** The items that the page has. */
+  loaded?: string[];
   limit: number;
 }
 
@@ -104,6 +116,8 @@ export interface ItemPage {
   values: { entry: string; count: number }[];
   /** The items whose texts a search has not reached, and which are in no count. Each request reaches further. */
   unsearched?: number;
+  /** Those of the loaded items that somebody has decided. */
+  decided?: string[];
 }
 
 export type Verdict =

@@ -1,26 +1,80 @@
-// Values as a person sees, picks and types them.
+// Values as a person sees them. Each entry is written in the config's conventions, and reads back as its value.
+import { isPlainObject, lookUp } from "../base/data.js";
 import type { Json } from "../base/json.js";
+import type { ReviewedProperty } from "../dataset/review.js";
 import { isEmpty, itemsOf } from "../extract/merge/compare.js";
 import type { Review } from "../extract/merge/review.js";
 import { unitOf } from "../extract/units/scale.js";
 import { choicesOf } from "../extract/values/choices.js";
-import { coerce } from "../extract/values/coerce.js";
+import { readTimestamp } from "../extract/values/dates.js";
 import type { Conventions } from "../extract/values/reading.js";
-import type { Field } from "../extract/values/types.js";
+import type { Choice, Field } from "../extract/values/types.js";
+import { zoneOffsetMs } from "../extract/values/zones.js";
 import { agree } from "../learn/index.js";
 import { comparable, type Learnable, shapeOf } from "../learn/labels/read.js";
-import { readCell } from "../table/formats/cells.js";
-import type { Checked, PropertyInfo, Shown } from "./types.js";
+import { writeCell } from "../table/formats/cells.js";
+import type { PropertyInfo, Shown } from "./types.js";
 
-export const entryOf = (item: Json): string => (typeof item === "object" ? JSON.stringify(item) : String(item));
-
-export function shown(value: Json): Shown {
-  return { value: isEmpty(value) ? null : value, entries: itemsOf(value).map(entryOf) };
+export interface EditedProperty extends ReviewedProperty {
+  conventions: Conventions;
+  /** The classes that people have coded, where free text is used as a class. Another must be confirmed. */
+  classes?: Choice[];
 }
 
-export function describeProperty({ rule, field, index }: Learnable): PropertyInfo {
-  const hasOptions = choicesOf(field) !== undefined || index !== undefined;
-  return { name: rule.name, description: field.description, type: rule.type, hasOptions, form: formOf(field) };
+export function shown({ field, conventions }: EditedProperty, value: Json): Shown {
+  const entries = itemsOf(value).map((item) =>
+    writeCell(withLocalTimes(item, field, conventions), conventions.decimalSeparator ?? "."),
+  );
+  return { value: isEmpty(value) ? null : value, entries };
+}
+
+/** For a sheet. A number has its unit. A list's items are parted by semicolons, unless that could be misread. */
+export function valueCell(edited: EditedProperty, value: Json): string {
+  const { entries } = shown(edited, value);
+  const unit = unitOf(edited.field.type);
+  const isMisread = (item: Json): boolean => typeof item === "object" || /[;,|\n[]/.test(String(item));
+  if (!Array.isArray(value) || !value.some(isMisread))
+    return entries.map((entry) => (unit ? `${entry} ${unit}` : entry)).join("; ");
+  return edited.field.type.type === "json" ? `[${entries.join()}]` : JSON.stringify(entries);
+}
+
+function withLocalTimes(value: Json, { type, parts }: Field, conventions: Conventions): Json {
+  if (Array.isArray(value)) return value.map((item) => withLocalTimes(item, { name: "", type, parts }, conventions));
+  if (type.type === "timestamp" && typeof value === "string") return localTime(value, conventions);
+  if (!parts || !isPlainObject(value)) return value;
+  return Object.fromEntries(
+    parts.map((part) => [part.name, withLocalTimes(lookUp(value, part.name) ?? null, part, conventions)]),
+  );
+}
+
+/** It names its offset only where it must: with no `timeZone`, and in the hour that autumn repeats. */
+function localTime(timestamp: string, { timeZone }: Conventions): string {
+  const instantMs = Date.parse(timestamp);
+  if (Number.isNaN(instantMs)) return timestamp;
+  const offsetMs = timeZone ? zoneOffsetMs(instantMs, timeZone) : 0;
+  const clock = new Date(instantMs + offsetMs).toISOString().replace("T", " ");
+  const time = clock.replace(/(:00)?\.000Z|Z/, "");
+  if (!timeZone) return `${time} UTC`;
+  const offset = new Date(Math.abs(offsetMs)).toISOString().slice(11, 16);
+  return "value" in readTimestamp(time, { timeZone }) ? time : `${time} ${offsetMs < 0 ? "-" : "+"}${offset}`;
+}
+
+/** What stands beside a value: its unit, or its time zone. */
+export function unitShown({ field: { type }, conventions }: EditedProperty): string | undefined {
+  return type.type === "timestamp" ? conventions.timeZone : unitOf(type);
+}
+
+/** The allowed values, or the known classes. */
+export function knownValues({ field, classes }: EditedProperty): Choice[] | undefined {
+  const booleans = field.type.type === "boolean" ? [{ value: "true" }, { value: "false" }] : undefined;
+  return choicesOf(field) ?? booleans ?? classes;
+}
+
+export function describeProperty(edited: EditedProperty): PropertyInfo {
+  const { rule, field, index } = edited;
+  const hasOptions = knownValues(edited) !== undefined || index !== undefined;
+  const { description } = field;
+  return { name: rule.name, description, type: rule.type, hasOptions, unit: unitShown(edited), form: formOf(field) };
 }
 
 /** What a person must know to type a value: its unit, or a finding's keys. */
@@ -36,34 +90,15 @@ function formOf(field: Field): string | undefined {
   return `with the keys ${keys.join(", ")}`;
 }
 
-/** The value that a person means. A link must name exactly one node. */
-export function checkValue({ field, index }: Learnable, given: Json, conventions: Conventions): Checked {
-  const result = coerce(given, field, conventions);
-  if ("fault" in result) return { problem: result.fault.message };
-  for (const tag of index ? itemsOf(result.value).map(String) : []) {
-    const matches = index?.find(tag) ?? [];
-    if (matches.length === 0) return { problem: `"${tag}" matches no node.` };
-    if (matches.length > 1) return { problem: `"${tag}" matches several nodes: ${matches.join(", ")}.` };
-  }
-  return shown(result.value);
-}
-
-/** The same for a sheet's cell, where a list's items share one cell and a locale has its own words. */
-export function checkCell(reviewed: Learnable, cell: string, conventions: Conventions): Checked {
-  const { type } = reviewed.field;
-  const whole = choicesOf(reviewed.field) && checkValue(reviewed, cell, conventions);
-  if (whole && "value" in whole) return whole;
-  // An enum's items are checked afterwards, by name and meaning as well.
-  const reading = readCell(cell, type.type === "enum" ? { type: "text", list: type.list } : type, {
-    ...conventions,
-    needsZone: true,
-  });
-  return "problem" in reading ? reading : checkValue(reviewed, reading.value, conventions);
-}
-
 /** A correction that equals the suggestion confirms it, or an audit would count a right answer as wrong. */
-export function verdictOn({ field }: Learnable, suggestion: Json, value: Json): Pick<Review, "verdict" | "value"> {
+export function verdictOn(
+  { field, index }: Learnable,
+  suggestion: Json,
+  value: Json,
+): Pick<Review, "verdict" | "value"> {
   if (isEmpty(value)) return { verdict: "no_value", value: null };
-  const isSuggested = agree(shapeOf(field), comparable(value, field), comparable(suggestion, field));
+  const meaningOf = (given: Json): Json =>
+    index ? itemsOf(given).map((tag) => index.find(String(tag)).join() || tag) : comparable(given, field);
+  const isSuggested = agree(index ? "classes" : shapeOf(field), meaningOf(value), meaningOf(suggestion));
   return { verdict: isSuggested ? "confirmed" : "corrected", value };
 }

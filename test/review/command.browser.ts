@@ -84,7 +84,7 @@ it("reviews the local project through a killed server", async () => {
   const second = await start("review --local", folder.cwd);
   await (await person.open(second.url)).page.close();
   await sees("All saved");
-  await decide("stuck", "estu\n");
+  await decide("stuck", "estuck\n");
   await sees("Nothing left to decide", "0 left", "All saved");
   expect(await page.getByRole("alert").innerText()).toBe("");
   expect(await second.stop("SIGINT")).toEqual([0, null]);

@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readXlsx } from "hucre";
 import { expect, test } from "vitest";
 import { csvOf, rowsIn, sheetsOf } from "../support/reviewing.js";
 import { userFolder } from "../support/user-folder.js";
@@ -105,4 +108,33 @@ test("eval of the input says where the decisions are", async () => {
   await handIn(marked(await sheet("--audit 10")));
 
   expect((await command("eval")).stderr).toContain("corrections are in orders.extracted.csv");
+});
+
+test("free text that people code as classes has a drop-down, and a new class must be confirmed", async () => {
+  const classes = { ankle: "FOOT (NOT TOE), LEFT", thumb: "FINGER(S)" };
+  const coded = Array.from({ length: 30 }, (_, at) => {
+    const [word, part] = Object.entries(classes)[at % 2];
+    return { text: `hurt ${word} ${"x".repeat(at)}`, part };
+  });
+  const folder = userFolder({
+    "config.yaml": JSON.stringify({
+      llm: { provider: "none" },
+      extraction: { textProperty: "text", properties: [{ property: "part", minAccuracy: 0.99 }] },
+    }),
+    "in.csv": csvOf([...coded, ...["a", "b", "c"].map((letter) => ({ text: `hurt thumb ${letter}`, part: "" }))]),
+  });
+  const review = (line) => folder.run(`review in.csv --config config.yaml ${line}`);
+  const { sheet, handIn } = sheetsOf(folder, review);
+  await folder.run("extract in.csv --config config.yaml --yes");
+  await review("--audit 3 --export audit.xlsx");
+  const [, options] = (await readXlsx(readFileSync(join(folder.cwd, "audit.xlsx")))).sheets;
+  expect(options.rows.flat().sort()).toEqual(Object.values(classes).sort());
+
+  const rows = (await sheet("--audit 3")).sort((a, b) => a.text.localeCompare(b.text));
+  const refused = await handIn([{ ...rows[0], rightValue: "foot" }]);
+  expect(refused.json.error.message).toContain('Did you mean "FOOT (NOT TOE), LEFT"?');
+  const typed = ["foot (not toe), left", "new: Knee", "finger(s)"];
+  await handIn(rows.map((row, at) => ({ ...row, rightValue: typed[at] })));
+  const parts = rowsIn(folder.read("in.extracted.csv")).map(({ part }) => part);
+  expect(parts.slice(30)).toEqual([classes.ankle, "Knee", classes.thumb]);
 });

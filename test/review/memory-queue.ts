@@ -1,19 +1,23 @@
-import { choicesOf } from "../../src/extract/values/choices.js";
-import { coerce } from "../../src/extract/values/coerce.js";
+import { checkEntries } from "../../src/review/entries.js";
+import { OptionSearch } from "../../src/review/options.js";
+import { describeProperty, shown } from "../../src/review/values.js";
 
 const MODES = ["Leaking", "Vibration", "Overheating", "Blocked", "Worn"];
 const FIELDS = {
   mode: { type: { type: "text" }, choices: MODES.map((value) => ({ value })) },
   parts: { type: { type: "text", list: true } },
   hours: { type: { type: "int32" } },
+  bar: { type: { type: "float64", unit: { externalId: "pressure:bar" } } },
+  modes: { type: { type: "text", list: true }, choices: MODES.map((value) => ({ value })) },
   due: { type: { type: "date" } },
   urgent: { type: { type: "boolean" } },
   finding: { type: { type: "json" } },
 };
 
-const shown = (value) => ({
-  value,
-  entries: [value ?? []].flat().map((entry) => (typeof entry === "object" ? JSON.stringify(entry) : String(entry))),
+const edited = (name) => ({
+  rule: { name, type: FIELDS[name].type },
+  field: { ...FIELDS[name], description: `About ${name}` },
+  conventions: { decimalSeparator: "," },
 });
 
 /** A queue of `[text, property, value, recordCount]`, whose saving can be held up or refused. */
@@ -23,19 +27,18 @@ export class MemoryQueue {
   /** By text: the outcome that its decisions get. */
   refusals = {};
   saving = Promise.resolve();
+  searching = Promise.resolve();
   seen = new Set();
 
   constructor(rows, { isAudit = false } = {}) {
-    const properties = Object.entries(FIELDS)
-      .filter(([name]) => rows.some((row) => row[1] === name))
-      .map(([name, { type, choices }]) => ({ name, type, description: `About ${name}`, hasOptions: !!choices }));
+    const properties = [...new Set(rows.map((row) => row[1]))].map(edited).map(describeProperty);
     this.about = { id: crypto.randomUUID(), title: "orders", isAudit, properties };
     this.items = rows.map(([text, property, value, recordCount = 1], index) => ({
       id: text,
       property,
       inputs: [{ name: "description", text }],
       evidence: [{ value, input: "description", quote: text.slice(0, 4), start: 0, end: 4 }],
-      suggestion: shown(value),
+      suggestion: shown(edited(property), value),
       confidence: 0.62,
       source: "model",
       by: "mock",
@@ -44,7 +47,7 @@ export class MemoryQueue {
     }));
   }
 
-  async page({ filter: { property, value, text = "" }, after, limit }) {
+  async page({ filter: { property, value, text = "" }, after, loaded, limit }) {
     const matches = (item) =>
       !(item.id in this.verdicts) &&
       item.id.includes(text) &&
@@ -54,24 +57,29 @@ export class MemoryQueue {
     return {
       items: this.items.slice(start).filter(matches).slice(0, limit),
       matching: this.items.filter(matches).length,
-      values: MODES.map((entry) => ({ entry, count: 1 })),
+      values: MODES.map((entry) => ({
+        entry,
+        count: this.items.filter(({ id, suggestion }) => suggestion.value === entry && !(id in this.verdicts)).length,
+      })),
+      decided: loaded?.filter((id) => id in this.verdicts),
     };
   }
 
   async details(item) {
     const isMode = this.items.find(({ id }) => id === item).property === "mode";
-    const neighbours = [{ id: "coded-1", text: "Gland drips", label: shown("Leaking") }];
-    return isMode ? { alternatives: [shown("Worn")], neighbours } : { alternatives: [], neighbours: [] };
+    const neighbours = [{ id: "coded-1", text: "Gland drips", label: shown(edited("mode"), "Leaking") }];
+    return isMode
+      ? { alternatives: [shown(edited("mode"), "Worn")], neighbours }
+      : { alternatives: [], neighbours: [] };
   }
 
   async search(property, text, limit) {
-    const options = choicesOf(FIELDS[property]).map(({ value }) => ({ entry: value }));
-    return options.filter(({ entry }) => entry.toLowerCase().includes(text.toLowerCase())).slice(0, limit);
+    await this.searching;
+    return new OptionSearch(edited(property)).find(text, limit);
   }
 
   async check(property, entries) {
-    const { value, fault } = coerce(entries, FIELDS[property], {});
-    return fault ? { problem: fault.message } : shown(value);
+    return checkEntries(edited(property), entries);
   }
 
   async decide(decisions) {

@@ -6,10 +6,10 @@ import { reviewer } from "./reviewer.js";
 const HOSTILE = '<img src="x" onerror="document.title=1"></script>';
 const leaks = (count) => Array.from({ length: count }, (_, index) => [`Leak ${index}`, "mode", "Leaking"]);
 
-async function review(queue, width) {
+async function review(queue, ...size) {
   const server = await serveReview(queue);
   onTestFinished(server.close);
-  const person = await reviewer(width);
+  const person = await reviewer(...size);
   return { ...person, ...(await person.open(server.url)), server, saved: () => expect.poll(() => queue.verdicts) };
 }
 
@@ -26,7 +26,9 @@ it("decides with one key each, and waits for no saving", async () => {
   await press("Enter");
   await page.getByRole("button", { name: "Worn" }).waitFor();
   await press("1", "n", "s", "Enter", "z", "e");
-  await type("heat\n");
+  await type("over");
+  await page.getByRole("option", { selected: true, name: "Overheating" }).waitFor();
+  await press("Enter");
   await sees("Leak 4", "6 decided, 2 left", "Saving…");
   expect(queue.verdicts).toEqual({});
   release();
@@ -57,7 +59,10 @@ it("edits each type at 390 px, and explains a refusal in place", async () => {
   await press("e", "Backspace");
   await type("seal\nnut\n\n");
   await sees("By May");
-  await type("e05012025\n");
+  await type("e02/30/2025\n");
+  await sees("is not a day in the calendar");
+  await press("Control+a");
+  await type("2025-05-01\n");
   await page.getByRole("button", { name: "true" }).waitFor();
   await press("1", "e", "Control+a");
   await type("{depth");
@@ -72,6 +77,40 @@ it("edits each type at 390 px, and explains a refusal in place", async () => {
     "At once": true,
     Pitted: { depth: 3 },
   });
+});
+
+it("saves only a value that it has shown", async () => {
+  const queue = new MemoryQueue([
+    ["At 2,125", "bar", 2.5],
+    ["Hot", "mode", "Leaking"],
+    ["Hot and worn", "modes", ["Leaking"]],
+  ]);
+  const { page, press, type, sees, saved } = await review(queue);
+  await sees("At 2,125");
+  await press("e");
+  expect(await page.locator("#entry").inputValue()).toBe("2,5");
+  await type("2.125 bar\n");
+  await sees("Choose one below", "2125 bar");
+  await press("ArrowDown", "Enter");
+  await sees("Hot", "Corrected to 2,125");
+  await type("e?\n");
+  await sees("is not one of");
+  let release;
+  queue.searching = new Promise((resolve) => {
+    release = resolve;
+  });
+  await press("Control+a");
+  await type("over\n");
+  release();
+  await sees("Press Enter to take the value below");
+  await saved().toEqual({ "At 2,125": 2.125 });
+  await press("Enter");
+  await sees("Hot and worn");
+  await type("erust\n\n");
+  await sees('"rust" is not one of');
+  await press("Control+a");
+  await type("worn\n\n");
+  await saved().toEqual({ "At 2,125": 2.125, Hot: "Overheating", "Hot and worn": ["Leaking", "Worn"] });
 });
 
 it("filters, confirms many in a list, and takes them back after a reload", async () => {
@@ -126,6 +165,52 @@ it("lists what was not saved, also after a reload, and tries again", async () =>
   await sees("1 not applied");
   await page.getByRole("button", { name: "Dismiss" }).click();
   await sees("All saved");
+});
+
+it("catches up with another tab, and lists a refused decision only as refused", async () => {
+  const queue = new MemoryQueue(leaks(5));
+  const { press, sees, open, server } = await review(queue);
+  const second = await open(server.url);
+  await Promise.all([sees("Leak 0"), second.sees("Leak 0")]);
+  await press("Enter", "Enter");
+  await second.sees("Leak 2", "2 decided, 3 left");
+
+  queue.refusals["Leak 2"] = { status: "stale", message: "bo has decided it meanwhile." };
+  Object.assign(queue.verdicts, { "Leak 2": "confirm", "Leak 3": "confirm" });
+  await second.press("n");
+  await second.sees("bo has decided it", "Leak 4");
+  expect(await second.page.locator(".recent li").count()).toBe(0);
+});
+
+it("takes keys after a value is picked in the filter, and keeps its counts", async () => {
+  const queue = new MemoryQueue([...leaks(2), ["Shakes", "mode", "Vibration"], ["Hums", "mode", "Vibration"]]);
+  const { page, press, sees, saved } = await review(queue);
+  const filter = page.getByLabel("Suggested value");
+  await sees("Leak 0");
+  await filter.focus();
+  await filter.selectOption("Vibration");
+  await sees("Shakes");
+  await press("n");
+  await saved().toEqual({ Shakes: "noValue" });
+  await sees("Vibration (1)");
+  await filter.focus();
+  await press("w", "l");
+  await sees("One at a time");
+  expect(await filter.inputValue()).toBe("Vibration");
+});
+
+it("keeps the suggestion clear of the buttons on a small screen", async () => {
+  const rows = [1, 30, 200].map((count) => ["leak ".repeat(count), "parts", ["hose", "pump ".repeat(12).trim()]]);
+  const { page, press, sees, fits } = await review(new MemoryQueue([...rows, ...leaks(1)]), 390, 664);
+  for (const [text] of rows) {
+    await sees(text.trim());
+    const [suggestion, buttons] = await Promise.all(
+      [".suggestion", ".actions"].map((one) => page.locator(one).boundingBox()),
+    );
+    expect(suggestion.y + suggestion.height).toBeLessThanOrEqual(buttons.y + 1);
+    await fits();
+    await press("s");
+  }
 });
 
 it("steers nobody in an audit", async () => {

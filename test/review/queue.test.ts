@@ -19,6 +19,19 @@ test("filters combine, and a page goes on behind an item", async () => {
   expect(new Set(all.slice(0, 4).map(({ suggestion }) => suggestion.value)).size).toBe(4);
 });
 
+test("a search finds the starts of words, and a page learns which of its items are decided", async () => {
+  const { world } = await heldWorld();
+  const { queue, items, decide } = await queueOf(world);
+  const all = await items();
+  const [word] = all[0].inputs[0].text.match(/\p{L}{4,}/u);
+  expect(await items({ text: word.slice(0, 3) })).toContainEqual(all[0]);
+  for (const text of [word.slice(1), `"${word.slice(0, 3)}"`]) expect(await items({ text })).toEqual([]);
+
+  await decide(all[1], { kind: "confirm" });
+  const page = await world.clock.run(queue.page({ filter: {}, loaded: all.map(({ id }) => id), limit: 1 }));
+  expect(page.decided).toEqual([all[1].id]);
+});
+
 test("a search of a long queue gives its first matches before it has read every text, and misses none", async () => {
   const rule = { name: "mode", type: { type: "text" } };
   const candidates = Array.from({ length: 12_000 }, (_, at) => {
@@ -26,7 +39,12 @@ test("a search of a long queue gives its first matches before it has read every 
   });
   let readCount = 0;
   const source = {
-    ...{ properties: [], decisions: async () => [], candidates: async () => candidates },
+    ...{
+      properties: [{ rule, field: rule }],
+      guidance: {},
+      decisions: async () => [],
+      candidates: async () => candidates,
+    },
     async texts(asked) {
       readCount += asked.length;
       return asked.map(({ textHash }) => [{ name: "text", text: textHash % 3000 === 7 ? "Pump" : "Fan" }]);
@@ -68,7 +86,7 @@ test("a link is searched and corrected by its tag", async () => {
   world.put({ one: "asset=F-1" });
   await world.later().call();
   const { queue, items, decide } = await queueOf(world, { audit: 1 });
-  const [{ entry }] = await queue.search("asset", "p 1", 5);
+  const [{ entry }] = (await queue.search("asset", "p 1", 5)).options;
 
   expect(await queue.check("asset", ["X-9"])).toEqual({ problem: '"X-9" matches no node.' });
   await decide((await items())[0], { kind: "correct", value: entry });
@@ -86,9 +104,33 @@ test.each([3, 300])("of %i link targets, each is shown once with its name, and f
   const { queue } = await queueOf(world, { audit: 1 });
   const pump = { entry: "23-P-101", meaning: "Feed pump: Train A" };
 
-  expect(await queue.search("asset", "23p101", 5)).toEqual([pump, { entry: "23-P-1010", meaning: "Spare" }]);
-  expect(await queue.search("asset", "pump feed", 5)).toEqual([pump]);
-  expect(await queue.search("asset", "", 500)).toHaveLength(count);
+  const spare = { entry: "23-P-1010", meaning: "Spare" };
+  const search = (text) => queue.search("asset", text, 500);
+
+  expect(await search("23p101")).toEqual({ options: [pump, spare], first: "sole" });
+  expect(await search("pump feed")).toEqual({ options: [pump], first: "sole" });
+  expect(await search("23-P-10")).toEqual({ options: expect.arrayContaining([pump, spare]) });
+  for (const text of ["?", "-", "n/a", "none", "ump"]) expect((await search(text)).options).toEqual([]);
+  expect((await search("")).options).toHaveLength(count);
+});
+
+test.each([true, false])("each node with a shared tag can be linked (offerChoices: %s)", async (offerChoices) => {
+  const world = new World({ properties: { asset: { type: { type: "direct" } } } });
+  world.defineView("Asset", { name: text });
+  const twins = Array.from({ length: 12 }, (_, at) => [`pump-${at}`, { name: "P-101" }]);
+  world.put({ fan: { name: "F-1" }, ...Object.fromEntries(twins) }, "Asset");
+  const lookup = { view: viewId("Asset"), matchOn: ["name"], offerChoices };
+  world.configure({ extraction: { properties: [{ property: "asset", lookup }] } });
+  world.put({ one: "asset=F-1" });
+  await world.later().call();
+  const { queue, items, decide } = await queueOf(world, { audit: 1 });
+  const { options, first } = await queue.search("asset", "P-101", 50);
+  expect([options.length, first]).toEqual([12, undefined]);
+
+  const { value } = await queue.check("asset", [options.find(({ entry }) => entry.includes("pump-9")).entry]);
+  await decide((await items())[0], { kind: "correct", value });
+  await world.later().call({ resetState: true });
+  expect(world.get("one").asset).toEqual({ space: SPACE, externalId: "pump-9" });
 });
 
 test("in an appended list, other people's items stay", async () => {

@@ -4,8 +4,8 @@ import { useChromium } from "../support/chromium.js";
 const chromium = useChromium();
 
 /** A person with a browser of their own. */
-export async function reviewer(width = 1280) {
-  const context = await chromium().newContext({ viewport: { width, height: 800 }, locale: "en-US" });
+export async function reviewer(width = 1280, height = 800) {
+  const context = await chromium().newContext({ viewport: { width, height }, locale: "en-US" });
   onTestFinished(() => context.close());
   const [problems, requests] = [[], []];
   context.on("weberror", (error) => problems.push(error.error().message));

@@ -115,6 +115,27 @@ test("numbers with a decimal comma, dates and lists are read by their types", as
   expect(world.get("one")).toMatchObject({ bar: 2.5, day: "2024-01-31", parts: ["pump", "hose"] });
 });
 
+test("a sheet is written and read in the config's conventions, whatever its other cells have", async () => {
+  const bar = { type: { type: "float64", unit: { externalId: "pressure:bar" } } };
+  const properties = { bar, ratio: { type: { type: "float64" } }, time: { type: { type: "timestamp" } } };
+  const conventions = { decimalSeparator: ",", timeZone: "Europe/Oslo" };
+  const extraction = { ...conventions, properties: Object.keys(properties).map((property) => ({ property })) };
+  const world = new World({ properties, config: { extraction } });
+  world.put({ one: "ratio=0.5 time=2024-06-01T14:30 bar=2.5" });
+  await world.later().call();
+  const { sheet, handIn } = reviewerOf(world);
+  const rows = await sheet("--audit 3");
+  const filled = (...cells) => rows.map((row, at) => ({ ...row, rightValue: cells[at] }));
+  expect(rows.map(({ value }) => value)).toEqual(["2,5 bar", "0,5", "2024-06-01 14:30"]);
+
+  for (const cells of [["2.125 bar"], ["2,125", "0.25"]]) {
+    expect((await handIn(filled(...cells))).stdout).toContain("can mean");
+  }
+  await handIn(filled("2,125 bar", "0,25", "2024-06-01 15:30"));
+  expect(world.get("one")).toMatchObject({ bar: 2.125, ratio: 0.25 });
+  expect(Date.parse(world.get("one").time)).toBe(Date.UTC(2024, 5, 1, 13, 30));
+});
+
 test("a workbook has drop-downs for a long list, keeps text as text, and comes back", async () => {
   const allowedValues = Array.from({ length: 300 }, (_, index) => `code-${index}`);
   const world = new World({

@@ -19,12 +19,18 @@ export class TagIndex {
   private readonly names: Names = new Map();
   /** Tags with several groups of digits, by their bare form. */
   private readonly grouped: Names = new Map();
+  private readonly exact = new Map<string, string>();
   private tags?: Map<string, string>;
 
   add(tag: string, node: NodeId): void {
     const key = tagKey(tag);
     if (key) addName(this.names, key, nodeName(node));
     if (key.includes("-")) addName(this.grouped, bare(key), nodeName(node));
+  }
+
+  /** A tag that is matched letter for letter. `name` is a `nodeName`. */
+  addExact(tag: string, name: string): void {
+    this.exact.set(tag, name);
   }
 
   /** One of the node's tags that names no other node, as its key. */
@@ -35,7 +41,12 @@ export class TagIndex {
 
   /** The `nodeName` of each match. */
   find(tag: string): string[] {
-    return [this.names.get(tagKey(tag)) ?? (isCompact(tag) ? this.grouped.get(bare(tag)) : undefined) ?? []].flat();
+    return [
+      this.exact.get(tag) ??
+        this.names.get(tagKey(tag)) ??
+        (isCompact(tag) ? this.grouped.get(bare(tag)) : undefined) ??
+        [],
+    ].flat();
   }
 }
 

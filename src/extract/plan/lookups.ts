@@ -1,6 +1,6 @@
 import { lookUp, stableJson } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
-import { valuesIn } from "../../cdf/ids.js";
+import { nodeName, valuesIn } from "../../cdf/ids.js";
 import { hasDataIn, NodeReader, type Selection } from "../../cdf/queries.js";
 import type { Node } from "../../cdf/types.js";
 import { itemsOf } from "../merge/compare.js";
@@ -12,6 +12,7 @@ type Lookup = NonNullable<Rule["lookup"]>;
 
 /** A node as a person knows it: by its tags, and by the `words` of its name and description. */
 export interface LinkTarget {
+  node: string;
   tags: string[];
   words: string[];
 }
@@ -53,7 +54,7 @@ export class Lookups {
   private async prepare({ field, lookup }: Rule): Promise<Prepared> {
     if (!lookup) return { field };
     const key = stableJson([lookup.view, lookup.matchOn]);
-    const loading = this.loading.get(key) ?? this.load(lookup);
+    const loading = this.loading.get(key) ?? this.load(lookup).then(withOwnTags);
     this.loading.set(key, loading);
     const { index, targets, choices } = await loading;
     const offersChoices = lookup.offerChoices && !field.choices && choices?.length;
@@ -71,7 +72,8 @@ export class Lookups {
       for (const node of nodes) {
         const tags = tagsOf(node, lookup);
         for (const tag of tags) loaded.index.add(tag, node);
-        if (listsTargets) loaded.targets.push({ tags, words: wordsOf(node, lookup).map(shortened) });
+        if (listsTargets)
+          loaded.targets.push({ node: nodeName(node), tags, words: wordsOf(node, lookup).map(shortened) });
       }
     };
     const reader = new NodeReader(this.cdf(), LARGEST_CATALOGUE + 1);
@@ -84,6 +86,17 @@ export class Lookups {
     for await (const page of new NodeReader(this.cdf(), INDEX_PAGE_SIZE).pages(selection)) addAll(page.nodes);
     return loaded;
   }
+}
+
+/** A person can pick a node whose every tag another has too, by a tag with the node's name in it. */
+function withOwnTags(loaded: Loaded): Loaded {
+  for (const { node, tags } of loaded.targets) {
+    if (tags.length === 0 || tags.some((tag) => loaded.index.find(tag).length === 1)) continue;
+    const own = `${tags[0]} (${node})`;
+    loaded.index.addExact(own, node);
+    tags.push(own);
+  }
+  return loaded;
 }
 
 function selectionOf({ view, matchOn }: Lookup, more: string[]): Selection {

@@ -14,7 +14,7 @@ const MAX_IDS = 3;
 
 /** One item, with all that helps to decide it. */
 export function Card({ state, item }: { state: PageState; item: ReviewItem }): VNode {
-  const { name, description, type } = propertyOf(item);
+  const { name, description, unit } = propertyOf(item);
   const alternatives = alternativesOf(state);
   const closeEditor = (): void => perform(() => state.edit(undefined));
   return (
@@ -26,7 +26,7 @@ export function Card({ state, item }: { state: PageState; item: ReviewItem }): V
       <Record item={item} />
       <div class="suggestion">
         <Value shown={item.suggestion} />
-        {type.unit && <span class="quiet">{type.unit.sourceUnit ?? type.unit.externalId}</span>}
+        {unit && <span class="quiet">{unit}</span>}
         {!about.isAudit && <span class="origin quiet">{originOf(item)}</span>}
       </div>
       {state.editing ? (

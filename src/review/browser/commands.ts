@@ -80,6 +80,6 @@ function keyOf({ key, code }: KeyboardEvent): string {
 }
 
 function belongsToControl({ target, key }: KeyboardEvent): boolean {
-  const controls = "input:not([type=checkbox]), select, textarea";
-  return target instanceof Element && target.matches(key === "Enter" ? `${controls}, button, summary` : controls);
+  const fields = "input:not([type=checkbox]), textarea";
+  return target instanceof Element && target.matches(key === "Enter" ? `${fields}, select, button, summary` : fields);
 }

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../base/errors.js";
-import type { Option, ReviewItem, Shown } from "../types.js";
+import type { Matches, Option, ReviewItem, Shown } from "../types.js";
 import { callApi } from "./api.js";
 import { propertyOf } from "./values.js";
 
@@ -9,79 +9,95 @@ interface Draft {
   /** The items of a list, so far. */
   entries: string[];
   typed: string;
+  /** What the server makes of the typed text. Only one of these is ever saved. */
   options: Option[];
   /** The place of the option that Enter takes. */
   active?: number;
   problem?: string;
+  /** How many entries were refused. */
+  refusals: number;
 }
 
 export interface DraftEditor extends Draft {
-  kind: "options" | "json" | "typed";
+  isJson: boolean;
   /** Items are added one by one. */
   isList: boolean;
   type(typed: string): void;
   move(by: number): void;
   remove(entry: string): void;
-  /** Takes an option, or else what is typed. It joins a list, unless that `isFinal`; a single value is saved. */
+  /** Takes an option, by default the active one. It joins a list, unless that `isFinal`; a single value is saved. */
   enter(how?: { option?: Option; isFinal?: boolean }): void;
 }
 
+const NO_VALUE = "Give a value, or cancel and choose No value.";
+
 export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: Shown) => void): DraftEditor {
   const { name: property, type, hasOptions } = propertyOf(item);
-  const kind = type.type === "json" ? "json" : hasOptions || type.type === "boolean" ? "options" : "typed";
-  const isList = type.list === true && kind !== "json";
-  const [draft, change, enqueue] = useQueuedDraft(firstDraft(item, kind, isList, selection));
+  const isJson = type.type === "json";
+  const isList = type.list === true && !isJson;
+  const { entries } = item.suggestion;
+  const start = isJson ? indented(entries, type.list) : selection || (hasOptions || isList ? "" : entries.join());
+  const [draft, change, enqueue] = useQueuedDraft({
+    entries: isList ? entries : [],
+    typed: start,
+    options: [],
+    refusals: 0,
+  });
 
-  const search = (text: string): void =>
-    enqueue(async () => {
-      if (kind !== "options" || text !== draft.typed) return;
-      const options = await callApi("search", { property, text: text.trim() });
-      if (text === draft.typed) change({ options, active: text.trim() && options.length > 0 ? 0 : undefined });
-    });
+  const search = async (typed: string): Promise<Matches> => {
+    const matches = await callApi("search", { property, text: typed.trim() });
+    if (typed === draft.typed) change({ options: matches.options, active: matches.first && 0 });
+    return matches;
+  };
+  const refresh = (): void => {
+    const { typed } = draft;
+    enqueue(async () => void (typed === draft.typed && (await search(typed))));
+  };
   const isOpen = useRef(true);
   useLayoutEffect(() => {
-    search(draft.typed);
+    refresh();
     return () => {
       isOpen.current = false;
     };
   }, []);
 
-  const enter: DraftEditor["enter"] = ({ option, isFinal } = {}) => {
-    const { typed } = draft;
-    if (isList) change({ typed: "", active: undefined });
-    enqueue(async () => {
-      try {
-        const entry = await entryOf(typed, option);
-        if (!entry && !isList) throw new Error("Give a value, or cancel and choose No value.");
-        const entries = kind === "json" ? jsonEntries(entry) : [...draft.entries, entry].filter(Boolean);
-        const checked = await callApi("check", { property, entries });
-        if ("problem" in checked) throw new Error(checked.problem);
-        if (!isList || !entry || isFinal) return isOpen.current ? onChoose(checked) : undefined;
-        change({ entries: checked.entries, active: undefined, problem: undefined });
-        search("");
-      } catch (error) {
-        change({ typed: draft.typed || typed });
-        throw error;
-      }
-    });
+  /** Enter may come before the options. It then takes only the very thing that was typed. */
+  const asTyped = async (typed: string): Promise<string> => {
+    if (isJson) requireJson(typed);
+    const { options, first, problem = NO_VALUE } = await search(typed);
+    if (options[0] && first === "asTyped") return options[0].entry;
+    if (first) throw new Error("Press Enter to take the value below.");
+    throw new Error(options.length > 0 && typed.trim() ? "Choose one below, with the arrow keys or a click." : problem);
   };
 
-  /** Enter may come before the matches of what was typed. */
-  const entryOf = async (typed: string, picked?: Option): Promise<string> => {
-    const text = typed.trim();
-    const option =
-      picked ?? (kind === "options" && text ? (await callApi("search", { property, text }))[0] : undefined);
-    return option?.entry ?? text;
+  const enter: DraftEditor["enter"] = ({ option = draft.options[draft.active ?? -1], isFinal } = {}) => {
+    const { typed, refusals } = draft;
+    if (isList) change({ typed: "", active: undefined });
+    enqueue(async () => {
+      // A list must not be saved without an item that was refused meanwhile.
+      if (refusals !== draft.refusals) return;
+      try {
+        const added = option ? [option.entry] : isList && !typed.trim() ? [] : [await asTyped(typed)];
+        const checked = await callApi("check", { property, entries: [...draft.entries, ...added] });
+        if ("problem" in checked) throw new Error(checked.problem);
+        if (!isList || added.length === 0 || isFinal) return isOpen.current ? onChoose(checked) : undefined;
+        change({ entries: checked.entries, problem: undefined });
+      } catch (error) {
+        if (isList) change({ typed, refusals: refusals + 1 });
+        change({ problem: messageOf(error) });
+      }
+      if (isList) refresh();
+    });
   };
 
   return {
     ...draft,
-    kind,
+    isJson,
     isList,
-    enter: (how) => enter({ option: draft.options[draft.active ?? -1], ...how }),
+    enter,
     type(typed) {
       change({ typed, active: undefined, problem: undefined });
-      search(typed);
+      refresh();
     },
     move(by) {
       const { length } = draft.options;
@@ -103,16 +119,15 @@ function useQueuedDraft(first: Draft): [Draft, (change: Partial<Draft>) => void,
   return [draft, change, enqueue];
 }
 
-function firstDraft({ suggestion }: ReviewItem, kind: DraftEditor["kind"], isList: boolean, selection: string): Draft {
-  const { value, entries } = suggestion;
-  if (kind === "json") return { entries: [], options: [], typed: value === null ? "" : JSON.stringify(value, null, 2) };
-  const typed = selection || (kind === "typed" && !isList ? entries.join("") : "");
-  return { entries: isList ? entries : [], options: [], typed };
+function indented(entries: string[], isList = false): string {
+  return entries.length === 0
+    ? ""
+    : JSON.stringify(JSON.parse(isList ? `[${entries.join()}]` : entries.join()), null, 2);
 }
 
-function jsonEntries(text: string): string[] {
+function requireJson(text: string): void {
   try {
-    return [JSON.parse(text)].flat().map((entry) => JSON.stringify(entry));
+    JSON.parse(text);
   } catch (error) {
     throw new Error(`This is not JSON: ${messageOf(error)}`);
   }

@@ -17,17 +17,17 @@ const PROMPTS: Partial<Record<PropertyType["type"], string>> = {
   int64: "A whole number",
   float32: "A number",
   float64: "A number",
-  date: "A date",
+  date: "A date, such as 2025-03-31",
   timestamp: "A date and time, such as 2025-03-31 14:30",
   json: "JSON. Ctrl+Enter saves.",
 };
 
-/** Fits itself to the property's type. The server checks the value, and its refusal is shown here. */
+/** Fits itself to the property's type. The server reads what is typed, and the value that it would save is shown below. */
 export function Editor({ item, selection, onChoose, onCancel }: EditorProps): VNode {
-  const { type, form } = propertyOf(item);
+  const { type, form, hasOptions } = propertyOf(item);
   const draft = useDraft(item, selection, onChoose);
-  const search = type.type === "direct" ? "Search for the link's target" : "Search the allowed values";
-  const prompt = draft.kind === "options" ? search : (PROMPTS[type.type] ?? "The right value");
+  const search = type.type === "direct" ? "Search for the link's target" : "Search the values";
+  const prompt = hasOptions ? search : (PROMPTS[type.type] ?? "The right value");
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Escape") onCancel();
     // The key that closes the editor is no command for the next item.
@@ -42,8 +42,8 @@ export function Editor({ item, selection, onChoose, onCancel }: EditorProps): VN
       </label>
       {draft.isList && <Entries draft={draft} />}
       <div class="entry">
-        <Entry draft={draft} type={type} />
-        {draft.isList && draft.kind === "typed" && (
+        <Entry draft={draft} />
+        {draft.isList && !hasOptions && (
           <button type="button" disabled={!draft.typed} onClick={() => draft.enter()}>
             Add
           </button>
@@ -58,16 +58,16 @@ export function Editor({ item, selection, onChoose, onCancel }: EditorProps): VN
       <p id="problem" class="failure" role="alert">
         {draft.problem}
       </p>
-      {draft.kind === "options" && <Options draft={draft} />}
+      <Options draft={draft} />
     </fieldset>
   );
 }
 
-function Entry({ draft, type }: { draft: DraftEditor; type: PropertyType }): VNode {
+function Entry({ draft }: { draft: DraftEditor }): VNode {
   const field = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     field.current?.focus();
-    if (draft.kind !== "json") field.current?.select();
+    if (!draft.isJson) field.current?.select();
   }, []);
   const shared = {
     id: "entry",
@@ -83,14 +83,7 @@ function Entry({ draft, type }: { draft: DraftEditor; type: PropertyType }): VNo
       action?.();
     },
   };
-  if (draft.kind === "json") return <textarea {...shared} rows={8} />;
-  if (draft.kind === "typed") {
-    return type.type === "date" ? (
-      <input {...shared} type="date" />
-    ) : (
-      <input {...shared} type="text" autocomplete="off" />
-    );
-  }
+  if (draft.isJson) return <textarea {...shared} rows={8} />;
   return (
     <input
       {...shared}
@@ -107,9 +100,9 @@ function Entry({ draft, type }: { draft: DraftEditor; type: PropertyType }): VNo
 function actionOf(event: KeyboardEvent, draft: DraftEditor, isEmpty: boolean): (() => void) | undefined {
   const { key, ctrlKey, metaKey, repeat } = event;
   const last = draft.entries.at(-1);
-  if (key === "Enter" && !repeat && (draft.kind !== "json" || ctrlKey || metaKey)) return () => draft.enter();
+  if (key === "Enter" && !repeat && (!draft.isJson || ctrlKey || metaKey)) return () => draft.enter();
   if (key === "Backspace" && !repeat && isEmpty && last !== undefined) return () => draft.remove(last);
-  if (draft.kind !== "options") return undefined;
+  if (draft.isJson) return undefined;
   return key === "ArrowDown" || key === "ArrowUp" ? () => draft.move(key === "ArrowDown" ? 1 : -1) : undefined;
 }
 

@@ -8,9 +8,19 @@ import { targets } from "./values.js";
 
 const MAX_VALUES = 200;
 
+/** On a closed list an arrow or a letter would pick at once. An arrow opens it, and a letter is the page's command. */
+function keepChoice(event: KeyboardEvent): void {
+  const { key, target, ctrlKey, metaKey } = event;
+  const isArrow = key.startsWith("Arrow");
+  if (!(target instanceof HTMLSelectElement) || ctrlKey || metaKey || !(isArrow || /^\S$/u.test(key))) return;
+  event.preventDefault();
+  if (isArrow) target.showPicker();
+}
+
 export function Filters({ state }: { state: PageState }): VNode {
   const { filter, values, matching, unsearched } = state.loader;
   const narrow = (change: ItemFilter): void => state.filterBy({ ...filter, ...change });
+  const pick = (change: ItemFilter): void => perform(() => narrow(change));
   const listed = values.slice(0, MAX_VALUES);
   if (filter.value && !listed.some(({ entry }) => entry === filter.value))
     listed.push({ entry: filter.value, count: 0 });
@@ -25,7 +35,8 @@ export function Filters({ state }: { state: PageState }): VNode {
         <select
           aria-label="Property"
           value={filter.property ?? ""}
-          onChange={(event) => narrow({ property: event.currentTarget.value || undefined, value: undefined })}
+          onKeyDown={keepChoice}
+          onChange={(event) => pick({ property: event.currentTarget.value || undefined, value: undefined })}
         >
           <option value="">All properties</option>
           {targets.map((name) => (
@@ -36,7 +47,8 @@ export function Filters({ state }: { state: PageState }): VNode {
       <select
         aria-label="Suggested value"
         value={filter.value ?? ""}
-        onChange={(event) => narrow({ value: event.currentTarget.value || undefined })}
+        onKeyDown={keepChoice}
+        onChange={(event) => pick({ value: event.currentTarget.value || undefined })}
       >
         <option value="">All values</option>
         {listed.map(({ entry, count }) => (

@@ -53,6 +53,19 @@ export class ItemLoader {
     this.skipped = without(this.skipped, items);
   }
 
+  /** Asks for the counts as they are now. The result applies them, and drops what was decided elsewhere. */
+  async recount(): Promise<() => void> {
+    const loaded = [...this.ahead, ...this.skipped].map(({ id }) => id);
+    const { matching, values, decided } = await callApi("page", { filter: this.filter, loaded, limit: 1 });
+    const gone = new Set(decided);
+    return () => {
+      this.ahead = this.ahead.filter(({ id }) => !gone.has(id));
+      this.skipped = this.skipped.filter(({ id }) => !gone.has(id));
+      Object.assign(this, { matching, values });
+      void this.fill();
+    };
+  }
+
   close(): void {
     this.isClosed = true;
   }

@@ -31,6 +31,9 @@ export class PageState {
   /** While the editor is open: the words that were selected when it opened. */
   editing?: { selection: string };
   private readonly decided = new Set<string>();
+  private isCatchingUp = false;
+  /** Counts the saves and refusals of every tab of this browser. */
+  private saveCount = 0;
 
   constructor(private readonly draw: () => void) {
     const { steps = [], isList = false, filter = {} } = JSON.parse(sessionStorage.getItem(SESSION_KEY) ?? "{}");
@@ -39,11 +42,15 @@ export class PageState {
     this.hints = new Hints(draw);
     this.saveQueue = new SaveQueue((progress) => {
       this.progress = progress ?? this.progress;
+      this.saveCount++;
+      this.forgetRefused();
+      void this.catchUp();
       draw();
     });
     for (const { decision, refusal } of this.saveQueue.pending) if (refusal?.status !== "stale") this.track(decision);
     this.loader = new ItemLoader(filter, this.decided, () => this.changed());
     addEventListener("pagehide", () => this.keep());
+    addEventListener("focus", () => this.catchUp());
   }
 
   async start(): Promise<void> {
@@ -121,6 +128,30 @@ export class PageState {
     this.steps = this.steps.filter((step) => !step.items.every(({ decision = "" }) => gone.has(decision)));
     this.saveQueue.discard([...pending, ...behind]);
     if (failed.size > 0) this.filterBy(this.loader.filter);
+  }
+
+  /** Takes in what other tabs have decided. A reply that may be older than a decision is asked for again. */
+  private async catchUp(): Promise<void> {
+    const isSaving = (): boolean => this.saveQueue.pending.some(({ refusal }) => !refusal);
+    if (this.isCatchingUp || isSaving()) return;
+    this.isCatchingUp = true;
+    const { saveCount, loader } = this;
+    const replies = await Promise.all([loader.recount(), callApi("progress", {})]).catch(() => undefined);
+    this.isCatchingUp = false;
+    if (!replies || isSaving()) return;
+    if (saveCount !== this.saveCount || loader !== this.loader) return this.catchUp();
+    const [[apply, progress], [first]] = [replies, this.shown];
+    apply();
+    this.progress = progress;
+    if (this.shown[0] !== first) this.editing = undefined;
+    this.changed();
+  }
+
+  /** A refused decision is listed as not applied, and is no step to take back. */
+  private forgetRefused(): void {
+    const refused = this.saveQueue.pending.filter(({ refusal }) => refusal?.status === "stale");
+    const ids = new Set(refused.map(({ decision }) => decision.id));
+    this.steps = this.steps.filter((step) => !step.items.every(({ decision = "" }) => ids.has(decision)));
   }
 
   private decide(offered: ReviewItem[], verdict: Verdict & { kind: Step["kind"] }, value?: Shown): void {

@@ -6,7 +6,8 @@ import { isWorkbookName, writeTable } from "../../table/formats/write-table.js";
 import { optionsOf } from "../options.js";
 import type { Queue } from "../queue.js";
 import type { ReviewItem } from "../types.js";
-import { SHEET_COLUMNS, textCell, valueCell, writeKey } from "./layout.js";
+import { type EditedProperty, valueCell } from "../values.js";
+import { SHEET_COLUMNS, textCell, writeKey } from "./layout.js";
 
 /** A workbook with drop-downs is built in memory. */
 const MAX_WORKBOOK_ROWS = 200_000;
@@ -24,11 +25,9 @@ export async function exportSheet(queue: Queue, { path, name }: NamedFile): Prom
     );
   }
   const { items } = await queue.page({ filter: {}, limit: matching });
-  const sections = queue.decisionLog.source.properties.map((reviewed) => ({
-    rows: items.filter(({ property }) => property === reviewed.rule.name).map((item) => rowOf(item, queue)),
-    options:
-      optionsOf(reviewed)?.map(({ entry }) => entry) ??
-      (reviewed.rule.type.type === "boolean" ? ["true", "false"] : []),
+  const sections = queue.decisionLog.properties.map((reviewed) => ({
+    rows: items.filter(({ property }) => property === reviewed.rule.name).map((item) => rowOf(item, reviewed, queue)),
+    options: optionsOf(reviewed)?.map(({ entry }) => entry) ?? [],
     isOpenEnded: reviewed.rule.type.list === true,
   }));
   if (isWorkbookName(name)) {
@@ -44,7 +43,7 @@ export async function exportSheet(queue: Queue, { path, name }: NamedFile): Prom
 }
 
 /** An audit does not say how sure the answer is: that would steer the verdict. */
-function rowOf(item: ReviewItem, queue: Queue): Cell[] {
+function rowOf(item: ReviewItem, reviewed: EditedProperty, queue: Queue): Cell[] {
   const { audit } = queue;
   const { id, records, recordCount: count, property, inputs, suggestion, confidence = null } = item;
   const key = writeKey({ item: id, audit, draw: queue.drawOf(id), count });
@@ -52,7 +51,7 @@ function rowOf(item: ReviewItem, queue: Queue): Cell[] {
     records[0] ?? "",
     property,
     textCell(inputs),
-    valueCell(suggestion),
+    valueCell(reviewed, suggestion.value),
     audit ? null : confidence,
     "",
     "",

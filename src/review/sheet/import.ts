@@ -3,11 +3,10 @@ import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
 import { sizeOfAudit } from "../../learn/calibration/reviews.js";
-import type { Learnable } from "../../learn/labels/read.js";
 import type { Table } from "../../table/formats/table.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
-import { verdictOn } from "../values.js";
+import { type EditedProperty, verdictOn } from "../values.js";
 import { decisionIn, isMarked, isSeparatedFromKey, rowsOf, type SheetRow } from "./read.js";
 
 const MAX_PROBLEMS = 30;
@@ -29,7 +28,7 @@ export interface Imported {
 /** A marked row, and what it is about. `item` is missing where the answer is no longer stored. */
 type Entry = {
   row: SheetRow;
-  reviewed: Learnable;
+  reviewed: EditedProperty;
   suggestion: Json;
   value: Json;
   item?: Item;
@@ -161,6 +160,6 @@ async function answerLookup(
   };
 }
 
-function isAlike(reviewed: Learnable, one: Json, other: Json): boolean {
+function isAlike(reviewed: EditedProperty, one: Json, other: Json): boolean {
   return one === null || other === null ? one === other : verdictOn(reviewed, one, other).verdict === "confirmed";
 }

@@ -2,7 +2,6 @@ import { signatureOf } from "../../base/data.js";
 import type { Draw } from "../../extract/merge/review.js";
 import type { Input } from "../../extract/values/types.js";
 import { inputLabel } from "../../report/input-label.js";
-import type { Shown } from "../types.js";
 
 export const SHEET_COLUMNS = [
   "id",
@@ -51,10 +50,4 @@ export function textCell(inputs: Input[]): string {
     .map((input) => (inputs.length > 1 || input.node ? `${inputLabel(input)}: ${input.text}` : input.text))
     .join("\n");
   return text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : text;
-}
-
-/** A list's items are parted by semicolons, unless that could be misread. */
-export function valueCell({ value, entries }: Shown): string {
-  const isPlain = !Array.isArray(value) || entries.every((entry) => !/[;,|\n[]/.test(entry));
-  return isPlain ? entries.join("; ") : JSON.stringify(value);
 }

@@ -1,23 +1,27 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
 import type { Json } from "../../base/json.js";
+import { didYouMean, listNames } from "../../base/suggest.js";
 import type { ReviewCandidate } from "../../dataset/review.js";
-import { isEmpty } from "../../extract/merge/compare.js";
+import { isEmpty, itemsOf } from "../../extract/merge/compare.js";
 import type { Conventions } from "../../extract/values/reading.js";
-import type { Learnable } from "../../learn/labels/read.js";
+import { wordMatcher } from "../../report/search.js";
 import { isFormulaError, readCell } from "../../table/formats/cells.js";
 import { findColumn, looseName, requireColumn } from "../../table/formats/columns.js";
 import { ColumnHabits } from "../../table/formats/conventions.js";
 import { isRespelled } from "../../table/formats/spelling.js";
 import type { Row, Table } from "../../table/formats/table.js";
 import { unguard } from "../../table/formats/write-table.js";
+import { checkCell, newClassesIn } from "../entries.js";
 import type { Item } from "../items.js";
-import { checkCell, shown, verdictOn } from "../values.js";
-import { type RowKey, readKey, SHEET_COLUMNS, type SheetColumn, textCell, valueCell } from "./layout.js";
+import { type EditedProperty, valueCell, verdictOn } from "../values.js";
+import { type RowKey, readKey, SHEET_COLUMNS, type SheetColumn, textCell } from "./layout.js";
 
 const YES =
   /^(j|ok|okay|oui|s[iíì]|sim|da|да|tak|ano|kyllä|evet|igen|tosi|prawda|истина|是|はい|correct|right|[✓✔☑✅√]\ufe0f?)$/iu;
 const NO = /^(nej|nee|non|não|nao|ne|nie|ei|nem|нет|hayır|epätosi|fałsz|ложь|否|いいえ|wrong|incorrect)$/iu;
 const NOTHING = /^([-–—]+|none|nothing|no( value)?|blank|empty)$/i;
+/** Confirms that a class is new. */
+const NEW = /^new:\s*/i;
 const AGAIN = "Keep the columns that the sheet came with, or export it again.";
 
 /** One row. `key` is undefined where the cell has none. */
@@ -38,7 +42,11 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
   const cellOf = ({ cells }: Row, name: SheetColumn): string => unguard(cells[places.get(name) ?? -1] ?? "").trim();
   const habits = new ColumnHabits();
   for (const row of table.rows) habits.see(cellOf(row, "rightValue"));
-  const conventions = habits.conventions(table.delimiter, stated);
+  const seen = habits.conventions(table.delimiter, stated);
+  // Where the sheet contradicts the config, neither settles an ambiguous cell.
+  const agreed = <T>(own: T, other: T): T | undefined => (other === undefined || own === other ? own : undefined);
+  const decimalSeparator = agreed(habits.decimalSeparator ?? stated.decimalSeparator, stated.decimalSeparator);
+  const conventions = { ...stated, decimalSeparator, dateOrder: agreed(seen.dateOrder, stated.dateOrder) };
   return table.rows.map((row) => {
     const cells = Object.fromEntries(SHEET_COLUMNS.map((name) => [name, cellOf(row, name)])) as Record<
       SheetColumn,
@@ -53,7 +61,7 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
 
 export const isMarked = ({ correct, rightValue }: SheetRow): boolean => correct !== "" || rightValue !== "";
 
-export function decisionIn(row: SheetRow, reviewed: Learnable, suggestion: Json): RowDecision {
+export function decisionIn(row: SheetRow, reviewed: EditedProperty, suggestion: Json): RowDecision {
   if (row.error)
     return { problem: `rightValue is ${row.error}, a formula's error. Type the value, or clear the cell.` };
   const isCorrect = verdictIn(row.correct);
@@ -61,23 +69,35 @@ export function decisionIn(row: SheetRow, reviewed: Learnable, suggestion: Json)
     return { problem: `correct is "${row.correct.slice(0, 40)}". Write yes or no, or leave it blank.` };
   if (row.rightValue === "") {
     if (isOvertyped(row, reviewed, suggestion)) {
-      return { problem: `value was changed from "${valueCell(shown(suggestion))}". Put the new one in rightValue.` };
+      return { problem: `value was changed from "${valueCell(reviewed, suggestion)}". Put the new one in rightValue.` };
     }
     if (isCorrect === false && isEmpty(suggestion)) {
       return { problem: "correct says no, and value is blank. Put the right value in rightValue." };
     }
     return isCorrect === null ? undefined : { value: isCorrect ? suggestion : null };
   }
-  const checked = checkCell(reviewed, row.rightValue, row.conventions);
+  const checked = checkCell(
+    { ...reviewed, conventions: row.conventions },
+    row.rightValue.replace(reviewed.classes ? NEW : "", ""),
+  );
   if ("problem" in checked) {
     const remedy = NOTHING.test(row.rightValue) ? " For no value, leave it blank and write no under correct." : "";
     return { problem: `rightValue: ${checked.problem}${remedy}` };
   }
+  const added = newClassesIn(reviewed, checked.value).find((item) => !itemsOf(suggestion).includes(item));
+  if (added && !NEW.test(row.rightValue)) return { problem: unknownClass(String(added), reviewed, row.rightValue) };
   const isSuggested = verdictOn(reviewed, suggestion, checked.value).verdict === "confirmed";
   if (isCorrect === null || isCorrect === isSuggested) return checked;
   return {
     problem: `correct says ${isCorrect ? "yes, but rightValue is another" : "no, but rightValue is the same"} value. Clear one of them.`,
   };
+}
+
+function unknownClass(name: string, { classes = [] }: EditedProperty, cell: string): string {
+  const known = classes.map(({ value }) => String(value));
+  const found = known.filter(wordMatcher(name) ?? (() => false)).map((one) => `"${one}"`);
+  const hint = found.length > 0 ? ` Did you mean ${listNames(found)}?` : didYouMean(name, known);
+  return `rightValue: "${name}" is not a known class.${hint} To add it, write "new: ${cell}".`;
 }
 
 /** Null for a blank cell, and undefined for one that is neither yes nor no. */
@@ -88,10 +108,10 @@ function verdictIn(cell: string): boolean | null | undefined {
   return "value" in reading ? (reading.value as boolean | null) : undefined;
 }
 
-function isOvertyped({ value, conventions }: SheetRow, reviewed: Learnable, suggestion: Json): boolean {
-  const written = valueCell(shown(suggestion));
+function isOvertyped({ value, conventions }: SheetRow, reviewed: EditedProperty, suggestion: Json): boolean {
+  const written = valueCell(reviewed, suggestion);
   if (value === "" || isRespelled(written, value) || looseName(value) === looseName(written)) return false;
-  const checked = checkCell(reviewed, value, conventions);
+  const checked = checkCell({ ...reviewed, conventions }, value);
   return "value" in checked && verdictOn(reviewed, suggestion, checked.value).verdict === "corrected";
 }
 

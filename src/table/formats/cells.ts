@@ -1,5 +1,5 @@
 import { jsonrepair } from "jsonrepair";
-import { isPlainObject } from "../../base/data.js";
+import { isPlainObject, jsonIn } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { parseNodeName } from "../../cdf/ids.js";
 import type { PropertyType } from "../../cdf/types.js";
@@ -96,7 +96,7 @@ function itemsIn(cell: string, type: PropertyType): unknown[] {
 /** JSON, or Python's spelling of it. */
 function leniently(text: string): unknown {
   try {
-    return JSON.parse(jsonrepair(text));
+    return jsonIn(text) ?? JSON.parse(jsonrepair(text));
   } catch {
     return undefined;
   }

@@ -1,0 +1,24 @@
+import type { Json } from "../base/json.js";
+import type { ReviewSource, StoredDecision } from "../dataset/review.js";
+import { itemsOf } from "../extract/merge/compare.js";
+import { shapeOf } from "../learn/labels/read.js";
+import { votesOf } from "../learn/learners/values.js";
+import type { EditedProperty } from "./values.js";
+
+/** The properties as a person edits them. Free text has classes where training found that its labels repeat. */
+export async function editedProperties(source: ReviewSource, decisions: StoredDecision[]): Promise<EditedProperty[]> {
+  const free = source.properties.filter(({ field, index }) => !index && shapeOf(field).startsWith("text"));
+  const trained = free.length > 0 ? await source.trained?.trainedModel() : undefined;
+  return source.properties.map((reviewed) => {
+    const { name } = reviewed.rule;
+    const edited = { ...reviewed, conventions: source.guidance };
+    const model = trained?.properties.get(name);
+    if (!free.includes(reviewed) || !model?.method?.startsWith("class")) return edited;
+    const coded = model.heldOut().flatMap(({ label, isUnfit }) => (isUnfit ? [] : itemsOf(label as Json)));
+    const decided = decisions.flatMap((one) => (one.property === name && !one.taken_back ? itemsOf(one.value) : []));
+    return {
+      ...edited,
+      classes: votesOf("text", [...coded, ...decided]).map(({ value }) => ({ value: String(value) })),
+    };
+  });
+}
