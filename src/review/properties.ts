@@ -18,6 +18,7 @@ export async function editedProperties(source: ReviewSource, decisions: StoredDe
     const decided = decisions.flatMap((one) => (one.property === name && !one.taken_back ? itemsOf(one.value) : []));
     return {
       ...edited,
+      conventions: { ...source.guidance, isLabel: true },
       classes: votesOf("text", [...coded, ...decided]).map(({ value }) => ({ value: String(value) })),
     };
   });

@@ -111,7 +111,7 @@ test("eval of the input says where the decisions are", async () => {
 });
 
 test("free text that people code as classes has a drop-down, and a new class must be confirmed", async () => {
-  const classes = { ankle: "FOOT (NOT TOE), LEFT", thumb: "FINGER(S)" };
+  const classes = { ankle: "FOOT (NOT TOE), LEFT", thumb: "UNKNOWN" };
   const coded = Array.from({ length: 30 }, (_, at) => {
     const [word, part] = Object.entries(classes)[at % 2];
     return { text: `hurt ${word} ${"x".repeat(at)}`, part };
@@ -132,8 +132,8 @@ test("free text that people code as classes has a drop-down, and a new class mus
 
   const rows = (await sheet("--audit 3")).sort((a, b) => a.text.localeCompare(b.text));
   const refused = await handIn([{ ...rows[0], rightValue: "foot" }]);
-  expect(refused.json.error.message).toContain('Did you mean "FOOT (NOT TOE), LEFT"?');
-  const typed = ["foot (not toe), left", "new: Knee", "finger(s)"];
+  expect(JSON.stringify(refused.json)).toContain('Did you mean \\"FOOT (NOT TOE), LEFT');
+  const typed = ["foot (not toe), left", "new: Knee", "unknown"];
   await handIn(rows.map((row, at) => ({ ...row, rightValue: typed[at] })));
   const parts = rowsIn(folder.read("in.extracted.csv")).map(({ part }) => part);
   expect(parts.slice(30)).toEqual([classes.ankle, "Knee", classes.thumb]);

@@ -46,7 +46,7 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
   // Where the sheet contradicts the config, neither settles an ambiguous cell.
   const agreed = <T>(own: T, other: T): T | undefined => (other === undefined || own === other ? own : undefined);
   const decimalSeparator = agreed(habits.decimalSeparator ?? stated.decimalSeparator, stated.decimalSeparator);
-  const conventions = { ...stated, decimalSeparator, dateOrder: agreed(seen.dateOrder, stated.dateOrder) };
+  const conventions = { decimalSeparator, dateOrder: agreed(seen.dateOrder, stated.dateOrder) };
   return table.rows.map((row) => {
     const cells = Object.fromEntries(SHEET_COLUMNS.map((name) => [name, cellOf(row, name)])) as Record<
       SheetColumn,
@@ -76,16 +76,12 @@ export function decisionIn(row: SheetRow, reviewed: EditedProperty, suggestion: 
     }
     return isCorrect === null ? undefined : { value: isCorrect ? suggestion : null };
   }
-  const checked = checkCell(
-    { ...reviewed, conventions: row.conventions },
-    row.rightValue.replace(reviewed.classes ? NEW : "", ""),
-  );
-  if ("problem" in checked) {
-    const remedy = NOTHING.test(row.rightValue) ? " For no value, leave it blank and write no under correct." : "";
-    return { problem: `rightValue: ${checked.problem}${remedy}` };
-  }
+  const checked = checkCell(inRow(reviewed, row), row.rightValue.replace(reviewed.classes ? NEW : "", ""));
+  const remedy = NOTHING.test(row.rightValue) ? " For no value, leave it blank and write no under correct." : "";
+  if ("problem" in checked) return { problem: `rightValue: ${checked.problem}${remedy}` };
   const added = newClassesIn(reviewed, checked.value).find((item) => !itemsOf(suggestion).includes(item));
-  if (added && !NEW.test(row.rightValue)) return { problem: unknownClass(String(added), reviewed, row.rightValue) };
+  if (added && !NEW.test(row.rightValue))
+    return { problem: unknownClass(String(added), reviewed, row.rightValue) + remedy };
   const isSuggested = verdictOn(reviewed, suggestion, checked.value).verdict === "confirmed";
   if (isCorrect === null || isCorrect === isSuggested) return checked;
   return {
@@ -108,10 +104,15 @@ function verdictIn(cell: string): boolean | null | undefined {
   return "value" in reading ? (reading.value as boolean | null) : undefined;
 }
 
-function isOvertyped({ value, conventions }: SheetRow, reviewed: EditedProperty, suggestion: Json): boolean {
+function inRow(reviewed: EditedProperty, { conventions }: SheetRow): EditedProperty {
+  return { ...reviewed, conventions: { ...reviewed.conventions, ...conventions } };
+}
+
+function isOvertyped(row: SheetRow, reviewed: EditedProperty, suggestion: Json): boolean {
+  const { value } = row;
   const written = valueCell(reviewed, suggestion);
   if (value === "" || isRespelled(written, value) || looseName(value) === looseName(written)) return false;
-  const checked = checkCell({ ...reviewed, conventions }, value);
+  const checked = checkCell(inRow(reviewed, row), value);
   return "value" in checked && verdictOn(reviewed, suggestion, checked.value).verdict === "corrected";
 }
 
