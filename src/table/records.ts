@@ -81,7 +81,7 @@ export function machineAnswer(
 
 export function fits({ field, type }: Rule, value: Json): boolean {
   if (value === null) return true;
-  const result = coerce(value, field, {});
+  const result = coerce(value, field, { isLabel: true });
   return Array.isArray(value) === Boolean(type.list) && "value" in result && isSame(result.value, value, type);
 }
 
