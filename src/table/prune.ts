@@ -1,9 +1,12 @@
-import { chunks, isPlainObject, stableJson } from "../base/data.js";
+import { chunks, stableJson } from "../base/data.js";
 import type { Json } from "../base/json.js";
+import { maskedValue } from "../extract/merge/free-text.js";
 import { answerKeyOf, type InputTable, rowBatches } from "./input-table.js";
 import { KEYS_A_READ, type TextState } from "./records.js";
 import type { InputScan } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
+
+type Mask = (property: string, value: Json) => Json;
 
 /**
  * Erases what the answers file has of texts that the input no longer has: those of deleted rows, and those that
@@ -11,6 +14,12 @@ import type { AnswersFile } from "./store/answers-file.js";
  */
 export async function pruneAnswers(file: AnswersFile, input: InputTable, { wanted }: InputScan): Promise<void> {
   const { rules, redact } = input.pipeline.plan;
+  const mask: Mask = (property, value) =>
+    maskedValue(
+      value,
+      rules.find(({ name }) => name === property),
+      redact,
+    );
   const reviews = file.reviews.all();
   const gone = new Set(
     [...file.keys(), ...reviews.map(({ text_hash }) => text_hash)].filter((key) => !wanted.has(key)),
@@ -20,14 +29,14 @@ export async function pruneAnswers(file: AnswersFile, input: InputTable, { wante
   }
   for (const keys of chunks([...gone], KEYS_A_READ)) {
     const changed = [...file.read(keys)].flatMap(([key, { answers, failure }]): [string, TextState][] => {
-      const pruned = withoutText({ answers, failure }, redact);
+      const pruned = withoutText({ answers, failure }, mask);
       return stableJson(pruned) === stableJson({ answers, failure }) ? [] : [[key, pruned]];
     });
     if (changed.length > 0) file.write(new Map(changed));
   }
   const masked = reviews.flatMap((review) => {
     if (!gone.has(review.text_hash)) return [];
-    const [value, shown] = [mask(review.value, redact), mask(review.answer.value, redact)];
+    const [value, shown] = [mask(review.property, review.value), mask(review.property, review.answer.value)];
     const pruned = { ...review, value, answer: { ...review.answer, value: shown } };
     return stableJson(pruned) === stableJson(review) ? [] : [pruned];
   });
@@ -36,16 +45,9 @@ export async function pruneAnswers(file: AnswersFile, input: InputTable, { wante
 }
 
 /** Evidence, rejections and failures quote the text. An answer that is itself masked text goes whole. */
-function withoutText({ answers }: TextState, redact: (text: string) => string): TextState {
+function withoutText({ answers }: TextState, mask: Mask): TextState {
   const kept = Object.entries(answers)
-    .filter(([, { value }]) => stableJson(mask(value, redact)) === stableJson(value))
+    .filter(([name, { value }]) => stableJson(mask(name, value)) === stableJson(value))
     .map(([name, { evidence, rejection, ...answer }]) => [name, answer]);
   return { answers: Object.fromEntries(kept), failure: undefined };
-}
-
-function mask(value: Json, redact: (text: string) => string): Json {
-  if (typeof value === "string") return redact(value);
-  if (Array.isArray(value)) return value.map((item) => mask(item, redact));
-  if (!isPlainObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, mask(part as Json, redact)]));
 }

@@ -80,6 +80,36 @@ describe.each([
   );
 });
 
+describe("a value in free text", () => {
+  async function worldWithValue() {
+    const world = new World({ config: { extraction: { properties: ["component", "tags"] } } });
+    world.put({ quoted: "component=Marchbanks tags=seal,Marchbanks", other: "component=fan" });
+    await world.call();
+    expect(readableInRaw(world)).toMatch(SECRET);
+    world.model.answer = () => ({ tags: ["seal"] });
+    return world.later();
+  }
+
+  it.each([
+    ["deleted", (world) => world.remove("quoted")],
+    ["masked", (world) => world.configure({ extraction: { redact: ["March\\w+"] } })],
+  ])("is not shown once its text is %s, and is gone within a day", async (_how, remove) => {
+    const world = await worldWithValue();
+    remove(world);
+    expect((await cli(["explain", "plant:quoted", "--json"], ioOf(world))).stdout).not.toMatch(SECRET);
+    expect(await world.later(DAY).call()).toMatchObject({ status: "success" });
+    expect(readableInRaw(world)).not.toMatch(SECRET);
+  });
+
+  it("is told from a code that a pattern happens to match", async () => {
+    const properties = [{ property: "component", allowedValues: ["Marchbanks"] }];
+    const world = new World({ config: { extraction: { properties, redact: ["March\\w+"] } } });
+    world.put({ coded: { description: "a text", component: "Marchbanks" } });
+    await world.call();
+    expect((await cli(["explain", "plant:coded", "--json"], ioOf(world))).json.properties[0].value).toBe("Marchbanks");
+  });
+});
+
 it("takes a quote out of the provenance where the value stays", async () => {
   const properties = [{ property: "component", writeMode: "add_new_only" }];
   const world = await worldWithNames({ provenanceProperty: "provenance", properties });
@@ -93,8 +123,8 @@ it("takes a quote out of the provenance where the value stays", async () => {
 });
 
 describe("the row of a deleted node", () => {
-  it("keeps its answers for 30 days, should the node come back", async () => {
-    const world = await worldWithNames();
+  it("keeps its codes for 30 days, should the node come back", async () => {
+    const world = await worldWithNames({ properties: [{ property: "component", allowedValues: ["seal", "fan"] }] });
     for (const id of ["quoted", "other"]) world.remove(id);
     await world.later(DAY).call();
     world.later(29 * DAY).put({ other: "component=fan" });
@@ -147,6 +177,19 @@ describe("a file", () => {
     );
     expect(world.get("a").provenance.component).toMatchObject([{ quote: expect.stringMatching(SECRET) }]);
     expect((await cli(["explain", "plant:a"], ioOf(world))).stdout).toMatch(/Evidence +"Marchbanks/);
+    expect(readableInRaw(world)).not.toMatch(SECRET);
+  });
+
+  it("is not quoted by a failure or a rejection in RAW", async () => {
+    const world = new GraphWorld(["description", "files.$content"], { extraction: { properties: ["priority"] } });
+    const rejected = ["Marchbanks"];
+    world.model.answer = (text) => ({ priority: text.includes("twice") ? "Marchbanks" : (rejected.pop() ?? null) });
+    for (const id of ["once", "twice"]) {
+      world.file(`reports/${id}`, `Marchbanks rang ${id}`);
+      world.put({ [id]: { description: id, files: [ref(`reports/${id}`)] } });
+    }
+    expect(await world.call()).toMatchObject({ failed: 1 });
+    expect([rejected, world.failure("twice").properties.priority.cause]).toEqual([[], "invalid_value"]);
     expect(readableInRaw(world)).not.toMatch(SECRET);
   });
 

@@ -7,6 +7,11 @@ import type { Filter, NodeId, View, ViewId } from "../../cdf/types.js";
 /** Stands for a file's text, in place of a property's name. */
 export const CONTENT = "$content";
 
+/** A reader of RAW may have no right to a record's files, so nothing that could quote them is stored. */
+export function hasFile({ inputs }: { inputs: { name: string }[] }): boolean {
+  return inputs.some(({ name }) => name.includes(CONTENT));
+}
+
 /** How a record reaches the nodes. Under `self` it is a file, and its own. */
 export type Hop =
   | { kind: "self" }

@@ -6,13 +6,14 @@ import { readNodes } from "../../cdf/nodes.js";
 import { NodeReader } from "../../cdf/queries.js";
 import type { RawRow } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
+import { withoutFreeText } from "../../extract/merge/free-text.js";
 import type { RunContext } from "../select/context.js";
 import { DamagedRow, decodeRow, encodeRow, type InstanceRow, withoutRejections } from "../state/row-codec.js";
 import { idOf } from "../state/rows.js";
 import { isKeyOf, rowKey } from "../state/tables.js";
 import { outdated } from "./outdated.js";
 
-/** A node that comes back within this time, as after a source's reload, keeps its answers. */
+/** A node that comes back within this time, as after a source's reload, keeps its answers, except free text. */
 const KEPT_AFTER_DELETION_MS = 30 * 24 * 3_600_000;
 const COLUMNS = ["instance_space", "instance_external_id", "deleted_since", "rejection_hash"];
 const ROWS_A_WRITE = 500;
@@ -54,10 +55,12 @@ export async function* cleanInstanceRows(
     const changed = rows.filter((row) => lapsed.has(keyOf(row)) || isDeleted(row) !== Boolean(row.deleted_since));
     for (const keys of chunks(changed.map(keyOf), ROWS_A_WRITE)) {
       const whole = await Promise.all(keys.map(async (key) => ({ key, columns: (await table.get(cdf, key)) ?? {} })));
-      await rewrite(context, whole, (row) => ({
-        ...(lapsed.has(keyOf(row)) ? withoutRejections(row) : row),
-        deleted_since: isDeleted(row) ? (row.deleted_since ?? isoTime(nowMs)) : undefined,
-      }));
+      await rewrite(context, whole, (stored) => {
+        const row = lapsed.has(keyOf(stored)) ? withoutRejections(stored) : stored;
+        if (!isDeleted(row)) return { ...row, deleted_since: undefined };
+        const properties = withoutFreeText(plan.rules, row.properties);
+        return { ...row, properties, deleted_since: row.deleted_since ?? isoTime(nowMs) };
+      });
     }
     yield nextCursor;
   }

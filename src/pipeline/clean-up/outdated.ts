@@ -6,6 +6,7 @@ import { nodeName } from "../../cdf/ids.js";
 import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import { hasQuotes, withoutQuotes } from "../../extract/merge/quotes.js";
 import type { Plan } from "../../extract/plan/plan.js";
+import { hasFile } from "../../extract/related/relation.js";
 import { readSnapshots } from "../commit/fresh.js";
 import type { RunContext } from "../select/context.js";
 import { decodeFailure, type FailureRow, hasMessages, withoutMessages } from "../state/failures.js";
@@ -15,7 +16,7 @@ import { rowKey } from "../state/tables.js";
 
 type AboutNode = Parameters<typeof idOf>[0];
 
-/** The rows that are about a text which their node does not have now, as far as this identity can see. */
+/** The rows that are about a text which their node does not have now, as far as this identity can see, or about a file. */
 export async function outdated<Row extends AboutNode>(
   cdf: Cdf,
   plan: Plan,
@@ -26,7 +27,10 @@ export async function outdated<Row extends AboutNode>(
   for (const part of chunks(rows, MAX_NODES_A_REQUEST)) {
     const ids = new Map(part.map(idOf).map((id) => [nodeName(id), id]));
     const snapshots = await readSnapshots(cdf, plan, [...ids.values()], "withFileVersions");
-    found.push(...part.filter((row) => snapshots.get(nodeName(idOf(row)))?.textHash !== textHashOf(row)));
+    for (const row of part) {
+      const snapshot = snapshots.get(nodeName(idOf(row)));
+      if (snapshot?.textHash !== textHashOf(row) || (snapshot && hasFile(snapshot))) found.push(row);
+    }
   }
   return found;
 }
@@ -63,7 +67,7 @@ export async function cleanDecisions(cdf: Cdf, plan: Plan, reviews: Reviews, log
   await reviews.put(cdf, cleaned).catch((error) => {
     if (!hasStatus(error, 403)) throw error;
     log.warn(
-      `Decisions that quote a text which is gone: ${cleaned.length}. Only reviewers may write them, so start "review" once to remove the quotes.`,
+      `Decisions that quote a file, or a text which is gone: ${cleaned.length}. Only reviewers may write them, so start "review" once to remove the quotes.`,
     );
   });
 }

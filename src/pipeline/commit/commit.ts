@@ -3,14 +3,16 @@ import { ExtractorError } from "../../base/errors.js";
 import type { Cdf } from "../../cdf/client.js";
 import { LONG_RUN } from "../../extract/ask/outage.js";
 import { holdsStaleValue } from "../../extract/merge/decide.js";
+import { withReplacedMasked } from "../../extract/merge/free-text.js";
 import type { PropertyStates } from "../../extract/merge/property-state.js";
 import { standing } from "../../extract/merge/review.js";
 import type { Snapshot } from "../../extract/merge/types.js";
+import { hasFile } from "../../extract/related/relation.js";
 import type { RunContext } from "../select/context.js";
 import { Digests } from "../select/digest.js";
 import type { AnsweredRecord } from "../select/record.js";
 import { type FailureRow, failedAgain, isDue } from "../state/failures.js";
-import type { InstanceRow } from "../state/row-codec.js";
+import { type InstanceRow, withoutRejections } from "../state/row-codec.js";
 import { digestIn, UNSETTLED } from "../state/rows.js";
 import type { Store } from "../state/store.js";
 import { patchUntilDone } from "./patch-loop.js";
@@ -99,7 +101,7 @@ export class Commit {
       const isAsStored = work.row
         ? work.pending.length === 0 &&
           digestIn(work.row) === digest &&
-          JSON.stringify([states, row.stale]) === JSON.stringify([work.row.properties, work.row.stale])
+          JSON.stringify([row.properties, row.stale]) === JSON.stringify([work.row.properties, work.row.stale])
         : Object.keys(states).length === 0;
       return isAsStored ? [] : [{ row, digest, isFirst: !work.row && !hasAnswersToStore(work) }];
     });
@@ -148,18 +150,19 @@ export class Commit {
     seen: Snapshot,
   ): InstanceRow {
     const stale = this.staleIn(key, properties, seen);
-    return {
+    const next = {
       ...row,
       instance_space: asked.id.space,
       instance_external_id: asked.id.externalId,
       source_text_hash: row && !hasNewAnswer ? row.source_text_hash : asked.textHash,
       last_extraction_time: row && !hasNewAnswer ? row.last_extraction_time : this.context.stamp().time,
       extraction_count: (row?.extraction_count ?? 0) + Number(hasNewAnswer),
-      properties,
+      properties: withReplacedMasked(properties, this.context.plan),
       node_version: seen.version,
       node_created_time: seen.createdTime,
       stale: stale.length > 0 ? stale : undefined,
     };
+    return hasFile(asked) ? withoutRejections(next) : next;
   }
 
   private staleIn(key: string, states: PropertyStates, snapshot: Snapshot): string[] {

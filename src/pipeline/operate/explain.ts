@@ -6,6 +6,7 @@ import { hasDataIn, NodeReader } from "../../cdf/queries.js";
 import type { Filter, NodeId } from "../../cdf/types.js";
 import { targetValue } from "../../extract/merge/compare.js";
 import type { Need, Reason } from "../../extract/merge/decide.js";
+import { withoutFreeText, withValuesMasked } from "../../extract/merge/free-text.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import type { Answered, StoredAnswer, UnresolvedLink } from "../../extract/merge/property-state.js";
 import { evidenceIn } from "../../extract/merge/quotes.js";
@@ -151,7 +152,8 @@ interface Known {
 function propertiesOf(pipelineState: PipelineState, known: Known): PropertyExplanation[] {
   const { pipeline, context } = pipelineState;
   const { snapshot, row, selected } = known;
-  const states = selected?.states ?? row?.properties ?? {};
+  const stored = row?.properties ?? {};
+  const states = selected?.states ?? (snapshot ? stored : withoutFreeText(pipeline.plan.rules, stored));
   const targets = new Map(Object.entries(states).map(([name, state]) => [name, state.target.property]));
   if (selected) for (const { name, target } of pipeline.plan.rules) targets.set(name, target);
   const retry = selected?.failure && retryOf(selected.failure, context.attempt());
@@ -161,7 +163,7 @@ function propertiesOf(pipelineState: PipelineState, known: Known): PropertyExpla
     const fault = lookUp(selected?.failure?.properties, property);
     const failure = fault && retry ? { ...fault, ...retry } : null;
     const need = selected?.needs.find(({ rule }) => rule.name === property)?.need;
-    return {
+    const explanation: PropertyExplanation = {
       property,
       target,
       state: selected ? stateOf(need, failure) : "not_selected",
@@ -171,6 +173,7 @@ function propertiesOf(pipelineState: PipelineState, known: Known): PropertyExpla
       failure,
       ...manualChanges(pipelineState, property, snapshot, lookUp(row?.properties, property)),
     };
+    return withValuesMasked(explanation, pipeline.plan);
   });
 }
 

@@ -3,6 +3,7 @@ import { isoTime } from "../../base/clock.js";
 import { parseNodeName } from "../../cdf/ids.js";
 import { time } from "../../extract/merge/property-state.js";
 import type { Snapshot } from "../../extract/merge/types.js";
+import { hasFile } from "../../extract/related/relation.js";
 import type { FailureCause, Fault } from "../../extract/values/types.js";
 import { idOf } from "./rows.js";
 import { isKeyOf } from "./tables.js";
@@ -60,7 +61,9 @@ export interface RecordAttempt {
 const FIRST_INTERVAL_MS = 15 * 60_000;
 const LONGEST_INTERVAL_MS = 24 * 3_600_000;
 const LONGEST_MESSAGE = 1000;
-const TEXT_IS_GONE = "The record has changed or been deleted since it failed.";
+const NOT_KEPT = "The message is not kept, as it may quote an attached file, or a text that has changed or is gone.";
+/** Only these causes come with nothing from the record or the answer. */
+const QUOTE_NOTHING: FailureCause[] = ["model_timeout", "truncated", "too_long", "write_conflict", "damaged_state"];
 
 /** The next run, then 15 minutes, 1 hour, 4 hours, 16 hours, and from there a day. */
 function intervalMs(attempts: number): number {
@@ -72,15 +75,16 @@ export function stillApplies(failure: FailureRow, snapshot: Snapshot, generation
   return failure.source_text_hash === snapshot.textHash && failure.generation === generation;
 }
 
+const mayQuote = ({ cause, message }: Fault): boolean => message !== NOT_KEPT && !QUOTE_NOTHING.includes(cause);
+
 export function hasMessages({ properties }: FailureRow): boolean {
-  return Object.values(properties).some(({ message }) => message !== TEXT_IS_GONE);
+  return Object.values(properties).some(mayQuote);
 }
 
-/** For a failure whose text is gone, as a message may quote it. */
 export function withoutMessages(failure: FailureRow): FailureRow {
-  const faults = Object.entries(failure.properties).map(([name, { cause }]) => [
+  const faults = Object.entries(failure.properties).map(([name, fault]) => [
     name,
-    { cause, message: TEXT_IS_GONE },
+    mayQuote(fault) ? { ...fault, message: NOT_KEPT } : fault,
   ]);
   return { ...failure, properties: Object.fromEntries(faults) };
 }
@@ -114,7 +118,7 @@ export function failedAgain(
     name,
     { cause, message: [...message.slice(0, 2 * LONGEST_MESSAGE)].slice(0, LONGEST_MESSAGE).join("") },
   ]);
-  return {
+  const failure = {
     instance_space: snapshot.id.space,
     instance_external_id: snapshot.id.externalId,
     source_text_hash: snapshot.textHash,
@@ -127,4 +131,5 @@ export function failedAgain(
     last_failure_time: isoTime(nowMs),
     run_id: runId,
   };
+  return hasFile(snapshot) ? withoutMessages(failure) : failure;
 }
