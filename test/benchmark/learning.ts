@@ -5,11 +5,12 @@ import { Command } from "commander";
 import { parse } from "csv-parse/sync";
 import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
 import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
+import * as shifts from "./learning-shifts.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 import { costShares, countShares } from "./totals.js";
 
-const CASES = { small, spans, narratives, noise, models, cap, shares, costs, draws };
+const CASES = { small, spans, narratives, noise, models, random, chosen, templates, unlike, cap, shares, costs, draws };
 const command = new Command("npm run benchmark:learning --")
   .description("Scores and times the learners on public records, beside scikit-learn where Python has it.")
   .argument("[cases...]", `any of ${Object.keys(CASES).join(", ")}; all but draws by default`)
@@ -126,6 +127,34 @@ function models() {
     );
     print("Records spared", atLeast(1 / 3, mean(decisions.map(({ source }) => source !== "model")), share, ""));
   }
+}
+
+/** The defaults were chosen on the first half. */
+const laterInjuries = () => injuries().slice(6000);
+
+function printAll(...rows) {
+  for (const row of rows.flat()) print(...row);
+}
+
+function random() {
+  printAll(shifts.randomPart(laterInjuries()));
+}
+
+function chosen() {
+  for (const column of ["activityType", "problemType"]) printAll(shifts.noCode(column, examplesOf("maintie", column)));
+  printAll(shifts.easyOnes(laterInjuries()));
+}
+
+function templates() {
+  printAll(shifts.templates(laterInjuries()));
+}
+
+function unlike() {
+  printAll(
+    shifts.unlike("failureMode", examplesOf("failure_modes", "failureMode")),
+    shifts.unlike("activityType", examplesOf("maintie", "activityType")),
+    shifts.unlike("bodyPart", laterInjuries().slice(0, 2000)),
+  );
 }
 
 /** Run it alone for its memory. The labels are real narratives, each with the end of another. */

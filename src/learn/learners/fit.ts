@@ -120,14 +120,27 @@ function* crossValidateAndFit(
 ): Steps<StoredProperty["model"]> {
   const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
   for (const fold of foldsOf(groups)) {
-    const { answer } = yield* fitter(groups.filter((group) => !fold.has(group)).filter(trains));
+    const { answer } = yield* fitter(withoutCopies(groups.filter((group) => !fold.has(group)).filter(trains)));
     for (const [done, [group, kind]] of [...fold].entries()) {
       const { value, score } = index.isUnfamiliar(group.text, { isIndexed: true }) ? ABSTENTION : answer(group);
       group[kind] = [value, Number(score.toPrecision(5))];
       if (done % 200 === 199) yield;
     }
   }
-  return (yield* fitter(groups.filter(trains))).model;
+  return (yield* fitter(withoutCopies(groups.filter(trains)))).model;
+}
+
+/** Where a template's texts all have one label, their digits say nothing, and the copies would outweigh other texts. */
+function withoutCopies(groups: Labelled[]): Labelled[] {
+  return [...groupBy(groups, ({ template }) => template).values()].flatMap((alike) =>
+    alike.length > 1 &&
+    votesOf(
+      "text",
+      alike.map(({ value }) => value),
+    ).length === 1
+      ? alike.slice(0, 1)
+      : alike,
+  );
 }
 
 /** The texts that each fold leaves out. One fold leaves out a whole template, and the others share out its texts. */
