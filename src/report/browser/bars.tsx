@@ -92,8 +92,8 @@ function Row(props: RowProps): VNode {
         <div class="stack" style={{ width: along(props.series ? sizeOf(bar) : partsOf(bar)) }}>
           <Segments {...props} />
         </div>
-        {hasInterval && <i class="interval" style={{ left: along(low), right: `calc(100% - ${along(high)})` }} />}
-        {hasInterval && <i class="estimate" style={{ left: along(bar.estimate) }} />}
+        {hasInterval && <span class="interval" style={{ left: along(low), right: `calc(100% - ${along(high)})` }} />}
+        {hasInterval && <span class="estimate" style={{ left: along(bar.estimate) }} />}
       </div>
       <span class="amount">{formatTotal(sizeOf(bar), totals)}</span>
       {hasInterval && (
@@ -157,16 +157,16 @@ export function Key({ totals, split }: Pick<Props, "totals" | "split">): VNode {
     <p class="legend key quiet small">
       {parts.map(({ title, look, meaning }) => (
         <span key={title}>
-          <i class={`part ${look}`} />
+          <span class={`part ${look}`} />
           {`${title} ${meaning}`}
         </span>
       ))}
       {hasIntervals(totals) && (
         <span>
-          <i class="track">
-            <i class="interval" style={{ left: 0, right: 0 }} />
-            <i class="estimate" style={{ left: "50%" }} />
-          </i>
+          <span class="track">
+            <span class="interval" style={{ left: 0, right: 0 }} />
+            <span class="estimate" style={{ left: "50%" }} />
+          </span>
           Estimate, with its 95% interval
         </span>
       )}
