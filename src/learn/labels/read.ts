@@ -8,8 +8,9 @@ import type { TagIndex } from "../../extract/merge/links.js";
 import { choicesOf } from "../../extract/values/choices.js";
 import { coerce } from "../../extract/values/coerce.js";
 import { isPlaceholder, isWordedPlaceholder } from "../../extract/values/placeholders.js";
-import { bare, type Conventions } from "../../extract/values/reading.js";
+import type { Conventions } from "../../extract/values/reading.js";
 import { OWN_LABEL } from "../../extract/values/source.js";
+import { tagKey } from "../../extract/values/tags.js";
 import type { Field, Prediction } from "../../extract/values/types.js";
 import type { Obstacle, Shape } from "../learners/types.js";
 
@@ -68,7 +69,7 @@ export const UNFIT_REMEDY =
 /** Tags are the same whatever their case and separators. */
 export function comparable(value: Json, { isTag }: Field): Json {
   if (!isTag || value === null) return value;
-  return Array.isArray(value) ? value.map((tag) => bare(String(tag))) : bare(String(value));
+  return Array.isArray(value) ? value.map((tag) => tagKey(String(tag))) : tagKey(String(value));
 }
 
 function isNode(item: Json): item is Json & NodeId {
