@@ -131,6 +131,7 @@ test("a sheet is written and read in the config's conventions, whatever its othe
   for (const cells of [["2.125 bar"], ["2,125", "0.25"]]) {
     expect((await handIn(filled(...cells))).stdout).toContain("can mean");
   }
+  expect((await handIn(filled("n/a"))).stdout).toContain("write no under correct");
   await handIn(filled("2,125 bar", "0,25", "2024-06-01 15:30"));
   expect(world.get("one")).toMatchObject({ bar: 2.125, ratio: 0.25 });
   expect(Date.parse(world.get("one").time)).toBe(Date.UTC(2024, 5, 1, 13, 30));

@@ -16,7 +16,7 @@ export function isSame(one: Shown, other: Shown): boolean {
 }
 
 export function formatValue({ entries }: Shown): string {
-  return entries.join(", ") || "no value";
+  return entries.join("; ") || "no value";
 }
 
 export function excerptOf({ inputs }: ReviewItem): string {

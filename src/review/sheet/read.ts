@@ -22,6 +22,7 @@ const NO = /^(nej|nee|non|não|nao|ne|nie|ei|nem|нет|hayır|epätosi|fałsz|�
 const NOTHING = /^([-–—]+|none|nothing|no( value)?|blank|empty)$/i;
 /** Confirms that a class is new. */
 const NEW = /^new:\s*/i;
+const NO_VALUE_REMEDY = " For no value, leave it blank and write no under correct.";
 const AGAIN = "Keep the columns that the sheet came with, or export it again.";
 
 /** One row. `key` is undefined where the cell has none. */
@@ -77,8 +78,9 @@ export function decisionIn(row: SheetRow, reviewed: EditedProperty, suggestion: 
     return isCorrect === null ? undefined : { value: isCorrect ? suggestion : null };
   }
   const checked = checkCell(inRow(reviewed, row), row.rightValue.replace(reviewed.classes ? NEW : "", ""));
-  const remedy = NOTHING.test(row.rightValue) ? " For no value, leave it blank and write no under correct." : "";
+  const remedy = NOTHING.test(row.rightValue) ? NO_VALUE_REMEDY : "";
   if ("problem" in checked) return { problem: `rightValue: ${checked.problem}${remedy}` };
+  if (checked.value === null) return { problem: `rightValue: "${row.rightValue}" is not a value.${NO_VALUE_REMEDY}` };
   const added = newClassesIn(reviewed, checked.value).find((item) => !itemsOf(suggestion).includes(item));
   if (added && !NEW.test(row.rightValue))
     return { problem: unknownClass(String(added), reviewed, row.rightValue) + remedy };
