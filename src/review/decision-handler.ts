@@ -65,7 +65,12 @@ export class DecisionHandler {
     const reviewed = first && this.decisionLog.propertyNamed(first.rule.name);
     if (!item || !reviewed) return CHANGED;
     const given = verdict.kind === "correct" ? verdict.value : verdict.kind === "confirm" ? first.answer.value : null;
-    const checked = checkValue(reviewed, given, { ...reviewed.conventions, decimalSeparator: ".", isLabel: true });
+    // It was shown in this spelling, so no known class may respell it.
+    const checked = checkValue({ ...reviewed, classes: undefined }, given, {
+      ...reviewed.conventions,
+      decimalSeparator: ".",
+      isLabel: true,
+    });
     return "problem" in checked ? stale(checked.problem) : { id, item, value: checked.value, audit: this.audit };
   }
 }

@@ -38,8 +38,14 @@ export class OptionSearch {
     const meant = values.filter((one) => !isNew(one)).map((one) => this.optionFor(one));
     const added = values.filter(isNew).map(({ entries }) => ({ entry: entries.join(), meaning: "Add as a new class" }));
     const matches = wordMatcher(text);
-    const found = this.all.filter(({ words }) => matches?.(words)).map(({ option }) => option);
-    const options = [...new Set([...meant, ...found])].slice(0, limit).concat(added);
+    const found = this.all.filter(({ words }) => matches?.(words));
+    const [tagged, start] = [this.edited.index?.find(text) ?? [], text.toLowerCase()];
+    const best = [
+      found.filter(({ node }) => node && tagged.includes(node)),
+      found.filter(({ option }) => option.entry.toLowerCase().startsWith(start)),
+      found,
+    ].flatMap((some) => some.slice(0, limit).map(({ option }) => option));
+    const options = [...new Set([...meant, ...best])].slice(0, limit).concat(added);
     // "none" and "n/a" say that there is no value, whatever they happen to find.
     const isSole = meant.length === 1 || (meant.length === 0 && found.length === 1 && !isPlaceholder(text));
     if (!isSole) return { options, problem: options.length > 0 ? undefined : problem };
