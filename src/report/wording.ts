@@ -73,7 +73,7 @@ export function describeRanks(totals: Totals): string {
   }
   if (unsettled.length === 0) return `The ${top < classes.length ? `first ${top} ` : ""}ranks are settled.`;
   const sure = settled.length > 1 ? `Ranks ${list.format(settled)} are settled. ` : `Rank ${settled[0]} is settled. `;
-  return `${settled.length > 0 ? sure : ""}The order is not settled ${list.format(unsettled)}.`;
+  return `${settled.length > 0 ? sure : ""}The order is not settled ${unsettled.join(", nor ")}.`;
 }
 
 /** What the totals rest on, and how right the values are. */
@@ -94,7 +94,7 @@ export function describeTrust(totals: Totals, { basis, accuracy, looksDifferent 
     totals.isEstimated && basis
       ? grounds[basis]
       : `There is no estimate, as ${obstacle}. An audit gives one: ${audit}.`,
-    `Accuracy of the written values: ${accuracy ?? "not measured"}.`,
+    `Accuracy of all written values: ${accuracy ?? "not measured"}.`,
   ];
 }
 

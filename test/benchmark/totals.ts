@@ -57,7 +57,7 @@ function printIntervals(print, scores) {
 
 export function countShares(examples, print) {
   const draws = Array.from({ length: 30 }, (_, seed) => {
-    const records = shuffled(examples, seed).slice(0, 5000);
+    const records = shuffled(examples, 1000 + seed).slice(0, 5000);
     const [trained, truth] = [partlyCoded(records), exactTotals(records)];
     const { values } = written(trained.calibration, coded(trained, records.slice(CODED)), 0.9);
     const writtenAlone = exactTotals(values.map((value) => ({ value })));

@@ -6,7 +6,7 @@ import { drawnAudit } from "./audit-draw.js";
 import { example, learn, mean, orders } from "./records.js";
 
 const times = (count, term) => Array.from({ length: count }, () => ({ amount: 1, ...term }));
-const checked = (value, predicted, weight = 4, sample = "") => ({
+const checked = (value, predicted, weight = 4, sample = "1") => ({
   ...{ part: "coded", values: [value], predicted: [predicted] },
   check: { sample, weight },
 });

@@ -6,7 +6,7 @@ import { textHash } from "../learners/text.js";
 import type { PropertyModel } from "../learners/trained-model.js";
 import type { Answer, Value } from "../learners/types.js";
 import { agree, groupBy, itemsOf, valueKey } from "../learners/values.js";
-import { FEWEST_CHECKS, type Term } from "./totals.js";
+import { CODED_SAMPLE, FEWEST_CHECKS, type Term } from "./totals.js";
 
 /** Records count as alike if they have the same prediction, and a score in the same one of this many bands. */
 const SCORE_BANDS = 5;
@@ -63,7 +63,10 @@ export function predictionsFor(
     // People coded each repeat of a text by itself, so an answer that rests on their labels is no single guess.
     if (source !== "person") return { predicted, group: guess.source === "sameText" ? undefined : group };
     if (chance === undefined) {
-      return { predicted, check: isCoded && basis === "coded" ? { sample: "", weight: openShareOf(row) } : undefined };
+      return {
+        predicted,
+        check: isCoded && basis === "coded" ? { sample: CODED_SAMPLE, weight: openShareOf(row) } : undefined,
+      };
     }
     return { predicted, group, check: { sample: decision?.audit ?? "", weight: (1 / chance - 1) * openShareOf(row) } };
   });

@@ -6,7 +6,12 @@ export const NO_VALUE = "";
 /** With fewer, the share of errors is anyone's guess. */
 export const FEWEST_CHECKS = 10;
 
+/** The sample that the coded records are taken to be. An audit's sample has the audit's name. */
+export const CODED_SAMPLE = "";
+
 const Z_95 = 1.96;
+/** The coded records also train each other's learners, so their errors are not quite independent. */
+const CODED_WIDENING = 1.1;
 
 /** What one record adds. Any selection of terms gives the totals of that selection. */
 export interface Term {
@@ -94,6 +99,7 @@ export function estimateTotals(terms: Term[], measure: Measure): Totals {
   }
 
   const isEstimated = open === 0 || all.checks >= FEWEST_CHECKS;
+  const z = Z_95 * (checks[0]?.check?.sample === CODED_SAMPLE ? CODED_WIDENING : 1);
   const credits = sumOf(uncoded, ({ amount }) => Math.min(0, amount));
   // A correction can exceed what a small class was given. It then gets nothing, and the others make up for it.
   const given = ({ predicted, correction }: Sums): number => Math.max(predicted + correction, Math.min(0, predicted));
@@ -102,7 +108,7 @@ export function estimateTotals(terms: Term[], measure: Measure): Totals {
   const values = [...classes].map(([value, sums]): ClassTotal => {
     const { coded, written, held } = sums;
     if (!isEstimated) return { value, coded, written, held, estimate: null, low: null, high: null };
-    const [estimate, margin] = [coded + given(sums) * scale, Z_95 * Math.sqrt(varianceOf(sums, all))];
+    const [estimate, margin] = [coded + given(sums) * scale, z * Math.sqrt(varianceOf(sums, all))];
     const [low, high] = [
       Math.max(estimate - margin, coded + credits),
       Math.min(estimate + margin, coded + open + credits),
