@@ -1,11 +1,11 @@
-export { type Audit, withAudits } from "./calibration/audits.js";
+export { withAudits } from "./calibration/audits.js";
 export { type Basis, describeAccuracy, describeBasis, type StatedAccuracy } from "./calibration/basis.js";
 export { type Accuracy, accuracyOf, tallyOf } from "./calibration/bounds.js";
 export { type Calibration, calibrate, type ModelCheck } from "./calibration/calibration.js";
 export { decide, type ModelAnswer, needsModel } from "./calibration/decision.js";
 export { doubtfulLabels } from "./calibration/doubts.js";
 export { type Calibrations, checkLearnable, thresholdOf } from "./calibration/properties.js";
-export { auditsIn } from "./calibration/reviews.js";
+export { auditChecksIn } from "./calibration/reviews.js";
 export { MOST_QUESTIONS, questionsFor } from "./calibration/routing.js";
 export { passes, type Threshold, thresholdFor } from "./calibration/threshold.js";
 export { collectLabels, LabelCollector } from "./labels/collect.js";

@@ -76,16 +76,24 @@ async function inRandomOrder(source: ReviewSource, items: Item[], seed: string, 
 
 /**
  * Gives one property's undecided items their positions. Decided ones keep theirs, so a skipped position can only be
- * filled by an item that lies between its neighbours, and never by a fresh draw.
+ * filled by an item that lies between its neighbours, and not by the next in the order.
  */
 function place(open: Drawn<Item>[], decided: Draw[]): void {
   const ahead = decided.toSorted((a, b) => b.position - a.position);
   let position = 0;
+  let expected: number | undefined;
   for (const [index, { item, ...drawn }] of open.entries()) {
-    while ((ahead.at(-1)?.key ?? Infinity) < drawn.key) position = (ahead.pop() as Draw).position + 1;
+    while ((ahead.at(-1)?.key ?? Infinity) < drawn.key) {
+      const passed = ahead.pop() as Draw;
+      [position, expected] = [passed.position + 1, ahead.length > 0 ? passed.next : undefined];
+    }
     const following = ahead.at(-1);
+    // An item before the expected one came after the draw. One behind it shows that the expected one is gone.
+    const isNew = expected !== undefined && drawn.key < expected;
+    if (expected !== undefined && drawn.key > expected) position++;
+    if (!isNew) expected = undefined;
     const next = Math.min(open[index + 1]?.key ?? Infinity, following?.key ?? Infinity);
-    const isFree = position !== following?.position;
+    const isFree = !isNew && position < (following?.position ?? Infinity);
     item.draw = isFree ? { ...drawn, position: position++, next: next === Infinity ? undefined : next } : undefined;
   }
 }

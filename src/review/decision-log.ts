@@ -104,15 +104,16 @@ export class DecisionLog {
 
   private reviewOf(
     { id, item, value, audit }: DecisionRequest,
-    { rule, textHash, answer }: ReviewCandidate,
+    { rule, textHash, answer, isHeld }: ReviewCandidate,
     time: string,
   ): Review {
     const { model, definition, confidence } = answer;
+    const forAudit = audit && { was_written: !isHeld, has_evidence: Boolean(answer.evidence?.length) };
     return {
       ...{ id, reviewer: this.reviewer, time, property: rule.name, text_hash: textHash, audit },
       ...(audit && { draw: item.draw, learner_hash: learnerHash(recordText(item.inputs ?? [], this.source.guidance)) }),
       ...verdictOn(this.propertyNamed(rule.name) as EditedProperty, answer.value, value),
-      answer: { value: answer.value, model, definition, confidence },
+      answer: { value: answer.value, model, definition, confidence, ...forAudit },
     };
   }
 }

@@ -2,6 +2,7 @@ import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { ValueSource } from "../extract/values/source.js";
 import type { Evidence, Input } from "../extract/values/types.js";
+import type { Standing } from "../learn/calibration/basis.js";
 import type { Accuracy } from "../learn/calibration/bounds.js";
 
 /** What there is to review, in CDF or in a file. The page knows nothing else. */
@@ -144,12 +145,9 @@ export interface ReviewProgress {
   properties: PropertyProgress[];
 }
 
-export interface PropertyProgress {
+export interface PropertyProgress extends Standing {
   name: string;
   left: number;
-  /** Measured on coded records and audits. Absent with no checks. */
+  /** Of the values that are written, or of all answers while none is. Absent with no checks. */
   accuracy?: Accuracy;
-  minAccuracy?: number;
-  /** With `minAccuracy`: 0 once it is met; null where the answers are too poor for more checks to help. */
-  checksNeeded?: number | null;
 }

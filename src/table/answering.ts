@@ -129,7 +129,7 @@ export class Answering {
   private unanswered(rules: Rule[] = [], state?: TextState): Rule[] {
     return rules.filter((rule) => {
       const answer = answerFor(this.host.pipeline, rule, state);
-      return !answer || isToReconsider(rule, answer, this.trained?.policy.signature);
+      return !answer || isToReconsider(rule, answer, this.trained?.policy);
     });
   }
 
@@ -175,7 +175,7 @@ export class Answering {
     if (call.log.level === "DEBUG") call.log.debug(`${key}: ${JSON.stringify(predictions)}`);
     this.count(predictions);
     onProgress("Extracting", this.counts.processed, this.total);
-    this.unsaved.set(key, withPredictions(state, rules, predictions, this.trained?.policy.signature));
+    this.unsaved.set(key, withPredictions(state, rules, predictions, this.trained?.policy));
     if (this.unsaved.size >= MOST_UNSAVED) this.saveOrStop();
     else this.cancelSave ??= call.clock.after(this.lastSaveMs * PAUSE_PER_SAVE, this.saveOrStop);
   }

@@ -67,10 +67,11 @@ export function fillCell(toFill: CellToFill, decimalSeparator: "." | ","): Fille
 
 /**
  * Whether our value in an input that is an earlier output makes way for the answer to the present text. A reviewed
- * text's always does, so that a decision can be taken back. With no answer, only a value that outlived its text goes.
+ * text's always does, so that a decision can be taken back, and so does one in doubt after an audit.
+ * With no answer, only a value that outlived its text goes.
  */
 function isRefilled({ rule, history, answer, state, isFilteredOut }: CellToFill): boolean {
-  if (answer) return rule.refreshOwnValues || state?.decisions !== undefined;
+  if (answer) return rule.refreshOwnValues || state?.decisions !== undefined || answer.audit !== undefined;
   return rule.refreshOwnValues && history.own?.isTextChanged === true && !isFilteredOut;
 }
 

@@ -2,7 +2,7 @@ import { extended, lookUp } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import { isSame } from "../extract/merge/compare.js";
 import type { Review } from "../extract/merge/review.js";
-import type { Rule } from "../extract/merge/types.js";
+import type { Rule, ThresholdPolicy } from "../extract/merge/types.js";
 import type { Plan } from "../extract/plan/plan.js";
 import { textOf } from "../extract/plan/snapshot.js";
 import { coerce } from "../extract/values/coerce.js";
@@ -18,6 +18,8 @@ export type StoredAnswer = Extract<Prediction, { value: Json }> & {
   minAccuracy?: number;
   /** For a held one: the signature of the threshold policy that held it. */
   standard?: string;
+  /** As in `ThresholdPolicy.audits`, when it was last judged. */
+  audit?: string;
 };
 
 /** What is known about one text. The maps go by property. */
@@ -85,18 +87,23 @@ export function fits({ field, type }: Rule, value: Json): boolean {
   return Array.isArray(value) === Boolean(type.list) && "value" in result && isSame(result.value, value, type);
 }
 
-/** An answer to judge again, with no model call. What was written stays so until `minAccuracy` itself changes. */
-export function isToReconsider({ learning }: Rule, answer: StoredAnswer, policy: string | undefined): boolean {
+/** An answer to judge again, with no model call. What was written stays so until `minAccuracy` changes, or an audit puts it in doubt. */
+export function isToReconsider(
+  { name, learning }: Rule,
+  answer: StoredAnswer,
+  policy: ThresholdPolicy | undefined,
+): boolean {
   if (!learning || sourceOf(answer.by) === "person") return false;
   const isNewGoal = learning.minAccuracy !== undefined && answer.minAccuracy !== learning.minAccuracy;
-  return isNewGoal || (answer.isHeld === true && answer.standard !== policy);
+  const predatesAudit = (lookUp(policy?.audits, name) ?? answer.audit) !== answer.audit;
+  return isNewGoal || predatesAudit || (answer.isHeld === true && answer.standard !== policy?.signature);
 }
 
 export function withPredictions(
   state: TextState | undefined,
   rules: Rule[],
   predictions: Predictions,
-  policy?: string,
+  policy?: ThresholdPolicy,
 ): TextState {
   const answers: TextState["answers"] = Object.assign({}, state?.answers);
   const faults = { ...state?.failure?.faults };
@@ -108,7 +115,12 @@ export function withPredictions(
       faults[name] = prediction.fault;
       isBlamed ||= !prediction.isExcused;
     } else {
-      const terms = { definition, minAccuracy: learning?.minAccuracy, standard: prediction.isHeld && policy };
+      const terms = {
+        definition,
+        minAccuracy: learning?.minAccuracy,
+        standard: prediction.isHeld && policy?.signature,
+        audit: lookUp(policy?.audits, name),
+      };
       answers[name] = extended(prediction, terms);
       delete faults[name];
     }

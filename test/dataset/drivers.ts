@@ -10,7 +10,7 @@ import { ScriptedModel } from "../support/scripted-model.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 import { World } from "../support/world.js";
 
-const COLUMNS = ["id", "description", "longText", "site", "mode", "coded", "component", "tags"];
+const COLUMNS = ["id", "description", "longText", "site", "mode", "coded", "component", "tags", "cost"];
 const LISTS = ["tags"];
 
 const words = (line) => line.split(" ").filter(Boolean);
@@ -68,7 +68,7 @@ class CommandDriver {
 }
 
 export class ViewDriver extends CommandDriver {
-  world = new World({ properties: { mode: text, coded: text } });
+  world = new World({ properties: { mode: text, coded: text, cost: { type: { type: "float64" } } } });
   model = this.world.model;
   clock = this.world.clock;
   evalTarget = "";

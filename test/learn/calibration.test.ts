@@ -11,6 +11,7 @@ import {
   thresholdFor,
   withAudits,
 } from "../../src/learn/index.js";
+import { AUDITORS, audit, source, thresholdAfter } from "../benchmark/audits.js";
 import { seededRandom } from "../support/virtual-clock.js";
 import { calibrated, example, FAULTS, heldOutOf, mean, orders } from "./records.js";
 
@@ -101,7 +102,7 @@ describe("the threshold", () => {
     const repeats = distinct.flatMap((own) => [1, 2, 3].map((copy) => ({ ...own, id: `${own.id}-${copy}` })));
     expect(thresholdFor(calibrated("class", repeats).calibration, 0.9)).toMatchObject({
       confidence: null,
-      checksNeeded: 9,
+      checksNeeded: thresholdFor(calibrated("class", distinct).calibration, 0.9).checksNeeded,
     });
   });
 
@@ -220,8 +221,11 @@ describe("the language model", () => {
 });
 
 describe("audits", () => {
-  const auditsOf = (count, accuracy, confidence) =>
-    Array.from({ length: count }, (_, at) => ({ confidence, right: at >= count * (1 - accuracy) }));
+  const auditsOf = (count, accuracy, confidence) => ({
+    checks: Array.from({ length: count }, (_, at) => ({ confidence, right: at >= count * (1 - accuracy) })),
+    skipped: 0,
+    decided: count,
+  });
   const answer = { value: "a", hasEvidence: true };
 
   it.each([
@@ -237,22 +241,55 @@ describe("audits", () => {
     expect([held, confidence].map((stored) => passes(thresholdFor(audited, 0.9), stored))).toEqual([opens, opens]);
   });
 
-  it("make up for too few labels, unless they repeat one text", () => {
+  it("are not pooled with too few labels, which may be the easy ones", () => {
     const calibration = calibrate(
       "class",
       heldOutOf(20, () => 1, seededRandom(1)),
     );
-    const audits = auditsOf(20, 1, decide(calibration, scored(0.5)).confidence);
-    expect(isWritten(withAudits(calibration, audits), scored(0.5))).toBe(true);
-    expect(
-      isWritten(
-        withAudits(
-          calibration,
-          audits.map((own) => ({ ...own, text: "Same" })),
-        ),
-        scored(0.5),
-      ),
-    ).toBe(false);
+    const { confidence } = decide(calibration, scored(0.5));
+    const after = (count) => thresholdFor(withAudits(calibration, auditsOf(count, 1, confidence)), 0.9);
+    const { checksNeeded } = after(20);
+    expect([19, 20].map((count) => after(count + checksNeeded).confidence)).toEqual([null, confidence]);
+  });
+
+  it("say how many more checks it takes, given the errors so far", () => {
+    const needed = (checks, wrong) =>
+      thresholdFor(withAudits(calibrate("class", [], []), auditsOf(checks, 1 - (wrong - 0.5) / checks)), 0.9)
+        .checksNeeded;
+    expect(needed(28, 0)).toBeLessThan(15);
+    expect(needed(28, 1)).toBeGreaterThan(30);
+    expect(needed(28, 9)).toBeNull();
+  });
+
+  it.each(Object.keys(AUDITORS))("seldom pass a source that is 0.88 right, where the auditor %s", (way) => {
+    const passed = Array.from({ length: 60 }, (_, seed) =>
+      AUDITORS[way](source(0.88, 160, seed, seed % 2), `${seed}n160`),
+    );
+    expect(mean(passed)).toBeLessThanOrEqual(0.05);
+  });
+
+  it("seldom state a bound above the truth, where the coded records are easier, however they are drawn", () => {
+    const calibration = calibrate(
+      "class",
+      heldOutOf(2000, () => 0.97, seededRandom(1)),
+    );
+    const { confidence } = decide(calibration, scored(0.9));
+    const overstated = Array.from({ length: 100 }, (_, seed) => {
+      const { answers } = source(0.86, 600, seed);
+      const costed = answers.map((own) => ({ ...own, confidence, cost: own.right && seed % 2 ? 1000 : 1 }));
+      return thresholdAfter(calibration, audit(costed, 200, "1n200")).accuracy.lowerBound > 0.86;
+    });
+    expect(mean(overstated)).toBeLessThanOrEqual(0.05);
+  });
+
+  it.each([
+    ["finished", 60, 0, 60],
+    ["unfinished", 100, 0, 0],
+    ["unfinished, and clearly under the accuracy", 100, 30, 60],
+  ])("that stored no order count as far as is sound: %s", (_, size, wrong, checks) => {
+    const answers = Array.from({ length: 60 }, (_, at) => ({ value: "a", right: at >= wrong }));
+    const decisions = audit(answers, 60, `1n${size}`).map(({ draw, ...older }) => older);
+    expect(thresholdAfter(calibrate("class", [], []), decisions).accuracy?.checks ?? 0).toBe(checks);
   });
 
   it.each([

@@ -135,7 +135,7 @@ it("audits a file, whose output then holds the decisions", async () => {
   const keys = { "pump dripping": "Enter", "fan rattling": "2", "valve odd": "n" };
   await press("n", "z");
   for (const _ of Object.keys(keys)) await press(keys[await page.locator(".record").textContent()]);
-  await sees("Nothing left to decide", "All saved", "from 3 checks");
+  await sees("Nothing left to decide", "All saved", "by 3 checks in a random audit");
   await server.stop("SIGINT");
   await extract();
   expect(rowsIn(folder.read("out.csv")).map(({ mode }) => mode)).toEqual(["leak", "noise", ""]);

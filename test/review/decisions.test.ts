@@ -101,21 +101,22 @@ describe("from nothing to trusted", () => {
     expect(world.written(records)).toHaveLength(80);
   });
 
-  test("an audit that falls clearly under minAccuracy closes the threshold, and raises an alert", async () => {
+  test("an audit that falls clearly under minAccuracy withdraws what is unreviewed, and raises an alert", async () => {
     const world = new CodedWorld({ property: { minAccuracy: 0.9 } });
     world.add("coded", 200, { into: "mode" });
-    world.add("new", 60);
+    const fresh = world.add("new", 60);
     expect((await world.later().call()).updated).toBeGreaterThan(40);
     const anna = reviewerOf(world.later());
     const rows = await anna.sheet("--audit 40");
     await anna.handIn(rows.map((row, index) => ({ ...row, correct: index % 2 ? "yes" : "no" })));
-    world.add("late", 20);
+    const late = world.add("late", 20);
 
     expect(await world.later().call()).toMatchObject({
       status: "failure",
-      updated: 0,
+      updated: 20,
       message: expect.stringMatching(/audit/i),
     });
+    expect(world.written([...fresh, ...late])).toHaveLength(20);
   });
 });
 

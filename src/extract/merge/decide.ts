@@ -3,6 +3,7 @@ import type { Json } from "../../base/json.js";
 import { coerce } from "../values/coerce.js";
 import { isReviewer } from "../values/source.js";
 import type { Fault } from "../values/types.js";
+import { underAudit } from "./audited.js";
 import { machineValues } from "./authorship.js";
 import { isEmpty, isSame, targetValue } from "./compare.js";
 import { withEditsNoted } from "./edits.js";
@@ -37,7 +38,7 @@ export type Need =
   | { kind: "write" | "refill"; state: Pending }
   | { kind: "relink"; state: Success }
   /** More was learned since the answer was held, or a person has coded the record, so it is judged again, with no model request. */
-  | { kind: "judge"; state: Held }
+  | { kind: "judge"; state: Held; withdraws?: Json[] }
   /** The stored state cannot be read, and only a person can repair it. */
   | { kind: "repair"; fault: Fault; state?: undefined };
 
@@ -48,13 +49,17 @@ export function needOf(
   validity: Validity,
   stamp: RunStamp,
 ): Need {
-  const current = targetValue(snapshot, rule.target);
   const state = withEditsNoted(rule, snapshot, stored && updated(rule, snapshot, stored, validity, stamp));
+  return underAudit(rule, snapshot, needOfState(rule, snapshot, state, validity), validity);
+}
+
+function needOfState(rule: Rule, snapshot: Snapshot, state: PropertyState | undefined, validity: Validity): Need {
   switch (state?.status) {
     case "pending":
       return { kind: "write", state };
     case "success":
-      if (isValid(rule, snapshot, state.answer, validity)) return upkeepOf(rule, current, state);
+      if (isValid(rule, snapshot, state.answer, validity))
+        return upkeepOf(rule, targetValue(snapshot, rule.target), state);
       return needOfAnswer(rule, snapshot, state, validity);
     case "held": {
       const need = needOfAnswer(rule, snapshot, state, validity);
@@ -80,7 +85,8 @@ export function needOfHeld({ name, learning }: Rule, state: Held, { policy }: Va
   if (policy && learning && calibration !== policy.calibration) return { kind: "judge", state };
   const isAbstention = learning && isEmpty(value);
   const isReleased = !isAbstention && (learning?.minAccuracy === undefined || policy?.passes(name, confidence));
-  return isReleased ? { kind: "write", state: released(state) } : { kind: "nothing", reason: "held", state };
+  if (!isReleased) return { kind: "nothing", reason: "held", state };
+  return { kind: "write", state: withAnswer(released(state), { audit: lookUp(policy?.audits, name) }) };
 }
 
 /** What a property with a valid, written answer needs. */

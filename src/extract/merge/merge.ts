@@ -97,7 +97,7 @@ export function valueToWrite({ value, links }: StoredAnswer, { type }: Pick<Poli
 function mergesItems(policy: Policy, state: Pending): boolean {
   const { answer, target, late_items, is_held } = state;
   if (!policy.type.list) return false;
-  if (policy.mode === "append" || late_items !== undefined || is_held) return true;
+  if (policy.mode === "append" || late_items !== undefined || is_held || state.withdraws) return true;
   const isRefresh = answer.is_refresh === true;
   const wanted = withoutRemoved(policy, valueToWrite(answer, policy), target.removed);
   return isRefresh && (!overwrites(policy, isRefresh) || isEmpty(wanted));
@@ -114,6 +114,12 @@ export function merge(policy: Policy, current: Json, state: Pending): Json {
     return isProtected(policy, current, ownership) ? current : mergeItems(policy, current, links, [], ownership);
   }
   const value = valueToWrite(answer, policy);
+  if (state.withdraws) {
+    const wanted = is_held ? null : withoutRemoved(policy, value, ownership.removed);
+    return isSame(current, answer.previous_value, policy.type)
+      ? replaced(policy, current, state.withdraws, wanted)
+      : current;
+  }
   if (!is_held) return mergeAnswer(policy, current, value, ownership, answer.previous_value);
   return isWritable(policy, current, ownership) ? withdrawn(policy, current, value, ownership) : current;
 }
@@ -151,6 +157,14 @@ function withdrawn(policy: Policy, current: Json, answer: Json, ownership: Owner
   if (kept.length === present.length) return current;
   if (kept.length > 0) return kept;
   return isRequired ? current : null;
+}
+
+/** The target with the answer's items in place of these. */
+function replaced({ type, isRequired }: Policy, current: Json, items: Json[], answer: Json): Json {
+  const kept = without(itemsOf(current), without(items, itemsOf(answer), type), type);
+  const all = distinct([...kept, ...itemsOf(answer)], type);
+  if (all.length === 0) return isRequired ? current : null;
+  return type.list ? all : (all[0] as Json);
 }
 
 /** Someone has added to our list, and the answer is that list again. */

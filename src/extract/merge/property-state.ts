@@ -23,6 +23,8 @@ export type Pending = {
   late_items?: Json[];
   /** It only withdraws the values that it replaces, and is then held. */
   is_held?: true;
+  /** Our values that an audit has put in doubt. They go, unless the answer has them too and is not held. */
+  withdraws?: Json[];
 };
 
 /** Not written, as it misses the threshold of `minAccuracy`. */
@@ -71,6 +73,8 @@ export const storedAnswer = z.object({
   confidence: z.number().optional(),
   /** As `ThresholdPolicy.calibration`, when it was held. */
   calibration: text.optional(),
+  /** As in `ThresholdPolicy.audits`, when it was last judged. */
+  audit: text.optional(),
   evidence: z.array(evidence).optional(),
   /** Why the model's first value was rejected, where it then gave none. */
   rejection: text.optional(),

@@ -50,7 +50,15 @@ const reviewSchema = signature.extend({
   /** In the form of an answer, so a link's is its tags. */
   value: column,
   /** What they were shown. */
-  answer: z.object({ value: column, model: text, definition: text, confidence: z.number().optional() }),
+  answer: z.object({
+    value: column,
+    model: text,
+    definition: text,
+    confidence: z.number().optional(),
+    /** These two only in an audit. */
+    was_written: z.boolean().optional(),
+    has_evidence: z.boolean().optional(),
+  }),
   /** The audit that it is part of. Only these decisions measure accuracy. */
   audit: text.optional(),
   /** How it came into that audit. Older audits did not store it. */

@@ -70,6 +70,12 @@ export function released({ answer, target }: Held): Pending {
   return { status: "pending", answer: { ...answer, calibration: undefined }, target };
 }
 
+/** A written answer was judged again after an audit. `withdraws` are its values in the target, which is `current`. */
+export function rejudgedAfterAudit(state: Pending | Held, withdraws: Json[], current: Json): Pending {
+  const answer = { ...state.answer, previous_value: current };
+  return { status: "pending", answer, target: state.target, withdraws, is_held: state.status === "held" || undefined };
+}
+
 /** An answer that another program has written, so that none of its values is ours. */
 export function adopted(rule: Rule, snapshot: Snapshot, answer: NewAnswer): Success {
   return { ...answered(rule, snapshot, {}, answer), status: "success" };

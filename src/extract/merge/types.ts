@@ -82,6 +82,8 @@ export interface ThresholdPolicy {
   calibration: string;
   /** Changes whenever a held value could be judged differently. */
   signature: string;
+  /** By property name, where an audit has put the written values in doubt: a signature of what it found. */
+  audits: Record<string, string>;
   passes(property: string, confidence: number | undefined): boolean;
 }
 

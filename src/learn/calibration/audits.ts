@@ -1,48 +1,111 @@
-import { textKey } from "../learners/text.js";
-import { groupBy } from "../learners/values.js";
-import { sum, tallyOf } from "./bounds.js";
+// What audits measured, and what that supports. No bound here is flattered by when the auditor stopped, or how often they went on.
+import { checksToProve, provesAnytime, type RightCount, sum } from "./bounds.js";
 import type { Calibration } from "./calibration.js";
-import type { Choice } from "./decision.js";
-import { countRight, type Level } from "./levels.js";
 
 /** Anything but a blind guess. */
 export const ANY_CONFIDENCE = 0.0001;
+/** A threshold must let this share of the audited values through. Among fewer, some run would look good by chance. */
+const LEAST_SHARE = 0.25;
+/** Every threshold but the loosest is picked from many, so it is tested at this share of the risk. */
+const RISK_OF_PICKED = 1 / 3;
 
-/** A person's verdict on a value that was drawn at random, held or written. */
-export interface Audit {
-  /** As it was stored with the value. */
+export interface Verdict {
   confidence: number | undefined;
   right: boolean;
-  source?: Choice["source"];
-  /** Given this, audits of one text count once. */
-  text?: string;
+  /** "No value" writes nothing, so it must not make up for values that are wrong. */
+  isBlank?: boolean;
 }
 
-/** Adds all the audits that came later to a calibration as `calibrate` gave it. */
-export function withAudits(calibration: Calibration, all: readonly Audit[]): Calibration {
-  const byText = groupBy(all.entries(), ([at, { text }]) => (text === undefined ? `#${at}` : `:${textKey(text)}`));
-  const audits = [...byText.values()].map(([first]) => first?.[1] as Audit);
+/** A person's verdict on an answer that was drawn at random. */
+export interface AuditCheck extends Verdict {
+  /** The decision's. */
+  id?: string;
+  wasWritten?: boolean;
+}
+
+export interface AuditChecks {
+  checks: AuditCheck[];
+  /** Rows that were passed over. Each counts as a wrong value under every threshold. */
+  skipped: number;
+  /** All its decisions. Of a draw by amount, only some are checks. */
+  decided: number;
+}
+
+/** The checks of the values that a threshold would let through. */
+export type AuditLevel = RightCount & { confidence: number };
+
+/** All of a property's audits. The levels go from strict to loose. */
+export interface Audit {
+  /** Of the answers as the auditor saw them: by confidence, all of them, and those that were written. */
+  shown: AuditLevel[];
+  overall: RightCount;
+  written: RightCount;
+  /** Of the answers that the present learner gives to the same records. */
+  levels: AuditLevel[];
+  unscored: RightCount;
+  skipped: number;
+  decided: number;
+}
+
+/** Adds all the audits to a calibration as `calibrate` gave it. */
+export function withAudits(
+  { rescored, ...calibration }: Calibration,
+  { checks, skipped, decided }: AuditChecks,
+): Calibration {
+  if (checks.length + skipped === 0) return calibration;
   // With no labels to draw curves from, confidence tells no answer from another, and all stand or fall together.
   const isFlat = Object.keys(calibration.curves).length === 0;
-  const scored = isFlat ? audits.map((audit) => ({ ...audit, confidence: ANY_CONFIDENCE })) : audits;
-  const levels = reachingDownTo(calibration.levels, scored).map((level) => {
-    const passing = scored.filter(({ confidence = 0 }) => confidence >= level.confidence);
-    const unseen = passing.filter(({ source }) => source !== "sameText");
-    return { ...level, audits: { mix: countRight(passing), unseen: countRight(unseen) } };
+  const count = (some: Verdict[]): RightCount => ({
+    checks: some.length + skipped,
+    right: some.filter(({ right }) => right).length,
   });
-  const unscored = tallyOf(audits.filter(({ confidence }) => isFlat || confidence === undefined));
-  const overall = sum(calibration.overall, tallyOf(audits));
-  return { ...calibration, levels, overall, unscored: sum(calibration.unscored, unscored) };
+  const valuesIn = <T extends Verdict>(some: T[]): T[] => some.filter(({ isBlank }) => !isBlank);
+  const levelsIn = (some: Verdict[]): AuditLevel[] =>
+    levelsOf(isFlat ? some.map((one) => ({ ...one, confidence: ANY_CONFIDENCE })) : some, skipped);
+  const current = valuesIn(checks.map((check) => rescored?.[check.id ?? ""] ?? check));
+  const written = valuesIn(checks).filter(({ wasWritten }) => wasWritten);
+  const audit = {
+    ...{ shown: levelsIn(valuesIn(checks)), overall: count(checks), levels: levelsIn(current), skipped, decided },
+    written: written.length > 0 ? count(written) : { checks: 0, right: 0 },
+    unscored: count(current.filter(({ confidence }) => isFlat || confidence === undefined)),
+  };
+  return { ...calibration, audit, overall: isFlat ? audit.overall : calibration.overall };
 }
 
-function reachingDownTo(levels: Level[], audits: readonly Audit[]): Level[] {
-  const lowest = audits.reduce((least, { confidence }) => Math.min(least, confidence || Infinity), Infinity);
-  const last = levels.at(-1) ?? {
-    confidence: Infinity,
-    mix: countRight([]),
-    unseen: countRight([]),
-    share: 1,
-    shareRight: 1,
-  };
-  return lowest < last.confidence ? [...levels, { ...last, confidence: lowest }] : levels;
+function levelsOf(values: Verdict[], skipped: number): AuditLevel[] {
+  const levels = new Map<number, AuditLevel>();
+  let tally = { checks: skipped, right: 0 };
+  for (const { confidence, right } of values.toSorted((a, b) => (b.confidence ?? 0) - (a.confidence ?? 0))) {
+    tally = sum(tally, { checks: 1, right: Number(right) });
+    if (confidence) levels.set(confidence, { ...tally, confidence });
+  }
+  return [...levels.values()];
+}
+
+/** The checks of the values with this confidence or more. */
+export function checksFrom(levels: AuditLevel[], confidence: number): RightCount {
+  const { checks = 0, right = 0 } = levels.findLast((level) => level.confidence >= confidence) ?? {};
+  return { checks, right };
+}
+
+function candidatesIn(levels: AuditLevel[]): AuditLevel[] {
+  return levels.filter(({ checks }) => checks >= LEAST_SHARE * (levels.at(-1)?.checks ?? 0));
+}
+
+const riskAt = (level: RightCount, levels: AuditLevel[]): number =>
+  level === (levels.at(-1) ?? level) ? 1 : RISK_OF_PICKED;
+
+/** The loosest threshold that the audit proves by itself. */
+export function provenLevel({ levels }: Audit, accuracy: number): AuditLevel | undefined {
+  return candidatesIn(levels).findLast((level) => provesAnytime(level, accuracy, riskAt(level, levels)));
+}
+
+/** About how many more records to audit before some threshold is proven. Null where too many are wrong. */
+export function auditChecksNeeded({ levels, overall }: Audit, accuracy: number): number | null {
+  const counts = (levels.length > 0 ? candidatesIn(levels) : [overall]).flatMap((level) => {
+    const needed = checksToProve(level, (tally) => provesAnytime(tally, accuracy, riskAt(level, levels)));
+    // Only some of the records that are drawn reach the level.
+    return needed === null ? [] : Math.ceil((needed * overall.checks) / level.checks);
+  });
+  return counts.length > 0 ? Math.min(...counts) : null;
 }

@@ -27,3 +27,31 @@ export function describeAccuracy({ share, lowerBound, checks, basis }: StatedAcc
   const count = `${checks.toLocaleString("en-US")} ${checks === 1 ? "check" : "checks"}`;
   return `${percent(share)} right (at least ${percent(lowerBound)} at 95% confidence), by ${count} ${describeBasis(basis)}`;
 }
+
+export interface Standing {
+  minAccuracy?: number;
+  /** With `minAccuracy`: 0 once it is met; null where the answers are too poor for more checks to help. */
+  checksNeeded?: number | null;
+  /** The rows that an audit passed over. */
+  skipped?: number;
+  /** An audit has put the written values in doubt. */
+  doubtsWritten?: boolean;
+}
+
+/** What the evidence so far means, and what to do next. The review page and the commands say the same. */
+export function describeNextStep({ minAccuracy, checksNeeded, skipped = 0, doubtsWritten }: Standing): string {
+  const rows = skipped === 1 ? "1 skipped row counts" : `${skipped} skipped rows count`;
+  return [
+    skipped > 0 && `${rows} as wrong until decided.`,
+    minAccuracy !== undefined && describeGoal(`minAccuracy ${minAccuracy}`, checksNeeded),
+    doubtsWritten && "Unreviewed values that do not pass are withdrawn and held.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function describeGoal(goal: string, checksNeeded: Standing["checksNeeded"]): string {
+  if (checksNeeded === 0) return `The next run writes the values that meet ${goal}.`;
+  if (!checksNeeded) return `Too many are wrong to prove ${goal}: code more records, use a better model, or lower it.`;
+  return `To prove ${goal}, audit about ${checksNeeded} more.`;
+}

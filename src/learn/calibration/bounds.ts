@@ -1,17 +1,27 @@
+import type { Basis, StatedAccuracy } from "./basis.js";
+
 export interface RightCount {
   checks: number;
   right: number;
 }
 
-export interface Accuracy extends RightCount {
-  share: number;
-  /** One-sided, at 95%. */
-  lowerBound: number;
+export interface Accuracy extends RightCount, StatedAccuracy {
   /** Two-sided, at 95%. */
   interval: [low: number, high: number];
 }
 
 const RISK = 0.05;
+/** Each alternative has this share of the errors that the accuracy under test allows. The weights add up to 1. */
+const ALTERNATIVES = [
+  { errors: 0.05, weight: 0.25 },
+  { errors: 0.25, weight: 0.3 },
+  { errors: 0.5, weight: 0.25 },
+  { errors: 0.75, weight: 0.15 },
+  { errors: 0.9, weight: 0.05 },
+];
+/** The error rate of further checks is estimated as if so many more had been right, so that one early error is not final. */
+const BENEFIT_OF_DOUBT = 10;
+const MOST_CHECKS = 5000;
 
 /** The chance of so many right answers or more, if each is right with probability `share`. */
 function chanceOfAtLeast({ checks, right }: RightCount, share: number): number {
@@ -25,11 +35,28 @@ function chanceOfAtLeast({ checks, right }: RightCount, share: number): number {
   return sum;
 }
 
+/**
+ * As `chanceOfAtLeast`, but valid after any number of looks: the inverse of a mixture of likelihood ratios, which by
+ * Ville's inequality ever falls to 5% in at most 5% of audits.
+ */
+function chanceAtAnyTime({ checks, right }: RightCount, share: number): number {
+  const ratios = ALTERNATIVES.map(({ errors, weight }) => {
+    const logRatio = right * Math.log(errors + (1 - errors) / share) + (checks - right) * Math.log(errors);
+    return weight * Math.exp(logRatio);
+  });
+  return 1 / ratios.reduce((total, ratio) => total + ratio);
+}
+
 const reversed = ({ checks, right }: RightCount): RightCount => ({ checks, right: checks - right });
 
 /** Whether the exact one-sided 95% lower bound reaches `accuracy`. */
 export function proves(tally: RightCount, accuracy: number): boolean {
   return chanceOfAtLeast(tally, accuracy) <= RISK;
+}
+
+/** As `proves`, for checks whose number was not fixed beforehand. */
+export function provesAnytime(tally: RightCount, accuracy: number, shareOfRisk = 1): boolean {
+  return tally.right > tally.checks * accuracy && chanceAtAnyTime(tally, accuracy) <= RISK * shareOfRisk;
 }
 
 /** Whether the exact one-sided 95% upper bound is under `accuracy`. */
@@ -42,24 +69,34 @@ export function fewestChecks(accuracy: number): number {
   return Math.ceil(Math.log(RISK) / Math.log(accuracy));
 }
 
-/** Clopper and Pearson's bound, by bisection. */
-function lowerBound(tally: RightCount, risk: number): number {
+/** About how many more checks it takes, if errors go on at their rate so far. Null where no number would do. */
+export function checksToProve({ checks, right }: RightCount, isProven: (tally: RightCount) => boolean): number | null {
+  const errorRate = (checks - right) / (checks + BENEFIT_OF_DOUBT);
+  for (let more = 1; more <= MOST_CHECKS; more += Math.ceil(more / 60)) {
+    if (isProven({ checks: checks + more, right: right + more - Math.round(more * errorRate) })) return more;
+  }
+  return null;
+}
+
+/** By bisection. With `chanceOfAtLeast` it is Clopper and Pearson's bound. */
+function lowerBound(tally: RightCount, risk: number, chanceOf: typeof chanceOfAtLeast): number {
   let [low, high] = [0, 1];
   for (let round = 0; round < 30; round++) {
     const middle = (low + high) / 2;
-    if (chanceOfAtLeast(tally, middle) <= risk) low = middle;
+    if (chanceOf(tally, middle) <= risk) low = middle;
     else high = middle;
   }
   return low;
 }
 
-export function accuracyOf(tally: RightCount): Accuracy | undefined {
-  if (tally.checks === 0) return undefined;
+/** An audit can be stopped and taken up again at will, so its bounds hold at any time. */
+export function accuracyOf({ checks, right }: RightCount, basis: Basis = "coded"): Accuracy | undefined {
+  if (checks === 0) return undefined;
+  const [tally, chanceOf] = [{ checks, right }, basis === "audit" ? chanceAtAnyTime : chanceOfAtLeast];
   return {
-    ...tally,
-    share: tally.right / tally.checks,
-    lowerBound: lowerBound(tally, RISK),
-    interval: [lowerBound(tally, RISK / 2), 1 - lowerBound(reversed(tally), RISK / 2)],
+    ...{ checks, right, basis, share: right / checks },
+    lowerBound: lowerBound(tally, RISK, chanceOf),
+    interval: [lowerBound(tally, RISK / 2, chanceOf), 1 - lowerBound(reversed(tally), RISK / 2, chanceOf)],
   };
 }
 

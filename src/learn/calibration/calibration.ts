@@ -1,5 +1,6 @@
 import type { HeldOut, Shape } from "../learners/types.js";
 import { agree, groupBy, itemsOf } from "../learners/values.js";
+import type { Audit, Verdict } from "./audits.js";
 import { type RightCount, tallyOf } from "./bounds.js";
 import { curveOf } from "./curve.js";
 import {
@@ -25,6 +26,9 @@ export interface Calibration extends Judge, Scores {
   unscored: RightCount;
   /** The share of records for which the model is asked. */
   shareAsked: number;
+  audit?: Audit;
+  /** By the id of an audit's decision: how the learner that was trained since answers that record. */
+  rescored?: Record<string, Verdict>;
 }
 
 /** The model's answer to a labelled record, given without that record or its repeats as examples. */

@@ -28,15 +28,13 @@ export interface Level {
   mix: Counted;
   /** New texts alone. Repeats are easy, and nobody knows how many will come, so they must not carry these. */
   unseen: Counted;
-  /** The same two, of the audits that came later. */
-  audits?: { mix: Counted; unseen: Counted };
   /** The share of records let through. */
   share: number;
   /** The share of those that are right, repeats and all, since one doubtful text may be very common. */
   shareRight: number;
 }
 
-export const countRight = (checks: readonly { right: boolean; weight?: number }[]): Counted => ({
+const countRight = (checks: readonly { right: boolean; weight?: number }[]): Counted => ({
   ...tallyOf(checks),
   count: checks.length,
 });

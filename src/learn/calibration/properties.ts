@@ -1,13 +1,17 @@
 import { lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Log } from "../../base/log.js";
+import type { Review } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { describeObstacle, type Learnable, shapeOf } from "../labels/read.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import type { Obstacle } from "../learners/types.js";
 import { type ModelChecks, usableChecks } from "../training/checks.js";
-import { type Audit, withAudits } from "./audits.js";
+import { withAudits } from "./audits.js";
+import { describeAccuracy, describeNextStep } from "./basis.js";
 import { type Calibration, calibrate } from "./calibration.js";
+import { rescore } from "./rescore.js";
+import { auditChecksIn } from "./reviews.js";
 import { type Threshold, thresholdFor } from "./threshold.js";
 
 /** By property name. Plain JSON, and small beside the trained model. */
@@ -18,20 +22,29 @@ export function calibrateAll(
   learnables: Learnable[],
   trained: TrainedModel,
   checks: ModelChecks | undefined,
+  decisions: Review[],
 ): Calibrations {
   return Object.fromEntries(
-    learnables.map(({ field }) => {
+    learnables.map(({ rule, field }) => {
       const heldOut = trained.properties.get(field.name)?.heldOut() ?? [];
       const modelChecks = checks && usableChecks(lookUp(checks, field.name) ?? [], heldOut, field);
-      return [field.name, calibrate(shapeOf(field), heldOut, modelChecks)];
+      const calibration = calibrate(shapeOf(field), heldOut, modelChecks);
+      const drawn = decisions.filter(
+        ({ property, audit, taken_back }) => property === rule.name && audit && !taken_back,
+      );
+      const all = (drawn.length > 0 && trained.properties.get(field.name)?.heldOut({ all: true })) || [];
+      const rescored = rescore(calibration, drawn, all, { field, hasModel: checks !== undefined });
+      return [field.name, { ...calibration, rescored }];
     }),
   );
 }
 
-/** `audits` are people's verdicts on answers that were drawn at random, by property name. */
-export function audited(calibrations: Calibrations, audits: Record<string, Audit[]>): Calibrations {
+export function audited(calibrations: Calibrations, decisions: Review[], rules: Rule[]): Calibrations {
   return Object.fromEntries(
-    Object.entries(calibrations).map(([name, own]) => [name, withAudits(own, lookUp(audits, name) ?? [])]),
+    rules.flatMap((rule) => {
+      const own = lookUp(calibrations, rule.name);
+      return own ? [[rule.name, withAudits(own, auditChecksIn(decisions, rule))]] : [];
+    }),
   );
 }
 
@@ -60,6 +73,9 @@ export function whyAllHeld({ name, learning }: Rule, threshold: Threshold | unde
   if (threshold?.confidence !== null || threshold.passesUnscored) return undefined;
   const held = `Every value of ${name} is held`;
   const goal = `minAccuracy ${learning?.minAccuracy}`;
+  if (threshold.accuracy?.basis === "audit") {
+    return `${held}: its answers are ${describeAccuracy(threshold.accuracy)}. ${describeNextStep({ ...threshold, minAccuracy: learning?.minAccuracy })}`;
+  }
   if (threshold.isShifted) {
     return `${held}: the uncoded records look different from the coded ones, so those cannot prove ${goal}. Audit the uncoded records with "review --audit 200".`;
   }

@@ -1,9 +1,10 @@
+import { isEmpty } from "../../extract/merge/compare.js";
 import type { Draw, Review } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
-import { learnedBy } from "../../extract/values/source.js";
 import { groupBy } from "../learners/values.js";
-import type { Audit } from "./audits.js";
-import { chanceOf } from "./draw.js";
+import type { AuditCheck, AuditChecks } from "./audits.js";
+import { refutes, tallyOf } from "./bounds.js";
+import { chanceOf, isDrawnEvenly } from "./draw.js";
 
 /** An audit without stored draws was drawn evenly, from an unknown number of records. */
 const UNKNOWN_CHANCE = 0.01;
@@ -42,24 +43,36 @@ export function auditChances(reviews: Review[], rule: Rule): Map<string, number>
   return new Map(chances);
 }
 
-/** The decisions that measure, by property name. An audit of one model or prompt says nothing of another. */
-export function auditsIn(reviews: Review[], rules: Rule[]): Record<string, Audit[]> {
-  const drawn = reviews.filter(({ audit, taken_back }) => audit !== undefined && !taken_back);
-  // The first audit of a text is the one that counts, whatever order they were stored in.
-  drawn.sort((a, b) => (a.time + a.id < b.time + b.id ? -1 : 1));
-  const firsts = new Map(
-    drawn.toReversed().map((one) => [`${one.property} ${one.answer.definition} ${one.text_hash}`, one]),
-  );
-  const auditsOf = (rule: Rule): Audit[] =>
-    [...firsts.values()]
-      .filter(
-        ({ property, answer }) =>
-          answer.value !== null && property === rule.name && answer.definition === rule.definition,
-      )
-      .map(({ answer, verdict }) => ({
-        confidence: answer.confidence,
-        right: verdict === "confirmed",
-        source: answer.model === learnedBy("sameText") ? "sameText" : undefined,
-      }));
-  return Object.fromEntries(rules.map((rule) => [rule.name, auditsOf(rule)]));
+/** The decisions that measure a property. An audit of one model or prompt says nothing of another. */
+export function auditChecksIn(reviews: Review[], rule: Rule): AuditChecks {
+  const all = runsOf(reviews, rule).map((run) => checksOf(run, rule));
+  // A skipped record may be gone for good, so a later audit of the same length that skips nothing replaces its audit.
+  const isReplaced = (own: AuditChecks, at: number): boolean =>
+    own.skipped > 0 &&
+    all.slice(at + 1).some(({ skipped, decided }) => !skipped && decided >= own.decided + own.skipped);
+  const counted = all.filter((own, at) => !isReplaced(own, at));
+  const total = (key: "skipped" | "decided"): number => counted.reduce((sum, own) => sum + own[key], 0);
+  return { checks: counted.flatMap(({ checks }) => checks), skipped: total("skipped"), decided: total("decided") };
+}
+
+function checksOf({ decisions, isFinished }: AuditRun, { definition, learning }: Rule): AuditChecks {
+  const current = decisions.filter(({ answer }) => answer.definition === definition);
+  const last = decisions.at(-1)?.draw;
+  if (!last) {
+    // With no order stored, the rows left out may be the wrong ones: unfinished, it can only count against.
+    const checks = current.map(checkOf);
+    const counts = isFinished || refutes(tallyOf(checks), learning?.minAccuracy ?? 0.5);
+    return counts ? { checks, skipped: 0, decided: checks.length } : { checks: [], skipped: 0, decided: 0 };
+  }
+  const positions = new Set(decisions.map(({ draw }) => draw?.position));
+  return {
+    checks: current.filter(({ draw }) => draw && isDrawnEvenly(draw, last)).map(checkOf),
+    skipped: current.length > 0 ? last.position + 1 - positions.size : 0,
+    decided: current.length,
+  };
+}
+
+function checkOf({ id, answer: { value, confidence, was_written }, verdict }: Review): AuditCheck {
+  const isBlank = isEmpty(value);
+  return { id, confidence, isBlank, right: verdict === (isBlank ? "no_value" : "confirmed"), wasWritten: was_written };
 }

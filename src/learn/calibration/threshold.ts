@@ -1,52 +1,95 @@
-import type { Basis } from "./basis.js";
-import { type Accuracy, accuracyOf, fewestChecks, proves, type RightCount, refutes, sum } from "./bounds.js";
+import { type Audit, auditChecksNeeded, checksFrom, provenLevel } from "./audits.js";
+import {
+  type Accuracy,
+  accuracyOf,
+  checksToProve,
+  fewestChecks,
+  proves,
+  provesAnytime,
+  type RightCount,
+  refutes,
+} from "./bounds.js";
 import type { Calibration } from "./calibration.js";
-import { type Counted, countRight, type Level } from "./levels.js";
+import type { Counted, Level } from "./levels.js";
 import { fallsShort, lacksMatches } from "./shift.js";
+
+/** A smaller audit gives the figure only if it contradicts the coded records, or there are none. */
+const FEWEST_AUDITED = 30;
 
 export interface Threshold {
   /** The least confidence that is written. Null where none is. */
   confidence: number | null;
   /** Whether values that were stored with no confidence are written. */
   passesUnscored: boolean;
-  /** Of the values written. */
+  /** Of the values written. While none is, an audit's figure for all answers. */
   accuracy: Accuracy | undefined;
-  basis: Basis;
   /** The share of records that are expected to get a value. */
   shareWritten: number;
   /** About how many more checks would let values through. 0 if some are; null if the answers are just too poor. */
   checksNeeded: number | null;
-  /** Audits fell clearly under the accuracy, so the threshold rests on audits alone. It deserves an alert. */
+  /** An audit fell clearly under the accuracy where the coded records met it, so the threshold rests on audits alone. */
   auditFailed: boolean;
   /** The uncoded records score too far under the coded ones, so the threshold rests on audits alone. */
   isShifted: boolean;
+  /** An audit does not support the values written before it, so each is judged again. */
+  doubtsWritten: boolean;
+  /** The rows that audits passed over. */
+  skipped: number;
 }
 
-/** The loosest threshold whose one-sided 95% lower bound meets `minAccuracy`. */
+/** The loosest threshold whose one-sided 95% lower bound meets `minAccuracy`, by the coded records or by audits. */
 export function thresholdFor(calibration: Calibration, minAccuracy: number): Threshold {
-  const { levels, unscored } = calibration;
-  const pooled = levels.map(withItsAudits);
-  const standing = loosestProven(levels, minAccuracy) ?? loosestProven(pooled, minAccuracy) ?? levels.at(-1);
-  const auditFailed = standing?.audits !== undefined && refutes(standing.audits.mix, minAccuracy);
+  const { levels, audit } = calibration;
   const coded = loosestProven(levels, minAccuracy);
   const isShifted = coded !== undefined && fallsShort(calibration, coded, minAccuracy);
+  const contradicts = (own: Audit["levels"]): boolean =>
+    !!coded && refutes(checksFrom(own, coded.confidence), minAccuracy);
+  const auditFailed = audit !== undefined && (contradicts(audit.shown) || contradicts(audit.levels));
   const isAuditOnly = auditFailed || isShifted;
-  const none = { mix: countRight([]), unseen: countRight([]) };
-  const trusted = isAuditOnly
-    ? levels.map((level) => ({ ...level, ...(level.audits ?? none), shareRight: 1 }))
-    : pooled;
-  const level = loosestProven(trusted, minAccuracy);
-  const stated = lacksMatches(calibration) && level?.unseen.count ? level.unseen : level?.mix;
-  return {
-    confidence: level?.confidence ?? null,
-    passesUnscored: !isAuditOnly && proves(unscored, minAccuracy),
-    accuracy: stated && accuracyOf({ checks: stated.checks, right: stated.right }),
-    basis: isAuditOnly || levels.every(({ mix }) => mix.count === 0) ? "audit" : "coded",
-    shareWritten: level?.share ?? 0,
-    checksNeeded: level ? 0 : checksNeeded(trusted, minAccuracy),
-    auditFailed,
-    isShifted,
+  const trusted = isAuditOnly ? undefined : coded;
+  const byCoded: Threshold = {
+    confidence: trusted?.confidence ?? null,
+    passesUnscored: !isAuditOnly && proves(calibration.unscored, minAccuracy),
+    accuracy: trusted && accuracyOf(lacksMatches(calibration) && trusted.unseen.count ? trusted.unseen : trusted.mix),
+    shareWritten: trusted?.share ?? 0,
+    checksNeeded: trusted ? 0 : checksNeeded(isAuditOnly ? [] : levels, minAccuracy),
+    ...{ auditFailed, isShifted, doubtsWritten: false, skipped: audit?.skipped ?? 0 },
   };
+  return audit ? withAudit(byCoded, audit, minAccuracy) : byCoded;
+}
+
+/** The two kinds of evidence are never pooled: the coded records may be easier than the audited ones. */
+function withAudit(byCoded: Threshold, audit: Audit, minAccuracy: number): Threshold {
+  const proven = provenLevel(audit, minAccuracy);
+  const looser = proven && proven.confidence < (byCoded.confidence ?? Infinity) ? proven : undefined;
+  const confidence = looser?.confidence ?? byCoded.confidence;
+  const isUnsupported = byCoded.isShifted && audit.decided >= FEWEST_AUDITED;
+  const doubtsWritten = byCoded.auditFailed || isUnsupported || refutes(audit.written, minAccuracy);
+  const passing = confidence === null ? audit.overall : checksFrom(audit.levels, confidence);
+  // What an earlier learner wrote stays, so a better learner since must not lift the figure.
+  const staying = confidence === null || doubtsWritten ? passing : checksFrom(audit.shown, confidence);
+  const stated = staying.right / staying.checks < passing.right / passing.checks && !looser ? staying : passing;
+  return {
+    ...{ ...byCoded, confidence, doubtsWritten },
+    passesUnscored:
+      provesAnytime(audit.unscored, minAccuracy) || (byCoded.passesUnscored && !refutes(audit.unscored, minAccuracy)),
+    accuracy: outranking(audit, stated, looser ? undefined : byCoded.accuracy),
+    shareWritten: looser ? looser.checks / audit.overall.checks : byCoded.shareWritten,
+    checksNeeded: confidence === null ? auditChecksNeeded(audit, minAccuracy) : 0,
+  };
+}
+
+/** Of all answers, whatever their confidence. */
+export function overallAccuracy(calibration: Calibration): Accuracy | undefined {
+  const { audit, curves, overall, overallUnseen } = calibration;
+  const isMeasured = Object.keys(curves).length > 0;
+  const coded = isMeasured ? accuracyOf(lacksMatches(calibration) ? overallUnseen : overall) : undefined;
+  return audit ? outranking(audit, audit.overall, coded) : coded;
+}
+
+function outranking({ decided }: Audit, audited: RightCount, coded: Accuracy | undefined): Accuracy | undefined {
+  const counts = !coded || decided >= FEWEST_AUDITED || refutes(audited, coded.lowerBound);
+  return (counts && accuracyOf(audited, "audit")) || coded;
 }
 
 /** Whether a value with this stored confidence is written. */
@@ -90,24 +133,13 @@ function firstCount(total: number, accuracy: number): number {
   return Math.max(Math.min(total / 2, 9 / (1 - accuracy)), Math.min(total * 0.15, 40 / (1 - accuracy)));
 }
 
-function withItsAudits(level: Level): Level {
-  const { mix, unseen, audits, shareRight } = level;
-  if (!audits?.mix.checks) return level;
-  const plus = (own: Counted, more: Counted): Counted => ({ ...sum(own, more), count: own.count + more.count });
-  return {
-    ...level,
-    mix: plus(mix, audits.mix),
-    unseen: plus(unseen, audits.unseen),
-    shareRight: (shareRight * mix.checks + audits.mix.right) / (mix.checks + audits.mix.checks),
-  };
-}
-
 /** Supposes that further checks turn out like those so far. */
 function checksNeeded(levels: readonly Level[], accuracy: number): number | null {
   const hardest = (level: Level | undefined): RightCount =>
     (level?.unseen.count ? level.unseen : level?.mix) ?? { checks: 0, right: 0 };
-  const total = hardest(levels.at(-1)).checks;
-  if (total < fewestChecks(accuracy)) return fewestChecks(accuracy) - total;
+  const all = hardest(levels.at(-1));
+  const total = all.checks;
+  if (total < fewestChecks(accuracy)) return checksToProve(all, (tally) => proves(tally, accuracy));
   const { checks, right } = hardest(sequenceOf(levels, accuracy)[0] ?? levels.at(-1));
   for (let growth = 1.1; right / checks > accuracy && growth < 100; growth *= 1.1) {
     const grown = { checks: Math.round(checks * growth), right: Math.round(right * growth) };

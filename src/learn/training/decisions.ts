@@ -3,7 +3,6 @@ import type { TrainingData } from "../../dataset/training/data.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { audited } from "../calibration/properties.js";
-import { auditsIn } from "../calibration/reviews.js";
 import type { Reviewed, TrainingState } from "./state.js";
 
 /** What the review decisions mean for the stored model. While none is new, a view answers that in one small request. */
@@ -13,7 +12,7 @@ export async function readDecisions(
 ): Promise<Reviewed> {
   const { measured, reviewed: stored } = state.now;
   const { last } = state;
-  const basis = signatureOf([measured?.signature, last?.decisions]);
+  const basis = signatureOf({ measured: measured?.signature, decisions: last?.decisions });
   if (stored?.basis === basis && (await data.hasDecisionsSince?.(stored.readMs)) === false) return stored;
 
   const decisions = await data.decisions();
@@ -22,7 +21,7 @@ export async function readDecisions(
     basis,
     readMs: nowMs,
     changed: signatureOfDecisions(decisions) === last?.decisions ? 0 : Math.max(1, later.length),
-    calibrations: audited(measured?.calibrations ?? {}, auditsIn(decisions, rules)),
+    calibrations: audited(measured?.calibrations ?? {}, decisions, rules),
   };
   if (data.hasDecisionsSince && measured) await state.update({ reviewed });
   return reviewed;

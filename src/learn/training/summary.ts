@@ -1,9 +1,9 @@
 import { lookUp } from "../../base/data.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { describeAccuracy, type StatedAccuracy } from "../calibration/basis.js";
-import { accuracyOf } from "../calibration/bounds.js";
 import { type Calibrations, thresholdOf } from "../calibration/properties.js";
-import { differs, lacksMatches } from "../calibration/shift.js";
+import { differs } from "../calibration/shift.js";
+import { overallAccuracy } from "../calibration/threshold.js";
 import type { Method } from "../learners/types.js";
 import type { LastTraining } from "./state.js";
 
@@ -20,7 +20,7 @@ export interface LearningSummary {
   unfit: number;
   /** Null where only equal texts, and the model, answer. */
   method: Method | null;
-  /** Of the values that are written. Null where none is measured. */
+  /** Of the values that are written, or by an audit of all answers while none is. Null where none is measured. */
   accuracy: StatedAccuracy | null;
   /** The uncoded records are clearly unlike the coded ones, so only an audit measures them. */
   uncodedDiffers: boolean;
@@ -40,13 +40,11 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   const { labels = 0, method = null } = lookUp(last.outcomes, name) ?? {};
   const threshold = thresholdOf(rule, calibrations);
   const calibration = lookUp(calibrations, name);
-  const overall = calibration && lacksMatches(calibration) ? calibration.overallUnseen : calibration?.overall;
-  const accuracy = threshold ? threshold.accuracy : overall && accuracyOf(overall);
-  const basis = threshold?.basis ?? (calibration?.levels.some(({ mix }) => mix.count > 0) ? "coded" : "audit");
+  const accuracy = threshold ? threshold.accuracy : calibration && overallAccuracy(calibration);
   return {
     ...{ property: name, taughtAt: last.time, coded, corrected, labels, unfit, method },
     accuracy: accuracy
-      ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks, basis }
+      ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks, basis: accuracy.basis }
       : null,
     uncodedDiffers: threshold?.isShifted || (calibration !== undefined && differs(calibration)),
     minAccuracy: learning?.minAccuracy ?? null,
@@ -56,10 +54,10 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   };
 }
 
-export function describeLearning({ property, labels, accuracy, minAccuracy }: LearningSummary): string {
+export function describeLearning({ property, labels, accuracy, threshold }: LearningSummary): string {
   const trained = `${property} was trained on ${labels} labels`;
   if (!accuracy) return `${trained}.`;
-  const which = minAccuracy === null ? "its answers" : "the values written";
+  const which = threshold === null ? "its answers" : "the values written";
   return `${trained}; ${which} are ${describeAccuracy(accuracy)}.`;
 }
 
@@ -67,6 +65,10 @@ export function differenceWarning(property: string): string {
   return `The uncoded records look different from those coded for ${property}, so its accuracy may not hold for them. Measure it with "review --audit 200".`;
 }
 
+export function auditWarning(property: string): string {
+  return `An audit found ${property} clearly under its minAccuracy, so only the values that the audit supports are written.`;
+}
+
 export function auditAlert(property: string): string {
-  return `An audit found ${property} clearly under its minAccuracy, so its threshold was tightened. Review any values that were written, and code more records or use a better model.`;
+  return `An audit found ${property} clearly under its minAccuracy, so its unreviewed values are withdrawn and held. Code more records, use a better model, or lower minAccuracy.`;
 }

@@ -17,7 +17,7 @@ import {
   type TrainingHost,
 } from "./retrain.js";
 import { type LastTraining, TrainingState } from "./state.js";
-import { describeLearning, differenceWarning } from "./summary.js";
+import { auditWarning, describeLearning, differenceWarning } from "./summary.js";
 import { type LoadedModel, type OpenCheck, TrainedPredictor } from "./trained-predictor.js";
 import { tallyUncoded } from "./uncoded.js";
 
@@ -71,6 +71,7 @@ export async function train(
   for (const rule of rules.filter((one) => !open.some(({ fields }) => fields.some(({ name }) => name === one.name)))) {
     const why = whyAllHeld(rule, predictor.thresholds.get(rule.name));
     if (why) log.warn(why);
+    else if (predictor.thresholds.get(rule.name)?.auditFailed) log.warn(auditWarning(rule.name));
     else if (!rule.learning?.minAccuracy && predictor.looksDifferent(rule.name)) log.warn(differenceWarning(rule.name));
   }
   return predictor;
@@ -153,6 +154,7 @@ async function measure(
     await askChecks(model, open, { learnables, examples, checks }, { ...host, store: state.store, onAnswer });
     host.signal.throwIfAborted();
   }
-  await state.update({ measured: { signature, calibrations: calibrateAll(learnables, trained, checks) } });
+  const calibrations = calibrateAll(learnables, trained, checks, await data.decisions());
+  await state.update({ measured: { signature, calibrations } });
   return host.isDryRun ? open : [];
 }

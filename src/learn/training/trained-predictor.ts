@@ -63,12 +63,21 @@ export class TrainedPredictor implements Predictor {
       if (threshold) this.thresholds.set(rule.name, threshold);
     }
     this.summaries = last ? rules.map((rule) => summaryOf(rule, last, this.calibrations)) : [];
-    this.alerts = [...this.thresholds].flatMap(([name, { auditFailed }]) => (auditFailed ? [auditAlert(name)] : []));
+    this.alerts = [...this.thresholds].flatMap(([name, { auditFailed, confidence }]) =>
+      auditFailed && confidence === null ? [auditAlert(name)] : [],
+    );
+    const audits = Object.fromEntries(
+      [...this.thresholds].flatMap(([name, { doubtsWritten }]) => {
+        const { shown, overall } = lookUp(audited, name)?.audit ?? {};
+        return doubtsWritten ? [[name, signatureOf([shown, overall])]] : [];
+      }),
+    );
     const limits = [...this.thresholds].map(([name, one]) => [name, one.confidence, one.passesUnscored]);
     const calibration = measured?.signature ?? "";
     this.policy = {
       calibration,
-      signature: signatureOf([calibration, limits, plan.scope]),
+      signature: signatureOf([calibration, limits, plan.scope, audits]),
+      audits,
       passes: (name, confidence) => {
         const threshold = this.thresholds.get(name);
         return !threshold || passes(threshold, confidence);

@@ -1,14 +1,13 @@
 // What people have decided, for `explain` and `status`.
 
-import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { authorOf, historyOf, isPerson, markOf } from "../../extract/merge/authorship.js";
 import { isEmpty, isSame, itemsOf, targetValue, without } from "../../extract/merge/compare.js";
 import type { PropertyState } from "../../extract/merge/property-state.js";
 import { type Review, standing } from "../../extract/merge/review.js";
 import type { Snapshot } from "../../extract/merge/types.js";
-import { auditsIn } from "../../learn/calibration/reviews.js";
-import { type Accuracy, accuracyOf, tallyOf } from "../../learn/index.js";
+import { sum } from "../../learn/calibration/bounds.js";
+import { type Accuracy, accuracyOf, auditChecksIn, tallyOf } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
 import { rowKey } from "../state/tables.js";
 import type { PipelineState } from "./pipeline-state.js";
@@ -33,7 +32,7 @@ export interface ReviewStatus {
   corrected: number;
   noValue: number;
   lastTime: string;
-  /** Of the present model and prompt. Null with no audit. */
+  /** Of all the answers drawn, held ones too, from the present model and prompt. Null with no audit. */
   audit: Accuracy | null;
 }
 
@@ -79,8 +78,8 @@ export function manualChanges(
 /** For each property that has decisions. Undefined where none has. */
 export async function reviewStatus(call: Call, { store, context }: PipelineState): Promise<ReviewStatus[] | undefined> {
   const all = (await store.reviews.all(call.cdf())).filter(({ is_written, taken_back }) => is_written && !taken_back);
-  const audits = auditsIn(all, context.plan.rules);
-  const statuses = context.plan.rules.flatMap(({ name, targetId }) => {
+  const statuses = context.plan.rules.flatMap((rule) => {
+    const { name, targetId } = rule;
     const own = all.filter(({ target_id }) => target_id === targetId);
     const count = (wanted: Review["verdict"]): number => own.filter(({ verdict }) => verdict === wanted).length;
     const lastTime =
@@ -88,7 +87,8 @@ export async function reviewStatus(call: Call, { store, context }: PipelineState
         .map(({ time }) => time)
         .sort()
         .at(-1) ?? "";
-    const audit = accuracyOf(tallyOf(lookUp(audits, name) ?? [])) ?? null;
+    const { checks, skipped } = auditChecksIn(all, rule);
+    const audit = accuracyOf(sum(tallyOf(checks), { checks: skipped, right: 0 }), "audit") ?? null;
     const counts = { confirmed: count("confirmed"), corrected: count("corrected"), noValue: count("no_value") };
     return own.length > 0 ? [{ property: name, ...counts, lastTime, audit }] : [];
   });

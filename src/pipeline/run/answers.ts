@@ -3,8 +3,21 @@ import { authorOf, historyOf, isPerson, markOf } from "../../extract/merge/autho
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
 import type { Need } from "../../extract/merge/decide.js";
 import { linked, linkFault, relinked } from "../../extract/merge/links.js";
-import { type Answered, isHeld, type Pending, type PropertyStates } from "../../extract/merge/property-state.js";
-import { answered, held, released, withAnswer, withNodes } from "../../extract/merge/transitions.js";
+import {
+  type Answered,
+  type Held,
+  isHeld,
+  type Pending,
+  type PropertyStates,
+} from "../../extract/merge/property-state.js";
+import {
+  answered,
+  held,
+  rejudgedAfterAudit,
+  released,
+  withAnswer,
+  withNodes,
+} from "../../extract/merge/transitions.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { Lookups } from "../../extract/plan/lookups.js";
 import type { Predictor } from "../../extract/predictor.js";
@@ -108,6 +121,7 @@ export class Answers {
   ): Promise<Answered | undefined> {
     const stamp = { ...this.context.stamp(), generation: this.context.validity.generation };
     const calibration = this.context.validity.policy?.calibration;
+    const audit = lookUp(this.context.validity.policy?.audits, rule.name);
     const withLinks = async (state: Pending): Promise<Pending> => {
       const { index } = await this.lookups.of(rule);
       return index ? linked(state, index) : state;
@@ -119,14 +133,15 @@ export class Answers {
       case "ask": {
         if (!result || "fault" in result) return undefined;
         const state = await withLinks(answered(rule, snapshot, need, { ...stamp, ...result, model: result.by }));
-        return result.isHeld ? held(state, calibration) : state;
+        return withAnswer(result.isHeld ? held(state, calibration) : state, { audit });
       }
       case "judge": {
         if (!result || "fault" in result) return undefined;
         const { value, by: model, confidence } = result;
         const evidence = result.evidence?.length ? withNodes(result.evidence, snapshot) : undefined;
-        const open = await withLinks(released(withAnswer(need.state, { value, model, evidence, confidence })));
-        return result.isHeld ? withAnswer({ ...open, status: "held" }, { calibration }) : open;
+        const open = await withLinks(released(withAnswer(need.state, { value, model, evidence, confidence, audit })));
+        const judged = result.isHeld ? withAnswer<Held>({ ...open, status: "held" }, { calibration }) : open;
+        return need.withdraws ? rejudgedAfterAudit(judged, need.withdraws, targetValue(snapshot, rule.target)) : judged;
       }
       case "withdraw":
         return answered(rule, snapshot, need, { ...stamp, value: null, model: "none" });

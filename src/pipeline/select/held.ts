@@ -1,5 +1,6 @@
 import { lookUp } from "../../base/data.js";
 import type { Node } from "../../cdf/types.js";
+import { predatesAudit } from "../../extract/merge/audited.js";
 import { needOfHeld } from "../../extract/merge/decide.js";
 import type { ThresholdPolicy } from "../../extract/merge/types.js";
 import type { Metadata } from "../state/metadata.js";
@@ -16,7 +17,7 @@ export function judgementFor(stored: HeldJudgement, policy: ThresholdPolicy | un
   const signature = policy?.signature;
   if (stored?.signature === signature) return stored;
   const isNothingHeld = !stored || (stored.is_done && stored.signature === undefined);
-  return { signature, is_done: isNothingHeld };
+  return { signature, is_done: isNothingHeld && Object.keys(policy?.audits ?? {}).length === 0 };
 }
 
 /** The nodes with a held value that may now be released, with their rows, and the cursor of the page after. */
@@ -30,6 +31,7 @@ export async function* heldRecords(
       const state = lookUp(properties, rule.name);
       // A killed run may have released it, and the cursor will not bring its node back.
       if (state?.status === "pending") return true;
+      if (state?.target.own.length && predatesAudit(rule, state, validity)) return true;
       return state?.status === "held" && needOfHeld(rule, state, validity).kind !== "nothing";
     });
   for await (const page of store.rows.from(context.cdf(), from, "rewriting")) {

@@ -68,6 +68,7 @@ const storedState = z.discriminatedUnion("status", [
     ...answered,
     late_items: z.array(json).optional(),
     is_held: z.literal(true).optional(),
+    withdraws: z.array(json).optional(),
   }),
   z.object({ status: z.literal(["held", "success", "dropped", "undone"]), ...answered }),
 ]);
@@ -138,6 +139,7 @@ function decodeState(stored: StoredState): PropertyState {
     time: stored.time,
     confidence: stored.confidence,
     calibration: stored.calibration,
+    audit: stored.audit,
     evidence: stored.evidence,
     rejection: stored.rejection,
     is_refresh: stored.is_refresh,
@@ -146,7 +148,8 @@ function decodeState(stored: StoredState): PropertyState {
     unresolved: stored.unresolved,
   } satisfies Record<keyof StoredAnswer, unknown>;
   if (stored.status !== "pending") return { status: stored.status, answer, target };
-  return { status: stored.status, answer, target, late_items: stored.late_items, is_held: stored.is_held };
+  const { late_items, is_held, withdraws } = stored;
+  return { status: stored.status, answer, target, late_items, is_held, withdraws };
 }
 
 /** A row that was stored without `seen` still shows items that were in the target, and that we did not take out. */
@@ -176,6 +179,7 @@ function encodeState(state: PropertyState): StoredState {
     former: unlessEmpty(target.former ?? []),
     late_items: state.status === "pending" ? state.late_items : undefined,
     is_held: state.status === "pending" ? state.is_held : undefined,
+    withdraws: state.status === "pending" ? state.withdraws : undefined,
     last_value: value,
     ...details,
     evidence: answer?.evidence?.map((found) => ({ ...found, quote: "" })),

@@ -1,5 +1,6 @@
 import { render, type VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
+import { describeNextStep } from "../../learn/calibration/basis.js";
 import { counted } from "../../report/format.js";
 import { about } from "./api.js";
 import { Aside, describeStep } from "./aside.js";
@@ -32,7 +33,7 @@ function Page({ state }: { state: PageState }): VNode {
         <Unsaved state={state} />
         {about.isAudit ? (
           <p class="quiet">
-            Drawn at random, and shown with no hints. Decide every one: skipping the hard ones flatters the result.
+            Drawn at random, and shown with no hints. Decide every one: a skipped record counts as wrong.
           </p>
         ) : (
           <Filters state={state} />
@@ -85,6 +86,11 @@ function Ending({ state }: { state: PageState }): VNode {
   return (
     <div class="ending">
       <h2>{isFiltered ? "Nothing left matches the filter" : "Nothing left to decide"}</h2>
+      {isSettled &&
+        about.isAudit &&
+        state.progress?.properties.map((property) => (
+          <p key={property.name}>{property.minAccuracy && `${property.name}: ${describeNextStep(property)}`}</p>
+        ))}
       {isSettled && !isFiltered && <p class="quiet">Close this tab, and stop the command with Ctrl-C.</p>}
     </div>
   );

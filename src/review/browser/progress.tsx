@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
+import { describeAccuracy, describeNextStep } from "../../learn/calibration/basis.js";
 import { hueOf } from "../../report/browser/marked-text.js";
-import { counted, formatNumber, formatShare } from "../../report/format.js";
+import { formatNumber } from "../../report/format.js";
 import type { PropertyProgress } from "../types.js";
 import { about } from "./api.js";
 import type { PageState } from "./page-state.js";
@@ -37,35 +38,24 @@ export function Accuracies({ properties }: { properties: PropertyProgress[] }): 
 
 function Accuracy(property: PropertyProgress): VNode {
   const { name, accuracy, minAccuracy } = property;
+  const subject = property.checksNeeded === 0 ? "The values that pass" : "Its answers";
   const percent = (share: number): string => `${share * 100}%`;
-  const [low = 0, high = 0] = accuracy?.interval ?? [];
   return (
     <div class={`accuracy ${hueOf(targets.indexOf(name))}`}>
       <h3>
-        <span class="swatch">{name}</span> {accuracy && <span>{formatShare(accuracy.share)}</span>}
+        <span class="swatch">{name}</span>
       </h3>
       {accuracy && (
         <svg aria-hidden="true">
           <line class="scale" x2="100%" />
-          <line class="interval" x1={percent(low)} x2={percent(high)} />
+          <line class="interval" x1={percent(accuracy.lowerBound)} x2="100%" />
           <circle cx={percent(accuracy.share)} r="4" />
           {minAccuracy && <line class="goal" x1={percent(minAccuracy)} x2={percent(minAccuracy)} y1="-7" y2="7" />}
         </svg>
       )}
       <p class="quiet small">
-        {accuracy
-          ? `${formatShare(low)} to ${formatShare(high)}, from ${counted(accuracy.checks, "check")}. `
-          : "No checks yet. "}
-        {checksNeededText(property)}
+        {accuracy ? `${subject} are ${describeAccuracy(accuracy)}. ${describeNextStep(property)}` : "No checks yet."}
       </p>
     </div>
   );
-}
-
-function checksNeededText({ minAccuracy, checksNeeded }: PropertyProgress): string {
-  if (minAccuracy === undefined || checksNeeded === undefined) return "";
-  const goal = `${Number((minAccuracy * 100).toFixed(1))}%`;
-  if (checksNeeded === null) return `Too many are wrong for more checks to prove ${goal}.`;
-  if (checksNeeded === 0) return `That is for the values that are written, and proves ${goal}.`;
-  return `About ${counted(checksNeeded, "more check")} to prove ${goal}.`;
 }

@@ -59,16 +59,23 @@ export class Review extends Command {
   isReview = true;
 
   async perform(options) {
-    const { dice, people } = this.simulation;
+    const { dice, people, plant } = this.simulation;
+    const { audit, rejectsAll } = this.plan;
     const view = await openView(new Session({ maxRuntimeSeconds: 3600 }, options));
     const decisionLog = await DecisionLog.open(await view.review(), "anna");
-    const queue = await Queue.open(decisionLog, { audit: this.plan.audit });
-    const { items } = await queue.page({ filter: {}, limit: dice.between(1, 8) });
+    const queue = await Queue.open(decisionLog, { audit });
+    const { items } = await queue.page({ filter: {}, limit: rejectsAll ? audit : dice.between(1, 8) });
+    const isWritten = ({ records }) => plant.orders.get(records[0].split(":")[1]).slots.mode.items.length > 0;
+    this.rejectedWritten = rejectsAll ? items.filter(isWritten).length : 0;
     await this.sleep(dice.between(0, 3000));
     const decisions = items.map(({ id, inputs, suggestion }, index) => {
       const value = people.truthOf(inputs[0].text);
       const verdict = value === suggestion.value ? { kind: "confirm" } : { kind: "correct", value };
-      return { id: `${this.name}-${index}`, item: id, verdict: dice.chance(0.1) ? { kind: "noValue" } : verdict };
+      return {
+        id: `${this.name}-${index}`,
+        item: id,
+        verdict: rejectsAll || dice.chance(0.1) ? { kind: "noValue" } : verdict,
+      };
     });
     return { stopReason: "reviewed", message: JSON.stringify(await queue.decide(decisions)) };
   }

@@ -7,7 +7,8 @@ const fewestChecks = (accuracy) => Math.ceil(Math.log(0.05) / Math.log(accuracy)
 
 /** Promises 7 and 8: what trains, scores and passes the threshold is held against what people have said. */
 export class Labels {
-  audits = new Set();
+  /** The decisions of audits, by id. */
+  audits = new Map();
   #scored = new Set();
 
   constructor(parts) {
@@ -29,16 +30,40 @@ export class Labels {
     journal.check("learns-only-from-people", labels <= everLabelled.size, () => `${labels} of ${everLabelled.size}`);
     journal.check(
       "only-coded-records-measure",
-      coded <= this.#mostCoded() && (accuracy?.checks ?? 0) <= this.#mostCoded() + this.audits.size,
+      coded <= this.#mostCoded() &&
+        (accuracy?.checks ?? 0) <= (accuracy?.basis === "audit" ? this.drawn : this.#mostCoded()),
       () => `${coded} coded and ${accuracy?.checks} checks, where people have coded ${everCoded.size}`,
     );
+  }
+
+  audited(review) {
+    this.audits.set(review.id, review);
+  }
+
+  /** The rows that audits have drawn, up to the last that was decided. */
+  get drawn() {
+    const lengths = new Map();
+    for (const { audit, draw } of this.audits.values())
+      lengths.set(audit, Math.max(lengths.get(audit) ?? 0, draw.position + 1));
+    return Math.max(
+      this.audits.size,
+      [...lengths.values()].reduce((sum, length) => sum + length, 0),
+    );
+  }
+
+  /** Whether an audit can have found anything amiss: it has a miss, or is large enough to replace the coded records. */
+  get hasAuditAgainst() {
+    const confirmed = [...this.audits.values()].filter(
+      ({ verdict, is_written }) => is_written && verdict === "confirmed",
+    );
+    return confirmed.length < this.drawn || this.drawn >= 30;
   }
 
   /** An answer is on its way to the target. Each text is scored once. */
   passed(order, { last_value, text_hash }) {
     const { minAccuracy } = this.scenario;
     if (!minAccuracy) return;
-    const checks = this.#mostCoded() + this.audits.size;
+    const checks = Math.max(this.#mostCoded(), this.audits.size);
     this.journal.check(
       "enough-checks",
       checks >= fewestChecks(minAccuracy),

@@ -7,7 +7,17 @@ const SEEDS = Array.from({ length: 20 }, (_, index) => index);
 const EVENTS = [
   ...STAGES.map((stage) => `killed-${stage}`),
   ...["code", "correction", "clear", "text-edit", "re-creation", "decision", "audit", "own-label", "example"],
-  ...["held", "released", "threshold-opened", "end:undone", "overlap", "interrupt", "reset", "reset-with-clear"],
+  ...[
+    "held",
+    "released",
+    "withdrawn",
+    "threshold-opened",
+    "end:undone",
+    "overlap",
+    "interrupt",
+    "reset",
+    "reset-with-clear",
+  ],
 ];
 
 const journals = [];

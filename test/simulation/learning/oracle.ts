@@ -16,7 +16,7 @@ export class LearningOracle {
     Object.assign(this, parts);
     this.leases = new Leases(parts);
     this.labels = new Labels(parts);
-    this.writes = new Writes(parts, this.leases);
+    this.writes = new Writes(parts, this.leases, this.labels);
   }
 
   began(call) {
@@ -104,7 +104,7 @@ export class LearningOracle {
   }
 
   #decided(review) {
-    if (review.audit) this.labels.audits.add(review.id);
+    if (review.audit) this.labels.audited(review);
     this.writes.decided(review);
   }
 

@@ -21,6 +21,21 @@ export function checkOutcome(parts, summary) {
   }
 }
 
+/** Promise 7, after an audit has rejected most of what was written: the figure is the audit's, and only what passes stays. */
+export function checkWithdrawn({ plant, world, journal, people, oracle }, { threshold, accuracy }) {
+  journal.check("audits-outrank", accuracy?.basis === "audit", () => `it states ${JSON.stringify(accuracy)}`);
+  const rows = world.table();
+  for (const order of oracle.leases.hasBeenShared ? [] : plant.living) {
+    const state = rows[`${SPACE}:${order.id}`]?.properties.mode;
+    const { items, blurredBy, byPeople } = order.slots.mode;
+    const isMachines = items.length > 0 && !people.valueOfTheirs(order) && !byPeople?.has(items[0]) && !blurredBy;
+    if (!isMachines || order.isReviewed || !["success", "held"].includes(state?.status)) continue;
+    if (state.text_hash !== hashOf(order.text) || state.model === "own-label" || !state.own) continue;
+    const what = () => `${order.id} keeps ${items} at the threshold ${threshold}: ${JSON.stringify(state)}`;
+    journal.check("audits-outrank", state.status === "success" && state.audit !== undefined, what);
+  }
+}
+
 /** An empty target needs a reason. */
 function checkEmpty({ scenario, journal, world }, order, state, { threshold, minAccuracy }, what) {
   const isProtected = scenario.rules[0].protects && order.slots.mode.editedAt > 0;

@@ -3,7 +3,7 @@ import { Plant } from "../plant.js";
 import { play } from "../simulate.js";
 import { drawLearningTrouble, LearningCall, Review, SkilledModel, Undo } from "./calls.js";
 import { LearningOracle } from "./oracle.js";
-import { checkLabelCount, checkOutcome } from "./outcome.js";
+import { checkLabelCount, checkOutcome, checkWithdrawn } from "./outcome.js";
 import { Coders } from "./people.js";
 import { configOf, drawScenario, openWorld } from "./scenario.js";
 
@@ -36,6 +36,7 @@ class Story {
     this.journal.say(() => "The faults stop.");
     people.load(20, { areCoded: true });
     await this.#catchUp();
+    if (scenario.minAccuracy && dice.chance(0.4)) await this.#harshAudit();
     if (scenario.minAccuracy && dice.chance(0.5)) {
       this.journal.note("threshold-opened");
       this.#configure({ minAccuracy: dice.pick([undefined, 0.5]) });
@@ -54,6 +55,15 @@ class Story {
     await this.#calmCall();
     if (this.scenario.past.clearsHistory) await this.#calmCall({ resetState: true, clearHistory: true });
     await this.world.clock.sleep(20 * MINUTE_MS);
+  }
+
+  /** An auditor finds no value in any text, so nothing that a machine wrote may stay, whatever goes wrong next. */
+  async #harshAudit() {
+    const review = this.#call(Review, { ...CALM, audit: 12, rejectsAll: true });
+    await review.run();
+    await this.#troubledRound({ resetState: false, clearHistory: false }, "releasing");
+    const { learning } = await this.#catchUp();
+    if (learning && review.rejectedWritten >= 8) checkWithdrawn(this.parts, learning[0]);
   }
 
   /** A call, at times with another or a review beside it, while people work. Then a pause, in which they go on. */

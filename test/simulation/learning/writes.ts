@@ -2,8 +2,8 @@ import { hashOf } from "./texts.js";
 
 /** Judges each write to the target as it lands. */
 export class Writes {
-  constructor(parts, leases) {
-    Object.assign(this, parts, { leases });
+  constructor(parts, leases, labels) {
+    Object.assign(this, parts, { leases, labels });
   }
 
   applied(call, items, outcomes) {
@@ -82,8 +82,11 @@ export class Writes {
       journal.check("undo-holds", order.undone !== answer, what);
     }
     const isRewritten = slot.items.length > 0 && slot.items[0] === slot.left[0] && slot.answer === answer;
-    journal.check("written-values-stay", !isRewritten || this.leases.hasBeenShared, what);
-    Object.assign(slot, { answer, left: [value] });
+    // Only an audit takes back a value, and only once for what it has found.
+    const isAudited = this.labels.hasAuditAgainst && state.audit !== undefined && state.audit !== slot.audit;
+    journal.check("written-values-stay", !isRewritten || isAudited || this.leases.hasBeenShared, what);
+    if (isRewritten && isAudited) journal.count("withdrawn");
+    Object.assign(slot, { answer, audit: state.audit, left: [value] });
     if (value !== null) slot.written.add(value);
   }
 }
