@@ -35,8 +35,17 @@ export function narrowed(selection: Selection, filter: Filter): Selection {
   return { ...selection, filter: { and: [selection.filter, filter] } };
 }
 
-export function hasDataIn(view: ViewId): Filter {
-  return { hasData: [viewReference(view)] };
+/** With no space named, CDF scans the view's containers in the whole project, which can time out. */
+export function hasDataIn(view: ViewId, spaces: string[] = []): Filter {
+  return withinSpaces({ hasData: [viewReference(view)] }, spaces);
+}
+
+/** An empty list stands for all spaces. The order of the list makes no difference to the filter. */
+export function withinSpaces(filter: Filter, spaces: string[], of: "node" | "edge" = "node"): Filter {
+  const [property, values] = [[of, "space"], [...new Set(spaces)].sort()];
+  const [value, another] = values;
+  if (value === undefined) return filter;
+  return { and: [another ? { in: { property, values } } : { equals: { property, value } }, filter] };
 }
 
 /** A step's entry in `select`, which names each view once. */

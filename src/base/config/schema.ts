@@ -22,6 +22,8 @@ export type WriteMode = (typeof WRITE_MODES)[number];
 
 const propertyName = name("a property's identifier");
 
+const spaces = joinedListOf(name("a space's identifier", 43));
+
 const viewId = section({
   space: name("the view's space").describe("The space that the view is defined in."),
   externalId: name("the view's external id").describe("The external id in CDF."),
@@ -107,6 +109,7 @@ const property = section({
     section({
       view: viewId.describe("The view whose nodes can be linked to."),
       matchOn: listOf(propertyName).describe("Text properties of that view, or externalId."),
+      spaces: optional(spaces).describe("The spaces that its nodes are in. Default: processing.spaces."),
       offerChoices: withDefault(flag, true).describe("List the view's nodes in the prompt, if there are at most 100."),
     }),
   ).describe("For a direct relation: the view in which tags and codes are looked up."),
@@ -150,6 +153,10 @@ const extraction = section({
 });
 
 const processing = section({
+  spaces: withDefault(spaces, []).describe("The spaces that the records are in. Default: all, which can time out."),
+  relationSpaces: withDefault(mapOf(spaces), {}).describe(
+    "For a relation in textProperty: the spaces that its nodes and edges are in. Default: as spaces.",
+  ),
   batchSize: withDefault(wholeNumber(1, 100), 10).describe("Records between two cursor positions."),
   llmBatchSize: withDefault(wholeNumber(1, 50), 1).describe("Records in one prompt."),
   filters: withDefault(joinedListOf(filter), []).describe("Only nodes that match all of these are read."),

@@ -101,7 +101,13 @@ export function buildPlan(
   const codedIn = (view: ViewId): string[] =>
     codedElsewhere(rules).flatMap(({ from }) => (viewName(from.view) === viewName(view) ? [from.name] : []));
   const selection = {
-    filter: { and: [hasDataIn(source), ...(needsText ? [hasAnyInput(source, inputs)] : []), ...filters] },
+    filter: {
+      and: [
+        hasDataIn(source, config.processing.spaces),
+        ...(needsText ? [hasAnyInput(source, inputs)] : []),
+        ...filters,
+      ],
+    },
     sources: sourcesOf(
       { view: config.view, properties: [...inputs.filter((input) => !isPath(source, input)), ...codedIn(config.view)] },
       { view: targetView, properties: [...written, ...(stamp ? [aiTimestampProperty] : []), ...codedIn(targetView)] },
@@ -155,7 +161,7 @@ function labelledIn(
   return {
     filter: {
       and: [
-        hasDataIn(source),
+        hasDataIn(source, config.processing.spaces),
         hasAnyInput(source, inputs),
         ...userFilters(kept, source, new Findings(new Map(), [])),
         isFilled,
