@@ -95,10 +95,15 @@ export function drawScenario(dice, seed) {
 }
 
 /** Neither option is set, and in a third of these seeds no mode is named. */
-function withDefaults(rule, seed) {
+export function withDefaults(rule, seed) {
   const isUnnamed = seed % 7 === 0;
   const mode = isUnnamed ? "add_new_only" : rule.mode;
   return { ...rule, mode, isUnnamed, isDefault: true, protects: false, refreshes: isUnnamed || mode === "overwrite" };
+}
+
+export function writeOptionsOf({ mode, isUnnamed, isDefault, protects, refreshes }) {
+  const options = !isDefault && { protectManualEdits: protects, refreshOwnValues: refreshes };
+  return { writeMode: isUnnamed ? undefined : mode, ...options };
 }
 
 /** The large plants cost the most, so they come at fixed intervals and any range of seeds gets its share. */
@@ -130,8 +135,7 @@ function configOf(scenario) {
       aiTimestampProperty: scenario.hasTimestamp ? "processedAt" : undefined,
       properties: scenario.rules.map((rule) => ({
         property: rule.name,
-        writeMode: rule.isUnnamed ? undefined : rule.mode,
-        ...(!rule.isDefault && { protectManualEdits: rule.protects, refreshOwnValues: rule.refreshes }),
+        ...writeOptionsOf(rule),
         lookup: rule.isLink ? lookup : undefined,
       })),
     },

@@ -39,7 +39,8 @@ export function checkWithdrawn({ plant, world, journal, people, oracle }, { thre
 /** An empty target needs a reason. */
 function checkEmpty({ scenario, journal, world }, order, state, { threshold, minAccuracy }, what) {
   const isProtected = scenario.rules[0].protects && order.slots.mode.editedAt > 0;
-  if (isProtected || world.failure(order.id)) return;
+  const staysOut = scenario.rules[0].isDefault && order.slots.mode.mayStayOut.has(state?.last_value);
+  if (isProtected || staysOut || world.failure(order.id)) return;
   const isAnswered = state?.text_hash === hashOf(order.text) && ["held", "undone", "success"].includes(state.status);
   journal.check("nothing-skipped", isAnswered && (state.status !== "success" || state.last_value === null), what);
   if (state?.status !== "held") return;

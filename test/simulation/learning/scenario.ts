@@ -1,7 +1,7 @@
 import { QUIRK_CHOICES } from "../../../src/cdf/emulator/quirks.js";
 import { text, viewId } from "../../support/data-model.js";
 import { World } from "../../support/world.js";
-import { CDF_FAULTS, MODEL_FAULTS } from "../scenario.js";
+import { CDF_FAULTS, MODEL_FAULTS, withDefaults, writeOptionsOf } from "../scenario.js";
 import { GHOST, MODES } from "./texts.js";
 
 const TARGETS = {
@@ -11,7 +11,7 @@ const TARGETS = {
 };
 
 /** One property learns. In its `past`, the pipeline ran with no learning, and its model left ghosts. */
-export function drawScenario(dice) {
+export function drawScenario(dice, seed) {
   const hasProvenance = dice.chance(0.5);
   const rule = {
     name: "mode",
@@ -20,7 +20,7 @@ export function drawScenario(dice) {
     refreshes: dice.chance(0.35),
   };
   return {
-    rules: [rule],
+    rules: [seed % 7 < 3 ? withDefaults(rule, seed) : rule],
     inputs: ["description"],
     learnFrom: dice.chance(0.6) ? "mode" : "coded",
     minAccuracy: dice.pick([undefined, 0.7, 0.8, 0.8, 0.9]),
@@ -59,7 +59,6 @@ export function openWorld(scenario, seed) {
 
 export function configOf(scenario) {
   const { rules, isPast, past, targetView } = scenario;
-  const [{ mode, protects, refreshes }] = rules;
   const learning = !isPast && {
     learnFrom: scenario.learnFrom,
     minAccuracy: scenario.minAccuracy,
@@ -72,7 +71,7 @@ export function configOf(scenario) {
     extraction: {
       redact: scenario.redacts ? ["email"] : [],
       provenanceProperty: (isPast ? past : scenario).hasProvenance ? "provenance" : undefined,
-      properties: [{ ...property, writeMode: mode, protectManualEdits: protects, refreshOwnValues: refreshes }],
+      properties: [{ ...property, ...writeOptionsOf(rules[0]) }],
     },
     processing: scenario.processing,
     spending: scenario.spending,

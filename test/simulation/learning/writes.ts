@@ -2,6 +2,8 @@ import { hashOf } from "./texts.js";
 
 /** Judges each write to the target as it lands. */
 export class Writes {
+  clearedAt = null;
+
   constructor(parts, leases, labels) {
     Object.assign(this, parts, { leases, labels });
   }
@@ -53,13 +55,21 @@ export class Writes {
     order.unrecorded = state.status === "pending" ? { call, editedAt, value: state.last_value } : undefined;
   }
 
+  /** `clearHistory` forgets what the extractor wrote before it, and so what people remove of that. */
+  historyCleared(time) {
+    if (time === this.clearedAt) return;
+    this.clearedAt = time;
+    for (const { slots } of this.plant.orders.values())
+      Object.assign(slots.mode, { rejected: new Map(), standing: new Set() });
+  }
+
   undone(order) {
     if (order.state) order.undone = answerOf(order.state);
   }
 
   #judge(call, order, slot, value) {
     const { journal, scenario, people } = this;
-    const [{ mode, protects }] = scenario.rules;
+    const [{ mode, protects, isDefault }] = scenario.rules;
     const what = () => `${call.name} changes ${order.id} from [${slot.items}] to ${value}`;
     const { state } = order;
     const decision = standingDecision(order);
@@ -81,6 +91,11 @@ export class Writes {
       journal.check("values-match-text", state.text_hash === hashOf(order.text), what);
       journal.check("undo-holds", order.undone !== answer, what);
     }
+    if (isDefault && value !== null && !slot.blurredBy && !order.isReviewed && !this.leases.hasBeenShared) {
+      journal.check("never-puts-back", !slot.rejected.has(value), () => `${what()}, which someone had removed`);
+      if (slot.rejected.size > 0) journal.count("write-after-removal");
+    }
+    slot.standing = new Set(value === null ? [] : [value]);
     const isRewritten = slot.items.length > 0 && slot.items[0] === slot.left[0] && slot.answer === answer;
     // Only an audit takes back a value, and only once for what it has found.
     const isAudited = this.labels.hasAuditAgainst && state.audit !== undefined && state.audit !== slot.audit;
