@@ -13,6 +13,7 @@ import { type OpenTable, openTable } from "./formats/table.js";
 import { isWorkbookName, writeTable } from "./formats/write-table.js";
 import type { InputOfHistory } from "./history/builder.js";
 import type { History } from "./history/history.js";
+import { RowMatcher } from "./history/matcher.js";
 import { columnIndexes } from "./history/pairing.js";
 import { type FoundHistory, readHistory } from "./history/read.js";
 import { answerKeyOf, type InputTable, targetsOf } from "./input-table.js";
@@ -112,11 +113,18 @@ export class OutputFile {
     const { location, input, snapshots } = this;
     const saved = { fileHash, isInput: location.isInput, open: () => this.read(snapshots.list()[0]) };
     const found = await readHistory(historyInputOf(input), snapshots, saved);
-    this.isForeign = fileHash !== undefined && (!found.match || found.match.replacedInput === true);
+    this.isForeign = fileHash !== undefined && (!found.match || this.mayBeOnlyCopy(found.match));
     // What the input holds is not lost.
     const isInput = location.isInput && fileHash === (this.seen?.fileHash ?? fileHash);
     this.losses = isInput || fileHash === undefined ? [] : await this.lossesIn(found);
     return found.history;
+  }
+
+  /** An earlier release did not record whether it had replaced its input. That matters if this input lacks any of it. */
+  private mayBeOnlyCopy(snapshot: OutputSnapshot): boolean {
+    if (snapshot.replacedInput !== undefined) return snapshot.replacedInput;
+    if (this.location.isInput || /\.extracted\.\w+$/.test(this.location.name)) return false;
+    return !new RowMatcher(snapshot, () => this.snapshots.rows(snapshot), this.input.table).hasAllRows();
   }
 
   private async lossesIn({ match, comparison, history }: FoundHistory): Promise<string[]> {

@@ -83,3 +83,20 @@ describe("the answers that the release's extract stored", () => {
     expect(folder.read("named.csv").slice(0, folder.released.length)).toBe(folder.released);
   });
 });
+
+it("asks before another input replaces a release's output, which may have replaced its own input", async () => {
+  const folder = scratch({ "next.csv": "id,text,mode,component\nnew,fan hot,heat,casing\n" });
+  cpSync(samplePath("extract/format-2"), folder.cwd, { recursive: true });
+  for (const end of ["", ".db"])
+    cpSync(join(folder.cwd, `orders.extracted.csv${end}`), join(folder.cwd, `mine.csv${end}`));
+  const [before, clock] = [folder.read("mine.csv"), new VirtualClock()];
+  const extract = (input) =>
+    cli(["extract", input, "--config", "config.yaml", "--out", "mine.csv"], {
+      ...{ cwd: folder.cwd, clock, model: new ScriptedModel(clock) },
+    });
+  expect([(await extract("next.csv")).stderr, folder.read("mine.csv")]).toEqual([
+    expect.stringMatching(/--yes/),
+    before,
+  ]);
+  expect((await extract("orders.csv")).code).toBe(0);
+});

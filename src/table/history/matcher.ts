@@ -56,6 +56,17 @@ export class RowMatcher {
     return this.columns.text.some(([was, now]) => hashOfCell(written.cells[was]) !== hashOfCell(cells[now]));
   }
 
+  /** Whether the table has every text of the snapshot, and every column that came from its input. */
+  hasAllRows(): boolean {
+    const written = writtenColumns(this.snapshot);
+    if (this.indexes.some((index, column) => index < 0 && !written.includes(column))) return false;
+    const keys = new Set<string>();
+    for (const rows of this.table.batches()) for (const row of rows) keys.add(this.textKey(row, 1));
+    for (const rows of this.writtenRows())
+      if (rows.some((row) => !row.isAway && !keys.has(this.textKey(row, 0)))) return false;
+    return true;
+  }
+
   isOnlyRowOfText(written: WrittenRow): boolean {
     if (!this.rowCounts) {
       const counts = new Map<string, number>();
