@@ -77,6 +77,8 @@ export interface Listing {
   inputs: string[];
   report: Config["report"];
   redact: (text: string) => string;
+  /** Those of `properties`, which tell free text from codes. */
+  rules: Rule[];
   hasEvidence: boolean;
   /** How a file is written. A CSV that is made from it follows suit. */
   file?: { delimiter: string; decimalSeparator: "." | "," };

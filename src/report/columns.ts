@@ -3,6 +3,7 @@
 import { isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
+import { type Masking, withValuesMasked } from "../extract/merge/free-text.js";
 import { named } from "./names.js";
 
 type Redact = Listing["redact"];
@@ -44,7 +45,7 @@ export function withColumns(listing: Listing, columns: Column[]): Listing {
       return { value: masked === spelling ? value : masked.trim(), spelling: masked };
     });
     return {
-      ...redactedRecord(record, redact),
+      ...redactedRecord(record, listing),
       cells: cells.map(({ value }) => value),
       spellings: record.spellings && cells.map(({ spelling = "" }) => spelling),
     };
@@ -58,11 +59,12 @@ export function withColumns(listing: Listing, columns: Column[]): Listing {
   return { ...listing, columns, pages: pages() };
 }
 
-/** A stored message or quote may be older than a pattern. A part of a masked phrase matches none, so its quote goes. */
-export function redactedRecord(record: ReportRecord, redact: Redact): ReportRecord {
+/** A stored value, message or quote may be older than a pattern. A part of a masked phrase matches none, so its quote goes. */
+export function redactedRecord(record: ReportRecord, masking: Masking): ReportRecord {
+  const { redact } = masking;
   const { inputs = [], note } = record;
   const properties = record.properties.map(({ evidence, fault, ...value }) => ({
-    ...value,
+    ...withValuesMasked(value, masking),
     fault: fault && { ...fault, message: redact(fault.message) },
     evidence: evidence?.filter(({ quote, node }) =>
       // An export does not download attached files, so it cannot look for a quote in them.

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { ModelError } from "../../src/models/model.js";
 import { fitsStrictLimits } from "../../src/models/providers/strict-schema.js";
 import { said } from "../support/asking.js";
+import { cli, ioOf } from "../support/cli.js";
 import { text } from "../support/data-model.js";
 import { answerText } from "../support/scripted-model.js";
 import { World } from "../support/world.js";
@@ -159,5 +160,6 @@ test.each([
   await world.call();
   const start = description.indexOf(quote);
   expect(world.get("a").isLeak).toBe(true);
-  expect(world.row("a").properties.isLeak.evidence).toMatchObject([{ quote, start, end: start + quote.length }]);
+  const { json } = await cli(["explain", "plant:a", "--json"], ioOf(world));
+  expect(json.properties[0].evidence).toMatchObject([{ quote, start, end: start + quote.length }]);
 });

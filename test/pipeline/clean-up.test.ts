@@ -96,7 +96,7 @@ describe("a value in free text", () => {
   ])("is not shown once its text is %s, and is gone within a day", async (_how, remove) => {
     const world = await worldWithValue();
     remove(world);
-    expect((await cli(["explain", "plant:quoted", "--json"], ioOf(world))).stdout).not.toMatch(SECRET);
+    expect((await shownBy(world)).join()).not.toMatch(SECRET);
     expect(await world.later(DAY).call()).toMatchObject({ status: "success" });
     expect(readableInRaw(world)).not.toMatch(SECRET);
   });

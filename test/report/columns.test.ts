@@ -75,3 +75,13 @@ it("shows no cell of another column in a note, and no masked text in a stored er
     expect(written + stdout).not.toMatch(/812,345|kari@/);
   }
 });
+
+it("masks a file's free-text values under a pattern that is newer than they are, and no code", async () => {
+  const properties = ["who", { property: "part", allowedValues: ["Seal"] }];
+  const config = (redact) => JSON.stringify({ extraction: { textProperty: "text", properties, redact } });
+  const user = userFolder({ "in.csv": "id,text\na,who=Kari part=Seal\n", "c.yaml": config([]) });
+  await user.run("extract in.csv --config c.yaml");
+  user.write("c.yaml", config(["[A-Z][a-z]+"]));
+  await user.run("export in.csv --config c.yaml --out o.jsonl");
+  expect(JSON.parse(user.read("o.jsonl"))).toMatchObject({ who: "[redacted]", part: "Seal" });
+});

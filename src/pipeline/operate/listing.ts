@@ -73,6 +73,7 @@ class ViewReader {
       inputs,
       report: config.report,
       redact,
+      rules: this.rules,
       hasEvidence: guidance.evidence !== "off",
       estimate: this.pipelineState.store.rows.estimate,
       pages: this.pages(),

@@ -6,6 +6,7 @@ import { MAX_NODES_A_REQUEST } from "../../cdf/nodes.js";
 import type { NodeId } from "../../cdf/types.js";
 import type { ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { targetValue } from "../../extract/merge/compare.js";
+import { withoutFreeText } from "../../extract/merge/free-text.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { answerIn, type PropertyStates } from "../../extract/merge/property-state.js";
 import { evidenceIn } from "../../extract/merge/quotes.js";
@@ -126,7 +127,7 @@ export function reportRun(
     ];
     const hasEvidence = pipeline.plan.guidance.evidence !== "off";
     const contents = {
-      records: records.map((record) => redactedRecord(record, pipeline.plan.redact)),
+      records: records.map((record) => redactedRecord(record, pipeline.plan)),
       hasEvidence,
       outcomes: outcomesOf(outcomes, row.processed),
       notes: notes.filter((note) => note !== false),
@@ -192,13 +193,14 @@ async function* tracesOf(call: Call, store: Store, runId: string): AsyncGenerato
 
 function recordOf(
   rules: Rule[],
-  { id, states, failure }: Trace,
+  { id, states: stored = {}, failure }: Trace,
   snapshot: Snapshot | undefined,
   runId: string,
   reviews: Reviews,
 ): ReportRecord {
   const isCurrent = failure?.source_text_hash === snapshot?.textHash;
   const faults = failure && (isCurrent ? failure : withoutMessages(failure)).properties;
+  const states = snapshot ? stored : withoutFreeText(rules, stored);
   let isSameText = true;
   const properties = rules.flatMap(({ name, target, targetId }): ReportValue[] => {
     const state = lookUp(states, name);

@@ -91,6 +91,7 @@ export class RowReader {
       inputs: layout.inputs.map(({ column }) => table.columns[column] ?? ""),
       report: pipeline.config.report,
       redact,
+      rules: this.extracted.map(({ rule, target }) => ({ ...rule, target })),
       hasEvidence: guidance.evidence !== "off",
       file: { delimiter: table.delimiter, decimalSeparator },
       estimate: this.all.reduce((most, { filledCells }) => Math.max(most, filledCells), 0),
