@@ -1,3 +1,4 @@
+import { comment, flow } from "../../base/config/yaml-lines.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { clocksIn, datesIn, numbersIn } from "./stated.js";
 
@@ -40,6 +41,13 @@ export function proposeConventions(samples: string[], types: PropertyType["type"
     ...proposal("dateOrder", "DMY", signs(/^(date|timestamp)$/, ordersIn)),
     ...proposal("timeZone", "Europe/Oslo", signs(/^timestamp$/, zonesIn)),
   ];
+}
+
+/** For a starter config. */
+export function conventionLines({ key, value, isSettled, example }: Proposal): string[] {
+  const setting = `${key}: ${flow(value)}`;
+  if (isSettled) return [...comment(`The records show this, as in "${example}".`), setting];
+  return [...comment(`A value such as "${example}" is rejected until this is set. Check it first.`), `# ${setting}`];
 }
 
 function proposal(key: Proposal["key"], fallback: string, signs: Sign[]): Proposal[] {

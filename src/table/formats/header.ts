@@ -37,9 +37,26 @@ export function findHeader<Reading extends { sample: Row[] }>(
   all.sort((a, b) => a.header.line - b.header.line || b.filled - a.filled || +a.isSplitBelow - +b.isSplitBelow);
   const [first, ...later] = all.filter(({ names }) => names > 0);
   const found = first ? later.reduce((held, next) => (isTitle(name, held, next) ? next : held), first) : undefined;
-  const header = found ?? all.sort((a, b) => b.filled - a.filled)[0];
+  const header = found ?? (needed.length > 0 ? all.sort((a, b) => b.filled - a.filled)[0] : likeliestHeader(all));
   if (!header) throw fileError(name, undefined, "The file is empty. It needs a header and a row for each record.");
   return header;
+}
+
+/** With no names to go by: in the reading whose rows are most alike in width, the first row that is no title. */
+function likeliestHeader<Guess extends HeaderGuess<{ sample: Row[] }>>(all: Guess[]): Guess | undefined {
+  const evenness = ({ sample }: Guess["reading"]): number => {
+    const counts = new Map<number, number>();
+    for (const { cells } of sample) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
+    return Math.max(...[...counts].map(([width, count]) => width * (count / sample.length) ** 4));
+  };
+  const [reading] = [...new Set(all.map((guess) => guess.reading))].sort((a, b) => evenness(b) - evenness(a));
+  const rows = all.filter((guess) => guess.reading === reading);
+  const filled = ({ header }: Guess): number => header.cells.filter(isFilled).length;
+  const usual = rows.map(filled).sort((a, b) => a - b)[rows.length >> 1] ?? 0;
+  return (
+    rows.find((row) => filled(row) > usual * 0.7 && !hasLabel(row.header) && !isRule(row.header.cells.join(""))) ??
+    rows[0]
+  );
 }
 
 /** The commas of a single column's prose are no delimiters. */

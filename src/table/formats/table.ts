@@ -92,10 +92,11 @@ async function readingsOf(bytes: Buffer, name: string, options: TableOptions): P
   return [...printedReadings(name, lines, pieces), ...delimitedReadings(name, lines, pieces)];
 }
 
-/** The first of the sheets that have the most of the columns. */
+/** The first of the sheets that have the most of the columns, or with no columns to go by, the most rows. */
 function likeliestSheet(name: string, sheets: TableReading[], options: TableOptions): TableReading[] {
+  const sizeOf = ({ sample }: TableReading): number => (options.expected.length === 0 ? sample.length : 0);
   const found = sheets.filter(({ sample }) => sample.length > 0).map((sheet) => findHeader(name, [sheet], options));
-  const [best, ...others] = found.sort((a, b) => b.names - a.names);
+  const [best, ...others] = found.sort((a, b) => b.names - a.names || sizeOf(b.reading) - sizeOf(a.reading));
   const rivals = others
     .filter(({ names }) => names > 0 || best?.names === 0)
     .map(({ reading }) => `"${reading.sheet}"`);

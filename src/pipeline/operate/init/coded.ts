@@ -7,14 +7,12 @@ import type { View, ViewProperty } from "../../../cdf/types.js";
 import { isEmpty, itemsOf } from "../../../extract/merge/compare.js";
 import { hasAnyInput } from "../../../extract/plan/filters.js";
 import { FEWEST_LABELS } from "../../../learn/index.js";
+import { isShortList } from "../../../learn/labels/classes.js";
 import type { Views } from "../pipeline-state.js";
 import type { CodingSurvey, Named } from "./survey.js";
 
 /** Enough to tell a category from free text. */
 const SAMPLE_SIZE = 1000;
-const MOST_CLASSES = 100;
-/** A category's values repeat at least this often on average. */
-const LEAST_REPEATS = 3;
 const CATEGORIES = ["enum", "boolean", "text", "direct"];
 /** What sets a target's name apart from that of the property which people code: aiCause, cause_predicted. */
 const MACHINE_MARK = /^(ai|ml|auto|predicted|extracted|suggested)_?|_?(ai|ml|auto|predicted|extracted|suggested)$/gi;
@@ -88,10 +86,11 @@ async function sampleOf(cdf: Cdf, source: View, inputs: string[], view: View, [n
 
 /** Undefined where the values are too few, all alike, or free text. */
 function classesIn(values: Json[], { type }: ViewProperty): number | undefined {
-  const items = values.flatMap(itemsOf);
-  const classes = new Set(items.map((item) => stableJson(item))).size;
-  const isShortList = classes <= MOST_CLASSES && items.length >= classes * LEAST_REPEATS;
-  return values.length >= FEWEST_LABELS && classes > 1 && (isShortList || type.type === "enum") ? classes : undefined;
+  const items = values.flatMap(itemsOf).map((item) => stableJson(item));
+  const classes = new Set(items).size;
+  return values.length >= FEWEST_LABELS && classes > 1 && (isShortList(items) || type.type === "enum")
+    ? classes
+    : undefined;
 }
 
 /** A property that holds another's labels is not suggested. A coded link is, if the view names its far view. */

@@ -1,24 +1,18 @@
-import { dirname, join, relative, resolve, sep } from "node:path";
-import { pathToFileURL } from "node:url";
-import { stringify } from "yaml";
 import type { Config } from "../../../base/config/schema.js";
+import { comment, flow, indented } from "../../../base/config/yaml-lines.js";
 import { ExtractorError } from "../../../base/errors.js";
-import { packageRoot } from "../../../base/files/package.js";
 import { listNames } from "../../../base/suggest.js";
 import { hasStatus } from "../../../cdf/errors.js";
 import { viewName } from "../../../cdf/ids.js";
 import type { PropertyType, View } from "../../../cdf/types.js";
 import { readViews } from "../../../cdf/views.js";
 import { farViewOf } from "../../../extract/plan/relations.js";
-import { type Proposal, proposeConventions } from "../../../extract/values/conventions.js";
+import { conventionLines, proposeConventions } from "../../../extract/values/conventions.js";
 import { isUnchosenDownload } from "../../../models/default-model.js";
 import type { Call } from "../../../run/call.js";
 import { viewsOf } from "../pipeline-state.js";
 import { type Coding, codingsIn, sampleTexts, withCodings } from "./coded.js";
 import { type CodingSurvey, type Named, survey } from "./survey.js";
-
-const COMMENT_WIDTH = 100;
-const LONGEST_COMMENT = 600;
 
 export interface StarterRequest extends Pick<Config, "view" | "targetView" | "agent" | "llm"> {
   /** Empty: guess. */
@@ -50,7 +44,7 @@ export async function starterConfig(call: Call, request: StarterRequest): Promis
   const types = [...found.suggested, ...found.unlikely].map(([, { type }]) => type.type);
   const extraction = [
     ...extractionOf(found, codings),
-    ...indented(proposeConventions(texts, types).flatMap(conventionOf)),
+    ...indented(proposeConventions(texts, types).flatMap(conventionLines)),
   ];
   const sections = [headerOf(request), modelOf(request), viewsIn(request), extraction, OPTIONAL];
   return {
@@ -147,15 +141,6 @@ function extractionOf(
   return ["extraction:", ...indented(body)];
 }
 
-function conventionOf({ key, value, isSettled, example }: Proposal): string[] {
-  const setting = `${key}: ${flow(value)}`;
-  if (isSettled) return [...comment(`The texts show this, as in "${example}".`), setting];
-  return [
-    ...comment(`A value such as "${example}" in the texts is rejected until this is set. Check it first.`),
-    `# ${setting}`,
-  ];
-}
-
 function under(heading: string, properties: Named[], linesOf: (named: Named) => string[]): string[] {
   return properties.length > 0 ? ["", `# ${heading}`, ...properties.flatMap(linesOf)] : [];
 }
@@ -188,31 +173,4 @@ function about([, { type, description }]: Named): string[] {
 function typeName({ type, list, values, unit }: PropertyType): string {
   const details = values ? listNames(Object.keys(values)) : unit?.externalId;
   return `${type}${list ? "[]" : ""}${details ? ` (${details})` : ""}`;
-}
-
-/** Whatever a YAML parser could take for the end of a line becomes a space, so the text cannot leave its comment. */
-function comment(text: string): string[] {
-  const flat = [...text.replace(/[\s\p{Cc}\p{Cf}\p{Cs}\uFFFE\uFFFF]+/gu, " ").trim()];
-  const cut = flat.slice(0, LONGEST_COMMENT).join("") + (flat.length > LONGEST_COMMENT ? "…" : "");
-  const lines = cut.match(new RegExp(`\\S.{0,${COMMENT_WIDTH}}(?= |$)|\\S+`, "gu")) ?? [];
-  return lines.map((line, index) => `# ${index > 0 ? "… " : ""}${line}`);
-}
-
-/** One line of YAML, quoted so that the Toolkit's older YAML reads it alike. */
-function flow(value: unknown): string {
-  const style = { collectionStyle: "flow", flowCollectionPadding: false, lineWidth: 0, blockQuote: false } as const;
-  return stringify(value, { ...style, compat: "yaml-1.1" }).trim();
-}
-
-function indented(lines: string[]): string[] {
-  return lines.map((line) => line && `  ${line}`);
-}
-
-/** Relative where the package is installed in the project, so that it holds in a colleague's checkout too. */
-export function schemaAddressFor(cwd: string, output: string): string {
-  const schema = join(packageRoot(), "config.schema.json");
-  const path = relative(dirname(resolve(cwd, output)), schema).replaceAll(sep, "/");
-  const isInProject = schema.startsWith(resolve(cwd) + sep) && !/\s/.test(path);
-  if (!isInProject) return pathToFileURL(schema).href;
-  return path.startsWith("../") ? path : `./${path}`;
 }

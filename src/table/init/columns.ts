@@ -1,0 +1,165 @@
+// What each column of a table holds, going by its cells and not by its name.
+import type { PropertyType } from "../../cdf/types.js";
+import { isShortList } from "../../learn/labels/classes.js";
+import { readCellAt } from "../formats/cells.js";
+import { ColumnHabits } from "../formats/conventions.js";
+import type { Row, Table } from "../formats/table.js";
+import { addTo, commonestFirst, countsOf, entryIn, spread, sumOf } from "./counts.js";
+import { wordsOf } from "./words.js";
+
+const SAMPLE_ROWS = 1000;
+/** Of a column's filled cells, this share must fit a type. */
+const FITTING_SHARE = 0.9;
+/** A column with fewer blanks is the source system's, and has nothing left to code. */
+const MOST_CODED_SHARE = 0.95;
+/** With fewer labels than this, it cannot be told whether a column follows from the text. */
+const FEWEST_TO_TEST = 100;
+
+export interface ColumnChoice {
+  text: string[];
+  /** Partly coded by people. */
+  coded: string[];
+  cost?: string;
+  asset?: string;
+  date?: string;
+}
+
+interface Profile {
+  name: string;
+  column: number;
+  /** A sample of the rows in which it is filled. */
+  rows: Row[];
+  cells: string[];
+  filledShare: number;
+  distinct: string[];
+  meanWords: number;
+  /** Empty unless it holds numbers. */
+  numbers: number[];
+  isDate: boolean;
+}
+
+/** What `given` names is kept, and the rest is chosen among the other columns. `text` is empty if none has words. */
+export function chooseColumns(table: Table, given: Partial<ColumnChoice> = {}): ColumnChoice {
+  const isUnique = (name: string): boolean => table.columns.indexOf(name) === table.columns.lastIndexOf(name);
+  const all = table.columns.flatMap((name, column) => (name && isUnique(name) ? profileOf(table, name, column) : []));
+  const taken = new Set(Object.values(given).flat());
+  const take = (choose: (free: Profile[]) => Profile[]): string[] => {
+    const names = choose(all.filter(({ name, cells }) => !taken.has(name) && !cells.every(isJson))).map(
+      ({ name }) => name,
+    );
+    for (const name of names) taken.add(name);
+    return names;
+  };
+  const text = given.text ?? take(textsAmong);
+  const date = given.date ?? take((free) => best(free, ({ isDate, filledShare }) => (isDate ? filledShare : 0)))[0];
+  const cost = given.cost ?? take((free) => best(free, costScore))[0];
+  const textOf = textReader(table, text);
+  const coded = given.coded ?? take((free) => free.filter((profile) => isCoded(profile, textOf)));
+  const asset = given.asset ?? take((free) => best(free, assetScore))[0];
+  return { text, coded, cost, asset, date };
+}
+
+export function textReader({ columns }: Table, names: string[]): (row: Row) => string {
+  const indexes = names.map((name) => columns.indexOf(name));
+  return ({ cells }) => indexes.flatMap((column) => cells[column]?.trim() || []).join("\n");
+}
+
+/** Reads a column's cells as a type. An ambiguous number or date gets either reading, which does for a ranking. */
+export function cellReader(
+  table: Table,
+  column: number,
+  rows: Row[],
+): (row: Row, type: PropertyType["type"]) => unknown {
+  const habits = new ColumnHabits();
+  for (const { cells } of rows) habits.see(cells[column] ?? "");
+  const format = habits.conventions(table.delimiter, { decimalSeparator: ".", dateOrder: "DMY", timeZone: "UTC" });
+  return (row, type) => {
+    const reading = readCellAt(row, column, { type }, format);
+    return "value" in reading ? reading.value : null;
+  };
+}
+
+const isJson = (cell: string): boolean => /^[[{].*[\]}]$/s.test(cell);
+
+const isFixedWidth = (numbers: number[]): boolean => new Set(numbers.map((number) => String(number).length)).size <= 1;
+
+function profileOf(table: Table, name: string, column: number): Profile {
+  const filled = table.rows.filter(({ cells }) => /[\p{L}\d]/u.test(cells[column] ?? ""));
+  const rows = spread(filled, SAMPLE_ROWS);
+  const cells = rows.map((row) => row.cells[column]?.trim() ?? "");
+  const read = cellReader(table, column, rows);
+  const fits = (...types: PropertyType["type"][]): boolean => {
+    const some = spread(rows, 100);
+    return some.filter((row) => types.some((type) => read(row, type) !== null)).length >= some.length * FITTING_SHARE;
+  };
+  const isShort = cells.filter(({ length }) => length <= 40).length >= cells.length * FITTING_SHARE;
+  const isDate = isShort && fits("date", "timestamp");
+  const numbers = isShort && !isDate && fits("float64") ? rows.map((row) => Number(read(row, "float64"))) : [];
+  const prose = spread(cells, 100).map((cell) => wordsOf(cell).length);
+  const meanWords = isDate || numbers.length > 0 ? 0 : sumOf(prose) / prose.length;
+  const filledShare = filled.length / table.rows.length;
+  return { name, column, rows, cells, filledShare, distinct: [...new Set(cells)], meanWords, numbers, isDate };
+}
+
+/** The first of those with the highest score, if that is above 0. */
+function best(profiles: Profile[], scoreOf: (profile: Profile) => number): Profile[] {
+  const scored = profiles.map((profile) => ({ profile, score: scoreOf(profile) })).filter(({ score }) => score > 0);
+  return scored
+    .sort((a, b) => b.score - a.score)
+    .slice(0, 1)
+    .map(({ profile }) => profile);
+}
+
+/** The column with the most to read, and any other that is free text, as a title is beside a long text. */
+function textsAmong(profiles: Profile[]): Profile[] {
+  const variety = ({ distinct, cells }: Profile): number => distinct.length / cells.length;
+  const wordCount = (profile: Profile): number => (profile.meanWords - 0.9) * variety(profile) * profile.filledShare;
+  const [main] = best(profiles, wordCount);
+  return profiles.filter((profile) => profile === main || (profile.meanWords >= 3 && variety(profile) >= 0.5));
+}
+
+/** Costs are skewed, unlike order numbers and years. They have cents, and are larger than hours or counts. */
+function costScore({ numbers, filledShare }: Profile): number {
+  const amounts = numbers.filter((number) => number > 0).sort((a, b) => a - b);
+  const [mean, median = 0] = [sumOf(amounts) / amounts.length, amounts[amounts.length >> 1]];
+  const hasFractions = amounts.some((amount) => !Number.isInteger(amount));
+  const isAmount = hasFractions || (mean > median * 1.2 && !isFixedWidth(amounts) && new Set(amounts).size > 10);
+  return isAmount ? filledShare * Math.log(2 + mean) * (hasFractions ? 2 : 1) : 0;
+}
+
+/** A category that is partly blank, and that follows from the text. A planner's name or a priority does not. */
+function isCoded({ cells, rows, filledShare, isDate }: Profile, textOf: (row: Row) => string): boolean {
+  if (isDate || filledShare > MOST_CODED_SHARE || !isShortList(cells)) return false;
+  if (cells.length < FEWEST_TO_TEST) return true;
+  const examples = rows.map((row, at) => ({ words: new Set(wordsOf(textOf(row))), label: cells[at] ?? "" }));
+  const [known = [], unseen = []] = [0, 1].map((half) => examples.filter((_, at) => (at >> 1) % 2 === half));
+  const labelsByWord = new Map<string, Map<string, number>>();
+  for (const { words, label } of known)
+    for (const word of words)
+      addTo(
+        entryIn(labelsByWord, word, () => new Map()),
+        label,
+      );
+  const [commonest] = commonestFirst(countsOf(cells));
+  const guess = (words: Set<string>): string | undefined => {
+    const votes = new Map<string, number>();
+    for (const word of words) {
+      const labels = labelsByWord.get(word) ?? new Map<string, number>();
+      const total = sumOf([...labels.values()]) + 1;
+      for (const [label, count] of labels) addTo(votes, label, (count / total) ** 4);
+    }
+    return commonestFirst(votes)[0] ?? commonest;
+  };
+  const errors = unseen.filter(({ words, label }) => guess(words) !== label).length;
+  return errors < 0.9 * unseen.filter(({ label }) => label !== commonest).length;
+}
+
+/** Machines recur, there are more of them than of order types, and they have tags rather than names. */
+function assetScore({ cells, distinct, filledShare, isDate, numbers }: Profile): number {
+  const isName = !isDate && numbers.every(Number.isInteger) && isFixedWidth(numbers);
+  if (!isName || filledShare < 0.5 || distinct.length > cells.length * 0.6) return 0;
+  const shares = [...countsOf(cells).values()].map((count) => count / cells.length);
+  const entropy = -sumOf(shares.map((share) => share * Math.log(share)));
+  const tags = distinct.filter((cell) => /\d/.test(cell) || /^\p{Lu}{1,3}$/u.test(cell)).length / distinct.length;
+  return filledShare * entropy * (1 + 2 * tags);
+}

@@ -1,0 +1,70 @@
+// A first code list, from a file's vocabulary.
+import type { CodeList } from "./code-list.js";
+import { sumOf } from "./counts.js";
+import type { Term, Vocabulary } from "./vocabulary.js";
+
+const MOST_CODES = 60;
+const LEAST_SHARE = 0.002;
+/** A term adds nothing if this share of its records have one and the same better term. */
+const REDUNDANT_SHARE = 0.8;
+/** Verbs such as "replace" start their titles this often. */
+const OPENING_SHARE = 0.7;
+const FEWEST_IN_GROUP = 2;
+const STARTS = 20;
+
+/** The best terms, in up to three groups. No text says what a group is about, so they are numbered. */
+export function proposeCodes({ records, terms }: Vocabulary): CodeList {
+  const chosen: Term[] = [];
+  const shared: number[][] = [];
+  const holders: Set<number>[] = [];
+  for (const term of terms) {
+    if (chosen.length === MOST_CODES) break;
+    if (term.isCombination || term.records.length < records.length * LEAST_SHARE) continue;
+    const overlaps = holders.map((holder) => term.records.filter((record) => holder.has(record)).length);
+    const repeats = ({ name }: Term, at: number): boolean =>
+      term.name.includes(name) && (overlaps[at] ?? 0) >= term.records.length * REDUNDANT_SHARE;
+    if (chosen.some(repeats)) continue;
+    for (const [at, row] of shared.entries()) row.push(overlaps[at] ?? 0);
+    shared.push([...overlaps, 0]);
+    holders.push(new Set(term.records));
+    chosen.push(term);
+  }
+  const sides = sidesOf(shared);
+  const halves = [true, false].map((side) => chosen.filter((_, at) => sides[at] === side));
+  const groups = halves.every(({ length }) => length >= FEWEST_IN_GROUP) ? halves.flatMap(withOpenersApart) : [chosen];
+  return groups
+    .filter(({ length }) => length > 0)
+    .sort((a, b) => b.length - a.length)
+    .map((group, index) => ({
+      property: `group${index + 1}`,
+      codes: group.map(({ name, variants }) => ({ name, variants })),
+    }));
+}
+
+/**
+ * A text tends to name one component and one problem, so the values of one property seldom meet. This finds the two
+ * sides within which terms meet least, against what their frequencies predict: the split of lowest modularity.
+ */
+function sidesOf(shared: number[][]): boolean[] {
+  const links = shared.map((row) => row.map(Math.sqrt));
+  const degrees = links.map(sumOf);
+  const total = sumOf(degrees) || 1;
+  const excess = links.map((row, a) =>
+    row.map((link, b) => (a === b ? 0 : link - ((degrees[a] ?? 0) * (degrees[b] ?? 0)) / total)),
+  );
+  const pullOn = (row: number[], sides: boolean[]): number => sumOf(row.map((link, at) => (sides[at] ? link : -link)));
+  const splits = excess.slice(0, STARTS).map((start) => {
+    const sides = start.map((link) => link > 0);
+    for (let round = 0; round < 10; round++)
+      for (const [at, row] of excess.entries()) sides[at] = pullOn(row, sides) < 0;
+    return { sides, modularity: sumOf(excess.map((row, at) => pullOn(row, sides) * (sides[at] ? 1 : -1))) };
+  });
+  return splits.sort((a, b) => a.modularity - b.modularity)[0]?.sides ?? [];
+}
+
+/** What was done falls on one side with what was wrong, and differs from it in opening the text. */
+function withOpenersApart(terms: Term[]): Term[][] {
+  const openers = terms.filter(({ openingShare }) => openingShare >= OPENING_SHARE);
+  const isApart = openers.length >= FEWEST_IN_GROUP && openers.length <= terms.length / 3;
+  return isApart ? [terms.filter((term) => !openers.includes(term)), openers] : [terms];
+}
