@@ -24,3 +24,4 @@ export type { TrainingHost, TrainingProgress } from "./training/retrain.js";
 export type { LearningSummary } from "./training/summary.js";
 export { lastTrained, train } from "./training/train.js";
 export { type CodedNeighbour, TrainedPredictor } from "./training/trained-predictor.js";
+export { differenceWarnings } from "./training/uncoded.js";

@@ -119,7 +119,7 @@ export function easyOnes(injuries) {
   ];
 }
 
-export function templates(injuries) {
+export function templateCopies(injuries) {
   const copies = (examples, seed) => {
     const random = seededRandom(seed);
     const copyOf = (one, copy) => ({
@@ -141,7 +141,7 @@ export function templates(injuries) {
 }
 
 /** With no minAccuracy. */
-export function unlike(title, examples) {
+export function unlikeTexts(title, examples) {
   const { property, heldOut } = trainedOn("class", examples);
   const abstained = mean(EVERYDAY.map((text) => property.answer(text).value === null));
   return [

@@ -5,7 +5,7 @@ import { Command } from "commander";
 import { parse } from "csv-parse/sync";
 import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
 import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
-import * as shifts from "./learning-shifts.js";
+import { easyOnes, noCode, randomPart, templateCopies, unlikeTexts } from "./learning-shifts.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 import { costShares, countShares } from "./totals.js";
@@ -137,23 +137,23 @@ function printAll(...rows) {
 }
 
 function random() {
-  printAll(shifts.randomPart(laterInjuries()));
+  printAll(randomPart(laterInjuries()));
 }
 
 function chosen() {
-  for (const column of ["activityType", "problemType"]) printAll(shifts.noCode(column, examplesOf("maintie", column)));
-  printAll(shifts.easyOnes(laterInjuries()));
+  for (const column of ["activityType", "problemType"]) printAll(noCode(column, examplesOf("maintie", column)));
+  printAll(easyOnes(laterInjuries()));
 }
 
 function templates() {
-  printAll(shifts.templates(laterInjuries()));
+  printAll(templateCopies(laterInjuries()));
 }
 
 function unlike() {
   printAll(
-    shifts.unlike("failureMode", examplesOf("failure_modes", "failureMode")),
-    shifts.unlike("activityType", examplesOf("maintie", "activityType")),
-    shifts.unlike("bodyPart", laterInjuries().slice(0, 2000)),
+    unlikeTexts("failureMode", examplesOf("failure_modes", "failureMode")),
+    unlikeTexts("activityType", examplesOf("maintie", "activityType")),
+    unlikeTexts("bodyPart", laterInjuries().slice(0, 2000)),
   );
 }
 

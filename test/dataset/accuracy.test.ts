@@ -33,6 +33,7 @@ contract("where only the easy records are coded, nothing is written and an audit
   expect(learning).toMatchObject([{ uncodedDiffers: true, threshold: null, accuracy: null }]);
   expect(warnings).toContainEqual(expect.stringMatching(/uncoded records look different.*review --audit/));
   expect(data.written(blank)).toEqual([]);
+  expect((await data.evaluate()).warnings).toContainEqual(expect.stringContaining("uncoded records look different"));
 });
 
 contract("without minAccuracy the values are written, with a warning that the figure may not hold", async (data) => {

@@ -1,6 +1,6 @@
 import type { LearningScore } from "../../eval/scoring/learning.js";
 import type { ScoredProperty } from "../../eval/scoring/scorecard.js";
-import { MOST_QUESTIONS } from "../../learn/index.js";
+import { describeBasis, MOST_QUESTIONS } from "../../learn/index.js";
 import { counted, formatNumber, formatShare } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 import { figure, formatItems, shortened } from "./cells.js";
@@ -10,7 +10,8 @@ export function learningTables(name: string, score: ScoredProperty, width: numbe
   const { learning } = score;
   if (!learning) return "";
   return [
-    `${name} learns from ${counted(learning.taught.labels, "coded record")}. Each is scored as if its text were new.`,
+    `${name} learns from ${counted(learning.taught.labels, "coded record")}. Each is scored as if its text were new.\n` +
+      `These figures are measured ${describeBasis("coded")}.`,
     answerers(score, learning, width),
     remarks(learning),
     written(learning, width),
@@ -40,8 +41,8 @@ function remarks({ sameText, modelChecks, taught }: LearningScore): string {
   const inRun = Math.min(MOST_QUESTIONS, taught.texts);
   return [
     sameText.records > 0 &&
-      `A run also copies the code of an equal text. That would be right for ${formatShare(sameText.right / sameText.records)} ` +
-        `of the ${formatNumber(sameText.records)} records that have one.`,
+      `A run also matches equal texts, and texts that differ only in numbers. That would be right for ${formatShare(sameText.right / sameText.records)} ` +
+        `of the ${formatNumber(sameText.records)} records that have a match.`,
     modelChecks !== undefined &&
       modelChecks < inRun * 0.9 &&
       `The model was measured on ${counted(modelChecks, "record")}. A run takes up to ${inRun}, and may write more values.`,

@@ -1,7 +1,13 @@
 import { lookUp } from "../../base/data.js";
 import type { LabelledRecord } from "../../dataset/training/data.js";
 import type { Input } from "../../extract/values/types.js";
-import { checkLearnable, collectLabels, type TrainedModel, type TrainingSet } from "../../learn/index.js";
+import {
+  checkLearnable,
+  collectLabels,
+  differenceWarnings,
+  type TrainedModel,
+  type TrainingSet,
+} from "../../learn/index.js";
 import { hasModel } from "../../models/create.js";
 import type { Candidate } from "../candidate.js";
 import type { Labelled } from "../scoring/types.js";
@@ -26,7 +32,9 @@ export async function trainLearners(
   const rules = pipeline.plan.rules.filter(({ learning }) => learning);
   if (rules.length === 0) return undefined;
   const labelled = () => (relabelled ? withLabels(candidate, relabelled) : data.labelled());
-  const { sets, counts, unfit } = await collectLabels({ learnables: () => data.learnables(), labelled }, pipeline.plan);
+  const labels = await collectLabels({ learnables: () => data.learnables(), labelled }, pipeline.plan);
+  const { counts, unfit } = labels;
+  const sets = labels.trainingSets();
   for (const rule of rules) {
     const own = lookUp(counts, rule.name);
     for (const warning of own ? data.labelWarnings(rule, own, unfit.get(rule.name) ?? []) : []) call.log.warn(warning);
@@ -44,6 +52,7 @@ export async function trainLearners(
   const all = await fitShare(1, 0);
   const durationMs = call.clock.now() - startMs;
   checkLearnable(all, hasModel(pipeline.config), call.log);
+  for (const warning of await differenceWarnings({ data, plan: pipeline.plan }, all, labels)) call.log.warn(warning);
   const [half, quarter] = [await fitShare(0.5, 0.55), await fitShare(0.25, 0.85)];
   onProgress(total, total);
   return { sets, all, half, quarter, durationMs };

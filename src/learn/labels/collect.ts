@@ -140,8 +140,8 @@ function strongest(values: FoundValue[]): FoundValue | undefined {
 export async function collectLabels(
   data: Pick<TrainingData, "learnables" | "labelled">,
   { guidance }: { guidance: Guidance },
-): Promise<{ sets: TrainingSet[]; counts: Record<string, LabelCounts>; unfit: Map<string, UnfitLabel[]> }> {
+): Promise<LabelCollector> {
   const collector = new LabelCollector(await data.learnables(), guidance);
   for await (const { records } of data.labelled()) for (const record of records) collector.add(record);
-  return { sets: collector.trainingSets(), counts: collector.counts, unfit: collector.unfit };
+  return collector;
 }

@@ -2,8 +2,10 @@
 
 import { lookUp } from "../../base/data.js";
 import type { ListedRecord } from "../../dataset/training/data.js";
+import { memoryTrainingStore } from "../../dataset/training/store.js";
 import { recordText } from "../../extract/prompt/build.js";
-import { type Scoring, scoringOf, type UncodedScores, uncodedScoresOf } from "../calibration/shift.js";
+import { calibrateAll } from "../calibration/properties.js";
+import { differs, type Scoring, scoringOf, type UncodedScores, uncodedScoresOf } from "../calibration/shift.js";
 import type { LabelCollector } from "../labels/collect.js";
 import { pack, unpack } from "../learners/pack.js";
 import { inHashOrder } from "../learners/random.js";
@@ -11,6 +13,8 @@ import { templateHash } from "../learners/text.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import { textReader } from "./examples.js";
 import type { TrainingContext } from "./retrain.js";
+import { TrainingState } from "./state.js";
+import { differenceWarning } from "./summary.js";
 
 const SAMPLE_SIZE = 1000;
 /** A run's few new records would vanish among a large Dataset's, so the latest are also judged by themselves. */
@@ -22,6 +26,8 @@ const SAMPLE_SIZE_WITH_FILES = 100;
 type Entry = ListedRecord & { scoring?: (Scoring & { template: string }) | null };
 type Tally = { sample: Entry[]; latest: Entry[] };
 
+type TallyContext = Omit<TrainingContext, "host">;
+
 interface UncodedInputs {
   hasModel: boolean;
   /** This run has read all the labels. */
@@ -31,7 +37,7 @@ interface UncodedInputs {
 }
 
 /** A Dataset with a `version` gives only its new records, so its tally runs on from run to run. */
-export async function tallyUncoded(context: TrainingContext, inputs: UncodedInputs): Promise<void> {
+export async function tallyUncoded(context: TallyContext, inputs: UncodedInputs): Promise<void> {
   const { data, plan, state } = context;
   const { measured, uncoded } = state.now;
   if (!measured) return;
@@ -80,9 +86,25 @@ export async function tallyUncoded(context: TrainingContext, inputs: UncodedInpu
   );
 }
 
+/** A warning for each property whose uncoded records look different from its coded ones. It stores nothing. */
+export async function differenceWarnings(
+  { data, plan }: Omit<TallyContext, "state">,
+  trained: TrainedModel,
+  labels: LabelCollector,
+): Promise<string[]> {
+  const calibrations = calibrateAll(await data.learnables(), trained, undefined, []);
+  const state = await TrainingState.open(memoryTrainingStore(), true);
+  await state.update({ measured: { signature: "", calibrations } });
+  const inputs = { hasModel: false, isReread: true, trained: async () => trained, labels: async () => labels };
+  await tallyUncoded({ data, plan, state }, inputs);
+  return Object.entries(calibrations).flatMap(([name, { coded }]) =>
+    differs({ coded, uncoded: lookUp(state.now.uncoded?.scores, name) }) ? differenceWarning(name) : [],
+  );
+}
+
 /** Gives each entry that lacks one its scoring, and tells whether there was any. */
 async function scoreEntries(
-  { data, plan, state }: TrainingContext,
+  { data, plan, state }: TallyContext,
   { trained, hasModel }: UncodedInputs,
   tallies: Map<string, Tally>,
 ): Promise<boolean> {
