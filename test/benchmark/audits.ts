@@ -63,7 +63,7 @@ export const AUDITORS = {
   },
 };
 
-export function stopping(print) {
+export function flatteringAuditors(print) {
   for (const [title, auditor] of Object.entries(AUDITORS)) {
     for (const isScored of [false, true]) {
       const passed = Array.from({ length: 500 }, (_, seed) =>
@@ -88,7 +88,7 @@ export function stopping(print) {
 }
 
 /** Audits of 200, where people chose what to code. Draws share a fit, except those that retrain on their decisions. */
-export function audits(examplesOf, print) {
+export function truthfulAudits(examplesOf, print) {
   const activities = shuffled(examplesOf("maintie", "activityType"), 1);
   const injuries = shuffled(examplesOf("mine_injuries", "bodyPart"), 1).slice(0, 3500);
   const random = seededRandom(1);
@@ -97,7 +97,7 @@ export function audits(examplesOf, print) {
     "No code applies to the blanks": [
       activities.map((own) => (own.value === "NotStated" ? { ...own, value: null } : own)),
       ({ value }) => value !== null && random() < 0.5,
-      20,
+      60,
     ],
     "Only the easy ones are coded": [injuries, (own) => random() < (namesPart(own) ? 0.6 : 0.1), 10],
   };

@@ -5,12 +5,16 @@ import { Command } from "commander";
 import { parse } from "csv-parse/sync";
 import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
 import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
+import { flatteringAuditors, truthfulAudits } from "./audits.js";
 import { easyOnes, noCode, randomPart, templateCopies, unlikeTexts } from "./learning-shifts.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
 import { costShares, countShares } from "./totals.js";
 
-const CASES = { small, spans, narratives, noise, models, random, chosen, templates, unlike, cap, shares, costs, draws };
+const CASES = {
+  ...{ small, spans, narratives, noise, models, random, chosen, templates, unlike },
+  ...{ audits, stopping, cap, shares, costs, draws },
+};
 const command = new Command("npm run benchmark:learning --")
   .description("Scores and times the learners on public records, beside scikit-learn where Python has it.")
   .argument("[cases...]", `any of ${Object.keys(CASES).join(", ")}; all but draws by default`)
@@ -155,6 +159,14 @@ function unlike() {
     unlikeTexts("activityType", examplesOf("maintie", "activityType")),
     unlikeTexts("bodyPart", laterInjuries().slice(0, 2000)),
   );
+}
+
+function audits() {
+  truthfulAudits(examplesOf, print);
+}
+
+function stopping() {
+  flatteringAuditors(print);
 }
 
 /** Run it alone for its memory. The labels are real narratives, each with the end of another. */

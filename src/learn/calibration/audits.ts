@@ -42,6 +42,8 @@ export interface Audit {
   written: RightCount;
   /** Of the answers that the present learner gives to the same records. */
   levels: AuditLevel[];
+  /** The same, for the records whose answer was not written. Skipped rows are in `written` if any was. */
+  unwritten: AuditLevel[];
   unscored: RightCount;
   skipped: number;
   decided: number;
@@ -60,13 +62,18 @@ export function withAudits(
     right: some.filter(({ right }) => right).length,
   });
   const valuesIn = <T extends Verdict>(some: T[]): T[] => some.filter(({ isBlank }) => !isBlank);
-  const levelsIn = (some: Verdict[]): AuditLevel[] =>
-    levelsOf(isFlat ? some.map((one) => ({ ...one, confidence: ANY_CONFIDENCE })) : some, skipped);
-  const current = valuesIn(checks.map((check) => rescored?.[check.id ?? ""] ?? check));
+  const levelsIn = (some: Verdict[], misses = skipped): AuditLevel[] =>
+    levelsOf(isFlat ? some.map((one) => ({ ...one, confidence: ANY_CONFIDENCE })) : some, misses);
+  const present = (some: AuditCheck[]): Verdict[] => valuesIn(some.map((one) => rescored?.[one.id ?? ""] ?? one));
+  const current = present(checks);
   const written = valuesIn(checks).filter(({ wasWritten }) => wasWritten);
   const audit = {
     ...{ shown: levelsIn(valuesIn(checks)), overall: count(checks), levels: levelsIn(current), skipped, decided },
     written: written.length > 0 ? count(written) : { checks: 0, right: 0 },
+    unwritten: levelsIn(
+      present(checks.filter((one) => one.isBlank || !one.wasWritten)),
+      written.length > 0 ? 0 : skipped,
+    ),
     unscored: count(current.filter(({ confidence }) => isFlat || confidence === undefined)),
   };
   return { ...calibration, audit, overall: isFlat ? audit.overall : calibration.overall };

@@ -8,6 +8,7 @@ import {
   provesAnytime,
   type RightCount,
   refutes,
+  sum,
 } from "./bounds.js";
 import type { Calibration } from "./calibration.js";
 import type { Counted, Level } from "./levels.js";
@@ -63,12 +64,15 @@ function withAudit(byCoded: Threshold, audit: Audit, minAccuracy: number): Thres
   const proven = provenLevel(audit, minAccuracy);
   const looser = proven && proven.confidence < (byCoded.confidence ?? Infinity) ? proven : undefined;
   const confidence = looser?.confidence ?? byCoded.confidence;
-  const isUnsupported = byCoded.isShifted && audit.decided >= FEWEST_AUDITED;
-  const doubtsWritten = byCoded.auditFailed || isUnsupported || refutes(audit.written, minAccuracy);
-  const passing = confidence === null ? audit.overall : checksFrom(audit.levels, confidence);
-  // What an earlier learner wrote stays, so a better learner since must not lift the figure.
-  const staying = confidence === null || doubtsWritten ? passing : checksFrom(audit.shown, confidence);
-  const stated = staying.right / staying.checks < passing.right / passing.checks && !looser ? staying : passing;
+  // What an earlier learner wrote stays beside what this one releases, unless the two together fall short.
+  const together = sum(audit.written, checksFrom(audit.unwritten, confidence ?? Infinity));
+  const isUnsupported = audit.written.checks > 0 && together.right < together.checks * minAccuracy;
+  const doubtsWritten =
+    byCoded.auditFailed ||
+    refutes(audit.written, minAccuracy) ||
+    ((byCoded.isShifted || isUnsupported) && audit.decided >= FEWEST_AUDITED);
+  const passing = doubtsWritten ? checksFrom(audit.levels, confidence ?? Infinity) : together;
+  const stated = confidence === null ? audit.overall : passing;
   return {
     ...{ ...byCoded, confidence, doubtsWritten },
     passesUnscored:
