@@ -161,5 +161,5 @@ test.each([
   const start = description.indexOf(quote);
   expect(world.get("a").isLeak).toBe(true);
   const { json } = await cli(["explain", "plant:a", "--json"], ioOf(world));
-  expect(json.properties[0].evidence).toMatchObject([{ quote, start, end: start + quote.length }]);
+  expect(json.properties[0].answer.evidence).toMatchObject([{ quote, start, end: start + quote.length }]);
 });
