@@ -60,5 +60,9 @@ export interface StoredValue {
   /** It equals the property's default value. */
   isDefault?: boolean;
   /** A table parses its cell as the type, or throws with the row and the remedy. A view gives its own type. */
-  read(type: PropertyType, remedy: string): { value: Json; type: PropertyType };
+  read(
+    type: PropertyType,
+    remedy: string,
+    field?: { choices?: (string | number)[] },
+  ): { value: Json; type: PropertyType };
 }

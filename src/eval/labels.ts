@@ -43,7 +43,7 @@ export function labelOf(subject: Subject, seen: ColumnRecord[], sampling: Sampli
   if (subject.learns && authors.includes("correction")) return { remark: "correction" };
   if (isBlank || isNone) return { items: [] };
 
-  const { value, type } = stored.read(subject.type, REMEDY);
+  const { value, type } = stored.read(subject.type, REMEDY, subject);
   if (value === null) return isBlankNone(subject, sampling.labelling) ? { items: [] } : {};
   const stated = itemsOf(value).filter((item) => !meansNoValue(item, sampling.matching));
   const items = stated.flatMap((item) =>

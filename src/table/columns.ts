@@ -102,8 +102,8 @@ export class TableColumns implements Columns {
     // Only a property that learns has a Confidence and a Suggestion of ours. Beside any other, they are the user's own.
     const noteColumns = noteColumnsOf(table, name).map((index, note) => (learns || note === 1 ? index : -1));
     return (row) => {
-      const read: StoredValue["read"] = (type, remedy) => {
-        const reading = readCellAt(row, column, type, conventions);
+      const read: StoredValue["read"] = (type, remedy, field) => {
+        const reading = readCellAt(row, column, type, { ...conventions, field });
         if ("value" in reading) return { value: reading.value, type };
         throw rowError(table, row.line, `Column "${name}": ${reading.problem} ${remedy}`);
       };

@@ -4,6 +4,7 @@ import { isPlainObject, lookUp } from "../base/data.js";
 import { ConfigError } from "../base/errors.js";
 import type { TextFile } from "../base/files/disk.js";
 import { namingFile } from "../base/files/errors.js";
+import { statedType } from "../extract/plan/fields.js";
 
 export interface CsvConfig {
   config: Config;
@@ -50,4 +51,14 @@ export function columnNames({ config, properties }: CsvConfig): string[] {
     ...properties.map((each) => each.targetProperty ?? each.property),
     ...properties.flatMap(({ learnFrom }) => (typeof learnFrom === "string" ? learnFrom : [])),
   ];
+}
+
+/** The names of the columns that hold lists. */
+export function listColumns({ properties }: CsvConfig): string[] {
+  return properties
+    .filter((each) => statedType(each).list)
+    .flatMap(({ property, targetProperty, learnFrom }) => [
+      targetProperty ?? property,
+      ...(typeof learnFrom === "string" ? [learnFrom] : []),
+    ]);
 }

@@ -122,7 +122,7 @@ export class TableDataset implements Dataset {
       const cell = ((history.own ? undefined : history.correction?.cell) ?? row.cells[column] ?? "").trim();
       const author = cell && cell !== blankMark && authorOfCell(row, noteColumns, history);
       if (author !== "correction" && !(author === "label" && isInLearnFrom)) return [];
-      const reading = readCell(cell, rule.type, this.input.pipeline.plan.guidance);
+      const reading = readCell(cell, rule.type, { ...this.input.pipeline.plan.guidance, field: rule.field });
       if ("value" in reading && isEmpty(reading.value)) return [];
       return [{ property: rule.name, author, isInLearnFrom, isParsed: true, value: cell, ...reading }];
     };

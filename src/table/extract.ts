@@ -10,12 +10,13 @@ import { type CallOutcome, resultOf } from "../run/result.js";
 import { addUp, type Totals } from "../run/totals.js";
 import type { LearningSummary } from "../run/types.js";
 import { Answering } from "./answering.js";
-import { type CsvConfig, columnNames } from "./config.js";
+import { type CsvConfig, columnNames, listColumns } from "./config.js";
 import { TableDataset } from "./dataset.js";
 import { checkFitsWorkbook } from "./file-cells.js";
 import { recordFormat1Output } from "./format-1-output.js";
 import { openTable, type TableFormat } from "./formats/table.js";
 import { isWorkbookName } from "./formats/write-table.js";
+import { migrateWorkbookTexts } from "./former-texts.js";
 import { type History, NO_HISTORY, withInputHistory } from "./history/history.js";
 import { inputTableOf } from "./input.js";
 import { type InputTable, targetsOf } from "./input-table.js";
@@ -113,6 +114,7 @@ export async function openOutput(
       });
   const name = relative(dirname(output.path), location.path);
   const source = output.isInput ? undefined : { name, fileHash: fileHashOf(location) };
+  migrateWorkbookTexts(input, file);
   const outputFile = new OutputFile(output, input, file.snapshots, call.log, source);
   const isUnrecorded = file.notes.isOutputUnrecorded && file.snapshots.list().length === 0;
   if (isUnrecorded && outputFile.exists) await recordFormat1Output(input, file, output.isInput);
@@ -142,6 +144,7 @@ async function inputOf(
   const table = await openTable(input.path, input.name, {
     ...input,
     ...names,
+    lists: listColumns(config),
     warn: (message) => call.log.warn(message),
   });
   return inputTableOf(call, table, config, { model, checksModel, note: (text) => watcher.note(text) });

@@ -52,7 +52,7 @@ export function ownLabelIn(
   const cell = row.cells[learnFrom?.column ?? -1];
   if (!learnFrom || !cell || cell.trim() === learnFrom.blankMark) return undefined;
   if (!isPerson(authorOfCell(row, learnFrom.noteColumns, history.at(row, learnFrom.name)))) return undefined;
-  const reading = readCell(cell, rule.type, conventions);
+  const reading = readCell(cell, rule.type, { ...conventions, field: rule.field });
   const value: Json = "value" in reading ? reading.value : null;
   const label = ownLabel(value, { rule, field: rule.field }, { ...conventions, decimalSeparator: "." });
   return label && "value" in label ? { ...label, definition: rule.definition } : undefined;

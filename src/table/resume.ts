@@ -51,7 +51,7 @@ export function beginRun(
   const spent = last.spent?.month === month ? last.spent : { month, modelCalls: 0, tokens: 0 };
   const definitions = Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition]));
   const former = Object.fromEntries(formerRules(plan, model.name).map(({ name, definition }) => [name, [definition]]));
-  file.notes = { configVersion, definitions, spent };
+  file.notes = { configVersion, definitions, spent, hasFormattedTexts: last.hasFormattedTexts };
   file.migrateDefinitions(former);
   if (last.configVersion !== undefined && last.configVersion !== configVersion) {
     log.info(`Starting over (config_version_change:${last.configVersion}->${configVersion}).`);

@@ -1,8 +1,8 @@
 import type { Rule } from "../extract/merge/types.js";
-import type { Conventions } from "../extract/values/reading.js";
 import type { Fault } from "../extract/values/types.js";
 import type { RecordSource } from "./answering.js";
 import { needsAnswer } from "./cells.js";
+import type { CellFormat } from "./formats/cells.js";
 import { ColumnHabits } from "./formats/conventions.js";
 import type { Row } from "./formats/table.js";
 import type { History } from "./history/history.js";
@@ -22,7 +22,7 @@ export interface InputScan extends RecordSource {
   refusedCount: number;
   longestCell: number;
   /** For each target. */
-  formats: Conventions[];
+  formats: CellFormat[];
   decimalSeparator: "." | ",";
   rows(): AsyncIterable<ScannedRow[]>;
 }
@@ -66,7 +66,7 @@ export async function scanInput(input: InputTable, history: History): Promise<In
   return {
     ...{ wanted, refusedCount, longestCell, rows },
     rowCount: texts.length,
-    formats: habits.map((each) => each.conventions(table.delimiter, guidance)),
+    formats: habits.map((each, at) => ({ ...each.conventions(table.delimiter, guidance), field: rules[at]?.field })),
     // A file whose own numbers have decimal commas goes back to a spreadsheet that wants them.
     decimalSeparator: guidance.decimalSeparator ?? wholeFile.decimalSeparator ?? ".",
     async *batches() {

@@ -5,7 +5,7 @@ import type { Entrant } from "../../eval/candidate.js";
 import type { Labelling } from "../../eval/scoring/types.js";
 import { EVALUATION_SECONDS, learningFrom } from "../../eval/settings.js";
 import { operate } from "../../run/operation.js";
-import { type CsvConfig, columnNames, parseCsvConfig } from "../../table/config.js";
+import { type CsvConfig, columnNames, listColumns, parseCsvConfig } from "../../table/config.js";
 import { TableDataset } from "../../table/dataset.js";
 import { openTable } from "../../table/formats/table.js";
 import { inputTableOf } from "../../table/input.js";
@@ -29,7 +29,12 @@ export async function fileEntrants(
   const configs = await csvConfigs(session, flags, names, file);
   const expected = [...configs.flatMap(columnNames), ...labelling.sources.values()];
   const place = session.place(file);
-  const table = await openTable(place.path, file, { ...flags, expected, warn: (message) => session.log.warn(message) });
+  const table = await openTable(place.path, file, {
+    ...flags,
+    expected,
+    lists: configs.flatMap(listColumns),
+    warn: (message) => session.log.warn(message),
+  });
   const note = (message: string): void => session.terminal.note(message);
   const output = defaultOutput(file);
   if (existsSync(session.path(answersName(session.io.cwd, output))))

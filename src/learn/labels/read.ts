@@ -17,9 +17,10 @@ import type { Obstacle, Shape } from "../learners/types.js";
 export type { Learnable };
 
 export function shapeOf(field: Field): Shape {
-  const { type, list } = field.type;
+  const { type, list, unit } = field.type;
   if (choicesOf(field) || type === "boolean") return list ? "classes" : "class";
-  if (type === "text") return list ? "texts" : "text";
+  // Whole numbers may be codes. As for a text, the labels decide.
+  if (type === "text" || (type.startsWith("int") && !unit)) return list ? "texts" : "text";
   return "other";
 }
 
@@ -85,7 +86,7 @@ function codeOf(node: NodeId, { choices }: Field, index: TagIndex | undefined): 
 export function describeObstacle(name: string, obstacle: Obstacle): string {
   switch (obstacle.reason) {
     case "type":
-      return `${name} cannot be learned, as only classes, texts and lists of them can.`;
+      return `${name} cannot be learned, as only classes, codes, texts and lists of them can.`;
     case "tooFewLabels": {
       const cause = `${name} has too few labels to learn from: ${obstacle.texts} different texts are coded, and it takes ${obstacle.needed}.`;
       return obstacle.unfit > obstacle.texts

@@ -29,6 +29,9 @@ export function approachFor(shape: Shape, labels: readonly LabelledText[], unfit
   if (shape === "class" || shape === "classes") return { method: shape };
   const shareInText = shareThatStands(labels);
   const shareRepeated = shareThatRepeats(values);
+  // Numbers that stand in their texts, or hardly repeat, are amounts and no codes.
+  const isNumeric = typeof values.flatMap(itemsOf)[0] === "number";
+  if (isNumeric && (shareInText >= 0.5 || shareRepeated < 0.5)) return { obstacle: { reason: "type" } };
   // Spans come first, since a tagger also finds values that nobody has written yet.
   if (shareInText >= 0.9 || (shareInText >= 0.5 && shareInText >= shareRepeated)) {
     return { method: shape === "text" ? "span" : "spans" };
@@ -44,7 +47,9 @@ export function asSpans(label: Value): Value {
 
 function shareThatStands(labels: readonly LabelledText[]): number {
   const stated = labels.filter(({ value }) => itemsOf(asSpans(value)).length > 0).slice(0, LABELS_INSPECTED);
-  return stated.filter(({ text, value }) => spansOfLabel(tokensOf(text), value)).length / stated.length;
+  return (
+    stated.filter(({ text, value }) => spansOfLabel(tokensOf(text), itemsOf(value).map(String))).length / stated.length
+  );
 }
 
 /** Estimates how often a new record's value is among the classes that would be learned. */

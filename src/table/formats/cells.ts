@@ -1,16 +1,17 @@
-import { jsonrepair } from "jsonrepair";
-import { isPlainObject, jsonIn } from "../../base/data.js";
+import { isPlainObject } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { parseNodeName } from "../../cdf/ids.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { coerce, isTextual } from "../../extract/values/coerce.js";
 import { limitBreach } from "../../extract/values/limits.js";
 import { type Conventions, type Reading, shown } from "../../extract/values/reading.js";
+import { isListed, itemsIn, type LabelField, leniently } from "./lists.js";
 import type { Cell, Row } from "./row.js";
 
 export interface CellFormat extends Conventions {
   /** The space of a direct relation whose cell names none. */
   space?: string;
+  field?: LabelField;
   /** For a value that leaves its file. Otherwise a time with no zone is read as UTC, only to be compared. */
   needsZone?: boolean;
 }
@@ -27,6 +28,15 @@ const FORMULA_ERROR =
   /^\s*(#[¡¿]?\p{Lu}[\p{Lu}_./0]{1,20}[!?]|#(\p{Lu}\/\p{Lu}|NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ|GETTING_DATA)|Err:5\d\d)\s*$/u;
 const CURRENCY =
   /(?:\b[A-Z]{1,2})?\p{Sc}|(?<!\p{L})(?:USD|EUR|GBP|[NS][OE]K|DKK|CHF|CAD|AUD|NZD|JPY|CNY|INR|BRL|MXN|PLN|CZK|HUF|ZAR|SAR|AED|SGD|KRW|RUB|[Kk]r\.?|Fr\.|zł|Kč|Ft|руб\.?|[円元])(?!\p{L})/u;
+
+/** ="007", =T("007") and '007 keep a spreadsheet from making 7 of a code, as does an invisible first character. */
+const DISGUISED = /^(?:="([^"]*)"|=T\("([^"]*)"\)|['`]([-+]?\d[\w.:/-]*))$/i;
+
+/** The cell as a spreadsheet would show it, trimmed. */
+export function undisguised(cell: string): string {
+  const text = cell.replace(/^\s*[\u200B-\u200F\u2060]+/, "").trim();
+  return DISGUISED.exec(text)?.slice(1).join("").trim() ?? text;
+}
 
 export const isFormulaError = (cell: string): boolean => FORMULA_ERROR.test(cell);
 
@@ -53,13 +63,18 @@ export function readCellAt({ cells, typed }: Row, column: number, type: Property
 /** The value that a cell stands for. A blank cell is null. */
 export function readCell(cell: string, type: PropertyType, format: CellFormat): Reading {
   if (cell.trim() === "") return { value: null };
-  const items = type.list ? itemsIn(cell.trim(), type) : [cell];
+  const text = undisguised(cell);
+  const isList = type.list || (format.field && type.type !== "json" && isListed(text));
+  const items = isList ? itemsIn(text, type, format.field) : [text];
+  if (!items) return { problem: `${shown(text)} is not a whole list.` };
   const values: Json[] = [];
   for (const item of items) {
     const reading = readItem(item, { ...type, list: false }, format);
     if ("problem" in reading) return reading;
     if (reading.value !== null) values.push(reading.value);
   }
+  if (values.length > 1 && !type.list)
+    return { problem: `${shown(text)} is several values, and the property holds one.` };
   const value = type.list && values.length > 0 ? values : (values[0] ?? null);
   const breach = limitBreach(value, type);
   return breach ? { problem: `The value ${breach}.` } : { value };
@@ -85,25 +100,8 @@ export function typedCell(value: Json, { type }: PropertyType, timeZone?: string
   return isDate ? new Date(value) : value;
 }
 
-function itemsIn(cell: string, type: PropertyType): unknown[] {
-  const listed = /^\[.*]$/s.test(cell) ? leniently(cell) : undefined;
-  if (Array.isArray(listed)) return listed;
-  if (type.type === "json") return [cell];
-  const comma = type.type.startsWith("float") ? /, / : /,/;
-  return cell.split(/[;|\n]/.test(cell) ? /[;|\n]/ : comma).map((item) => item.trim());
-}
-
-/** JSON, or Python's spelling of it. */
-function leniently(text: string): unknown {
-  try {
-    return jsonIn(text) ?? JSON.parse(jsonrepair(text));
-  } catch {
-    return undefined;
-  }
-}
-
 function readItem(item: unknown, type: PropertyType, format: CellFormat): Reading {
-  const text = typeof item === "string" ? item.trim() : undefined;
+  const text = typeof item === "string" ? undisguised(item) : undefined;
   if (text === "" || item === null) return { value: null };
   if (type.type === "direct") return readRelation(item, format.space);
   const field = { name: "cell", type };

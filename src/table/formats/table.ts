@@ -3,7 +3,7 @@ import { readBytes } from "../../base/files/disk.js";
 import { fileError } from "../../base/files/errors.js";
 import { listNames } from "../../base/suggest.js";
 import { isFormulaError } from "./cells.js";
-import { looseName } from "./columns.js";
+import { looseName, repeatedColumns, withJoined } from "./columns.js";
 import { delimitedReadings } from "./delimited.js";
 import { type ColumnNames, findHeader, layoutTest } from "./header.js";
 import { printedReadings } from "./printed.js";
@@ -29,7 +29,11 @@ export interface TableFormat {
   sheet?: string;
 }
 
-export type TableOptions = TableFormat & ColumnNames & { warn?(message: string): void };
+export interface TableOptions extends TableFormat, ColumnNames {
+  /** The columns that hold lists. Where the header repeats one's name, those columns become one. */
+  lists?: readonly string[];
+  warn?(message: string): void;
+}
 
 export const MAX_TABLE_MB = 500;
 const MAX_ROWS = 2_000_000;
@@ -56,7 +60,10 @@ export async function openTable(path: string, name: string, options: TableOption
   function* records(): Generator<Row[]> {
     for (const batch of all()) yield batch.filter((row) => row.line > header.line && !isLayout(row));
   }
-  const { kept, erring } = survey(name, header, records(), options);
+  const { kept: used, erring } = survey(name, header, records(), options);
+  const repeated = repeatedColumns(header, options.lists ?? []);
+  const kept = used.filter((column) => !repeated.some((columns) => columns.indexOf(column) > 0));
+  const cleaned = (row: Row): Row => withColumns(repeated.reduce(withJoined, withoutErrors(row, erring)), kept);
   return {
     name,
     mode,
@@ -64,7 +71,7 @@ export async function openTable(path: string, name: string, options: TableOption
     headerLine: header.line,
     columns: kept.map((column) => header.cells[column]?.trim() ?? ""),
     *batches() {
-      for (const batch of records()) yield batch.map((row) => withColumns(withoutErrors(row, erring), kept));
+      for (const batch of records()) yield batch.map(cleaned);
     },
   };
 }

@@ -2,7 +2,8 @@ import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { numberReadings } from "../../extract/values/numbers.js";
 import type { Conventions } from "../../extract/values/reading.js";
-import { plainNumber, readCellAt } from "../formats/cells.js";
+import type { Field } from "../../extract/values/types.js";
+import { plainNumber, readCellAt, undisguised } from "../formats/cells.js";
 import { ColumnHabits } from "../formats/conventions.js";
 import { isFilled } from "../formats/row.js";
 import type { OpenTable, Row } from "../formats/table.js";
@@ -65,10 +66,10 @@ export class FileColumn {
   }
 
   /** A cell that does not fit the type is kept as its text. */
-  valueIn(row: Row, type = this.type): Json {
+  valueIn(row: Row, type = this.type, field?: Field): Json {
     const cell = this.cellIn(row);
-    if (type.type === "text" && !type.list) return cell.trim() || null;
-    const reading = readCellAt(row, this.index, type, this.format);
+    if (type.type === "text" && !type.list && !field) return undisguised(cell) || null;
+    const reading = readCellAt(row, this.index, type, { ...this.format, field });
     return "value" in reading ? reading.value : cell.trim();
   }
 

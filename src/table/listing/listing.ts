@@ -5,7 +5,7 @@ import type { NamedFile } from "../../base/files/replace.js";
 import type { ListableDataset } from "../../dataset/dataset.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
-import { type CsvConfig, columnNames } from "../config.js";
+import { type CsvConfig, columnNames, listColumns } from "../config.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
 import { inputTableOf } from "../input.js";
@@ -40,6 +40,7 @@ export function withOutput<T>(
       // How the input had to be read says nothing of the output.
       ...(!isInput && request.format),
       expected: columnNames(config),
+      lists: listColumns(config),
       required: config.config.extraction.textProperty,
       warn: (message) => call.log.warn(message),
     });

@@ -149,7 +149,7 @@ export class RowReader {
 
   private valueOf(row: Row, extracted: Extracted, state: TextState | undefined): ReportValue {
     const { rule, target, column, confidence, source, suggestion } = extracted;
-    const value = asAllowed(column.valueIn(row, rule.type), rule.field);
+    const value = asAllowed(column.valueIn(row, rule.type, rule.field), rule.field);
     const stated = {
       confidence: confidence?.valueIn(row, { type: "float64" }) ?? null,
       source: source?.valueIn(row, { type: "text" }) ?? null,

@@ -38,6 +38,8 @@ export interface Notes {
   spent?: Spent & { month: string };
   /** The output is from format 1, which kept no record of what it wrote. */
   isOutputUnrecorded?: boolean;
+  /** The keys are of texts in which a workbook's numbers have their formats. */
+  hasFormattedTexts?: boolean;
 }
 
 type StoredNotes = Notes & { formerDefinitions?: Record<string, string[] | undefined> };

@@ -88,7 +88,7 @@ function decisionFinder(
     // A blank beside a suggestion is held. Without the answers file, only its Source tells that a person emptied it.
     const isEmptied = past.correction?.cell.trim() === "" || (!state && notesIn(row, noteColumns)[1] === "person");
     const isTyped = isBlank ? isEmptied : author === "correction";
-    const reading = isTyped ? readCellAt(row, column, rule.type, conventions) : review;
+    const reading = isTyped ? readCellAt(row, column, rule.type, { ...conventions, field: rule.field }) : review;
     // A file has a link's tags, and not its nodes.
     if (!reading || "problem" in reading || (rule.lookup && !isEmpty(reading.value))) return undefined;
     if (!isTyped) return review;

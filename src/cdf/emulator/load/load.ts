@@ -61,7 +61,14 @@ export async function loadFiles(
     configFile || tables.length + documents.length === 0 ? undefined : storedConfig(opened.project, options.pipeline);
   const config = stored ? parseConfig(stored) : configFile?.config;
   const { decimalSeparator, dateOrder, timeZone } = config?.extraction ?? {};
-  const settings = { view: config?.view, decimalSeparator, dateOrder, timeZone, ...options };
+  const settings = {
+    view: config?.view,
+    decimalSeparator,
+    dateOrder,
+    timeZone,
+    fields: labelFieldsOf(config),
+    ...options,
+  };
   const records = [
     ...(documents.length > 0 ? await loadFolders(opened, documents, settings, log) : []),
     ...(tables.length > 0 ? await loadTables(opened, tables, settings, log) : []),
@@ -74,6 +81,18 @@ export async function loadFiles(
       log.warn(`${read.file.name}: any review decisions are left out. Load it with --config, and the state store on.`);
   }
   return { dataModel, records: records.map(({ read, ...counts }) => counts), decisions };
+}
+
+function labelFieldsOf(config: Config | undefined): RowOptions["fields"] {
+  const entries = (config?.extraction.properties ?? []).flatMap(
+    ({ property, targetProperty, learnFrom, allowedValues }) => {
+      const choices = allowedValues && (Array.isArray(allowedValues) ? allowedValues : Object.keys(allowedValues));
+      return [targetProperty ?? property, learnFrom].flatMap((name) =>
+        typeof name === "string" ? [[name, { choices }] as const] : [],
+      );
+    },
+  );
+  return new Map(entries);
 }
 
 /** By its answers file, or by its notes where it was moved away from that. */

@@ -8,6 +8,7 @@ import { peoplesCell } from "../../../table/cells.js";
 import { readCellAt } from "../../../table/formats/cells.js";
 import { findColumn, requireColumn } from "../../../table/formats/columns.js";
 import { conventionsOf } from "../../../table/formats/conventions.js";
+import type { LabelField } from "../../../table/formats/lists.js";
 import { noteColumnsOf } from "../../../table/formats/notes.js";
 import { isSummaryRow, isTotalWord } from "../../../table/formats/summary.js";
 import { type OpenTable, openTable, type Row, type Table, type TableFormat } from "../../../table/formats/table.js";
@@ -21,6 +22,8 @@ export interface RowOptions extends Conventions, TableFormat {
   /** The space of rows that name none. Default: the view's. */
   space?: string;
   idColumn?: string;
+  /** The extracted properties, by the names that hold their labels. */
+  fields?: Map<string, LabelField>;
 }
 
 const ID_COLUMN = "externalId";
@@ -42,7 +45,14 @@ export async function readRecords(file: NamedFile, view: View, options: RowOptio
   const required = options.idColumn === undefined ? [ID_COLUMN, "id"] : [options.idColumn];
   const notes: string[] = [];
   const warn = (message: string): void => void notes.push(message);
-  const opened = await openTable(file.path, file.name, { ...options, warn, required, expected: ["space", ...names] });
+  const lists = stored.flatMap(([name, { type }]) => (type.list ? name : []));
+  const opened = await openTable(file.path, file.name, {
+    ...options,
+    warn,
+    lists,
+    required,
+    expected: ["space", ...names],
+  });
   const table = { ...opened, rows: [...opened.batches()].flat() };
   const history = await historyOf(file, table, options);
   const idColumn = findIdColumn(table, options.idColumn);
@@ -113,12 +123,13 @@ function columnReader(
   history: History,
   name: string,
   property: ViewProperty,
-  stated: Conventions,
+  stated: RowOptions,
 ): ColumnReader | undefined {
   const column = findColumn(table, name);
   if (column === undefined) return undefined;
   const conventions = conventionsOf(table, column, stated);
   const header = table.columns[column] ?? "";
+  const field = stated.fields?.get(name);
   // One column with the name of a note may be the user's own.
   const found = noteColumnsOf(table, name);
   const noteColumns = found.filter((index) => index >= 0).length > 1 ? found : [];
@@ -131,7 +142,7 @@ function columnReader(
     const source = isLeftOut
       ? { line: row.line, cells: Object.assign([...row.cells], { [column]: peoplesCell("", past) }) }
       : row;
-    const reading = readCellAt(source, column, property.type, { ...conventions, space, needsZone: true });
+    const reading = readCellAt(source, column, property.type, { ...conventions, field, space, needsZone: true });
     if ("value" in reading) return reading.value;
     const message = `In column "${header}": ${reading.problem} ${remedy(reading.problem)}`;
     throw fileError(table.name, row.line, message);
