@@ -1,6 +1,5 @@
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { request } from "undici";
 import { ExtractorError } from "./errors.js";
 import { fetchThrough, routed } from "./network.js";
 
@@ -35,6 +34,7 @@ const CARRIERS: Record<"fetch" | "undici", Carrier> = {
     return { status: response.status, headers: Object.fromEntries(response.headers), body: stream };
   },
   async undici(env, { method, url, headers: given, body }, signal) {
+    const { request } = await import("undici");
     const headers = { accept: "*/*", "user-agent": "node", "accept-encoding": "gzip", ...given };
     const response = await routed(env, url, signal, (dispatcher) =>
       request(url, { method, headers, body, signal, dispatcher, headersTimeout: 0, bodyTimeout: 0 }),

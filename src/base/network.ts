@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { type Dispatcher, EnvHttpProxyAgent, getGlobalDispatcher } from "undici";
+import type { Dispatcher } from "undici";
 import { ExtractorError, messageOf } from "./errors.js";
 
 type Variables = NodeJS.ReadOnlyDict<string>;
@@ -52,7 +52,7 @@ export async function routed<Reply>(
 ): Promise<Reply> {
   const proxy = proxyFor(url, env);
   try {
-    return await send(dispatcherFor(proxy));
+    return await send(await dispatcherFor(proxy));
   } catch (error) {
     signal?.throwIfAborted();
     throw explained(error, url, proxy);
@@ -91,7 +91,8 @@ function isInRanges(url: string, exceptions: string): boolean {
   return ranges.check(host, familyOf(host));
 }
 
-function dispatcherFor(proxy: Proxy | undefined): Dispatcher {
+async function dispatcherFor(proxy: Proxy | undefined): Promise<Dispatcher> {
+  const { EnvHttpProxyAgent, getGlobalDispatcher } = await import("undici");
   if (!proxy) return getGlobalDispatcher();
   const { address, exceptions } = proxy;
   const key = `${address} ${exceptions}`;

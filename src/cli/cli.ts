@@ -3,54 +3,62 @@ import { ConfigError, ExtractorError, messageOf, Stopped } from "../base/errors.
 import { packageVersion } from "../base/files/package.js";
 import type { CommandGroup, CommandSpec } from "./command.js";
 import { commands } from "./commands/index.js";
-import type { Io } from "./io.js";
-import { disambiguateLocalFlag } from "./options.js";
-import { Session } from "./session.js";
+import { type Io, widthOf } from "./io.js";
+import type { Session } from "./session.js";
 
 const PROGRAM = "ai-extractor";
 const FIRST_STEPS = ["demo", "extract orders.csv --config config.yaml", "run --until-done"];
 
 /** Runs one command line and gives its exit code. It never rejects. */
 export async function runCli(argv: string[], io: Io): Promise<number> {
-  const session = new Session(io, argv.includes("--json"));
-  const program = createProgram(session);
+  // The help and the version need no session, which takes longer to load than Node takes to start.
+  let session: Session | undefined;
+  const openSession = async (): Promise<Session> =>
+    (session ??= new (await import("./session.js")).Session(io, argv.includes("--json")));
   try {
-    await program.parseAsync(disambiguateLocalFlag(argv, program), { from: "user" });
-    return session.hasFailed ? 1 : 0;
+    const program = await createProgram(io, argv[0] === "help" ? argv[1] : argv[0], openSession);
+    const words = argv.includes("--local") ? (await import("./options.js")).disambiguateLocalFlag(argv, program) : argv;
+    await program.parseAsync(words, { from: "user" });
+    return session?.hasFailed ? 1 : 0;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0;
-    reportError(session, error);
+    reportError(await openSession(), error);
     return 1;
   } finally {
-    await session.close();
+    await session?.close();
   }
 }
 
-function createProgram(session: Session): Command {
-  const { stdout, stderr } = session.io;
+async function createProgram(
+  io: Io,
+  chosen: string | undefined,
+  openSession: () => Promise<Session>,
+): Promise<Command> {
   const program = new Command(PROGRAM)
-    .description("Turns free text in Cognite Data Fusion into typed properties with a language model.")
+    .description("Turns free text in Cognite Data Fusion, or in a CSV or Excel file, into typed properties.")
     .version(packageVersion())
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
-      writeOut: (text) => stdout.write(text),
-      writeErr: (text) => stderr.write(text),
-      getOutHelpWidth: () => session.width,
-      getErrHelpWidth: () => session.width,
+      writeOut: (text) => io.stdout.write(text),
+      writeErr: (text) => io.stderr.write(text),
+      getOutHelpWidth: () => widthOf(io),
+      getErrHelpWidth: () => widthOf(io),
     })
     .addHelpText("after", examplesHelp(FIRST_STEPS));
-  for (const spec of commands) register(program, spec, session);
+  for (const { name, summary, load } of commands) {
+    const command = program.command(name).description(summary);
+    if (name === chosen) define(command, (await load()).command, openSession);
+  }
   return program;
 }
 
-function register(parent: Command, spec: CommandSpec | CommandGroup, session: Session): void {
-  const command = parent.command(spec.name).description(spec.summary);
-  const path = parent.parent ? `${parent.name()} ${spec.name}` : spec.name;
+function define(command: Command, spec: CommandSpec | CommandGroup, openSession: () => Promise<Session>): void {
+  const path = command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
   command.showHelpAfterError(`See "${PROGRAM} ${path} --help" for the options and an example.`);
   if ("subcommands" in spec) {
     command.addHelpText("after", examplesHelp(spec.subcommands.map(({ examples }) => examples[0])));
-    for (const subcommand of spec.subcommands) register(command, subcommand, session);
+    for (const one of spec.subcommands) define(command.command(one.name).description(one.summary), one, openSession);
     return;
   }
   for (const argument of spec.arguments ?? []) command.addArgument(argument);
@@ -58,6 +66,7 @@ function register(parent: Command, spec: CommandSpec | CommandGroup, session: Se
   command.option("--json", "print the result, or the error, as JSON");
   command.addHelpText("after", examplesHelp(spec.examples));
   command.action(async () => {
+    const session = await openSession();
     session.log.level = command.opts().logLevel ?? session.log.level;
     const printout = await spec.run(session, command.opts() as never, command.args);
     if (printout) session.report(printout);

@@ -3,8 +3,6 @@ import type { CommandResult, Session } from "./session.js";
 
 /** One command. `runCli` adds `--json`, prints the result and reports errors. */
 export interface CommandSpec<Flags = never> {
-  name: string;
-  summary: string;
   /** Whole command lines for the help, less the program's name. */
   examples: [string, ...string[]];
   arguments?: Argument[];
@@ -13,8 +11,18 @@ export interface CommandSpec<Flags = never> {
   run(session: Session, flags: Flags, operands: string[]): Promise<CommandResult | undefined>;
 }
 
-export interface CommandGroup {
+interface Listed {
   name: string;
   summary: string;
-  subcommands: CommandSpec[];
+}
+
+export type Subcommand<Flags = never> = Listed & CommandSpec<Flags>;
+
+export interface CommandGroup {
+  subcommands: Subcommand[];
+}
+
+/** What the help lists of a command, without loading it. */
+export interface CommandEntry extends Listed {
+  load(): Promise<{ command: CommandSpec | CommandGroup }>;
 }

@@ -16,3 +16,10 @@ export interface Io extends Pick<HandleOptions, "model" | "clock" | "transport">
   /** Lets those signals end the process at once, even in the middle of synchronous work. */
   dieOnSignals?(): void;
 }
+
+const WIDTH_WITHOUT_TERMINAL = 120;
+
+/** The columns that stdout has for a table or the help. */
+export function widthOf({ stdout, env }: Io): number {
+  return stdout.columns || Number(env.COLUMNS) || WIDTH_WITHOUT_TERMINAL;
+}

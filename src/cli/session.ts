@@ -8,7 +8,7 @@ import { type Confirm, checkOutput, confirmReplacing, type NamedFile, recordOutp
 import type { Environment } from "../base/http.js";
 import { Log } from "../base/log.js";
 import { readTable, type Table, type TableOptions } from "../table/formats/table.js";
-import type { Io } from "./io.js";
+import { type Io, widthOf } from "./io.js";
 import { LocalModels } from "./local-models.js";
 import type { EnvironmentFlags } from "./options.js";
 import { plain } from "./terminal/plain.js";
@@ -23,7 +23,6 @@ interface OutputOptions {
 
 export type WriteOutput = <T>(write: (place: NamedFile) => T | Promise<T>) => Promise<T>;
 
-const WIDTH_WITHOUT_TERMINAL = 120;
 const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/;
 
 /** A command's result. `runCli` prints `json` under `--json`, and `text` otherwise. */
@@ -57,9 +56,8 @@ export class Session {
     this.onClose(() => io.signal.removeEventListener("abort", announce));
   }
 
-  /** The columns that stdout has for a table. */
   get width(): number {
-    return this.io.stdout.columns || Number(this.io.env.COLUMNS) || WIDTH_WITHOUT_TERMINAL;
+    return widthOf(this.io);
   }
 
   path(name: string): string {

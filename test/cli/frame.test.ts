@@ -7,7 +7,8 @@ import { table } from "../../src/cli/terminal/table.js";
 import { cli, ioOf, scratch } from "../support/cli.js";
 import { World } from "../support/world.js";
 
-const paths = commands.flatMap(({ name, subcommands }) => subcommands?.map((sub) => `${name} ${sub.name}`) ?? name);
+const loaded = await Promise.all(commands.map(async ({ name, load }) => ({ name, ...(await load()).command })));
+const paths = loaded.flatMap(({ name, subcommands }) => subcommands?.map((sub) => `${name} ${sub.name}`) ?? name);
 
 describe("the command line", () => {
   it.each(paths)("gives %s help with an example and --json", async (path) => {

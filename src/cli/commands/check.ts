@@ -6,9 +6,7 @@ import { counted } from "../terminal/format.js";
 import type { Fact } from "../terminal/table.js";
 import { facts } from "../terminal/table.js";
 
-export const check: CommandSpec<ProjectFlags> = {
-  name: "check",
-  summary: "verify the config, access, views and model, and write nothing",
+export const command: CommandSpec<ProjectFlags> = {
   examples: ["check", "check --config config.yaml --local"],
   options: projectOptions(),
   async run(session, flags) {

@@ -11,9 +11,7 @@ import { environmentOptions, localArgument, localOption, type ProjectFlags, proj
 import { counted, formatDuration, formatValue } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 
-export const demo: CommandSpec<ProjectFlags & { model?: string }> = {
-  name: "demo",
-  summary: "extract from a few synthetic work orders, with no CDF and no key",
+export const command: CommandSpec<ProjectFlags & { model?: string }> = {
   examples: ["demo", "demo --model gpt-6-sol"],
   options: [
     new Option(

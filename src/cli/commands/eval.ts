@@ -7,9 +7,7 @@ import { type EvalFlags, evalOptions } from "../eval/flags.js";
 import { describeReport } from "../eval/print.js";
 import { viewEntrants } from "../eval/view.js";
 
-export const evaluateCommand: CommandSpec<EvalFlags> = {
-  name: "eval",
-  summary: "score a config against labels in a CSV or in the view, and write nothing",
+export const command: CommandSpec<EvalFlags> = {
   examples: [
     "eval labelled.csv --config config.yaml",
     "eval labelled.csv --config config.yaml --compare new.yaml --sample 100 --seed 7",

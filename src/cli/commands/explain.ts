@@ -39,9 +39,7 @@ const STATES: Record<PropertyStanding, string> = {
 
 const MOST_SHOWN = 2000;
 
-export const explainCommand: CommandSpec<ProjectFlags> = {
-  name: "explain",
-  summary: "show what was extracted from one node, or why it was passed over",
+export const command: CommandSpec<ProjectFlags> = {
   examples: ["explain plant:WO-1001"],
   arguments: [new Argument("<space:id>", "the node").argParser(nodeId)],
   options: projectOptions(),

@@ -7,9 +7,7 @@ import { projectOptions } from "../options.js";
 import type { CommandResult } from "../session.js";
 import { counted } from "../terminal/format.js";
 
-export const exportCommand: CommandSpec<ListingFlags & { rowPer?: string }> = {
-  name: "export",
-  summary: "write the values, with their source and evidence, as .xlsx, .csv or .jsonl",
+export const command: CommandSpec<ListingFlags & { rowPer?: string }> = {
   examples: [
     "export --out values.xlsx",
     "export --out leaks.csv --where problem=leak --column asset --column cost",

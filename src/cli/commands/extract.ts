@@ -21,9 +21,7 @@ interface Flags extends EnvironmentFlags, TableFormat {
   yes?: boolean;
 }
 
-export const extract: CommandSpec<Flags> = {
-  name: "extract",
-  summary: "write a CSV or workbook back with the extracted columns, with no CDF and no data model",
+export const command: CommandSpec<Flags> = {
   examples: ["extract orders.csv --config config.yaml", "extract orders.csv --config config.yaml --out coded.csv"],
   arguments: [new Argument("<file>", "a CSV or .xlsx workbook with a column of text")],
   options: [

@@ -15,9 +15,7 @@ interface Flags extends ProjectFlags {
   limit: number;
 }
 
-export const failures: CommandSpec<Flags> = {
-  name: "failures",
-  summary: "list the records that failed, by cause",
+export const command: CommandSpec<Flags> = {
   examples: ["failures", "failures --retry"],
   options: [
     new Option("--retry", "make them all due, parked ones too, and start a run, which also works on the backlog"),

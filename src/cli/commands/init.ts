@@ -41,9 +41,7 @@ interface Flags extends ProjectFlags, TableFormat, Partial<ColumnChoice> {
 
 const forFile = (flags: string, help: string): Option => new Option(flags, `with a file: ${help}`).conflicts("view");
 
-export const init: CommandSpec<Flags> = {
-  name: "init",
-  summary: "write a commented config from a file or a view",
+export const command: CommandSpec<Flags> = {
   examples: [
     "init orders.xlsx",
     'init orders.csv --text "Long Text" --cost "Total Cost"',

@@ -10,9 +10,7 @@ import type { ProjectFlags } from "../options.js";
 import { localOption, logLevelOption, pipelineOption, projectFile, tableOptions } from "../options.js";
 import { counted, formatNumber } from "../terminal/format.js";
 
-export const load: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> = {
-  name: "load",
-  summary: "put a data model, CSV records and a pipeline config into the local project",
+export const command: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> = {
   examples: ["load data_modeling/ orders.csv --config config.yaml", "load orders.csv --view my_space:WorkOrder/v1"],
   arguments: [
     new Argument(

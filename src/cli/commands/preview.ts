@@ -17,9 +17,7 @@ import { facts, table } from "../terminal/table.js";
 
 const LONGEST_TEXT = 400;
 
-export const preview: CommandSpec<ProjectFlags & { limit: number; reset?: boolean }> = {
-  name: "preview",
-  summary: "try a few records, and estimate the whole backlog, writing nothing",
+export const command: CommandSpec<ProjectFlags & { limit: number; reset?: boolean }> = {
   examples: ["preview --limit 20", "preview --config draft.yaml --reset"],
   options: [
     new Option("--limit <count>", "how many records to try")

@@ -29,9 +29,7 @@ const RUN_RECORDS = 10_000;
 /** Each of these asks for a report on all records. */
 const FOR_ALL = ["all", "chart", "sum", "split", "column", "allColumns", "node", "property", "where"] as const;
 
-export const report: CommandSpec<Flags> = {
-  name: "report",
-  summary: "write one HTML page on a run, a preview, the whole view or a file",
+export const command: CommandSpec<Flags> = {
   examples: [
     "report --local",
     "report 20260302-0800 --out run.html",

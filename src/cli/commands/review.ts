@@ -45,9 +45,7 @@ interface Flags extends ProjectFlags, TableFormat {
   yes?: boolean;
 }
 
-export const review: CommandSpec<Flags> = {
-  name: "review",
-  summary: "decide the held values, or audit a random sample, in a page or a sheet",
+export const command: CommandSpec<Flags> = {
   examples: [
     "review --local",
     "review --audit 150 --export audit.xlsx",

@@ -16,9 +16,7 @@ import { counted, formatDuration, formatNumber } from "../terminal/format.js";
 
 const SEVERAL_RUNS = 'That took several runs: "undo last" takes back one, and "undo --since TIME" all of them.';
 
-export const run: CommandSpec<ProjectFlags & { payload?: string[]; untilDone?: boolean }> = {
-  name: "run",
-  summary: "run the extractor once, as the CDF function would",
+export const command: CommandSpec<ProjectFlags & { payload?: string[]; untilDone?: boolean }> = {
   examples: ["run --local", "run --config config.yaml --until-done", "run --payload resetState=true --json"],
   options: [
     new Option("--payload <json>", "the function's payload, as JSON or as KEY=VALUE; repeatable").argParser(

@@ -22,9 +22,7 @@ const HEADER = [
   "Cost",
 ];
 
-export const runs: CommandSpec<ProjectFlags & { limit: number }> = {
-  name: "runs",
-  summary: "list the latest runs and undos, newest first",
+export const command: CommandSpec<ProjectFlags & { limit: number }> = {
   examples: ["runs", "runs --limit 100 --json"],
   options: [limitOption("how many to list", 20), ...projectOptions()],
   async run(session, flags) {

@@ -4,9 +4,7 @@ import type { CommandSpec } from "../command.js";
 import { openProject } from "../connect.js";
 import { localOption, logLevelOption, type ProjectFlags, projectFile, wholeNumberBetween } from "../options.js";
 
-export const serve: CommandSpec<ProjectFlags & { port?: number }> = {
-  name: "serve",
-  summary: "serve the local project as CDF's API, to this machine only",
+export const command: CommandSpec<ProjectFlags & { port?: number }> = {
   examples: ["serve", "serve --port 8787 --local trial.db"],
   options: [
     new Option("--port <number>", "the port to listen on (default: a free one)").argParser(

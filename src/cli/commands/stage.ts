@@ -27,9 +27,7 @@ interface Flags extends Partial<Omit<ModuleOptions, "partitions" | "pipelineConf
   check?: boolean;
 }
 
-export const stage: CommandSpec<Flags> = {
-  name: "stage",
-  summary: "put the Cognite Toolkit module into a new or existing Toolkit project; options are remembered",
+export const command: CommandSpec<Flags> = {
   examples: [
     "stage my-project --example",
     "stage my-project --replace",

@@ -3,7 +3,7 @@ import { ExtractorError } from "../../base/errors.js";
 import { type NarrowedReset, resetNarrowly } from "../../pipeline/operate/state-edit/reset.js";
 import { requestReset, type StateLocation, type StateTable, stateInfo } from "../../pipeline/operate/states.js";
 import { operate } from "../../run/operation.js";
-import type { CommandSpec } from "../command.js";
+import type { Subcommand } from "../command.js";
 import { connect, operateOn } from "../connect.js";
 import {
   type NarrowingFlags,
@@ -23,7 +23,7 @@ interface Flags extends ProjectFlags, NarrowingFlags, StateLocation {
 
 const CLEAR_HISTORY_HELP = "also delete the stored answers, after which nothing can be undone";
 
-export const reset: CommandSpec<Flags> = {
+export const reset: Subcommand<Flags> = {
   name: "reset",
   summary: "have the next run ask again, about everything or about some nodes and properties",
   examples: [

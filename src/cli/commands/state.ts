@@ -5,7 +5,7 @@ import {
   type StateTable,
   stateInfo,
 } from "../../pipeline/operate/states.js";
-import type { CommandGroup, CommandSpec } from "../command.js";
+import type { CommandGroup, Subcommand } from "../command.js";
 import { operateOn } from "../connect.js";
 import { databaseOption, placeOptions } from "../operator-options.js";
 import { type ProjectFlags, projectOptions } from "../options.js";
@@ -14,7 +14,7 @@ import type { Fact } from "../terminal/table.js";
 import { facts, table } from "../terminal/table.js";
 import { reset } from "./state-reset.js";
 
-const list: CommandSpec<ProjectFlags & StateLocation> = {
+const list: Subcommand<ProjectFlags & StateLocation> = {
   name: "list",
   summary: "list the pipelines that keep their state in a RAW database",
   examples: ["state list", "state list --database ai_extractor_state"],
@@ -32,7 +32,7 @@ const list: CommandSpec<ProjectFlags & StateLocation> = {
   },
 };
 
-const info: CommandSpec<ProjectFlags & StateLocation> = {
+const info: Subcommand<ProjectFlags & StateLocation> = {
   name: "info",
   summary: "show what one pipeline's state holds",
   examples: ["state info", "state info --database ai_extractor_state --pipeline ep_notifications"],
@@ -43,9 +43,7 @@ const info: CommandSpec<ProjectFlags & StateLocation> = {
   },
 };
 
-export const state: CommandGroup = {
-  name: "state",
-  summary: "list, inspect and reset the state that pipelines keep in RAW",
+export const command: CommandGroup = {
   subcommands: [list, info, reset],
 };
 

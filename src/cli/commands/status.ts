@@ -21,9 +21,7 @@ import {
 import type { Fact } from "../terminal/table.js";
 import { facts, section } from "../terminal/table.js";
 
-export const status: CommandSpec<ProjectFlags & { all?: boolean }> = {
-  name: "status",
-  summary: "show the cursor, backlog, failures, lease, last run and spending",
+export const command: CommandSpec<ProjectFlags & { all?: boolean }> = {
   examples: ["status", "status --all", "status --local --json"],
   options: [
     new Option("--all", "one row for each pipeline of the project").conflicts(["pipeline", "config"]),

@@ -20,9 +20,7 @@ const REASONS: Partial<Record<UndoOutcome, string>> = {
   as_before: "already as it was before the write",
 };
 
-export const undo: CommandSpec<ProjectFlags & NarrowingFlags & { since?: string; limit: number }> = {
-  name: "undo",
-  summary: "take back what a run wrote, or all that was written since a time",
+export const command: CommandSpec<ProjectFlags & NarrowingFlags & { since?: string; limit: number }> = {
   examples: [
     "undo last --dry-run",
     "undo 20260302-0800",
