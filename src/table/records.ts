@@ -7,7 +7,7 @@ import type { Plan } from "../extract/plan/plan.js";
 import { textOf } from "../extract/plan/snapshot.js";
 import { coerce } from "../extract/values/coerce.js";
 import { limitBreach } from "../extract/values/limits.js";
-import { personBy, sourceOf } from "../extract/values/source.js";
+import { isOutdatedSuggestion, personBy, sourceOf } from "../extract/values/source.js";
 import type { Fault, Input, Prediction, Predictions } from "../extract/values/types.js";
 import type { Pipeline } from "../run/pipeline.js";
 
@@ -75,8 +75,8 @@ export function machineAnswer(
   state: TextState | undefined,
 ): StoredAnswer | undefined {
   const stored = lookUp(state?.answers, rule.name);
-  const answer =
-    stored?.isHeld && !rule.learning?.minAccuracy && stored.value !== null ? { ...stored, isHeld: undefined } : stored;
+  if (stored?.isHeld && isOutdatedSuggestion(rule, stored.by, stored.definition)) return undefined;
+  const answer = stored?.isHeld && !rule.learning && stored.value !== null ? { ...stored, isHeld: undefined } : stored;
   if (!answer || answer.definition === rule.definition) return answer;
   return config.stateStore.onDefinitionChange === "warn" && fits(rule, answer.value) ? answer : undefined;
 }

@@ -25,7 +25,8 @@ contract("a label's case and spacing do not matter, and one with no text is none
   expect(await data.learning()).toMatchObject({ coded: 30, labels: 30, unfit: 0 });
 });
 
-contract("too few labels are refused with the remedy", async (data) => {
+contract("too few labels, and no allowed values, are refused with the remedy", async (data) => {
+  data.learn({ allowedValues: undefined });
   data.add("coded", 4, { into: "mode" });
   data.add("new", 2);
 

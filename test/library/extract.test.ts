@@ -199,7 +199,12 @@ describe("refusals have a code, and come before any model call", () => {
         "invalid_config",
         "file.gguf",
       ],
-      [[{ text: "a", mode: "leak" }], { config: configOf([MODE], NO_MODEL) }, "too_few_labels", "too few labels"],
+      [
+        [{ text: "a", mode: "leak" }],
+        { config: configOf([{ ...MODE, allowedValues: undefined }], NO_MODEL) },
+        "too_few_labels",
+        "too few labels",
+      ],
     ].map(([records, options, code, words]) => ({ records, options, code, words })),
   )("$words", async ({ records, options, code, words }) => {
     const user = program();

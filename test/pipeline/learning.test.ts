@@ -56,7 +56,7 @@ describe("with no model", () => {
   });
 
   test("too few labels are refused before any work, until there are enough", async () => {
-    const { world, result } = await trainedWorld({}, { coded: 5 });
+    const { world, result } = await trainedWorld({ property: { allowedValues: undefined } }, { coded: 5 });
     expect(result).toMatchObject({
       status: "failure",
       processed: 0,
@@ -68,9 +68,11 @@ describe("with no model", () => {
     expect(await world.later().call()).toMatchObject({ status: "success", learned: 30 });
   });
 
-  test("the self-test needs no model, and misses labels", async () => {
+  test("the self-test needs no model, and misses labels where there are no allowed values", async () => {
     const world = new CodedWorld();
     world.add("new", 3);
+    expect(await world.call({ selfTest: true }, { model: undefined })).toMatchObject({ status: "success" });
+    world.learn({ allowedValues: undefined });
     expect((await world.call({ selfTest: true }, { model: undefined })).message).toContain(
       "0 records have a value to learn from",
     );
@@ -401,8 +403,8 @@ describe("after the state is gone", () => {
   test("values of unknown origin are no labels, and the message gives the remedy", async () => {
     const { world } = await trainedWorld();
     const result = await moved(world);
-    expect(result).toMatchObject({ code: "too_few_labels", updated: 0 });
-    expect(result.warnings).toEqual([expect.stringMatching(/150 values in mode .*Go back to the earlier table/)]);
+    expect(result).toMatchObject({ learning: [{ labels: 0 }], updated: 0 });
+    expect(result.warnings[0]).toMatch(/150 values in mode .*Go back to the earlier table/);
 
     world.later().add("later", 20, { into: "mode" });
     expect((await world.later().call()).learning[0].coded).toBe(20);
@@ -410,7 +412,7 @@ describe("after the state is gone", () => {
 
   test("a provenance that comes with the new table tells nothing, and one from before does", async () => {
     const provenance = { provenanceProperty: "provenance" };
-    expect(await moved((await trainedWorld()).world, provenance)).toMatchObject({ code: "too_few_labels" });
+    expect(await moved((await trainedWorld()).world, provenance)).toMatchObject({ learning: [{ labels: 0 }] });
 
     const { world } = await trainedWorld();
     world.configure({ extraction: provenance });
@@ -423,7 +425,7 @@ describe("after the state is gone", () => {
     const ExtractionPipelineExtId = `${world.metadata().pipeline}_plant_a`;
     world.configure({ stateStore: { rawTable: "extraction_state_plant_a" } });
     const result = await world.later().call({ ExtractionPipelineExtId }, { config: world.config });
-    expect(result.warnings).toEqual([expect.stringContaining("150 values in mode are not trained on")]);
+    expect(result.warnings.slice(0, 1)).toEqual([expect.stringContaining("150 values in mode are not trained on")]);
   });
 
   test("earlier runs that wrote nothing take no label away", async () => {

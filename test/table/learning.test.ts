@@ -252,7 +252,7 @@ describe("with a model", () => {
 
 describe("what cannot be learned is named, with the remedy", () => {
   it.each([
-    [{ coded: 4 }, "too few labels to learn from: 4 different texts are coded"],
+    [{ coded: 4, property: { allowedValues: undefined } }, "too few labels to learn from: 4 different texts are coded"],
     [{ property: { learnFrom: "code" } }, 'There is no column "code". Did you mean "mode"?'],
     [{ property: { allowedValues: ["rust", "dust"] } }, "Another 150 labels are outside the allowed values"],
     [{ into: "modeSource" }, 'The column "modeSource" holds something of yours'],

@@ -61,6 +61,7 @@ type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold
 
 /** What it takes for a value to be written, or why none is. */
 export function describeThreshold({ minAccuracy, threshold, checksNeeded, uncodedDiffers }: ThresholdSummary): string {
+  if (!minAccuracy && checksNeeded) return `all is held until an audit has ${counted(checksNeeded, "more decision")}`;
   if (!minAccuracy) return "none: without minAccuracy, every value is written";
   const goal = `minAccuracy ${minAccuracy}`;
   if (threshold === ANY_CONFIDENCE) return `the audits support ${goal}, so every value is written`;

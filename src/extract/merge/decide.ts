@@ -1,7 +1,7 @@
 import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { coerce } from "../values/coerce.js";
-import { isReviewer } from "../values/source.js";
+import { isOutdatedSuggestion, isReviewer } from "../values/source.js";
 import type { Fault } from "../values/types.js";
 import { underAudit } from "./audited.js";
 import { machineValues } from "./authorship.js";
@@ -64,7 +64,8 @@ function needOfState(rule: Rule, snapshot: Snapshot, state: PropertyState | unde
     case "held": {
       const need = needOfAnswer(rule, snapshot, state, validity);
       const stands = state.answer.text_hash === snapshot.textHash && isValid(rule, snapshot, state.answer, validity);
-      if (!stands || need.kind !== "ask") return need;
+      if (!stands || isOutdatedSuggestion(rule, state.answer.model, state.answer.definition) || need.kind !== "ask")
+        return need;
       return lookUp(snapshot.coded, rule.name) === undefined
         ? needOfHeld(rule, state, validity)
         : { kind: "judge", state };
@@ -84,7 +85,7 @@ export function needOfHeld({ name, learning }: Rule, state: Held, { policy }: Va
   const { calibration, confidence, value } = state.answer;
   if (policy && learning && calibration !== policy.calibration) return { kind: "judge", state };
   const isAbstention = learning && isEmpty(value);
-  const isReleased = !isAbstention && (learning?.minAccuracy === undefined || policy?.passes(name, confidence));
+  const isReleased = !isAbstention && (!learning || policy?.passes(name, confidence));
   if (!isReleased) return { kind: "nothing", reason: "held", state };
   return { kind: "write", state: withAnswer(released(state), { audit: lookUp(policy?.audits, name) }) };
 }

@@ -72,7 +72,7 @@ export interface Validity {
   generation: string;
   trackTextChanges: boolean;
   reextractOnDefinitionChange: boolean;
-  /** Without one, what is held under `minAccuracy` stays so. */
+  /** Without one, what a property that learns has held stays so. */
   policy?: ThresholdPolicy;
 }
 

@@ -25,3 +25,8 @@ export function sourceOf(by: string): ValueSource {
   if (isReviewer(by) || by === OWN_LABEL) return "person";
   return by.startsWith(LEARNED) ? "learned" : "model";
 }
+
+/** A learner's held answer cost nothing, so it does not outlive its definition. A model that is named since then answers. */
+export function isOutdatedSuggestion(rule: { definition: string }, by: string, definition: string): boolean {
+  return sourceOf(by) === "learned" && definition !== rule.definition;
+}

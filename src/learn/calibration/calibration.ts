@@ -26,6 +26,8 @@ export interface Calibration extends Judge, Scores {
   unscored: RightCount;
   /** The share of records for which the model is asked. */
   shareAsked: number;
+  /** There is no model, and the labels are too few to say anything of the learner. Only an audit can. */
+  isUnproven?: true;
   audit?: Audit;
   /** By the id of an audit's decision: how the learner that was trained since answers that record. */
   rescored?: Record<string, Verdict>;
@@ -44,8 +46,13 @@ interface Case extends HeldOut {
   isFirstOfTemplate: boolean;
 }
 
-/** Without `modelChecks`, there is no model. */
-export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks?: readonly ModelCheck[]): Calibration {
+/** Without `modelChecks`, there is no model. With `lacksLabels`, the learner is not trusted whatever it scores. */
+export function calibrate(
+  shape: Shape,
+  heldOut: readonly HeldOut[],
+  modelChecks?: readonly ModelCheck[],
+  lacksLabels = false,
+): Calibration {
   const byId = new Map(modelChecks?.map((check) => [check.id, check]));
   const templates = new Set<string>();
   const cases = heldOut.map((own): Case => {
@@ -58,12 +65,13 @@ export function calibrate(shape: Shape, heldOut: readonly HeldOut[], modelChecks
     };
   });
   const texts = cases.filter(({ independent }) => independent);
-  const askBelow = modelChecks ? routeOf(texts) : 0;
+  const askBelow = modelChecks ? routeOf(lacksLabels ? [] : texts) : 0;
   const isAsked = ({ learner }: Case): boolean => modelChecks !== undefined && needsModel({ askBelow }, learner);
   const judge = { shape, askBelow, curves: curvesOf(shape, texts, isAsked), overall: tallyOf([]) };
   const checks = checksOf(judge, cases, isAsked);
   return {
     ...judge,
+    ...(lacksLabels && !modelChecks && { isUnproven: true }),
     unscored: tallyOf(texts.flatMap(({ model }) => (model && itemsOf(model.value).length > 0 ? model : []))),
     shareAsked:
       cases.length > 0

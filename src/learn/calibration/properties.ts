@@ -4,15 +4,17 @@ import type { Log } from "../../base/log.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { describeObstacle, type Learnable, shapeOf } from "../labels/read.js";
+import { FEWEST_LABELS } from "../learners/method.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import type { Obstacle } from "../learners/types.js";
 import { type ModelChecks, usableChecks } from "../training/checks.js";
 import { withAudits } from "./audits.js";
 import { describeAccuracy, describeNextStep } from "./basis.js";
+import { accuracyOf } from "./bounds.js";
 import { type Calibration, calibrate } from "./calibration.js";
 import { rescore } from "./rescore.js";
 import { auditChecksIn } from "./reviews.js";
-import { type Threshold, thresholdFor } from "./threshold.js";
+import { FEWEST_AUDITED, type Threshold, thresholdFor } from "./threshold.js";
 
 /** By property name. Plain JSON, and small beside the trained model. */
 export type Calibrations = Record<string, Calibration>;
@@ -26,9 +28,11 @@ export function calibrateAll(
 ): Calibrations {
   return Object.fromEntries(
     learnables.map(({ rule, field }) => {
-      const heldOut = trained.properties.get(field.name)?.heldOut() ?? [];
+      const property = trained.properties.get(field.name);
+      const heldOut = property?.heldOut() ?? [];
+      const lacksLabels = property?.obstacle !== undefined || heldOut.length < FEWEST_LABELS;
       const modelChecks = checks && usableChecks(lookUp(checks, field.name) ?? [], heldOut, field);
-      const calibration = calibrate(shapeOf(field), heldOut, modelChecks);
+      const calibration = calibrate(shapeOf(field), heldOut, modelChecks, lacksLabels);
       const drawn = decisions.filter(
         ({ property, audit, taken_back }) => property === rule.name && audit && !taken_back,
       );
@@ -48,10 +52,18 @@ export function audited(calibrations: Calibrations, decisions: Review[], rules: 
   );
 }
 
-/** Undefined for a property without `minAccuracy`, whose every answer is written. */
+/** Undefined for a property without `minAccuracy`, whose every answer is written once its learner has been measured. */
 export function thresholdOf({ name, learning }: Rule, calibrations: Calibrations): Threshold | undefined {
   const calibration = lookUp(calibrations, name);
-  return calibration && learning?.minAccuracy ? thresholdFor(calibration, learning.minAccuracy) : undefined;
+  const threshold = calibration && learning?.minAccuracy ? thresholdFor(calibration, learning.minAccuracy) : undefined;
+  const lacking = FEWEST_AUDITED - (calibration?.audit?.decided ?? 0);
+  if (!calibration?.isUnproven || lacking <= 0) return threshold;
+  return {
+    ...{ confidence: null, passesUnscored: false, shareWritten: 0, isUnproven: true },
+    ...{ auditFailed: false, isShifted: false, doubtsWritten: false, skipped: calibration.audit?.skipped ?? 0 },
+    accuracy: calibration.audit && accuracyOf(calibration.audit.overall, "audit"),
+    checksNeeded: Math.max(lacking, threshold?.checksNeeded ?? 0),
+  };
 }
 
 /** A property that cannot be learned is left to the model. With no model, it is refused. */
@@ -73,6 +85,9 @@ export function whyAllHeld({ name, learning }: Rule, threshold: Threshold | unde
   if (threshold?.confidence !== null || threshold.passesUnscored) return undefined;
   const held = `Every value of ${name} is held`;
   const goal = `minAccuracy ${learning?.minAccuracy}`;
+  if (threshold.isUnproven) {
+    return `${held}, as too few records are coded to measure the suggestions. An audit both trains and measures: run "review --audit 200".`;
+  }
   if (threshold.accuracy?.basis === "audit") {
     return `${held}: its answers are ${describeAccuracy(threshold.accuracy)}. ${describeNextStep({ ...threshold, minAccuracy: learning?.minAccuracy })}`;
   }

@@ -15,7 +15,7 @@ import type { Counted, Level } from "./levels.js";
 import { fallsShort, lacksMatches } from "./shift.js";
 
 /** A smaller audit gives the figure only if it contradicts the coded records, or there are none. */
-const FEWEST_AUDITED = 30;
+export const FEWEST_AUDITED = 30;
 
 export interface Threshold {
   /** The least confidence that is written. Null where none is. */
@@ -34,6 +34,8 @@ export interface Threshold {
   isShifted: boolean;
   /** An audit does not support the values written before it, so each is judged again. */
   doubtsWritten: boolean;
+  /** Neither labels nor an audit have measured the learner yet. */
+  isUnproven?: true;
   /** The rows that audits passed over. */
   skipped: number;
 }

@@ -14,6 +14,7 @@ import { recordText } from "../../extract/prompt/build.js";
 import type { Guidance } from "../../extract/values/types.js";
 import { pack, unpack } from "../learners/pack.js";
 import type { TrainingSet } from "../learners/types.js";
+import { classNamesOf } from "./names.js";
 import { readLabel, saysNothing, shapeOf, unfitLabel } from "./read.js";
 import { LABEL_CAP, LabelSample, type SampleState } from "./sample.js";
 
@@ -96,6 +97,7 @@ export class LabelCollector {
     return this.learnables.map(({ rule: { name }, field }) => ({
       name,
       shape: shapeOf(field),
+      names: classNamesOf(field),
       examples: this.samples.get(name)?.chosen() ?? [],
     }));
   }

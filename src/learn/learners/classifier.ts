@@ -20,6 +20,8 @@ const LEAST_WEIGHT = 0.02;
 const FAMILIARITY = { enough: 0.55, none: 0.1 };
 /** An unusual text gets an answer only if its features add this much to the best class's bias. */
 const LEAST_SUPPORT = 0.25;
+/** A name is only a small part of a record's text, so its weights count this many times. */
+const NAME_STRENGTH = 2;
 const MOST_EVIDENCE = 3;
 
 export interface ClassifierModel extends Weights {
@@ -32,13 +34,19 @@ export interface ClassifierModel extends Weights {
   unusualBelow: number;
 }
 
-/** Separates each class from the rest. */
+export type LabelledVector = { vector: Vector; value: Value };
+
+/** Separates each class from the rest, starting from what the classes' names alone say. */
 export function* fitClassifier(
   { method, shape }: { method: ClassifierModel["method"]; shape: Shape },
-  vectors: readonly Vector[],
-  labels: readonly Value[],
+  coded: readonly LabelledVector[],
+  names: readonly LabelledVector[],
   featureCount: number,
 ): Steps<ClassifierModel> {
+  const all = [...coded, ...names];
+  const [vectors, labels] = [all.map(({ vector }) => vector), all.map(({ value }) => value)];
+  const nameVectors = vectors.slice(coded.length);
+  const namesWith = textsWithFeature(nameVectors, featureCount);
   const classesOf = labels.map((label) => (method === "class" ? [label] : itemsOf(label)));
   const keys = classesOf.map((classes) => classes.map((value) => valueKey(shape, value)));
   const votes = votesOf(shape, classesOf.flat()).slice(0, MOST_CLASSES);
@@ -46,14 +54,16 @@ export function* fitClassifier(
   const fitted: (ClassWeights & { bias: number })[] = [];
   for (const { key } of votes) {
     const isMember = keys.map((own) => own.includes(key));
-    const { weights, bias } = yield* separate(vectors, isMember, textsWith);
+    const byNames = names.length > 0 && (yield* separate(nameVectors, isMember.slice(coded.length), namesWith));
+    const prior = byNames ? byNames.weights.map((weight) => weight * NAME_STRENGTH) : undefined;
+    const { weights, bias } = yield* separate(vectors, isMember, textsWith, prior);
     fitted.push({ ...columnOf(weights, LEAST_WEIGHT), bias });
     yield;
   }
   const biases = fitted.map(({ bias }) => bias);
   const mayBeEmpty = keys.some((own) => own.length === 0);
-  const familiarities = Float64Array.from(vectors, ({ familiarity }) => familiarity).sort();
-  const unusualBelow = 0.75 * (familiarities[Math.floor(vectors.length / 10)] ?? 1);
+  const familiarities = Float64Array.from(coded, ({ vector }) => vector.familiarity).sort();
+  const unusualBelow = 0.75 * (familiarities[Math.floor(coded.length / 10)] ?? 0);
   return {
     method,
     classes: votes.map(({ value }) => value),

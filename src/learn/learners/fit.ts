@@ -2,7 +2,7 @@ import type { Clock } from "../../base/clock.js";
 import { sleep } from "../../base/waiting.js";
 import { Classifier, type ClassifierModel, fitClassifier } from "./classifier.js";
 import { type Vector, Vocabulary } from "./features.js";
-import { approachFor, asSpans } from "./method.js";
+import { type Approach, approachFor, asSpans, FEWEST_LABELS } from "./method.js";
 import { indexTexts, TextIndex } from "./neighbours.js";
 import { hashOf, inHashOrder } from "./random.js";
 import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
@@ -12,6 +12,7 @@ import { templateHash, textHash, textKey } from "./text.js";
 import { TrainedModel } from "./trained-model.js";
 import {
   ABSTENTION,
+  type ClassName,
   type Example,
   type LearnerAnswer,
   type Shape,
@@ -65,30 +66,47 @@ export function* fitSteps(sets: readonly TrainingSet[], minTexts = 1): Steps<Tra
   for (const set of sets) {
     const groups = groupsOf(set);
     const unfit = groups.reduce((sum, group) => sum + group.examples.length - usableLabels(group).length, 0);
-    properties.push({ ...set, groups, approach: approachFor(set.shape, groups.filter(isLabelled), unfit) });
+    const approach = approachFor(set.shape, groups.filter(isLabelled), unfit);
+    properties.push({ ...set, groups, approach: withNames(approach, set, unfit) });
     yield;
   }
   const texts = distinctTexts(properties);
   const rows = new Map([...texts.keys()].map((key, row) => [key, row]));
-  const index = yield* indexTexts([...texts.values()], minTexts);
+  // Names are no secret, so they are repeated to get past `minTexts`.
+  const nameTexts = properties.flatMap(({ names = [] }) =>
+    names.flatMap(({ text }) => Array<string>(minTexts).fill(text)),
+  );
+  const index = yield* indexTexts([...texts.values(), ...nameTexts], minTexts);
   const stored: StoredModel = { texts: [...texts.values()].map(textHash), index, properties: [] };
 
   const classified = distinctTexts(properties.filter(({ approach }) => approach.method?.startsWith("class")));
   let features: Features | undefined;
-  for (const { name, shape, approach, groups, trainingShare = 1 } of properties) {
+  for (const { name, shape, approach, groups, names = [], trainingShare = 1 } of properties) {
     const { method } = approach;
     let fitter: Fitter | undefined;
     if (method === "span" || method === "spans") fitter = yield* taggerFitter(method, groups, minTexts);
     else if (method) {
-      features ??= yield* featuresOf(classified, minTexts);
+      features ??= yield* featuresOf(classified, nameTexts, minTexts);
       stored.vocabulary = { rarities: features.vocabulary.rarities, texts: features.vocabulary.texts };
-      fitter = classifierFitter(method, shape, features);
+      fitter = classifierFitter(method, shape, names, features);
     }
     const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, new TextIndex(index)));
     const kept = groups.map(({ key, text, value, ...group }) => ({ ...group, text: rows.get(key) as number }));
     stored.properties.push({ name, shape, approach, model, groups: kept });
   }
   return new TrainedModel(stored);
+}
+
+/** The names of two classes are enough for a classifier, unless most labels fit no class: that is a fault in the config. */
+function withNames(
+  approach: Approach,
+  { shape, examples, names = [] }: TrainingSet,
+  unfit: number,
+): StoredProperty["approach"] {
+  const { obstacle } = approach;
+  const isMisfit = unfit > Math.max(FEWEST_LABELS, examples.length / 2);
+  const isNamed = (shape === "class" || shape === "classes") && new Set(names.map(({ value }) => value)).size > 1;
+  return obstacle && isNamed && !isMisfit ? { method: shape, obstacle } : approach;
 }
 
 const isLabelled = (group: Group): group is Labelled => group.value !== undefined;
@@ -163,16 +181,22 @@ interface Features {
   vectors: Map<string, Vector>;
 }
 
-function* featuresOf(texts: Map<string, string>, minTexts: number): Steps<Features> {
-  const { vocabulary, vectors } = yield* Vocabulary.of([...texts.values()], minTexts);
+function* featuresOf(texts: Map<string, string>, names: string[], minTexts: number): Steps<Features> {
+  const { vocabulary, vectors } = yield* Vocabulary.of([...texts.values(), ...names], minTexts);
   return { vocabulary, vectors: new Map([...texts.keys()].map((key, row) => [key, vectors[row] as Vector])) };
 }
 
-function classifierFitter(method: ClassifierModel["method"], shape: Shape, { vocabulary, vectors }: Features): Fitter {
+function classifierFitter(
+  method: ClassifierModel["method"],
+  shape: Shape,
+  names: readonly ClassName[],
+  { vocabulary, vectors }: Features,
+): Fitter {
+  const named = names.map(({ text, value }) => ({ vector: vocabulary.vectorOf(text), value }));
   const vectorOf = ({ key }: Group): Vector => vectors.get(key) as Vector;
   return function* (groups) {
-    const labels = groups.map(({ value }) => value);
-    const model = yield* fitClassifier({ method, shape }, groups.map(vectorOf), labels, vocabulary.size);
+    const coded = groups.map((group) => ({ vector: vectorOf(group), value: group.value }));
+    const model = yield* fitClassifier({ method, shape }, coded, named, vocabulary.size);
     const classifier = new Classifier(model, vocabulary);
     return { model, answer: (group) => classifier.answerVector(vectorOf(group)) };
   };

@@ -70,7 +70,7 @@ export class TextIndex {
    * Whether few of a text's letters are in words that begin as those of other texts do. An unknown word with digits
    * counts for neither, as every order has a new number.
    */
-  isUnfamiliar(text: string, { isIndexed } = { isIndexed: false }): boolean {
+  isUnfamiliar(text: string, { isIndexed = false, isOneWordEnough = false } = {}): boolean {
     this.ranges ??= rangesOf(this.stored);
     let [shared, all] = [0, 0];
     for (const { word } of tokensOf(text).filter(isWord)) {
@@ -79,7 +79,7 @@ export class TextIndex {
       if (isShared) shared += word.length;
       if (isShared || !/\p{Nd}/u.test(word)) all += word.length;
     }
-    return shared === 0 || shared < all * LEAST_SHARED;
+    return shared === 0 || (!isOneWordEnough && shared < all * LEAST_SHARED);
   }
 
   /** The most similar of the wanted texts, best first. Texts that share no term are not listed. */

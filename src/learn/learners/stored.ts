@@ -1,14 +1,13 @@
 import type { ClassifierModel } from "./classifier.js";
-import type { Approach } from "./method.js";
 import type { StoredIndex } from "./neighbours.js";
 import type { TaggerModel } from "./tagger.js";
-import type { Shape, Value } from "./types.js";
+import type { Method, Obstacle, Shape, Value } from "./types.js";
 
 /** A trained model as it is packed. It has ids, labels, hashes and weights, and no record's text. */
 export interface StoredModel {
   /** The hash of each distinct text, once for all properties. */
   texts: string[];
-  /** Its rows are places in `texts`. */
+  /** Its rows are places in `texts`, and after those the class names. */
   index: StoredIndex;
   vocabulary?: { rarities: Uint8Array; texts: number };
   properties: StoredProperty[];
@@ -17,7 +16,8 @@ export interface StoredModel {
 export interface StoredProperty {
   name: string;
   shape: Shape;
-  approach: Approach;
+  /** It has both where class names stand in for labels. */
+  approach: { method?: Method; obstacle?: Obstacle };
   /** In an order that has nothing to do with their labels, or with the order in which they were given. */
   groups: StoredGroup[];
   model?: ClassifierModel | TaggerModel;

@@ -46,14 +46,16 @@ function emphasisOf(members: readonly Vector[], textsWith: Int32Array): Float32A
   return emphasis;
 }
 
-/** Separates members from the rest: a linear SVM with squared hinge loss, by dual coordinate descent. */
+/** Separates members from the rest: a linear SVM with squared hinge loss, by dual coordinate descent. The weights stay near `prior`. */
 export function* separate(
   vectors: readonly Vector[],
   isMember: readonly boolean[],
   textsWith: Int32Array,
+  prior?: Float32Array,
 ): Steps<Plane> {
   const members = vectors.filter((_, row) => isMember[row]);
   const descent = new Descent(vectors, isMember, emphasisOf(members, textsWith));
+  if (prior) descent.weights.set(prior);
   for (let pass = 0; pass < MOST_PASSES && descent.pass(pass); pass++) yield;
   return descent;
 }

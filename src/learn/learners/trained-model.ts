@@ -169,7 +169,9 @@ export class PropertyModel {
   private answerToNew(text: string): LearnerAnswer | undefined {
     const answer = this.learner?.answer(text);
     if (!answer) return undefined;
-    if (this.index.isUnfamiliar(text)) return { ...answer, ...ABSTENTION };
+    // With too few labels, a class's name is all that a long text can share.
+    if (this.index.isUnfamiliar(text, { isOneWordEnough: this.obstacle !== undefined }))
+      return { ...answer, ...ABSTENTION };
     return this.templates.isEmpty ? answer : (this.templates.match(templateHash(text), answer) ?? answer);
   }
 

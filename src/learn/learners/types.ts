@@ -17,10 +17,14 @@ export type Shape = "class" | "classes" | "text" | "texts" | "other";
 /** How a property is learned. Its shape and its labels decide. */
 export type Method = "class" | "classes" | "span" | "spans";
 
+export type ClassName = { text: string; value: Value };
+
 export interface TrainingSet {
   name: string;
   shape: Shape;
   examples: readonly Example[];
+  /** What the classes are called, and the parts of their descriptions. They train, and are never checks. */
+  names?: readonly ClassName[];
   /** Held-out answers come from this share of the other texts, which shows what fewer labels would score. */
   trainingShare?: number;
 }

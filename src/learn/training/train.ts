@@ -16,7 +16,7 @@ import {
   type TrainingContext,
   type TrainingHost,
 } from "./retrain.js";
-import { type LastTraining, TrainingState } from "./state.js";
+import { type LastTraining, type Outcomes, TrainingState } from "./state.js";
 import { auditWarning, describeLearning, differenceWarning } from "./summary.js";
 import { type LoadedModel, type OpenCheck, TrainedPredictor } from "./trained-predictor.js";
 import { tallyUncoded } from "./uncoded.js";
@@ -40,9 +40,10 @@ export async function train(
   let reviewed = await readDecisions(context, startMs);
 
   const wantsLabels =
-    lacksLabels(state.last) || rules.some((rule) => thresholdOf(rule, reviewed.calibrations)?.checksNeeded);
+    lacksLabels(state.last?.outcomes) || rules.some((rule) => thresholdOf(rule, reviewed.calibrations)?.checksNeeded);
   // Without a model, too few labels end the run, so nothing is saved by not reading them.
-  const isDue = (!model && lacksLabels(state.last)) || (await isRetrainingDue(context, reviewed.changed, wantsLabels));
+  const isRefused = !model && lacksLabels(withoutLearner(state.last));
+  const isDue = isRefused || (await isRetrainingDue(context, reviewed.changed, wantsLabels));
   const retrained = isDue ? await retrain(context) : undefined;
   const last = state.last as LastTraining;
   for (const rule of rules) {
@@ -50,7 +51,11 @@ export async function train(
     const warnings = counts ? data.labelWarnings(rule, counts, retrained?.collector.unfit.get(rule.name) ?? []) : [];
     for (const warning of warnings) log.warn(warning);
   }
-  checkLearnable({ properties: new Map(Object.entries(last.outcomes)) }, model !== undefined, log);
+  checkLearnable(
+    { properties: new Map(Object.entries(model ? last.outcomes : withoutLearner(last))) },
+    model !== undefined,
+    log,
+  );
 
   const load = loader(context, retrained);
   const signature = signatureOf([last.labels, last.time, model && rules.map(({ definition }) => definition)]);
@@ -114,8 +119,13 @@ async function dropOutdated(data: TrainingData, state: TrainingState, { isDryRun
   await state.update(nothing, { learned: null, labels: null, uncoded: null });
 }
 
-function lacksLabels(last: LastTraining | undefined): boolean {
-  return Object.values(last?.outcomes ?? {}).some(({ obstacle }) => obstacle && obstacle.reason !== "type");
+/** Leaves out the properties that learn, if only from their class names. */
+function withoutLearner(last: LastTraining | undefined): Outcomes {
+  return Object.fromEntries(Object.entries(last?.outcomes ?? {}).filter(([, { method }]) => !method));
+}
+
+function lacksLabels(outcomes: Outcomes = {}): boolean {
+  return Object.values(outcomes).some(({ obstacle }) => obstacle && obstacle.reason !== "type");
 }
 
 /** The trained model is large, so it is fetched only when it is first needed. */

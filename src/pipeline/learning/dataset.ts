@@ -56,7 +56,7 @@ export class ViewDataset implements Dataset {
     this.authors = new NodeAuthors(pipeline, store, this.rules.flatMap(placesOf));
     const wording = signatureOf([plan.inputs, config.extraction.redact]);
     const properties = this.rules.map(({ name, field, lookup, learning }) => [
-      ...[name, field.type, field.choices?.map(({ value }) => value)],
+      ...[name, field.type, field.choices],
       ...[lookup, learning?.from, learning?.target],
     ]);
     const { generation, state_lost_at } = store.metadata;

@@ -5,6 +5,7 @@ import type { Cdf } from "../../cdf/client.js";
 import { viewName } from "../../cdf/ids.js";
 import { hasDataIn, NodeReader, type Selection } from "../../cdf/queries.js";
 import type { ViewId } from "../../cdf/types.js";
+import { choicesOf } from "../../extract/values/choices.js";
 import { FEWEST_LABELS } from "../../learn/index.js";
 import { hasModel } from "../../models/create.js";
 import { ModelGateway } from "../../models/gateway.js";
@@ -79,7 +80,9 @@ export async function selfTest(call: Call): Promise<CallOutcome> {
     await check("relations", follow, String);
   }
   const labelled = pipeline?.plan.labelled;
-  if (cdf && config && labelled) await check("labels", () => checkLabels(cdf, labelled, hasModel(config)), String);
+  const hasNames = pipeline?.plan.rules.every(({ learning, field }) => !learning || choicesOf(field)) === true;
+  if (cdf && config && labelled)
+    await check("labels", () => checkLabels(cdf, labelled, hasModel(config) || hasNames), String);
   if (pipeline?.readUnits) await check("units", pipeline.readUnits, () => "known");
   const spaces = [...new Set(page?.nodes.map(({ space }) => space))];
   if (cdf) await check("access", () => checkAccess(call, config, spaces, related?.relations), String);
