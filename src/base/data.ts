@@ -1,21 +1,11 @@
 import { hash } from "node:crypto";
+import { isPlainObject } from "./json.js";
+
+export { isPlainObject, jsonIn } from "./json.js";
 
 /** `record[key]`, where users choose the key and "constructor" must not find Object's. */
 export function lookUp<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
-}
-
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** Undefined for a text that is not JSON. */
-export function jsonIn<T = unknown>(text: string): T | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** JSON that does not depend on the order of keys. */

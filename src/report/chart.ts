@@ -1,6 +1,13 @@
 // The chart's figures, for the page and for `report --json`. Nothing imported here may need Node.
 import type { Basis } from "../learn/calibration/basis.js";
-import { type ClassTotal, estimateTotals, NO_VALUE, type Term, type Totals } from "../learn/estimates/totals.js";
+import {
+  type ClassTotal,
+  estimateTotals,
+  type Measure,
+  NO_VALUE,
+  type Term,
+  type Totals,
+} from "../learn/estimates/totals.js";
 import { type Facet, facetsOf } from "./facets.js";
 import type { ChartChoice, PageData } from "./page-data.js";
 
@@ -9,7 +16,10 @@ export interface Axes {
   /** Without it, records are counted. */
   sum?: Facet;
   split?: Facet;
+  over?: Facet;
 }
+
+export type Choices = Record<keyof Axes, Facet[]>;
 
 export interface ChartSummary {
   property: string;
@@ -19,20 +29,26 @@ export interface ChartSummary {
   values: ClassTotal[];
 }
 
-export function choicesOf(facets: Facet[]): Record<keyof Axes, Facet[]> {
+export function choicesOf(facets: Facet[]): Choices {
   return {
     chart: facets.filter(({ kind }) => kind === "property"),
     sum: facets.filter(({ amounts }) => amounts),
-    split: facets.filter(({ kind, labels }) => kind !== "state" && labels.every(({ length }) => length <= 1)),
+    split: facets.filter(
+      ({ kind, labels }) => ["property", "column"].includes(kind) && labels.every(({ length }) => length <= 1),
+    ),
+    over: facets.filter(({ kind }) => kind === "day"),
   };
 }
 
 /** Undefined where there is no property to chart. */
-export function axesOf(choices: Record<keyof Axes, Facet[]>, chosen: ChartChoice): Axes | undefined {
-  const chart = choices.chart.find(({ name }) => name === chosen.chart) ?? choices.chart[0];
+export function axesOf(choices: Choices, chosen: ChartChoice): Axes | undefined {
+  const chart =
+    choices.chart.find(({ name }) => name === chosen.chart) ??
+    choices.chart.find(({ property }) => property === chosen.chart) ??
+    choices.chart[0];
   const sum = choices.sum.find(({ name }) => name === chosen.sum);
   const split = choices.split.find((facet) => facet.name === chosen.split && facet !== chart);
-  return chart && { chart, sum, split };
+  return chart && { chart, sum, split, over: choices.over[0] };
 }
 
 /** Undefined where a run left the property alone. */
@@ -47,22 +63,20 @@ export function termOf({ chart, sum }: Axes, row: number): Term | undefined {
   return { amount, part, values: chart.labels[row] ?? [], predicted, check, group };
 }
 
-export function totalsOf(axes: Axes, rows: number[]): Totals {
-  return estimateTotals(
-    rows.flatMap((row) => termOf(axes, row) ?? []),
-    axes.sum ? "sum" : "count",
-  );
-}
+export const termsOf = (axes: Axes, rows: number[]): Term[] => rows.flatMap((row) => termOf(axes, row) ?? []);
+export const measureOf = ({ sum }: Axes): Measure => (sum ? "sum" : "count");
+export const totalsOf = (axes: Axes, rows: number[]): Totals => estimateTotals(termsOf(axes, rows), measureOf(axes));
 
 /** The ranked classes, without the records that have no value. */
 export const classesIn = ({ values }: Totals): ClassTotal[] => values.filter(({ value }) => value !== NO_VALUE);
 
-/** The chart that the page opens on. */
-export function chartOf(data: PageData): ChartSummary | null {
-  const axes = axesOf(choicesOf(facetsOf(data)), data.choice);
+/** Those that the page opens on. */
+export const firstAxes = (data: PageData): Axes | undefined => axesOf(choicesOf(facetsOf(data)), data.choice);
+
+export function chartOf(data: PageData, axes = firstAxes(data)): ChartSummary | null {
   if (!axes) return null;
   const totals = totalsOf(axes, [...data.rows.keys()]);
-  const { basis } = data.trust.find(({ property }) => property === axes.chart.name) ?? {};
+  const { basis } = data.trust.find(({ property }) => property === axes.chart.property) ?? {};
   return {
     property: axes.chart.name,
     sum: axes.sum?.name ?? null,

@@ -13,16 +13,18 @@ export interface ColumnChoice {
   allColumns?: boolean;
   sum?: string;
   split?: string;
+  over?: string;
 }
 
 /** The columns that the options and the config's `report` section name. An id or an extracted property is none. */
-export function namedColumns(listing: Listing, { column = [], sum, split }: ColumnChoice): Column[] {
+export function namedColumns(listing: Listing, { column = [], sum, split, over }: ColumnChoice): Column[] {
   const { columns, report } = listing;
   const others = [...listing.idColumns, ...listing.targets].map((name) => ({ name }));
   const given: [where: string, name: string | undefined][] = [
     ...column.map((name): [string, string] => ["--column", name]),
     ["--sum", sum],
     ["--split", split],
+    ["--over", over],
     ...(["sum", "split", "over"] as const).map((key): [string, string | undefined] => [`report.${key}`, report[key]]),
     ...report.columns.map((name): [string, string] => ["report.columns", name]),
   ];

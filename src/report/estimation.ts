@@ -1,4 +1,4 @@
-import type { Listing, ReportRecord, ReportValue } from "../dataset/listing.js";
+import type { Listing, Measurements, ReportRecord, ReportValue } from "../dataset/listing.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
 import { describeAccuracy } from "../learn/calibration/basis.js";
@@ -10,8 +10,12 @@ import type { Trust } from "./page-data.js";
 export type Estimation = Trust & { predictions?: Map<ReportValue, Prediction> };
 
 /** In the order of the listing's properties. */
-export async function estimationsOf(listing: Listing, records: ReportRecord[]): Promise<Estimation[]> {
-  const { rules, guidance, decisions, trained } = await listing.measurements();
+export async function estimationsOf(
+  listing: Listing,
+  measurements: Measurements,
+  records: ReportRecord[],
+): Promise<Estimation[]> {
+  const { rules, guidance, decisions, trained } = measurements;
   const model = await trained?.trainedModel();
   const withText = records.filter(({ inputs = [] }) => inputs.length > 0);
   return rules.map((rule, place) => {
@@ -33,6 +37,7 @@ export async function estimationsOf(listing: Listing, records: ReportRecord[]): 
     const { accuracy } = trained?.summaries.find(({ property }) => property === rule.name) ?? {};
     return {
       ...{ property: listing.properties[place]?.name ?? rule.target, basis, looksDifferent },
+      isCaseSensitive: Boolean(rule.lookup || rule.field.choices),
       accuracy: accuracy ? describeAccuracy(accuracy) : undefined,
       predictions: predictions && new Map(predictions.map((one, row) => [values[row] as ReportValue, one])),
     };

@@ -1,12 +1,15 @@
 import { NO_VALUE } from "../learn/estimates/totals.js";
-import type { PageData, PageRow, PageValue } from "./page-data.js";
+import { byField, inOneSpelling } from "./chart-labels.js";
+import type { PageData, PageRow, PageValue, Trust } from "./page-data.js";
 
 /** Something that records can be narrowed by. */
 export interface Facet {
   /** Unique, and the same each time that the page is opened. */
   key: string;
   name: string;
-  kind: "property" | "column" | "state";
+  kind: "property" | "column" | "state" | "day";
+  /** The extracted property that it is, or is a field of. */
+  property?: string;
   /** For each row, its distinct labels. */
   labels: string[][];
   /** For each row, its number. Absent unless there is something to add up. */
@@ -27,7 +30,7 @@ const STATES: [label: string, test: (value: PageValue) => unknown][] = [
   ["undone", ({ isUndone }) => isUndone],
 ];
 
-export function facetsOf({ about, columns, rows }: PageData): Facet[] {
+export function facetsOf({ about, columns, rows, trust, choice }: PageData): Facet[] {
   const targets = new Set(rows.flatMap(({ values }) => values.map(({ target }) => target)));
   const state = (name: string, labelsOf: (values: PageValue[]) => string[]): Facet => ({
     key: `state.${name}`,
@@ -39,8 +42,9 @@ export function facetsOf({ about, columns, rows }: PageData): Facet[] {
   return [
     state("Status", (values) => statesOf(values, showsChanges)),
     state("Failure", (values) => values.flatMap(({ cause }) => cause ?? [])),
-    ...[...targets].map((target) => propertyFacet(target, rows)),
-    ...columns.map((name, place) => columnFacet(name, place, rows)),
+    ...[...targets].flatMap((target) => propertyFacets(target, rows, trust)),
+    ...columns.flatMap((name, place) => (name === choice.over ? [] : columnFacet(name, place, rows))),
+    ...(choice.over ? [dayFacet(choice.over, rows)] : []),
     state("Source", (values) => values.flatMap(({ source }) => source ?? [])),
   ];
 }
@@ -50,9 +54,17 @@ function statesOf(values: PageValue[], showsChanges: boolean): string[] {
   return showsChanges && !states.includes("changed") ? [...states, "unchanged"] : states;
 }
 
+function propertyFacets(property: string, rows: PageRow[], trust: Trust[]): Facet[] {
+  const { isCaseSensitive } = trust.find((one) => one.property === property) ?? {};
+  const whole = rows.map((row) => row.values.find(({ target }) => target === property));
+  return byField(property, whole).map(([name, values]) => ({
+    ...propertyFacet(name, isCaseSensitive ? values : inOneSpelling(values)),
+    property,
+  }));
+}
+
 /** A held value counts under its suggestion, so that "no value" has only the blanks. */
-function propertyFacet(name: string, rows: PageRow[]): Facet {
-  const values = rows.map((row) => row.values.find(({ target }) => target === name));
+function propertyFacet(name: string, values: (PageValue | undefined)[]): Facet {
   // A run says nothing of a property that it left alone.
   const labels = values.map((one) => [...new Set(one?.after.length === 0 ? (one.suggestion ?? NONE) : one?.after)]);
   const amounts = ifAny(values.map((one) => one?.amount));
@@ -66,6 +78,10 @@ function columnFacet(name: string, place: number, rows: PageRow[]): Facet {
   return { key: `column.${name}`, name, kind: "column", labels, amounts };
 }
 
+function dayFacet(name: string, rows: PageRow[]): Facet {
+  return { key: "day", name, kind: "day", labels: rows.map(({ day }) => (day ? [day] : NONE)) };
+}
+
 function ifAny(amounts: (number | undefined)[]): Facet["amounts"] {
   return amounts.some((amount) => amount !== undefined) ? amounts : undefined;
 }
@@ -75,7 +91,16 @@ export function ranked(totals: Map<string, number>): [label: string, total: numb
   return [...totals].sort(([a, aTotal], [b, bTotal]) => bTotal - aTotal || (a < b ? -1 : 1));
 }
 
-export function add(totals: Map<string, number>, label: string, amount: number): void {
+export function grouped<Key>(rows: number[], keyOf: (row: number) => Key): Map<Key, number[]> {
+  const groups = new Map<Key, number[]>();
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+  }
+  return groups;
+}
+
+export function add<Label>(totals: Map<Label, number>, label: Label, amount: number): void {
   totals.set(label, (totals.get(label) ?? 0) + amount);
 }
 

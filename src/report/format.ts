@@ -1,9 +1,15 @@
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const precise = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** Whole from 100 up, and three digits below. */
 export function formatNumber(value: number): string {
   return (Math.abs(value) >= 100 ? whole : precise).format(value);
+}
+
+/** Such as 1.25M, where there is little room. */
+export function formatCompact(value: number): string {
+  return compact.format(Math.abs(value) >= 10 ? Math.round(value) : Math.round(value * 10) / 10);
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,7 +1,5 @@
-import { isPlainObject } from "../base/data.js";
-import type { Json } from "../base/json.js";
+import { isPlainObject, type Json } from "../base/json.js";
 import { nodeName } from "../cdf/ids.js";
-import type { ReportRecord } from "../dataset/listing.js";
 
 /** A value, or an item of a list, as people read it. */
 export function labelOf(item: Json): string {
@@ -11,6 +9,6 @@ export function labelOf(item: Json): string {
   return isLink ? nodeName({ space, externalId }) : JSON.stringify(item);
 }
 
-export function recordName({ space, externalId }: ReportRecord): string {
+export function recordName({ space, externalId }: { space?: string; externalId: string }): string {
   return space === undefined ? externalId : nodeName({ space, externalId });
 }

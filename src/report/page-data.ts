@@ -46,6 +46,8 @@ export interface Trust {
   accuracy?: string;
   /** The uncoded records look unlike the coded ones. */
   looksDifferent?: boolean;
+  /** Its values are listed classes or links, which may differ in case alone. */
+  isCaseSensitive?: boolean;
 }
 
 /** What the chart shows first: an extracted property, the column to add up, and the one that splits its bars. */
@@ -53,6 +55,9 @@ export interface ChartChoice {
   chart?: string;
   sum?: string;
   split?: string;
+  /** The trend's column of dates, and its unit. */
+  over?: string;
+  per?: string;
 }
 
 export interface PageValue extends Pick<Term, "predicted" | "check" | "group"> {
@@ -82,6 +87,8 @@ export interface PageRow {
   values: PageValue[];
   /** In the order of `columns`. */
   cells?: (string | number | null)[];
+  /** In the trend's column, as YYYY-MM-DD. */
+  day?: string;
 }
 
 export interface PageData {

@@ -14,11 +14,16 @@ export interface Contents {
 }
 
 export type Report = Contents &
-  (RunSummary | ListingSummary) & { columns?: Column[]; choice?: ChartChoice; estimations?: Estimation[] };
+  (RunSummary | ListingSummary) & {
+    columns?: Column[];
+    choice?: ChartChoice;
+    estimations?: Estimation[];
+    days?: (string | undefined)[];
+  };
 
 export function pageDataOf(report: Report): PageData {
-  const { records, hasEvidence, notes, outcomes, columns = [], choice = {}, estimations = [], ...about } = report;
-  const rows = records.map((record) => rowOf(record, hasEvidence, estimations));
+  const { records, hasEvidence, notes, outcomes, columns = [], choice = {}, estimations = [], days, ...about } = report;
+  const rows = records.map((record, row) => ({ ...rowOf(record, hasEvidence, estimations), day: days?.[row] }));
   const trust = estimations.map(({ predictions, ...rest }) => rest);
   return { about, notes, outcomes, trust, columns: columns.map(({ name }) => name), choice, rows };
 }

@@ -13,13 +13,29 @@ const TERM = /["“”„«»]([^"“”„«»]*)(["“”„«»]?)|[^\s"“�
  * match whole. Punctuation only parts words, so `23p1` finds 23-P-101. Undefined where the query has no word.
  */
 export function wordMatcher(query: string): ((text: string) => boolean) | undefined {
-  const terms = [...query.normalize("NFKC").matchAll(TERM)];
-  const patterns = terms.flatMap(([term, , closingQuote]) => patternOf(term, Boolean(closingQuote)) ?? []);
+  const patterns = patternsOf(query);
   if (patterns.length === 0) return undefined;
   return (text) => {
     const plain = text.normalize("NFKC");
     return patterns.every((pattern) => pattern.test(plain));
   };
+}
+
+/** Where the terms of `query` stand in a text, in order. Hits that overlap are joined. */
+export function hitsIn(text: string, query: string): [start: number, end: number][] {
+  const found = patternsOf(query).flatMap((pattern) => [...text.matchAll(new RegExp(pattern, "giu"))]);
+  const hits: [number, number][] = [];
+  for (const { index, 0: hit } of found.sort((a, b) => a.index - b.index)) {
+    const last = hits.at(-1);
+    if (last && index <= last[1]) last[1] = Math.max(last[1], index + hit.length);
+    else hits.push([index, index + hit.length]);
+  }
+  return hits;
+}
+
+function patternsOf(query: string): RegExp[] {
+  const terms = [...query.normalize("NFKC").matchAll(TERM)];
+  return terms.flatMap(([term, , closingQuote]) => patternOf(term, Boolean(closingQuote)) ?? []);
 }
 
 function patternOf(term: string, isWhole: boolean): RegExp | undefined {

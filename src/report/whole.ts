@@ -1,6 +1,7 @@
 import { ExtractorError } from "../base/errors.js";
 import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
 import { type ColumnChoice, namedColumns, withColumns } from "./columns.js";
+import { type DateCell, readDays } from "./days.js";
 import { estimationsOf } from "./estimation.js";
 import { recordName } from "./labels.js";
 import { named } from "./names.js";
@@ -28,36 +29,88 @@ export async function reportOnAll(whole: Listing, request: WholeRequest): Promis
   // The page shows the text in any case.
   const isCarried = (one: Column): unknown =>
     chosen.includes(one) || (request.allColumns && !whole.inputs.includes(one.name));
-  const listing = withColumns(whole, whole.columns.filter(isCarried));
-  const { kind, name, columns, hasEvidence } = listing;
-  const choice = choiceOf(listing, whole.columns, request);
+  const choice = choiceOf(whole, request);
+  const dates: DateCell[] = [];
+  const listing = withColumns(
+    { ...whole, pages: notingDates(whole, choice.over, dates) },
+    whole.columns.filter(isCarried),
+  );
+  const { kind, name, columns, hasEvidence, redact } = listing;
   const { records, isCut } = await collect(listing, request);
+  const { time, where = [], node = [] } = request;
+  const measurements = await listing.measurements();
+  const context = { ...measurements.guidance, time, redact };
+  const { days, notes: dateNotes } = daysOf(choice.over, dates.slice(0, records.length), context, request);
   const notes = [
     ...(isCut ? [`These are only the first ${records.length} records, as --limit asks, and so are the totals.`] : []),
     ...listing.notes,
     ...columns.flatMap((column, place) => (isNumber(column) ? notNumbers(column, place, records) : [])),
+    ...dateNotes,
   ];
-  const { time, where = [], node = [] } = request;
-  const conditions = [...where, ...(node.length > 0 ? [`id ${node.join(", ")}`] : [])].map(listing.redact);
+  const conditions = [...where, ...(node.length > 0 ? [`id ${node.join(", ")}`] : [])].map(redact);
   const outcomes = outcomesOf(records.map(({ properties }) => listedOutcome(properties)));
-  const estimations = await estimationsOf(listing, records);
-  return { kind, name, time, conditions, records, hasEvidence, notes, outcomes, columns, choice, estimations };
+  const estimations = await estimationsOf(listing, measurements, records);
+  return {
+    kind,
+    name,
+    time,
+    conditions,
+    records,
+    hasEvidence,
+    notes,
+    outcomes,
+    columns,
+    estimations,
+    days,
+    choice: { ...choice, over: days && choice.over },
+  };
+}
+
+/** The dates are taken before redaction, since a pattern for phone numbers may match them. Only their days are kept. */
+async function* notingDates(
+  { pages, columns, properties }: Listing,
+  over: string | undefined,
+  dates: DateCell[],
+): AsyncGenerator<ReportRecord[]> {
+  const [property = -1, column = -1] = [properties, columns].map((all) => all.findIndex(({ name }) => name === over));
+  for await (const page of pages) {
+    for (const record of over ? page : [])
+      dates.push({
+        id: recordName(record),
+        value: record.properties[property]?.after ?? record.cells?.[column] ?? null,
+      });
+    yield page;
+  }
+}
+
+/** Dates that cannot be read cost only the trend, unless the trend is what was asked for. */
+function daysOf(
+  over: string | undefined,
+  dates: DateCell[],
+  context: Parameters<typeof readDays>[2],
+  request: ChartChoice,
+): Pick<Report, "days" | "notes"> {
+  const read = over && dates.length > 0 ? readDays(over, dates, context) : { notes: [] };
+  if (!("problem" in read)) return read;
+  if (request.over ?? request.per) throw new ExtractorError(`There is no trend over ${over}: ${read.problem}`);
+  return { notes: [`There is no trend over ${over}: ${read.problem}`] };
 }
 
 function isNumber({ type }: Column): boolean {
   return /^(int|float)/.test(type.type) && !type.list;
 }
 
-function choiceOf({ properties, targets, report }: Listing, columns: Column[], request: ChartChoice): ChartChoice {
+function choiceOf({ properties, targets, report, columns }: Listing, request: ChartChoice): ChartChoice {
   const all = [...properties, ...columns];
   const isLeftOut = (name: string): boolean => targets.includes(name) && !properties.some((one) => one.name === name);
-  const choose = (key: "sum" | "split"): { column?: Column; source: string } => {
+  const choose = (key: "sum" | "split" | "over"): { column?: Column; source: string } => {
     const [option, fallback] = [request[key], report[key]];
     const given = option ?? (fallback && !isLeftOut(fallback) ? fallback : undefined);
     const where = option === undefined ? `report.${key}` : `--${key}`;
     return { column: given === undefined ? undefined : named(where, given, all), source: `${where} ${given}` };
   };
-  const [sum, split] = [choose("sum"), choose("split")];
+  const [sum, split, over] = [choose("sum"), choose("split"), choose("over")];
+  if (request.per && !over.column) throw new ExtractorError("--per needs a column of dates. Name one with --over.");
   if (sum.column?.doubt) throw new ExtractorError(`${sum.source}: ${sum.column.doubt}`);
   if (sum.column && !isNumber(sum.column)) {
     const others = all.filter(isNumber).map(({ name }) => name);
@@ -66,8 +119,15 @@ function choiceOf({ properties, targets, report }: Listing, columns: Column[], r
   }
   if (split.column?.type.list && properties.includes(split.column))
     throw new ExtractorError(`${split.source}: it is a list. Give it to --chart, and split by a single value.`);
-  const chart = request.chart === undefined ? undefined : named("--chart", request.chart, properties);
-  return { chart: chart?.name, sum: sum.column?.name, split: split.column?.name };
+  const fields = properties.flatMap(({ name, parts = [] }) => parts.map((part) => ({ name: `${name}.${part.name}` })));
+  const chart = request.chart === undefined ? undefined : named("--chart", request.chart, [...properties, ...fields]);
+  return {
+    chart: chart?.name,
+    sum: sum.column?.name,
+    split: split.column?.name,
+    over: over.column?.name,
+    per: request.per,
+  };
 }
 
 async function collect(

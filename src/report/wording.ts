@@ -127,7 +127,6 @@ export function caveatsOf({ values }: Totals, { chart, sum }: Axes, rows: number
   const unmeasured = rows.filter((row) => sum && sum.amounts?.[row] === undefined).length;
   const treatment = sum ? `each value gets an equal part of its ${sum.name}` : "it counts once for each";
   return [
-    "Choose a bar to read its records.",
     lists > 0 && `Where a record has several values (${formatNumber(lists)} here), ${treatment}.`,
     unmeasured > 0 && `${sum?.name} is missing from ${counted(unmeasured, "record")}.`,
     values.some((one) => sizeOf(one) < 0) && "Totals below zero are left out of the shares.",

@@ -242,7 +242,7 @@ const column = name("a column's name");
 const report = section({
   sum: optional(column).describe("A column of numbers to add up, such as a cost. The default for --sum."),
   split: optional(column).describe("A column to split the chart by. The default for --split."),
-  over: optional(column).describe("A column of dates."),
+  over: optional(column).describe("A column of dates, for the trend. The default for --over."),
   columns: withDefault(listOf(column), []).describe("More columns to carry."),
 });
 

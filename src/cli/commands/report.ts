@@ -4,9 +4,11 @@ import { MAX_PREVIEW_RECORDS } from "../../base/config/payload.js";
 import { ExtractorError } from "../../base/errors.js";
 import { PRIVATE, writeTextFile } from "../../base/files/disk.js";
 import { reportRun } from "../../pipeline/operate/report.js";
-import { type ChartSummary, chartOf } from "../../report/chart.js";
+import { chartOf, firstAxes } from "../../report/chart.js";
 import { pageDataOf, type Report, renderPage } from "../../report/page.js";
-import type { ChartChoice } from "../../report/page-data.js";
+import type { ChartChoice, PageData } from "../../report/page-data.js";
+import { UNITS } from "../../report/periods.js";
+import { hasDates, trendOf } from "../../report/trend.js";
 import { MOST_RECORDS, reportOnAll } from "../../report/whole.js";
 import type { CommandSpec } from "../command.js";
 import { connect } from "../connect.js";
@@ -21,13 +23,26 @@ interface Flags extends ListingFlags, ChartChoice {
   preview?: boolean;
   reset?: boolean;
   limit?: number;
+  json?: boolean;
 }
 
 const PREVIEW_RECORDS = 25;
 const NO_COLUMNS = "To add up or split by other columns, name them with --sum, --split or --column.";
 const RUN_RECORDS = 10_000;
 /** Each of these asks for a report on all records. */
-const FOR_ALL = ["all", "chart", "sum", "split", "column", "allColumns", "node", "property", "where"] as const;
+const FOR_ALL = [
+  "all",
+  "chart",
+  "sum",
+  "split",
+  "over",
+  "per",
+  "column",
+  "allColumns",
+  "node",
+  "property",
+  "where",
+] as const;
 
 export const command: CommandSpec<Flags> = {
   examples: [
@@ -35,7 +50,7 @@ export const command: CommandSpec<Flags> = {
     "report 20260302-0800 --out run.html",
     "report --preview --limit 100",
     "report --all --chart component --sum cost --split asset",
-    "report orders.csv --config config.yaml",
+    "report orders.csv --config config.yaml --over startDate --per quarter",
   ],
   arguments: [
     new Argument(
@@ -48,9 +63,11 @@ export const command: CommandSpec<Flags> = {
     new Option("--preview", "report on a dry run, which asks the model and writes nothing to CDF"),
     new Option("--reset", "preview what would follow a reset").implies({ preview: true }),
     new Option("--all", "report on the whole view, whichever run wrote its values"),
-    new Option("--chart <property>", "the extracted property that the chart opens on"),
+    new Option("--chart <property>", "the extracted property that the chart opens on; of findings, PROPERTY.FIELD"),
     new Option("--sum <column>", "the numbers that it adds up, in place of counting records (default: report.sum)"),
     new Option("--split <column>", "the column that splits its bars (default: report.split)"),
+    new Option("--over <column>", "the dates of a trend over time (default: report.over)"),
+    new Option("--per <period>", "the trend's periods (default: by how long the dates span)").choices(UNITS),
     ...listingOptions(),
     new Option(
       "--limit <count>",
@@ -83,7 +100,7 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
   const made = flags.preview
     ? await previewOf(session, invocation, flags.reset, flags.limit ?? PREVIEW_RECORDS)
     : await reportRun(invocation.payload, invocation.options, run ?? "last", flags.limit ?? RUN_RECORDS);
-  const chart = await writePage(write, made);
+  const chart = chartOf(await writePage(write, made));
 
   const { records, outcomes, ...about } = made;
   const subject = made.kind === "run" ? `run ${made.runId}` : "a preview";
@@ -95,11 +112,17 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
   };
 }
 
-/** Gives the chart that the page opens on. */
-async function writePage(write: WriteOutput, made: Report): Promise<ChartSummary | null> {
+async function writePage(write: WriteOutput, made: Report): Promise<PageData> {
   const data = pageDataOf(made);
   await write(({ path, name }) => writeTextFile(path, { name, text: renderPage(data) }, PRIVATE));
-  return chartOf(data);
+  return data;
+}
+
+/** The chart and the trend that the page opens on. */
+function figuresOf(data: PageData): object {
+  const axes = firstAxes(data);
+  const trend = axes && hasDates(axes) ? trendOf(axes, data.choice.per) : null;
+  return { chart: chartOf(data, axes), trend };
 }
 
 async function onAll(session: Session, flags: Flags, file: string | undefined): Promise<CommandResult> {
@@ -110,14 +133,22 @@ async function onAll(session: Session, flags: Flags, file: string | undefined): 
       time: isoTime(session.clock.now()),
       onProgress: (done) => session.terminal.progress("Reading", done, listing.estimate),
     });
-    const chart = await writePage(write, made);
+    const data = await writePage(write, made);
 
     const { kind, name } = listing;
     const { records, notes } = made;
     const columns = (made.columns ?? []).map((column) => column.name);
     const wrote = `Wrote ${flags.out}: ${counted(records.length, "record")} of ${name}`;
     return {
-      json: { kind, from: name, file: flags.out, records: records.length, columns, notes, chart },
+      json: {
+        kind,
+        from: name,
+        file: flags.out,
+        records: records.length,
+        columns,
+        notes,
+        ...(flags.json && figuresOf(data)),
+      },
       text: [...notes, `${wrote}${columns.length > 0 ? `, with ${columns.join(", ")}.` : `. ${NO_COLUMNS}`}`].join(
         "\n",
       ),

@@ -9,7 +9,7 @@ export const FEWEST_CHECKS = 10;
 /** The sample that the coded records are taken to be. An audit's sample has the audit's name. */
 export const CODED_SAMPLE = "";
 
-const Z_95 = 1.96;
+export const Z_95 = 1.96;
 /** The coded records also train each other's learners, so their errors are not quite independent. */
 const CODED_WIDENING = 1.1;
 
@@ -45,6 +45,8 @@ export interface Totals {
   isEstimated: boolean;
   /** Largest first. `NO_VALUE` is one of them. */
   values: ClassTotal[];
+  /** Of any class that is not among `values`. It may still have been missed. */
+  unseen: ClassTotal;
 }
 
 /** A list's items each get the whole `amount`, as in a count, or share it, so that no cost is counted twice. */
@@ -59,7 +61,8 @@ type Spread = { checks: number; checked: number; unchecked: number };
 type Sums = Spread &
   Record<Term["part"] | "predicted" | "correction" | "squaredErrors" | "wronglyGiven" | "missed", number>;
 
-export function estimateTotals(terms: Term[], measure: Measure): Totals {
+/** `checked` has the checks, for a selection that borrows those of records like its own. */
+export function estimateTotals(terms: Term[], measure: Measure, checked = terms): Totals {
   const classes = new Map<string, Sums>();
   const sumsOf = (value: string): Sums => classes.get(value) ?? (classes.set(value, noSums()).get(value) as Sums);
   const sharesOf = (values: string[]): Map<string, number> =>
@@ -82,7 +85,7 @@ export function estimateTotals(terms: Term[], measure: Measure): Totals {
   }
 
   const open = sumOf(uncoded, ({ amount }) => Math.abs(amount));
-  const checks = merged(terms.filter(({ check }) => check));
+  const checks = merged(checked.filter(({ check }) => check));
   for (const { amount, values, predicted = values } of scaledChecks(checks, open)) {
     const [truth, guess] = [sharesOf(values), sharesOf(predicted)];
     all.checks++;
@@ -105,7 +108,7 @@ export function estimateTotals(terms: Term[], measure: Measure): Totals {
   const given = ({ predicted, correction }: Sums): number => Math.max(predicted + correction, Math.min(0, predicted));
   const unclipped = sumOf([...classes.values()], ({ predicted, correction }) => predicted + correction);
   const scale = unclipped > 0 ? unclipped / sumOf([...classes.values()], given) : 1;
-  const values = [...classes].map(([value, sums]): ClassTotal => {
+  const totalOf = ([value, sums]: [string, Sums]): ClassTotal => {
     const { coded, written, held } = sums;
     if (!isEstimated) return { value, coded, written, held, estimate: null, low: null, high: null };
     const [estimate, margin] = [coded + given(sums) * scale, z * Math.sqrt(varianceOf(sums, all))];
@@ -114,9 +117,10 @@ export function estimateTotals(terms: Term[], measure: Measure): Totals {
       Math.min(estimate + margin, coded + open + credits),
     ];
     return { value, coded, written, held, estimate, low: Math.min(low, estimate), high: Math.max(high, estimate) };
-  });
+  };
+  const [values, unseen] = [[...classes].map(totalOf), totalOf([NO_VALUE, noSums()])];
   values.sort((a, b) => sizeOf(b) - sizeOf(a) || (a.value < b.value ? -1 : 1));
-  return { total: sumOf(terms, ({ amount }) => amount), checks: checks.length, isEstimated, values };
+  return { total: sumOf(terms, ({ amount }) => amount), checks: checks.length, isEstimated, values, unseen };
 }
 
 /**

@@ -1,21 +1,24 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Axes, axesOf, choicesOf, totalsOf } from "../chart.js";
+import { type Axes, type Choices, totalsOf } from "../chart.js";
 import { type Facet, shownLabel } from "../facets.js";
 import { counted, formatNumber } from "../format.js";
 import type { PageData } from "../page-data.js";
 import { caveatsOf, decidingRecords, describeRanks, describeTrust, findingOf } from "../wording.js";
 import { Bars, Key } from "./bars.js";
+import { Choice } from "./choice.js";
 import { hueOf } from "./marked-text.js";
 import type { RowFinder } from "./matching.js";
 import { legendOf, seriesOf } from "./series.js";
-import { type Chip, chosenIn, type Go, type Selection, toggled } from "./view.js";
+import { type Chip, chosenIn, type Go, replaced, type Selection, toggled } from "./view.js";
 
 const NO_LEGEND = { legend: [], others: 0 };
+const namesOf = (facets: Facet[]): string[] => facets.map(({ name }) => name);
 
 interface Props {
   data: PageData;
-  facets: Facet[];
+  axes: Axes;
+  choices: Choices;
   matches: RowFinder;
   view: Selection;
   go: Go;
@@ -23,58 +26,41 @@ interface Props {
   showRecords: () => void;
 }
 
-export function Chart({ data, facets, matches, view, go, showRecords }: Props): VNode | null {
-  const choices = useMemo(() => choicesOf(facets), [facets]);
-  const axes = axesOf(choices, view);
-  if (!axes) return null;
+export function Chart({ data, axes, choices, matches, view, go, showRecords }: Props): VNode {
   const { chart, sum, split } = axes;
   const open = (label: string, part?: string): void => {
     const chosen: Chip[] = [[chart.key, label]];
     if (split && part !== undefined) chosen.push([split.key, part]);
-    go({ filters: [...view.filters.filter(([key]) => !chosen.some(([other]) => other === key)), ...chosen] });
+    go({ filters: replaced(view.filters, chosen) });
     showRecords();
   };
   return (
     <section class="card chart" aria-labelledby="chart-title">
       <div class="chart-head">
         <h2 id="chart-title">{`${sum?.name ?? "Records"} by ${chart.name}${split ? ` and ${split.name}` : ""}`}</h2>
-        <Choice label="Chart" chosen={chart} among={choices.chart} choose={(name) => go({ chart: name })} />
-        <Choice label="Sum" none="Count" chosen={sum} among={choices.sum} choose={(name) => go({ sum: name })} />
+        <Choice
+          label="Chart"
+          chosen={chart.name}
+          among={namesOf(choices.chart)}
+          choose={(name) => go({ chart: name })}
+        />
+        <Choice
+          label="Sum"
+          none="Count"
+          chosen={sum?.name}
+          among={namesOf(choices.sum)}
+          choose={(name) => go({ sum: name })}
+        />
         <Choice
           label="Split by"
           none="Nothing"
-          chosen={split}
-          among={choices.split.filter((facet) => facet !== chart)}
+          chosen={split?.name}
+          among={namesOf(choices.split.filter((facet) => facet !== chart))}
           choose={(name) => go({ split: name })}
         />
       </div>
       <Plot key={chart.key} {...{ data, chart, sum, split, matches, open, go }} filters={view.filters} />
     </section>
-  );
-}
-
-interface ChoiceProps {
-  label: string;
-  none?: string;
-  chosen?: Facet;
-  among: Facet[];
-  choose: (name: string) => void;
-}
-
-function Choice({ label, none, chosen, among, choose }: ChoiceProps): VNode | null {
-  if (among.length === 0) return null;
-  return (
-    <label>
-      <span class="quiet small">{label}</span>
-      <select value={chosen?.name ?? ""} onChange={(event) => choose(event.currentTarget.value)}>
-        {none && <option value="">{none}</option>}
-        {among.map(({ name }) => (
-          <option key={name} value={name}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </label>
   );
 }
 
@@ -94,7 +80,7 @@ function Plot({ data, chart, sum, split, matches, filters, open, go }: PlotProps
       rows,
       legend.map(([label]) => label),
     );
-  const trust = data.trust.find(({ property }) => property === chart.name);
+  const trust = data.trust.find(({ property }) => property === chart.property);
   return (
     <>
       <p>
@@ -129,7 +115,10 @@ function Plot({ data, chart, sum, split, matches, filters, open, go }: PlotProps
         chosen={chosenIn(filters, chart.key)}
       />
       <Key {...{ totals, split }} />
-      <p class="quiet small">{caveatsOf(totals, axes, rows).join(" ")}</p>
+      <p class="quiet small">
+        <span class="screen-only">Choose a bar to read its records. </span>
+        {caveatsOf(totals, axes, rows).join(" ")}
+      </p>
     </>
   );
 }

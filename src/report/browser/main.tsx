@@ -1,27 +1,37 @@
 import { type Ref, render, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { axesOf, choicesOf } from "../chart.js";
 import { type Facet, facetsOf } from "../facets.js";
 import type { PageData } from "../page-data.js";
+import { hasDates } from "../trend.js";
 import { Chart } from "./chart.js";
-import { FacetLists, FilterBar } from "./filters.js";
-import { matching, searchableText } from "./matching.js";
+import { FacetLists, FilterBar, PrintedFilters } from "./filters.js";
+import { matching, searcher } from "./matching.js";
 import { Records } from "./records.js";
 import { Summary, titleOf } from "./summary.js";
+import { Trend } from "./trend.js";
 import { useView } from "./view.js";
 
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const facets = facetsOf(data);
-const texts = data.rows.map(searchableText);
-const targets = facets.filter(({ kind }) => kind === "property").map(({ name }) => name);
+const choices = choicesOf(facets);
+const find = searcher(data);
+const targets = [...new Set(facets.flatMap(({ property }) => property ?? []))];
 
 function Explorer(): VNode {
   const [view, go] = useView(data.choice);
-  const { filters, search } = view;
-  const matches = useMemo(() => matching(texts, facets, filters, search), [filters, search]);
+  const { filters, needsAll, from, to, search, chart, split } = view;
+  const found = useMemo(() => find(search), [search]);
+  const matches = useMemo(
+    () => matching(found, facets, { filters, needsAll, from, to }),
+    [found, filters, needsAll, from, to],
+  );
+  const axes = useMemo(() => axesOf(choices, { chart, split, sum: view.sum }), [chart, split, view.sum]);
   const sum = facets.find(({ name, amounts }) => amounts && name === view.sum);
   const listed = useMemo(() => largestFirst(matches(), sum), [matches, sum]);
   const bar = useStickyBar();
-  const [heading, showRecords] = useDestination();
+  const [heading, showRecords] = useDestination<HTMLHeadingElement>();
+  const [filtersHeading, showFilters] = useDestination<HTMLElement>();
   const turnTo = (page: number): void => {
     go({ page });
     showRecords();
@@ -29,13 +39,18 @@ function Explorer(): VNode {
   return (
     <main>
       <FilterBar {...{ facets, view, go }} box={bar} />
+      <PrintedFilters {...{ facets, view }} />
+      <button type="button" class="skip" onClick={showFilters}>
+        Skip to the filters
+      </button>
       <button type="button" class="skip" onClick={showRecords}>
         Skip to the records
       </button>
-      <Chart {...{ data, facets, matches, view, go, showRecords }} />
+      {axes && <Chart {...{ data, axes, choices, matches, view, go, showRecords }} />}
+      {axes && hasDates(axes) && <Trend {...{ axes, facets, matches, view, go, showRecords }} />}
       <div class="browse">
-        <FacetLists {...{ facets, matches, view, go }} />
-        <Records {...{ data, listed, targets, turnTo, heading }} order={sum?.name} page={view.page} />
+        <FacetLists {...{ facets, matches, view, go }} heading={filtersHeading} />
+        <Records {...{ data, listed, targets, turnTo, heading, search }} order={sum?.name} page={view.page} />
       </div>
     </main>
   );
@@ -59,13 +74,14 @@ function useStickyBar(): Ref<HTMLElement> {
 }
 
 /** A heading, and a way to bring the eye and the focus to it once the page has been drawn anew. */
-function useDestination(): [Ref<HTMLHeadingElement>, () => void] {
-  const heading = useRef<HTMLHeadingElement>(null);
+function useDestination<Heading extends HTMLElement>(): [Ref<Heading>, () => void] {
+  const heading = useRef<Heading>(null);
   const [visits, setVisits] = useState(0);
   useLayoutEffect(() => {
     if (visits === 0) return;
     heading.current?.focus({ preventScroll: true });
-    heading.current?.closest("section")?.scrollIntoView();
+    heading.current?.closest("details")?.setAttribute("open", "");
+    heading.current?.closest(".card")?.scrollIntoView();
   }, [visits]);
   return [heading, () => setVisits(visits + 1)];
 }

@@ -1,10 +1,16 @@
-import type { Ref, VNode } from "preact";
+import type { ComponentChildren, Ref, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { fieldsIn } from "../chart-labels.js";
 import { formatNumber, formatShare } from "../format.js";
 import { inputLabel } from "../input-label.js";
 import type { PageData, PageRow, PageValue } from "../page-data.js";
-import { hueOf, MarkedText } from "./marked-text.js";
+import { hitsIn } from "../search.js";
+import { hueOf, MarkedText, withHits } from "./marked-text.js";
 
 const PAGE_SIZE = 50;
+/** A selection up to this size is printed whole. Of a larger one, a meeting wants only the first few. */
+const MOST_PRINTED = 200;
+const FIRST_PRINTED = 10;
 
 interface Props {
   data: PageData;
@@ -12,16 +18,18 @@ interface Props {
   listed: number[];
   order?: string;
   targets: string[];
+  search: string;
   page: number;
   turnTo: (page: number) => void;
   heading: Ref<HTMLHeadingElement>;
 }
 
-export function Records({ data, listed, order, targets, page, turnTo, heading }: Props): VNode {
+export function Records({ data, listed, order, targets, search, page, turnTo, heading }: Props): VNode {
   const pages = Math.max(1, Math.ceil(listed.length / PAGE_SIZE));
   const current = Math.min(page, pages);
-  const start = (current - 1) * PAGE_SIZE;
-  const shown = listed.slice(start, start + PAGE_SIZE).flatMap((place) => data.rows[place] ?? []);
+  const printed = listed.length > MOST_PRINTED ? FIRST_PRINTED : MOST_PRINTED;
+  const [start, size] = useIsPrinting() ? [0, printed] : [(current - 1) * PAGE_SIZE, PAGE_SIZE];
+  const shown = listed.slice(start, start + size).flatMap((place) => data.rows[place] ?? []);
   const range = `${formatNumber(start + 1)}–${formatNumber(start + shown.length)} of ${formatNumber(listed.length)}`;
   const pager = (label: string): VNode | false =>
     pages > 1 && (
@@ -53,28 +61,52 @@ export function Records({ data, listed, order, targets, page, turnTo, heading }:
         </thead>
         <tbody>
           {shown.map((row, place) => (
-            <Record key={listed[start + place]} row={row} columns={data.columns} targets={targets} />
+            <Record key={listed[start + place]} row={row} columns={data.columns} {...{ targets, search }} />
           ))}
         </tbody>
       </table>
+      {search && shown.length === 0 && "name" in data.about && (
+        <p class="quiet small">To search another column, such as an order number, make the report with --column.</p>
+      )}
       {pager("Pages, again")}
     </section>
   );
 }
 
-function Record({ row, columns, targets }: { row: PageRow; columns: string[]; targets: string[] }): VNode {
+function useIsPrinting(): boolean {
+  const [isPrinting, setPrinting] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    addEventListener("beforeprint", () => setPrinting(true), listening);
+    addEventListener("afterprint", () => setPrinting(false), listening);
+    return () => listening.abort();
+  }, []);
+  return isPrinting;
+}
+
+type RecordProps = Pick<Props, "targets" | "search"> & { row: PageRow; columns: string[] };
+
+function Record({ row, columns, targets, search }: RecordProps): VNode {
   const { id, inputs, values, cells = [], note } = row;
+  const marked = (text: string): ComponentChildren => withHits(text, hitsIn(text, search));
   return (
     <tr>
       <td>
         <p class="facts quiet small">
-          <bdi class="id">{id}</bdi>
-          {cells.map((cell, place) => cell !== null && <bdi key={columns[place]}>{`${columns[place]} ${cell}`}</bdi>)}
+          <bdi class="id">{marked(id)}</bdi>
+          {cells.map(
+            (cell, place) =>
+              cell !== null && (
+                <bdi key={columns[place]}>
+                  {columns[place]} {marked(String(cell))}
+                </bdi>
+              ),
+          )}
         </p>
         {inputs.map(({ name, node, stretches }) => (
           <p key={name} class="input">
             {(inputs.length > 1 || node) && <span class="quiet">{inputLabel({ name, node })}: </span>}
-            <MarkedText stretches={stretches} targets={targets} />
+            <MarkedText {...{ stretches, targets, search }} />
           </p>
         ))}
         {note && <p class="warning small">{note}</p>}
@@ -93,19 +125,27 @@ function Record({ row, columns, targets }: { row: PageRow; columns: string[]; ta
   );
 }
 
+/** A finding reads "part: seal; action: replaced". */
+function readable(label: string): string {
+  const fields = [...(fieldsIn(label) ?? [])].filter(([, labels]) => labels.length > 0);
+  return fields.map(([name, labels]) => `${name}: ${labels.join(", ")}`).join("; ") || label;
+}
+
 function Value({ value }: { value: PageValue }): VNode {
   const { before = [], after, suggestion, unquoted, isChanged, isUndone, source, confidence, cause, remark } = value;
   const origin = [source, confidence !== undefined && `${formatShare(confidence)} sure`].filter(Boolean).join(", ");
-  const item = (Tag: "del" | "ins" | "bdi", label: string): VNode => <Tag class="item">{label}</Tag>;
+  const item = (Tag: "del" | "ins" | "bdi", label: string): VNode => <Tag class="item">{readable(label)}</Tag>;
   return (
     <dd>
       {[...new Set([...before, ...(value.takenBack ?? [])])]
         .filter((label) => !after.includes(label))
         .map((label) => item("del", label))}
       {after.map((label) => item(isChanged && !before.includes(label) ? "ins" : "bdi", label))}
-      {suggestion && <bdi class="item held">held: {suggestion.join(", ")}</bdi>}
+      {suggestion && <bdi class="item held">held: {suggestion.map(readable).join(", ")}</bdi>}
       {origin && <span class="quiet small">{origin}</span>}
-      {unquoted && <span class="warning small">no evidence{after.length > 1 && ` for ${unquoted.join(", ")}`}</span>}
+      {unquoted && (
+        <span class="warning small">no evidence{after.length > 1 && ` for ${unquoted.map(readable).join(", ")}`}</span>
+      )}
       {remark && <span class={`small ${cause ? "failure" : isUndone ? "warning" : "quiet"}`}>{remark}</span>}
       {after.length + before.length === 0 && !suggestion && !remark && <span class="quiet">–</span>}
     </dd>
