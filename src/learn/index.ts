@@ -1,5 +1,5 @@
 export { withAudits } from "./calibration/audits.js";
-export { type Basis, describeAccuracy, describeBasis, type StatedAccuracy } from "./calibration/basis.js";
+export { type Basis, describeBasis, type StatedAccuracy } from "./calibration/basis.js";
 export { type Accuracy, accuracyOf, tallyOf } from "./calibration/bounds.js";
 export { type Calibration, calibrate, type ModelCheck } from "./calibration/calibration.js";
 export { decide, type ModelAnswer, needsModel } from "./calibration/decision.js";
@@ -21,7 +21,7 @@ export { checkOf, FAILED } from "./training/checks.js";
 export { Examples } from "./training/examples.js";
 export { LearningPredictor } from "./training/learning-predictor.js";
 export type { TrainingHost, TrainingProgress } from "./training/retrain.js";
-export type { LearningSummary } from "./training/summary.js";
+export { describeMeasure, type LearningSummary } from "./training/summary.js";
 export { lastTrained, train } from "./training/train.js";
 export { type CodedNeighbour, TrainedPredictor } from "./training/trained-predictor.js";
 export { differenceWarnings } from "./training/uncoded.js";

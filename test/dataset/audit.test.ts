@@ -1,4 +1,6 @@
 import { expect } from "vitest";
+import { describeNextStep } from "../../src/learn/calibration/basis.js";
+import { describeMeasure } from "../../src/learn/index.js";
 import { answered } from "../support/reviewing.js";
 import { contract, NEEDS_STATE, otherThan } from "./contract.js";
 
@@ -44,6 +46,7 @@ for (const property of [{}, { writeMode: "add_new_only" }, { writeMode: "overwri
 
       const accuracy = { share: 0.625, checks: 80, basis: "audit", lowerBound: json.properties[0].accuracy.lowerBound };
       expect(learning).toMatchObject([{ accuracy, threshold: null }]);
+      expect(describeMeasure(learning[0])).toMatch(/^The answers, held or not, are 62% right/);
       expect([message, usage.modelCalls]).toEqual([expect.stringContaining("withdrawn and held"), 0]);
       expect([data.written(rest), data.held(rest)]).toEqual([[], rest]);
       expect(data.get(edited.id).value).toBe(otherThan(edited.mode));
@@ -63,6 +66,19 @@ auditing("an audit that agrees with the coded records gives the figure, and with
 
   expect(await data.run()).toMatchObject({ status: "success", learning: [{ accuracy: { basis: "audit" } }] });
   expect(data.written(before)).toEqual(before);
+});
+
+auditing("an audit that leaves minAccuracy open says so, and the values stay", async (data) => {
+  const records = await allWritten(data);
+  const rows = (await data.sheet("--audit 40")).map((row, index) =>
+    index % 8 ? { ...row, correct: "yes" } : { ...row, rightValue: otherThan(row.value) },
+  );
+  const { json } = await data.handIn(rows);
+  const [summary] = (await data.run()).learning;
+
+  expect(describeNextStep(json.properties[0])).toContain("neither proves nor refutes minAccuracy 0.9");
+  expect(describeMeasure(summary)).toMatch(/^What is written is 8\d% right .* neither proves nor refutes/);
+  expect(data.written(undecided(records, rows)).length).toBeGreaterThan(100);
 });
 
 auditing("after a contradiction, the values that the audit supports stay, and the others go", async (data) => {

@@ -259,6 +259,8 @@ describe("audits", () => {
     expect(needed(28, 0)).toBeLessThan(15);
     expect(needed(28, 1)).toBeGreaterThan(30);
     expect(needed(28, 9)).toBeNull();
+    // Thousands more would prove it.
+    expect(needed(200, 19)).toBeNull();
   });
 
   it.each(Object.keys(AUDITORS))("seldom pass a source that is 0.88 right, where the auditor %s", (way) => {

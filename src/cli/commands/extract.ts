@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Argument, Option } from "commander";
 import { type Confirm, confirmReplacing } from "../../base/files/replace.js";
-import { describeAccuracy, FEWEST_LABELS } from "../../learn/index.js";
+import { describeMeasure, FEWEST_LABELS } from "../../learn/index.js";
 import { costLines } from "../../models/limits/cost-text.js";
 import { parseCsvConfig } from "../../table/config.js";
 import { extractTable, type TableJob, type TableResult } from "../../table/extract.js";
@@ -82,11 +82,12 @@ function describe({ totals, written }: TableResult, { output, answers }: JobFile
 function describeProperty(summary: NonNullable<TableResult["totals"]["learning"]>[number], audit: string): string {
   const { property, labels, written, held, accuracy, minAccuracy } = summary;
   const counts = `${property}: trained on ${counted(labels, "row")}, ${formatNumber(written)} written, ${formatNumber(held)} held.`;
+  if (accuracy?.basis === "audit") return `${counts} ${describeMeasure(summary)}`;
   if (minAccuracy && summary.threshold === null && summary.uncodedDiffers)
     return `${counts} The uncoded rows look different from the coded ones. Audit them with "${audit}".`;
-  if (summary.coded < FEWEST_LABELS && summary.checksNeeded && accuracy?.basis !== "audit")
+  if (summary.coded < FEWEST_LABELS && summary.checksNeeded)
     return `${counts} An audit trains and measures: run "${audit}".`;
   if (!accuracy || (written === 0 && held > 0))
     return `${counts} ${minAccuracy ? `No value is measured to reach ${minAccuracy} yet.` : "Too few labels to measure the accuracy."}`;
-  return `${counts} What is written is ${describeAccuracy(accuracy)}.`;
+  return `${counts} ${describeMeasure(summary)}`;
 }

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { describeAccuracy } from "../../learn/index.js";
+import { describeMeasure } from "../../learn/index.js";
 import { describeCost, formatCost } from "../../models/limits/cost-text.js";
 import type { LearningStatus } from "../../pipeline/operate/learning.js";
 import { statusOfAll } from "../../pipeline/operate/overview.js";
@@ -75,17 +75,16 @@ function stateFacts(found: Status): Fact[] {
 }
 
 function learningFacts(own: LearningStatus): Fact[] {
-  const { learnFrom, taughtAt, coded = 0, corrected = 0, labels = 0, accuracy, minAccuracy, answers } = own;
+  const { learnFrom, taughtAt, coded = 0, corrected = 0, labels = 0, minAccuracy, answers } = own;
   if (!taughtAt) return [["Trained", `not yet: the next run learns from ${learnFrom}`]];
   const capped = labels < coded + corrected ? `, of which ${formatNumber(labels)} were used` : "";
   const decided = labels > coded + corrected ? `, which with people's decisions gave ${counted(labels, "label")}` : "";
   const trainedOn = `${counted(coded, "coded record")} in ${learnFrom} and ${counted(corrected, "correction")}${capped}${decided}`;
-  const measured = accuracy && `the ${minAccuracy ? "values written" : "answers"} are ${describeAccuracy(accuracy)}`;
   const [learned, model, held] = [answers.learned, answers.model, answers.held].map(formatNumber);
   const part = own.counted.isAll ? "" : ` in the first ${formatNumber(own.counted.records)} records; "export" has all`;
   return [
     ["Trained", `${formatTime(taughtAt)}, on ${trainedOn}`],
-    ["Accuracy", measured || (minAccuracy ? "no value is measured to reach minAccuracy" : "not measured")],
+    ["Accuracy", describeMeasure(own) || (minAccuracy ? "no value is measured to reach minAccuracy" : "not measured")],
     ["Threshold", describeThreshold(own)],
     ["Values", `${learned} learned and ${model} from the model, of which ${held} held${part}`],
   ];

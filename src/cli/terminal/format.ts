@@ -57,15 +57,20 @@ export function describeComingReset(reason: string | null): string[] {
   return reason ? [`The next run starts over (${reason}), and asks about everything that the write modes allow.`] : [];
 }
 
-type ThresholdSummary = Partial<Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded" | "uncodedDiffers">>;
+type ThresholdSummary = Partial<
+  Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded" | "uncodedDiffers" | "accuracy">
+>;
 
 /** What it takes for a value to be written, or why none is. */
-export function describeThreshold({ minAccuracy, threshold, checksNeeded, uncodedDiffers }: ThresholdSummary): string {
+export function describeThreshold(summary: ThresholdSummary): string {
+  const { minAccuracy, threshold, checksNeeded, uncodedDiffers, accuracy } = summary;
   if (!minAccuracy && checksNeeded) return `all is held until an audit has ${counted(checksNeeded, "more decision")}`;
   if (!minAccuracy) return "none: without minAccuracy, every value is written";
   const goal = `minAccuracy ${minAccuracy}`;
   if (threshold === ANY_CONFIDENCE) return `the audits support ${goal}, so every value is written`;
   if (typeof threshold === "number") return `${goal} takes a confidence of ${threshold} or more`;
+  if (accuracy?.basis === "audit")
+    return `all is held: the audits do not prove ${goal}${checksNeeded ? `, which takes about ${counted(checksNeeded, "more check")}` : ""}`;
   if (uncodedDiffers) return 'all is held: the uncoded records look different, so audit them with "review --audit 200"';
   return checksNeeded
     ? `all is held: ${goal} takes about ${counted(checksNeeded, "more coded record")}`

@@ -8,6 +8,8 @@ export const ANY_CONFIDENCE = 0.0001;
 const LEAST_SHARE = 0.25;
 /** Every threshold but the loosest is picked from many, so it is tested at this share of the risk. */
 const RISK_OF_PICKED = 1 / 3;
+/** No audit is proposed that is long enough to allow more errors than this: 1,000 records at 0.9. */
+const MOST_ERRORS = 100;
 
 export interface Verdict {
   confidence: number | undefined;
@@ -114,5 +116,6 @@ export function auditChecksNeeded({ levels, overall }: Audit, accuracy: number):
     // Only some of the records that are drawn reach the level.
     return needed === null ? [] : Math.ceil((needed * overall.checks) / level.checks);
   });
-  return counts.length > 0 ? Math.min(...counts) : null;
+  const fewest = Math.min(...counts);
+  return fewest * (1 - accuracy) <= MOST_ERRORS ? fewest : null;
 }

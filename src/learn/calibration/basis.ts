@@ -28,7 +28,14 @@ export function describeAccuracy({ share, lowerBound, checks, basis }: StatedAcc
   return `${percent(share)} right (at least ${percent(lowerBound)} at 95% confidence), by ${count} ${describeBasis(basis)}`;
 }
 
+/** Empty, unless values are written while their audit leaves `minAccuracy` open. */
+export function describeOpenAudit(accuracy: StatedAccuracy | undefined, minAccuracy: number): string {
+  if (accuracy?.basis !== "audit" || accuracy.lowerBound >= minAccuracy) return "";
+  return `The audit neither proves nor refutes minAccuracy ${minAccuracy}: a larger one would settle it.`;
+}
+
 export interface Standing {
+  accuracy?: StatedAccuracy;
   minAccuracy?: number;
   /** With `minAccuracy`: 0 once it is met; null where the answers are too poor for more checks to help. */
   checksNeeded?: number | null;
@@ -39,10 +46,12 @@ export interface Standing {
 }
 
 /** What the evidence so far means, and what to do next. The review page and the commands say the same. */
-export function describeNextStep({ minAccuracy, checksNeeded, skipped = 0, doubtsWritten }: Standing): string {
+export function describeNextStep(standing: Standing): string {
+  const { accuracy, minAccuracy, checksNeeded, skipped = 0, doubtsWritten } = standing;
   const rows = skipped === 1 ? "1 skipped row counts" : `${skipped} skipped rows count`;
   return [
     skipped > 0 && `${rows} as wrong until decided.`,
+    minAccuracy !== undefined && checksNeeded === 0 && describeOpenAudit(accuracy, minAccuracy),
     minAccuracy !== undefined && describeGoal(`minAccuracy ${minAccuracy}`, checksNeeded),
     doubtsWritten && "Unreviewed values that do not pass are withdrawn and held.",
   ]

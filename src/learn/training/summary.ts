@@ -1,6 +1,6 @@
 import { lookUp } from "../../base/data.js";
 import type { Rule } from "../../extract/merge/types.js";
-import { describeAccuracy, type StatedAccuracy } from "../calibration/basis.js";
+import { describeAccuracy, describeOpenAudit, type StatedAccuracy } from "../calibration/basis.js";
 import { type Calibrations, thresholdOf } from "../calibration/properties.js";
 import { differs } from "../calibration/shift.js";
 import { overallAccuracy } from "../calibration/threshold.js";
@@ -54,11 +54,16 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   };
 }
 
-export function describeLearning({ property, labels, accuracy, threshold }: LearningSummary): string {
-  const trained = `${property} was trained on ${labels} labels`;
-  if (!accuracy) return `${trained}.`;
-  const which = threshold === null ? "its answers" : "the values written";
-  return `${trained}; ${which} are ${describeAccuracy(accuracy)}.`;
+export function describeLearning(summary: LearningSummary): string {
+  return `${summary.property} was trained on ${summary.labels} labels. ${describeMeasure(summary)}`.trim();
+}
+
+/** The accuracy, and which values it is of. Empty where none is measured. */
+export function describeMeasure({ accuracy, minAccuracy, threshold }: Partial<LearningSummary>): string {
+  if (!accuracy) return "";
+  const figure = describeAccuracy(accuracy);
+  if (minAccuracy && threshold === null) return `The answers, held or not, are ${figure}.`;
+  return `What is written is ${figure}. ${minAccuracy ? describeOpenAudit(accuracy, minAccuracy) : ""}`.trim();
 }
 
 export function differenceWarning(property: string): string {
