@@ -9,10 +9,10 @@ import { filesOfExtract } from "../table/job-files.js";
 import { withOutput } from "../table/listing/listing.js";
 import { connect, fileInvocation } from "./connect.js";
 import { collecting, yesOption } from "./operator-options.js";
-import { type ProjectFlags, tableOptions } from "./options.js";
+import { checkLearnFrom, type LearnFromFlags, learnFromOption, type ProjectFlags, tableOptions } from "./options.js";
 import type { Session, WriteOutput } from "./session.js";
 
-export interface ListingFlags extends ProjectFlags, TableFormat {
+export interface ListingFlags extends ProjectFlags, LearnFromFlags, TableFormat {
   column?: string[];
   allColumns?: boolean;
   node?: string[];
@@ -32,13 +32,15 @@ export function listingOptions(): Option[] {
     repeatable("--property <name>", "only this extracted property; repeatable"),
     repeatable("--where <prop=value>", "only records with this value, or list item; repeatable, and all must hold"),
     yesOption("replace a file that was edited, or that we did not write"),
+    learnFromOption(),
     ...tableOptions(),
   ];
 }
 
 /** Checks `--out`, and asks before it replaces someone's file. */
 export function outputOf(session: Session, flags: ListingFlags, file: string | undefined): Promise<WriteOutput> {
-  const inputs = [flags.config, ...filesOfExtract(session.io.cwd, file)];
+  checkLearnFrom(flags, file);
+  const inputs = [flags.config, ...(flags.learnFrom ?? []), ...filesOfExtract(session.io.cwd, file)];
   return session.output(flags.out, { yes: flags.yes, inputs });
 }
 
@@ -58,6 +60,13 @@ export async function withListing<T>(
     throw new ExtractorError(`Add --config, with the config that "extract" had for ${file}. It names the columns.`);
   }
   const config = parseCsvConfig(session.readFile(flags.config));
-  const request = { file, config, format: flags, cwd: session.io.cwd };
+  const request = {
+    file,
+    config,
+    configName: flags.config,
+    learnFrom: flags.learnFrom,
+    format: flags,
+    cwd: session.io.cwd,
+  };
   return withOutput(fileInvocation(session, flags), request, list);
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import iconv from "iconv-lite";
 import { DEFAULT_PIPELINE } from "../base/config/payload.js";
+import { ExtractorError } from "../base/errors.js";
 import { LOG_LEVELS, type LogLevel } from "../base/log.js";
 
 const DEFAULT_PROJECT_FILE = ".ai-extractor/project.db";
@@ -30,6 +31,24 @@ export function tableOptions(): Option[] {
     new Option("--encoding <name>", "the table's, such as windows-1250 (default: detected)").argParser(encoding),
     new Option("--sheet <name>", "the sheet of an .xlsx workbook (default: the first that has the columns)"),
   ];
+}
+
+export interface LearnFromFlags {
+  learnFrom?: string[];
+}
+
+export function learnFromOption(): Option {
+  return new Option("--learn-from <file>", "with a file: more coded rows, which only train; repeatable").argParser(
+    (name, earlier: string[] = []) => [...earlier, name],
+  );
+}
+
+/** For a command that also works on a view. */
+export function checkLearnFrom({ learnFrom }: LearnFromFlags, file: string | undefined): void {
+  if (learnFrom && file === undefined)
+    throw new ExtractorError(
+      "--learn-from is for a file. A view learns from its own nodes. Name a file, or leave it out.",
+    );
 }
 
 export function logLevelOption(): Option {

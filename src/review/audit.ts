@@ -20,7 +20,11 @@ const candidateOf = ({ candidates }: Item): ReviewCandidate => candidates[0] as 
 
 /** The latest audit goes on if it was asked for alike and is unfinished. Otherwise a new one starts. */
 export function auditNameFor({ size, by }: AuditRequest, decisions: Review[]): string {
-  const round = decisions.reduce((most, { audit }) => Math.max(most, Number.parseInt(audit ?? "0", 10)), 0);
+  const round = decisions.reduce(
+    // The name seeds the order. With that of another export's audit, the texts that both have would come last.
+    (most, { audit, other_audit }) => Math.max(most, Number.parseInt(audit ?? other_audit ?? "0", 10)),
+    0,
+  );
   const kind = `n${size}${by === undefined ? "" : `b${signatureOf(by.toLowerCase()).slice(0, 4)}`}`;
   const own = decisions.filter(({ audit, draw }) => audit === `${round}${kind}` && draw);
   const isUnderWay = own.length > 0 && own.filter(({ taken_back }) => !taken_back).length < size;

@@ -5,6 +5,7 @@ import { ConfigError } from "../base/errors.js";
 import type { TextFile } from "../base/files/disk.js";
 import { namingFile } from "../base/files/errors.js";
 import { statedType } from "../extract/plan/fields.js";
+import type { TableOptions } from "./formats/table.js";
 
 export interface CsvConfig {
   config: Config;
@@ -61,4 +62,9 @@ export function listColumns({ properties }: CsvConfig): string[] {
       targetProperty ?? property,
       ...(typeof learnFrom === "string" ? [learnFrom] : []),
     ]);
+}
+
+/** What the config tells the reader of a table. */
+export function tableOptionsOf(config: CsvConfig): TableOptions {
+  return { expected: columnNames(config), required: config.config.extraction.textProperty, lists: listColumns(config) };
 }

@@ -25,16 +25,34 @@ import { authorOfCell, type History } from "./history/history.js";
 import { type InputTable, rowBatches, textIn } from "./input-table.js";
 import { type LabelColumn, type LearningTarget, learningTargetsOf } from "./label-columns.js";
 
+/** A file whose rows train, and are not worked on. */
+export interface OtherTable {
+  name: string;
+  /** For an earlier export, of which only the texts with these keys train, by their decisions. */
+  decidedKeys?: string[];
+  /** Undefined for one that is gone. `reviews` are those of its own answers file. */
+  open(): Promise<{ input: InputTable; history: History; reviews?: Review[] } | undefined>;
+}
+
+/** By the key of a text and a property: the decisions that no row has been trained on yet, and what has been. */
+type Usage = { unused: Map<string, Review>; used: Set<string> };
+
+/** Fewer decisions without a row than this share of a property's labels are not worth a warning. */
+const NOTABLE_SHARE = 0.1;
+
 /** A file's rows or a program's records, with what people have coded in them, corrected in the output, or decided. */
 export class TableDataset implements Dataset {
   private readonly targets: LearningTarget[];
   private labelledTexts?: Map<string, Input[]>;
+  /** As of the last reading: the decisions whose text no file has, and the files of --learn-from that gave no label. */
+  private missed: { decisions: Review[]; files: string[] } = { decisions: [], files: [] };
 
   constructor(
     readonly input: InputTable,
     readonly history: History,
     readonly training: TrainingStore,
     readonly reviews: Review[] = [],
+    private readonly others: OtherTable[] = [],
   ) {
     this.targets = learningTargetsOf(input);
   }
@@ -52,10 +70,29 @@ export class TableDataset implements Dataset {
   }
 
   async *labelled(): AsyncGenerator<{ records: LabelledRecord[] }> {
-    const standing = this.reviews.filter(({ taken_back }) => !taken_back);
-    const unused = new Map(standing.map((review) => [`${review.text_hash} ${review.property}`, review]));
-    for await (const rows of rowBatches(this.input))
-      yield { records: rows.flatMap((row) => this.recordOf(row, unused) ?? []) };
+    const usage: Usage = { unused: new Map(), used: new Set() };
+    const note = (reviews: Review[]): void => {
+      for (const review of reviews.filter(({ taken_back }) => !taken_back)) {
+        const id = `${review.text_hash} ${review.property}`;
+        if (!usage.used.has(id) && this.targets.some(({ rule }) => rule.name === review.property))
+          usage.unused.set(id, review);
+      }
+    };
+    note(this.reviews);
+    yield* this.recordsIn(usage);
+    const files: string[] = [];
+    for (const { name, decidedKeys, open } of this.others) {
+      const isWanted = (key: string): boolean =>
+        this.targets.some(({ rule }) => usage.unused.has(`${key} ${rule.name}`));
+      const other = (decidedKeys?.some(isWanted) ?? true) ? await open() : undefined;
+      if (!other) continue;
+      // The config's decisions come last, so that they outrank the file's own.
+      if (other.reviews) note([...other.reviews, ...this.reviews]);
+      const before = usage.used.size;
+      yield* new TableDataset(other.input, other.history, this.training).recordsIn(usage, { name, decidedKeys });
+      if (!decidedKeys && usage.used.size === before) files.push(name);
+    }
+    this.missed = { decisions: [...usage.unused.values()], files };
   }
 
   async *records(): AsyncGenerator<ListedRecord[]> {
@@ -81,9 +118,24 @@ export class TableDataset implements Dataset {
   }
 
   labelWarnings(rule: Rule, counts: LabelCounts, unfit: UnfitLabel[]): string[] {
+    const { decisions, files } = this.missed;
+    const count = decisions.filter(({ property }) => property === rule.name).length;
+    const lost =
+      `Decisions about ${rule.name} that do not train, as their rows are gone or filtered out: ${count}. ` +
+      "Decisions hold no text, so name an export that has those rows in --learn-from.";
+    return [
+      ...(rule.name === this.targets[0]?.rule.name ? files : []).map(
+        (name) => `${name} adds no label. Check that its coded columns are named as in the config.`,
+      ),
+      ...(count > NOTABLE_SHARE * (counts.coded + counts.corrected + this.reviews.length) ? [lost] : []),
+      ...this.columnWarnings(rule, counts, unfit),
+    ];
+  }
+
+  private columnWarnings(rule: Rule, counts: LabelCounts, unfit: UnfitLabel[]): string[] {
     const target = this.targets.find((each) => each.rule.name === rule.name) as LearningTarget;
     const { name, column } = target.learnFrom ?? target;
-    if (column === -1 && counts.corrected === 0 && this.reviews.length === 0) {
+    if (column === -1 && counts.coded + counts.corrected + counts.unfit === 0 && this.reviews.length === 0) {
       const remedy = "Name the one that people have coded in learnFrom.";
       return [`There is no column "${name}" to learn from.${didYouMean(name, this.input.table.columns)} ${remedy}`];
     }
@@ -96,23 +148,45 @@ export class TableDataset implements Dataset {
     ];
   }
 
+  /** Exports overlap, so of an `other` table only the texts train that no table before it has a value for. */
+  private async *recordsIn(
+    usage: Usage,
+    other?: Omit<OtherTable, "open">,
+  ): AsyncGenerator<{ records: LabelledRecord[] }> {
+    const earlier = new Set(usage.used);
+    for await (const rows of rowBatches(this.input))
+      yield { records: rows.flatMap((row) => this.recordOf(row, usage, earlier, other) ?? []) };
+    for (const id of usage.used) usage.unused.delete(id);
+  }
+
   /** A decision is about a text, so it leaves `unused` with the first row that has that text and no value of its own. */
-  private recordOf(row: Row, unused: Map<string, Review>): LabelledRecord | undefined {
+  private recordOf(
+    row: Row,
+    { unused, used }: Usage,
+    earlier: Set<string>,
+    other?: Omit<OtherTable, "open">,
+  ): LabelledRecord | undefined {
     const { input, targets } = this;
     if (isSummaryRow(row)) return undefined;
-    for (const { noteColumns } of targets) checkNotes(input.table, row, noteColumns);
+    const coded = other?.decidedKeys ? [] : targets;
+    for (const { noteColumns } of coded) checkNotes(input.table, row, noteColumns);
     if (!input.mayTrain(row)) return undefined;
-    const values = targets.flatMap((target) => this.valuesIn(row, target));
-    const text = values.length + unused.size > 0 ? textIn(input, row) : undefined;
+    const found = coded.flatMap((target) => this.valuesIn(row, target));
+    const text = found.length + unused.size > 0 ? textIn(input, row) : undefined;
     if (!text || "fault" in text) return undefined;
+    const values = found.filter(({ property }) => !earlier.has(`${text.key} ${property}`));
     for (const { name: property } of targets.map(({ rule }) => rule)) {
       const review = unused.get(`${text.key} ${property}`);
-      if (!review || values.some((found) => found.property === property)) continue;
+      if (!review || values.some((one) => one.property === property)) continue;
       unused.delete(`${text.key} ${property}`);
       values.push({ property, value: review.value, author: "decision", isInLearnFrom: false, isParsed: true });
     }
     if (values.length === 0) return undefined;
-    return { id: placeOfRows(input.table, row.line), inputs: text.inputs, recency: row.line, values };
+    for (const { property } of values) used.add(`${text.key} ${property}`);
+    const place = placeOfRows(input.table, row.line);
+    if (!other) return { id: place, inputs: text.inputs, recency: row.line, values };
+    // Over the cap on labels, the input's own rows come first.
+    return { id: `${other.name}, ${place}`, inputs: text.inputs, recency: 0, values, onlyTrains: true };
   }
 
   private valuesIn(row: Row, target: LearningTarget): FoundValue[] {

@@ -10,7 +10,14 @@ import { type CallOutcome, resultOf } from "../run/result.js";
 import { addUp, type Totals } from "../run/totals.js";
 import type { LearningSummary } from "../run/types.js";
 import { Answering } from "./answering.js";
-import { type CsvConfig, columnNames, listColumns } from "./config.js";
+import { type CsvConfig, tableOptionsOf } from "./config.js";
+import {
+  adoptReleasedDecisions,
+  copyDecisions,
+  noteDecidedTexts,
+  reviseDecisions,
+  shareDecisions,
+} from "./config-decisions.js";
 import { TableDataset } from "./dataset.js";
 import { checkFitsWorkbook } from "./file-cells.js";
 import { recordFormat1Output } from "./format-1-output.js";
@@ -22,12 +29,14 @@ import { inputTableOf } from "./input.js";
 import { type InputTable, targetsOf } from "./input-table.js";
 import type { JobFiles } from "./job-files.js";
 import { ERROR_COLUMN } from "./layout.js";
+import { checkTrainedOn, otherTablesOf, trainedOn } from "./other-tables.js";
 import { Output } from "./output.js";
 import { fileHashOf, OutputFile, type RowCounts } from "./output-file.js";
+import { populationOf } from "./population.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
-import { asLastRun, beginRun, openAnswers, waitFor } from "./resume.js";
+import { asLastRun, beginRun, formerDefinitionsOf, openAnswers, waitFor } from "./resume.js";
 import { type InputScan, scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
 
@@ -85,8 +94,12 @@ export async function withOpenJob<T>(job: TableJob, use: (open: OpenJob) => Prom
   const call = new Call(job.invocation.payload, job.invocation.options);
   const input = await inputOf(call, job, false).finally(() => call.budget.dispose());
   const file = await openAnswers(call, job.files, (message) => job.watcher.note(message));
-  const pipeline = asLastRun(input.pipeline, file.notes);
-  return use({ call, input: { ...input, pipeline }, file }).finally(() => file.close());
+  try {
+    checkTrainedOn(job.files.learnFrom, file, job.files.answers);
+    return await use({ call, input: { ...input, pipeline: asLastRun(input.pipeline, file.notes) }, file });
+  } finally {
+    file.close();
+  }
 }
 
 /** Writes the output again from what is stored, people's decisions included. */
@@ -115,14 +128,23 @@ export async function openOutput(
   const name = relative(dirname(output.path), location.path);
   const source = output.isInput ? undefined : { name, fileHash: fileHashOf(location) };
   migrateWorkbookTexts(input, file);
+  await shareDecisions(file, files);
   const outputFile = new OutputFile(output, input, file.snapshots, call.log, source);
   const isUnrecorded = file.notes.isOutputUnrecorded && file.snapshots.list().length === 0;
   if (isUnrecorded && outputFile.exists) await recordFormat1Output(input, file, output.isInput);
   return { outputFile, ofInput, history: withInputHistory(await outputFile.history(), ofInput) };
 }
 
-export function datasetOf({ input, file }: OpenJob, history: History): TableDataset {
-  return new TableDataset(input, history, trainingStoreOver(file.training), file.reviews.all());
+/** The rows as the last run trained on them, with the files of its --learn-from. */
+export async function datasetOf(
+  job: TableJob,
+  { call, input, file }: OpenJob,
+  history: History,
+): Promise<TableDataset> {
+  const { answers, decisions } = job.files;
+  const learnFrom = trainedOn(file, answers);
+  const others = await otherTablesOf(call, input, { input: job.input, decisions, learnFrom });
+  return new TableDataset(input, history, trainingStoreOver(file.training), file.decisions(), others);
 }
 
 function outputOf({ input, file }: OpenJob, scan: InputScan, history: History): Output {
@@ -137,34 +159,38 @@ function outputOf({ input, file }: OpenJob, scan: InputScan, history: History): 
 
 async function inputOf(
   call: Call,
-  { input, config, model, watcher }: TableJob,
+  { input, config, files, model, watcher }: TableJob,
   checksModel = true,
 ): Promise<InputTable> {
-  const names = { expected: columnNames(config), required: config.config.extraction.textProperty };
-  const table = await openTable(input.path, input.name, {
-    ...input,
-    ...names,
-    lists: listColumns(config),
-    warn: (message) => call.log.warn(message),
-  });
-  return inputTableOf(call, table, config, { model, checksModel, note: (text) => watcher.note(text) });
+  const warn = (message: string): void => call.log.warn(message);
+  const table = await openTable(input.path, input.name, { ...input, ...tableOptionsOf(config), warn });
+  const hasOtherLabels = !checksModel || files.learnFrom.length > 0;
+  return inputTableOf(call, table, config, { model, checksModel, hasOtherLabels, note: (text) => watcher.note(text) });
 }
 
 /** Read the history, scan the rows, ask, write, prune. */
 async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
   const { call, input, file } = open;
   const { output: location, mode } = job.files;
+  const former = formerDefinitionsOf(input.pipeline);
+  const definitions = input.pipeline.plan.rules.map(({ name, definition }) => [
+    name,
+    [definition, ...(former[name] ?? [])],
+  ]);
+  await adoptReleasedDecisions(job.files, Object.fromEntries(definitions));
   const { outputFile, history: known, ofInput } = await openOutput(job, open);
   if (outputFile.isForeign) await job.onForeignOutput?.();
   const scan = await scanInput(input, known);
   if (scan.wanted.size + scan.refusedCount === 0) call.log.warn(NO_TEXT);
   if (isWorkbookName(location.name)) checkFitsWorkbook(location.name, scan);
   const outcome = await ask(job, open, scan, known);
-  await pruneAnswers(file, input, scan);
+  await pruneAnswers(file, job.files, input, scan);
   const { stopReason, processed, failed, message, code } = resultOf(call, outcome);
   if (stopReason === "error" && processed === 0) throw new ExtractorError(message, { code });
 
-  // Someone may have saved the output while the model was at work.
+  // Someone may have saved the output, or decided values, while the model was at work.
+  await copyDecisions(file, job.files.decisions);
+  await noteDecidedTexts(file, job.files, job.input, scan.wanted);
   const history = withInputHistory(await outputFile.history(), ofInput);
   const output = outputOf(open, scan, history);
   const isAnswered = stopReason === "caught_up" && failed + scan.refusedCount === 0;
@@ -183,7 +209,14 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
 async function ask(job: TableJob, open: OpenJob, scan: InputScan, history: History): Promise<CallOutcome> {
   const { call, input, file } = open;
   const { pipeline } = input;
+  const { files } = job;
+  const answered = new Set(file.keys());
+  const uncoded = [...scan.wanted].flatMap(([key, rules]) => (rules.length > 0 || answered.has(key) ? key : []));
+  file.notes.population = populationOf(uncoded);
+  file.notes.learnFrom = files.learnFrom.map(({ path }) => relative(dirname(files.answers.path), path));
   const spent = beginRun(call, pipeline, file);
+  const former = formerDefinitionsOf(pipeline);
+  await reviseDecisions(file, files, (review) => file.migrated(review, former));
   const write = (states: Map<string, TextState>): void => {
     file.notes.spent = { month: spent.month, ...spentWith(spent, answering.predictor.usage) };
     file.write(states);
@@ -192,7 +225,7 @@ async function ask(job: TableJob, open: OpenJob, scan: InputScan, history: Histo
     ...{ call, pipeline },
     store: { read: (keys) => file.read(keys), write },
     spentThisMonth: spent,
-    dataset: datasetOf(open, history),
+    dataset: await datasetOf(job, open, history),
     failuresLocation: `the column ${ERROR_COLUMN}`,
     onProgress: (...progress) => job.watcher.progress(...progress),
   });

@@ -25,9 +25,13 @@ export function migrateWorkbookTexts(input: InputTable, file: AnswersFile): void
     }
   }
   const keysFor = (former: string): string[] => moved.get(former) ?? [];
-  file.reviews.put(
-    file.reviews.all().flatMap((review) => keysFor(review.text_hash).map((text_hash) => ({ ...review, text_hash }))),
-  );
+  const copies = file.reviews.all().flatMap((review) => {
+    const present = keysFor(review.text_hash).map((text_hash) => ({ ...review, text_hash }));
+    // An audit must count each decision once.
+    const unaudited = [...present.slice(1), review].map((one) => ({ ...one, audit: undefined, draw: undefined }));
+    return present[0] ? [present[0], ...unaudited] : [];
+  });
+  file.reviews.put(copies);
   file.write(
     new Map(
       [...file.read([...moved.keys()])].flatMap(([former, state]) =>

@@ -1,5 +1,5 @@
-import { chmodSync, lstatSync, realpathSync, statSync } from "node:fs";
-import { extname, relative, resolve } from "node:path";
+import { accessSync, chmodSync, constants, lstatSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { ExtractorError } from "../base/errors.js";
 import { accessError } from "../base/files/errors.js";
 import { checkOutput, isSameFile, type NamedFile, statOf } from "../base/files/replace.js";
@@ -10,12 +10,19 @@ export type { NamedFile };
 export interface JobFiles {
   output: NamedFile & { isInput: boolean };
   answers: NamedFile;
-  /** What the input, and the file that is replaced, both allow. */
+  /** The config's review decisions. */
+  decisions: NamedFile;
+  /** More coded rows, which train and are not in the output. */
+  learnFrom: NamedFile[];
+  /** What the files that are read, and the one that is replaced, all allow. */
   mode: number;
 }
 
 /** Where the output and the answers go. The names are as the user gave them, from `cwd`. */
-export function jobFilesFor(cwd: string, names: { input: string; config: string; out?: string }): JobFiles {
+export function jobFilesFor(
+  cwd: string,
+  names: { input: string; config: string; out?: string; learnFrom?: string[] },
+): JobFiles {
   const { input, config, out = defaultOutput(input) } = names;
   if (/\.(xlsm|xlsb|ods|jsonl)$/i.test(out)) {
     throw new ExtractorError(
@@ -24,7 +31,8 @@ export function jobFilesFor(cwd: string, names: { input: string; config: string;
   }
   const named = (name: string): NamedFile => ({ name, path: resolve(cwd, name) });
   const [output, source] = [named(out), named(input)];
-  checkOutput(output, [named(config)]);
+  const learnFrom = (names.learnFrom ?? []).map(named);
+  checkOutput(output, [named(config), ...learnFrom]);
   const isInput = isSameFile(output, source);
   if (isWorkbookName(out) && isInput) {
     throw new ExtractorError(
@@ -34,8 +42,31 @@ export function jobFilesFor(cwd: string, names: { input: string; config: string;
   return {
     output: { ...output, isInput },
     answers: named(answersName(cwd, out)),
-    mode: Number((statOf(source)?.mode ?? 0o600n) & (statOf(output)?.mode ?? 0o666n) & 0o666n),
+    decisions: decisionsFileOf(cwd, config, out),
+    learnFrom,
+    mode: [source, ...learnFrom].reduce(
+      (mode, file) => mode & Number(statOf(file)?.mode ?? 0o600n),
+      Number(statOf(output)?.mode ?? 0o666n) & 0o666,
+    ),
   };
+}
+
+/** Beside the config. For a config in a read-only folder, or from a pipe, it is beside the output. */
+export function decisionsFileOf(cwd: string, config: string, out: string): NamedFile {
+  const path = resolve(cwd, config);
+  const isFile = statOf({ path, name: config })?.isFile() !== false && !path.startsWith("/dev/");
+  const folder = dirname(isFile && isWritable(dirname(path)) ? config : out);
+  const name = join(folder, `${isFile ? basename(config, extname(config)) : basename(out)}.decisions.db`);
+  return { name, path: resolve(cwd, name) };
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Takes a file that is there away from those whom `mode` does not let read. */

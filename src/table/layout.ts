@@ -39,7 +39,8 @@ export const ERROR_COLUMN = "extractionError";
 const RESERVED =
   /^(space|externalId|createdTime|lastUpdatedTime|deletedTime|edge_id|node_id|project_id|property_group|seq|tg_table_name|extensions)$/;
 
-export function layoutOf(table: Header, { config, properties }: CsvConfig): Layout {
+/** Unless it `needsLabels`, the table may lack the columns that `learnFrom` names. */
+export function layoutOf(table: Header, { config, properties }: CsvConfig, needsLabels = true): Layout {
   const taken = new Set<string>();
   const outputs = properties.map((property) => {
     const header = property.targetProperty ?? property.property;
@@ -61,7 +62,9 @@ export function layoutOf(table: Header, { config, properties }: CsvConfig): Layo
   }));
   const problems = outputs.flatMap((output, index) => [
     ...clashes(output, index, { inputs, outputs }),
-    ...labelProblems(table, output, index, { inputs, outputs }),
+    ...(needsLabels || output.labelColumn !== undefined
+      ? labelProblems(table, output, index, { inputs, outputs })
+      : []),
   ]);
   if (problems.length > 0) throw new ConfigError(problems);
   return { inputs, outputs };

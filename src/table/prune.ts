@@ -1,7 +1,9 @@
 import { chunks, stableJson } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import { maskedValue } from "../extract/merge/free-text.js";
+import { reviseDecisions } from "./config-decisions.js";
 import { answerKeyOf, type InputTable, rowBatches } from "./input-table.js";
+import type { JobFiles } from "./job-files.js";
 import { KEYS_A_READ, type TextState } from "./records.js";
 import type { InputScan } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
@@ -12,7 +14,12 @@ type Mask = (property: string, value: Json) => Json;
  * Erases what the answers file has of texts that the input no longer has: those of deleted rows, and those that
  * `redact` has changed. Their values and decisions stay, so that a row that comes back costs nothing.
  */
-export async function pruneAnswers(file: AnswersFile, input: InputTable, { wanted }: InputScan): Promise<void> {
+export async function pruneAnswers(
+  file: AnswersFile,
+  files: JobFiles,
+  input: InputTable,
+  { wanted }: InputScan,
+): Promise<void> {
   const { rules, redact } = input.pipeline.plan;
   const mask: Mask = (property, value) =>
     maskedValue(
@@ -34,13 +41,11 @@ export async function pruneAnswers(file: AnswersFile, input: InputTable, { wante
     });
     if (changed.length > 0) file.write(new Map(changed));
   }
-  const masked = reviews.flatMap((review) => {
-    if (!gone.has(review.text_hash)) return [];
+  await reviseDecisions(file, files, (review) => {
+    if (!gone.has(review.text_hash)) return review;
     const [value, shown] = [mask(review.property, review.value), mask(review.property, review.answer.value)];
-    const pruned = { ...review, value, answer: { ...review.answer, value: shown } };
-    return stableJson(pruned) === stableJson(review) ? [] : [pruned];
+    return { ...review, value, answer: { ...review.answer, value: shown } };
   });
-  file.reviews.put(masked);
   if (!rules.some(({ learning }) => learning)) file.training.dropModel();
 }
 

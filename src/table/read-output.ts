@@ -1,10 +1,12 @@
 // An output of `extract` as another command's input, with what its answers file knows about each cell.
+
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { lookUp } from "../base/data.js";
 import type { NamedFile } from "../base/files/replace.js";
 import { traceOf } from "../extract/merge/authorship.js";
 import { itemsOf } from "../extract/merge/compare.js";
+import { copyDecisions } from "./config-decisions.js";
 import { valueInCell } from "./formats/cells.js";
 import type { Row } from "./formats/table.js";
 import { type CellHistory, type History, NO_HISTORY, OWN_CELL } from "./history/history.js";
@@ -23,12 +25,13 @@ const PERMISSIONS_AS_THEY_ARE = 0o666;
 
 /**
  * Lends `use` the answers that `extract` has left beside a file, if there are any. It creates none. `wait` is called
- * while another run has them.
+ * while another run has them. They get the latest decisions of the config that made them, or else those in `decisions`.
  */
 export async function withAnswersBeside<T>(
   { path, name }: NamedFile,
   wait: () => Promise<void>,
   use: (file: AnswersFile | undefined) => Promise<T>,
+  decisions?: NamedFile,
 ): Promise<T> {
   const answers = { path: resolve(dirname(path), answersName(dirname(path), path)), name: `${name}.db` };
   const file = existsSync(answers.path)
@@ -37,7 +40,14 @@ export async function withAnswersBeside<T>(
         throw error;
       })
     : undefined;
-  return use(file).finally(() => file?.close());
+  try {
+    const own = file?.notes.decisionsFile;
+    const latest = own ? { name: own, path: resolve(dirname(answers.path), own) } : decisions;
+    if (file && latest) await copyDecisions(file, latest);
+    return await use(file);
+  } finally {
+    file?.close();
+  }
 }
 
 /** The history of a table that was read from the output at `location`. */

@@ -1,7 +1,7 @@
 import { isoTime } from "../base/clock.js";
 import { lookUp } from "../base/data.js";
 import { Stopped } from "../base/errors.js";
-import type { NamedFile } from "../base/files/replace.js";
+import { type NamedFile, statOf } from "../base/files/replace.js";
 import { sleep } from "../base/waiting.js";
 import { formerRules } from "../extract/plan/definition.js";
 import type { Spent } from "../models/limits/spending.js";
@@ -16,10 +16,12 @@ const BUSY_LIMIT_MINUTES = 20;
 
 export function openAnswers(
   call: Call,
-  { answers, output, mode }: JobFiles,
+  { answers, output, decisions, mode }: JobFiles,
   note: (text: string) => void,
 ): Promise<AnswersFile> {
-  return AnswersFile.open(answers, mode, waitFor(output, call, note));
+  // The trained model has words of each export that has decisions.
+  const allowed = mode & Number(statOf(decisions)?.mode ?? 0o666n);
+  return AnswersFile.open(answers, allowed, waitFor(output, call, note));
 }
 
 /** Each call waits a moment for another run on that output. It throws `Stopped` after too long, or on Ctrl-C. */
@@ -40,18 +42,15 @@ export function waitFor(
 }
 
 /** Applies what has changed in the config since the last run. Returns what the month has cost so far. */
-export function beginRun(
-  { log, clock }: Call,
-  { config, plan, model }: Pipeline,
-  file: AnswersFile,
-): Spent & { month: string } {
+export function beginRun({ log, clock }: Call, pipeline: Pipeline, file: AnswersFile): Spent & { month: string } {
+  const { config, plan } = pipeline;
   const last = file.notes;
   const { configVersion = last.configVersion, onDefinitionChange } = config.stateStore;
   const month = isoTime(clock.now()).slice(0, 7);
   const spent = last.spent?.month === month ? last.spent : { month, modelCalls: 0, tokens: 0 };
   const definitions = Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition]));
-  const former = Object.fromEntries(formerRules(plan, model.name).map(({ name, definition }) => [name, [definition]]));
-  file.notes = { configVersion, definitions, spent, hasFormattedTexts: last.hasFormattedTexts };
+  const former = formerDefinitionsOf(pipeline);
+  file.notes = { ...last, configVersion, definitions, spent, isOutputUnrecorded: undefined };
   file.migrateDefinitions(former);
   if (last.configVersion !== undefined && last.configVersion !== configVersion) {
     log.info(`Starting over (config_version_change:${last.configVersion}->${configVersion}).`);
@@ -69,6 +68,11 @@ export function beginRun(
     log.warn(`${what}. Existing answers stay. To ask again, set stateStore.onDefinitionChange to reextract.`);
   }
   return spent;
+}
+
+/** By property: the signatures that earlier releases gave to its present definition. */
+export function formerDefinitionsOf({ plan, model }: Pipeline): Record<string, string[]> {
+  return Object.fromEntries(formerRules(plan, model.name).map(({ name, definition }) => [name, [definition]]));
 }
 
 /** A definition covers the model, which the last run may have had from `--model` or from its environment. */

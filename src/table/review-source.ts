@@ -23,15 +23,18 @@ import { lastTrained, type TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
 import { isOpen, isSettled, peoplesCell } from "./cells.js";
+import { copyDecisions } from "./config-decisions.js";
 import { datasetOf, type OpenJob, openOutput, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
 import { findColumn } from "./formats/columns.js";
 import type { History } from "./history/history.js";
 import { rowBatches, targetsOf, textIn } from "./input-table.js";
 import { FileColumn } from "./listing/columns.js";
+import { decisionsFor } from "./population.js";
 import { fits, machineAnswer } from "./records.js";
 import { openAnswers } from "./resume.js";
 import { scanInput } from "./scan.js";
-import type { AnswersFile } from "./store/answers-file.js";
+import { type DecisionsFile, withDecisions } from "./store/decisions-file.js";
+import { standingIn } from "./store/reviews.js";
 
 type RowCandidate = ReviewCandidate & { rows: string[]; lines: number[]; inputs: Input[] };
 
@@ -52,6 +55,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   readonly properties: Learnable[];
   readonly guidance: Guidance;
   private readonly call: Call;
+  private readonly population: string | undefined;
   private reviews: Review[];
 
   private constructor(
@@ -65,14 +69,19 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     this.title = job.input.name;
     this.properties = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
     this.guidance = input.pipeline.plan.guidance;
-    this.reviews = file.reviews.all();
+    this.population = file.notes.population;
+    this.reviews = file.decisions();
   }
 
   static open(job: TableJob): Promise<FileReviewSource> {
     const version = versionOf(job);
     return withOpenJob(job, async (open) => {
       const found = await candidatesIn(job, open, version);
-      const predictor = await lastTrained(datasetOf(open, found.history), open.input.pipeline.plan, undefined);
+      const predictor = await lastTrained(
+        await datasetOf(job, open, found.history),
+        open.input.pipeline.plan,
+        undefined,
+      );
       await predictor?.trainedModel();
       return new FileReviewSource(job, open, found, predictor);
     });
@@ -80,7 +89,10 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
 
   /** Brings the decisions into the output, also those of an earlier review that could not. */
   async close(): Promise<void> {
-    if (await this.withAnswers(({ reviews }) => reviews.areInOutput)) return;
+    const { files, watcher } = this.job;
+    const answers = await openAnswers(this.call, files, (message) => watcher.note(message));
+    const areInOutput = copyDecisions(answers, files.decisions).then(() => answers.reviews.areInOutput);
+    if (await areInOutput.finally(() => answers.close())) return;
     await rewriteOutput(this.job).catch((cause) => {
       if (!(cause instanceof ExtractorError)) throw cause;
       const remedy = 'The decisions are saved, and the next "review" or "extract" writes them to the output.';
@@ -113,27 +125,34 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     const { job } = this;
     const version = versionOf(job);
     if (version !== this.found.version) this.found = await withOpenJob(job, (open) => candidatesIn(job, open, version));
-    return this.withAnswers(({ reviews }) => {
+    // An audit that goes on after a few rows have changed stays one sample.
+    const populations = new Map(this.reviews.map(({ audit, population }) => [audit, population]));
+    return this.withDecisions((file) => {
+      const standing = standingIn(file.all());
       const accepted: Review[] = [];
       const refusals = decisions.map(({ candidate, review }) => {
-        const rival = lookUp(reviews.standing().get(review.text_hash), review.property);
+        const rival = lookUp(standing.get(review.text_hash), review.property);
         if (rival) return rival.id === review.id ? undefined : decidedBy(rival);
         const now = this.found.byKey.get(keyOf(review.text_hash, review.property));
         if (!now || stableJson(now.answer.value) !== stableJson(candidate.answer.value)) return CHANGED;
-        accepted.push(review);
+        accepted.push(
+          review.audit ? { ...review, population: populations.get(review.audit) ?? this.population } : review,
+        );
         const changed = candidate.rows.length - now.rows.length;
         return changed > 0
           ? stale(`${changed} of these rows changed after they were shown. The others are decided.`)
           : undefined;
       });
-      reviews.put(accepted);
+      file.put(accepted);
+      file.noteTexts({ file: job.input, keys: accepted.map(({ text_hash }) => text_hash) });
       return refusals;
     });
   }
 
   takeBack(decisions: StoredDecision[], by: Signature): Promise<undefined[]> {
-    return this.withAnswers((file) => {
-      file.reviews.put(decisions.map(({ record, ...review }) => ({ ...review, taken_back: by })));
+    const ids = new Set(decisions.map(({ id, text_hash }) => `${id} ${text_hash}`));
+    return this.withDecisions((file) => {
+      file.revise((review) => (ids.has(`${review.id} ${review.text_hash}`) ? { ...review, taken_back: by } : review));
       return decisions.map(() => undefined);
     });
   }
@@ -142,15 +161,11 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     return isoTime(this.call.clock.now());
   }
 
-  private async withAnswers<T>(use: (file: AnswersFile) => T): Promise<T> {
-    const file = await openAnswers(this.call, this.job.files, (message) => this.job.watcher.note(message));
-    try {
-      const result = use(file);
-      this.reviews = file.reviews.all();
-      return result;
-    } finally {
-      file.close();
-    }
+  private async withDecisions<T>(use: (file: DecisionsFile) => T): Promise<T> {
+    const { decisions, mode } = this.job.files;
+    const [result, reviews] = await withDecisions(decisions, (file) => [use(file), file.all()] as const, mode);
+    this.reviews = decisionsFor(this.population, reviews);
+    return result;
   }
 }
 

@@ -32,7 +32,8 @@ describe("labels as other tools export them", () => {
     const csv = stringify([["text", ...header], ...rowsWith(cells)]);
     const user = csvDesk(csv, [{ property: "code", learnFrom: true, ...property }], NONE);
     expect((await user.run(EXTRACT)).json.warnings).toEqual([]);
-    expect(user.column("code").slice(28)).toEqual(expected);
+    const sorted = (cell) => (cell.startsWith("[") ? JSON.stringify(JSON.parse(cell).sort()) : cell);
+    expect(user.column("code").slice(28).map(sorted)).toEqual(expected);
     const scored = await user.run("eval in.csv --config c.yaml --json");
     expect([scored.code, scored.json.configs[0].properties]).toMatchObject([
       0,

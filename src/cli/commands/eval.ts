@@ -6,6 +6,7 @@ import { fileEntrants } from "../eval/file.js";
 import { type EvalFlags, evalOptions } from "../eval/flags.js";
 import { describeReport } from "../eval/print.js";
 import { viewEntrants } from "../eval/view.js";
+import { checkLearnFrom } from "../options.js";
 
 export const command: CommandSpec<EvalFlags> = {
   examples: [
@@ -16,6 +17,7 @@ export const command: CommandSpec<EvalFlags> = {
   arguments: [new Argument("[file]", "a CSV with texts and their right values (default: sample the pipeline's view)")],
   options: evalOptions(),
   async run(session, flags, [file]) {
+    checkLearnFrom(flags, file);
     const sampling = samplingOf(flags);
     const { labelling, seed } = sampling;
     const entrants = await (file === undefined

@@ -11,10 +11,16 @@ import { ERROR_COLUMN } from "../../table/layout.js";
 import { noRows } from "../../table/output-file.js";
 import type { CommandSpec } from "../command.js";
 import { fileInvocation } from "../connect.js";
-import { type EnvironmentFlags, environmentOptions, tableOptions } from "../options.js";
+import {
+  type EnvironmentFlags,
+  environmentOptions,
+  type LearnFromFlags,
+  learnFromOption,
+  tableOptions,
+} from "../options.js";
 import { counted, formatNumber } from "../terminal/format.js";
 
-interface Flags extends EnvironmentFlags, TableFormat {
+interface Flags extends EnvironmentFlags, LearnFromFlags, TableFormat {
   config: string;
   out?: string;
   model?: string;
@@ -29,12 +35,18 @@ export const command: CommandSpec<Flags> = {
     new Option("--out <file>", "the .csv or .xlsx to write (default: beside the input, as NAME.extracted.csv)"),
     new Option("--model <name>", "the model, in place of the config's"),
     new Option("-y, --yes", "do not ask before replacing a file, or downloading the local model"),
+    learnFromOption(),
     ...tableOptions(),
     ...environmentOptions(),
   ],
   async run(session, flags, [input = ""]) {
     const config = parseCsvConfig(session.readFile(flags.config));
-    const files = jobFilesFor(session.io.cwd, { input, config: flags.config, out: flags.out });
+    const files = jobFilesFor(session.io.cwd, {
+      input,
+      config: flags.config,
+      out: flags.out,
+      learnFrom: flags.learnFrom,
+    });
     const onForeignOutput = await confirmOutput(files, (question) => session.terminal.confirm(question, flags.yes));
     const invocation = fileInvocation(session, flags);
     const result = await extractTable({

@@ -23,6 +23,9 @@ import { connect, fileInvocation } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";
 import {
   asArgument,
+  checkLearnFrom,
+  type LearnFromFlags,
+  learnFromOption,
   type ProjectFlags,
   projectFile,
   projectOptions,
@@ -33,7 +36,7 @@ import { describeAccuracies, describeImport } from "../review-text.js";
 import type { CommandResult, Session, WriteOutput } from "../session.js";
 import { counted } from "../terminal/format.js";
 
-interface Flags extends ProjectFlags, TableFormat {
+interface Flags extends ProjectFlags, LearnFromFlags, TableFormat {
   audit?: number;
   by?: string;
   export?: string;
@@ -71,12 +74,14 @@ export const command: CommandSpec<Flags> = {
     ),
     new Option("--out <file>", 'with a file: the --out that "extract" had'),
     yesOption("let --export replace a file that was edited, or that we did not write"),
+    learnFromOption(),
     ...tableOptions(),
     ...projectOptions(),
   ],
   async run(session, flags, [file]) {
     if (flags.by !== undefined && flags.audit === undefined)
       throw new ExtractorError("--by says how an audit is drawn. Add --audit with its size, such as --audit 200.");
+    checkLearnFrom(flags, file);
     const write = await checkExport(session, flags, file);
     const format = file === undefined ? { encoding: flags.encoding, sheet: flags.sheet } : {};
     const sheet = flags.import && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
@@ -126,7 +131,7 @@ function jobFor(session: Session, flags: Flags, file: string): TableJob {
   if (isOutput && (input === file || !exists(input))) {
     throw new ExtractorError(`${file} is an output of "extract". Name its input, and add --out ${asArgument(file)}.`);
   }
-  const files = jobFilesFor(cwd, { input, config: flags.config, out: flags.out });
+  const files = jobFilesFor(cwd, { input, config: flags.config, out: flags.out, learnFrom: flags.learnFrom });
   if (!exists(files.answers.name)) {
     throw new ExtractorError(
       `There are no answers in ${files.answers.name}. Run "extract" first, or add the --out that it had.`,
@@ -144,7 +149,11 @@ function jobFor(session: Session, flags: Flags, file: string): TableJob {
 async function checkExport(session: Session, flags: Flags, file: string | undefined): Promise<WriteOutput | undefined> {
   if (flags.export === undefined) return undefined;
   checkSheetName(flags.export);
-  const inputs = [flags.config, ...[file, flags.out].flatMap((name) => filesOfExtract(session.io.cwd, name))];
+  const inputs = [
+    flags.config,
+    ...(flags.learnFrom ?? []),
+    ...[file, flags.out].flatMap((name) => filesOfExtract(session.io.cwd, name)),
+  ];
   return session.output(flags.export, { yes: flags.yes, inputs });
 }
 

@@ -1,17 +1,14 @@
 import { existsSync } from "node:fs";
 import { ExtractorError } from "../../base/errors.js";
-import { memoryTrainingStore } from "../../dataset/training/store.js";
 import type { Entrant } from "../../eval/candidate.js";
 import type { Labelling } from "../../eval/scoring/types.js";
 import { EVALUATION_SECONDS, learningFrom } from "../../eval/settings.js";
 import { operate } from "../../run/operation.js";
 import { type CsvConfig, columnNames, listColumns, parseCsvConfig } from "../../table/config.js";
-import { TableDataset } from "../../table/dataset.js";
 import { openTable } from "../../table/formats/table.js";
 import { inputTableOf } from "../../table/input.js";
-import { answersName, defaultOutput } from "../../table/job-files.js";
-import { readOutput, withAnswersBeside } from "../../table/read-output.js";
-import { waitFor } from "../../table/resume.js";
+import { answersName, decisionsFileOf, defaultOutput } from "../../table/job-files.js";
+import { readDataset } from "../../table/read-dataset.js";
 import { connectIfPossible, fileInvocation } from "../connect.js";
 import type { Session } from "../session.js";
 import { type EvalFlags, processingWith } from "./flags.js";
@@ -40,6 +37,9 @@ export async function fileEntrants(
   if (existsSync(session.path(answersName(session.io.cwd, output))))
     note(`Review decisions and typed corrections are in ${output}. Name that file to use them too.`);
 
+  // Configs are compared on the same decisions: the first one's.
+  const decisions = decisionsFileOf(session.io.cwd, flags.config, output);
+  const learnFrom = (flags.learnFrom ?? []).map((name) => session.place(name));
   const { payload, options } = fileInvocation(session, flags);
   return configs.map((given, index): Entrant => {
     const name = names[index] as string;
@@ -47,12 +47,12 @@ export async function fileEntrants(
     const csv = { ...given, config, properties: learningFrom(given.properties, labelling) };
     const open: Entrant["open"] = (use) =>
       operate({ ...payload, maxRuntimeSeconds: EVALUATION_SECONDS }, options, async (call) => {
-        const input = await inputTableOf(call, table, csv, { model: flags.model, note });
-        // The answers file is locked while it is open, so it is closed before the model is asked.
-        const data = await withAnswersBeside(place, waitFor(place, call), async (answers) => {
-          const read = await readOutput(input, answers, place);
-          return new TableDataset(read.input, read.history, memoryTrainingStore(), answers?.reviews.all());
+        const input = await inputTableOf(call, table, csv, {
+          model: flags.model,
+          note,
+          hasOtherLabels: learnFrom.length > 0,
         });
+        const data = await readDataset(call, input, { input: place, decisions, learnFrom });
         return use({ call, pipeline: input.pipeline, data });
       });
     return { name, open };

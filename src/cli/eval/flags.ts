@@ -5,9 +5,16 @@ import { type Labelling, TEXT_MATCHES } from "../../eval/scoring/types.js";
 import { EVAL_DEFAULTS, type EvalSettings, MOST_MISSES, MOST_SAMPLED } from "../../eval/settings.js";
 import type { TableFormat } from "../../table/formats/table.js";
 import { yesOption } from "../operator-options.js";
-import { type ProjectFlags, projectOptions, tableOptions, wholeNumberBetween } from "../options.js";
+import {
+  type LearnFromFlags,
+  learnFromOption,
+  type ProjectFlags,
+  projectOptions,
+  tableOptions,
+  wholeNumberBetween,
+} from "../options.js";
 
-export interface EvalFlags extends EvalSettings, ProjectFlags, TableFormat {
+export interface EvalFlags extends EvalSettings, ProjectFlags, LearnFromFlags, TableFormat {
   compare?: string;
   model?: string;
   perPrompt?: number;
@@ -36,6 +43,7 @@ export function evalOptions(): Option[] {
       EVAL_DEFAULTS.misses,
     ),
     yesOption("download the local model if no other is named"),
+    learnFromOption(),
     ...tableOptions(),
     ...projectOptions(),
   ];

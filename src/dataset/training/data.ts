@@ -60,6 +60,8 @@ export interface LabelledRecord {
   /** Higher is more recent: a time, or a row's number. */
   recency: number;
   values: FoundValue[];
+  /** It is from another file, and not among the Dataset's records or columns. */
+  onlyTrains?: true;
 }
 
 /** A value in `learnFrom` or in the target, or a standing decision. Blanks are left out: null says that no value applies. */

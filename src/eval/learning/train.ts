@@ -67,7 +67,7 @@ async function* withLabels(
   for await (const batch of data.labelled()) {
     const records = batch.records.map((one) => ({
       ...one,
-      values: one.values.filter(({ author }) => author !== "label"),
+      values: one.values.filter(({ author }) => author !== "label" || one.onlyTrains),
     }));
     for (const { id, values } of records)
       for (const { property, author } of values) if (author === "decision") decided.add(`${property} ${id}`);

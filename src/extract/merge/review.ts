@@ -67,7 +67,12 @@ const reviewSchema = signature.extend({
   learner_hash: text.optional(),
   taken_back: signature.optional(),
 });
-export type Review = z.output<typeof reviewSchema>;
+export type Review = z.output<typeof reviewSchema> & {
+  /** In a file's audit: a sketch of the texts that it was drawn from. */
+  population?: string;
+  /** In place of `audit`, where that was drawn from other records than those at hand. It is never stored. */
+  other_audit?: string;
+};
 
 /** A decision about a node, with what it did to the target. */
 export const nodeReviewSchema = reviewSchema.extend({

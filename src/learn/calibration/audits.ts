@@ -31,6 +31,8 @@ export interface AuditChecks {
   skipped: number;
   /** All its decisions. Of a draw by amount, only some are checks. */
   decided: number;
+  /** Of audits that were drawn from another export. */
+  ofOtherRecords?: AuditCheck[];
 }
 
 /** The checks of the values that a threshold would let through. */
@@ -53,9 +55,14 @@ export interface Audit {
 
 /** Adds all the audits to a calibration as `calibrate` gave it. */
 export function withAudits(
-  { rescored, ...calibration }: Calibration,
-  { checks, skipped, decided }: AuditChecks,
+  { rescored, ...measured }: Calibration,
+  { checks, skipped, decided, ofOtherRecords = [] }: AuditChecks,
 ): Calibration {
+  const otherAudits = levelsOf(
+    ofOtherRecords.filter(({ isBlank }) => !isBlank),
+    0,
+  );
+  const calibration = otherAudits.length > 0 ? { ...measured, otherAudits } : measured;
   if (checks.length + skipped === 0) return calibration;
   // With no labels to draw curves from, confidence tells no answer from another, and all stand or fall together.
   const isFlat = Object.keys(calibration.curves).length === 0;

@@ -29,6 +29,8 @@ export interface Calibration extends Judge, Scores {
   /** There is no model, and the labels are too few to say anything of the learner. Only an audit can. */
   isUnproven?: true;
   audit?: Audit;
+  /** Audits of other exports prove nothing of these records, but may show that the coded ones mislead. */
+  otherAudits?: Audit["levels"];
   /** By the id of an audit's decision: how the learner that was trained since answers that record. */
   rescored?: Record<string, Verdict>;
 }

@@ -52,7 +52,13 @@ export function auditChecksIn(reviews: Review[], rule: Rule): AuditChecks {
     all.slice(at + 1).some(({ skipped, decided }) => !skipped && decided >= own.decided + own.skipped);
   const counted = all.filter((own, at) => !isReplaced(own, at));
   const total = (key: "skipped" | "decided"): number => counted.reduce((sum, own) => sum + own[key], 0);
-  return { checks: counted.flatMap(({ checks }) => checks), skipped: total("skipped"), decided: total("decided") };
+  const others = reviews.flatMap((one) =>
+    one.other_audit ? { ...one, audit: `${one.other_audit} ${one.population}` } : [],
+  );
+  return {
+    ...{ checks: counted.flatMap(({ checks }) => checks), skipped: total("skipped"), decided: total("decided") },
+    ofOtherRecords: runsOf(others, rule).flatMap((run) => checksOf(run, rule).checks),
+  };
 }
 
 function checksOf({ decisions, isFinished }: AuditRun, { definition, learning }: Rule): AuditChecks {

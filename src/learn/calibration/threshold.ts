@@ -42,11 +42,11 @@ export interface Threshold {
 
 /** The loosest threshold whose one-sided 95% lower bound meets `minAccuracy`, by the coded records or by audits. */
 export function thresholdFor(calibration: Calibration, minAccuracy: number): Threshold {
-  const { levels, audit } = calibration;
+  const { levels, audit, otherAudits = [] } = calibration;
   const coded = loosestProven(levels, minAccuracy);
-  const isShifted = coded !== undefined && fallsShort(calibration, coded, minAccuracy);
   const contradicts = (own: Audit["levels"]): boolean =>
     !!coded && refutes(checksFrom(own, coded.confidence), minAccuracy);
+  const isShifted = coded !== undefined && (fallsShort(calibration, coded, minAccuracy) || contradicts(otherAudits));
   const auditFailed = audit !== undefined && (contradicts(audit.shown) || contradicts(audit.levels));
   const isAuditOnly = auditFailed || isShifted;
   const trusted = isAuditOnly ? undefined : coded;

@@ -5,11 +5,12 @@ import type { NamedFile } from "../../base/files/replace.js";
 import type { ListableDataset } from "../../dataset/dataset.js";
 import type { Invocation } from "../../run/operation.js";
 import { operate } from "../../run/operation.js";
-import { type CsvConfig, columnNames, listColumns } from "../config.js";
+import { type CsvConfig, tableOptionsOf } from "../config.js";
 import { findColumn } from "../formats/columns.js";
 import { openTable, type TableFormat } from "../formats/table.js";
 import { inputTableOf } from "../input.js";
-import { answersName, defaultOutput } from "../job-files.js";
+import { answersName, decisionsFileOf, defaultOutput } from "../job-files.js";
+import { checkTrainedOn } from "../other-tables.js";
 import { fileHashOf } from "../output-file.js";
 import { readOutput, withAnswersBeside } from "../read-output.js";
 import { waitFor } from "../resume.js";
@@ -20,6 +21,9 @@ export interface FileRequest {
   /** An output of `extract`, or the input of one that lies beside it under its usual name. */
   file: string;
   config: CsvConfig;
+  /** The config's name, beside which its decisions are. */
+  configName?: string;
+  learnFrom?: string[];
   format: TableFormat;
   cwd: string;
 }
@@ -39,19 +43,21 @@ export function withOutput<T>(
     const table = await openTable(output.path, output.name, {
       // How the input had to be read says nothing of the output.
       ...(!isInput && request.format),
-      expected: columnNames(config),
-      lists: listColumns(config),
-      required: config.config.extraction.textProperty,
+      ...tableOptionsOf(config),
       warn: (message) => call.log.warn(message),
     });
     // A filter on a target held before the output filled it, so every row counts as wanted.
-    const input = { ...(await inputTableOf(call, table, config, { checksModel: false })), isWanted: () => true };
+    const input = {
+      ...(await inputTableOf(call, table, config, { checksModel: false, hasOtherLabels: true })),
+      isWanted: () => true,
+    };
     const missing = input.layout.outputs.find(({ header }) => findColumn(table, header) === undefined);
     if (missing) {
       const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
       throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
     }
-    return withAnswersBeside(output, waitFor(output, call), async (answers) => {
+    const list = async (answers: AnswersFile | undefined): Promise<T> => {
+      checkTrainedOn((request.learnFrom ?? []).map(named), answers, output);
       const read = await readOutput(input, answers, output);
       return use({
         async listing(narrowing) {
@@ -60,7 +66,9 @@ export function withOutput<T>(
           return listing;
         },
       });
-    });
+    };
+    const decisions = request.configName ? decisionsFileOf(cwd, request.configName, output.name) : undefined;
+    return withAnswersBeside(output, waitFor(output, call), list, decisions);
   });
 }
 

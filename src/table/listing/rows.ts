@@ -105,7 +105,7 @@ export class RowReader {
     const { input, history, answers } = this;
     const { plan } = answers ? asLastRun(input.pipeline, answers.notes) : input.pipeline;
     const rules = this.extracted.flatMap(({ rule }) => plan.rules.filter(({ name }) => name === rule.name));
-    const decisions = answers?.reviews.all() ?? [];
+    const decisions = answers?.decisions() ?? [];
     const data = answers && new TableDataset(input, history, trainingStoreOver(answers.training), decisions);
     return { rules, guidance: plan.guidance, decisions, trained: data && (await lastTrained(data, plan, undefined)) };
   }

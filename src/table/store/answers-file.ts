@@ -4,6 +4,7 @@ import type { NamedFile } from "../../base/files/replace.js";
 import type { Json } from "../../base/json.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Spent } from "../../models/limits/spending.js";
+import { decisionsFor, populationOf } from "../population.js";
 import { type AnswerStore, KEYS_A_READ, type StoredAnswer, type TextState } from "../records.js";
 import {
   DROP_FORMAT_1,
@@ -12,7 +13,7 @@ import {
   format1States,
   refuseOtherProject,
 } from "./format-1.js";
-import { FileReviews } from "./reviews.js";
+import { FileReviews, newsIn } from "./reviews.js";
 import { HASHED_TEXTS_FORMAT, OutputSnapshots } from "./snapshots.js";
 import { ForeignFileError, LockedDatabase } from "./sqlite.js";
 import { FileTraining } from "./training.js";
@@ -40,9 +41,15 @@ export interface Notes {
   isOutputUnrecorded?: boolean;
   /** The keys are of texts in which a workbook's numbers have their formats. */
   hasFormattedTexts?: boolean;
+  /** The texts that the last run had to answer, as `populationOf` gives them. */
+  population?: string;
+  /** The config's decisions, and the files of the last run's --learn-from. The names start from this file's folder. */
+  decisionsFile?: string;
+  learnFrom?: string[];
 }
 
-type StoredNotes = Notes & { formerDefinitions?: Record<string, string[] | undefined> };
+type FormerDefinitions = Record<string, string[] | undefined>;
+type StoredNotes = Notes & { formerDefinitions?: FormerDefinitions };
 type Origin = [property: string, definition: string, by: string];
 /** Nearly all answers share a few origins, so each names its own by its index in their list. */
 type PackedAnswer = [origin: number, value: Json, rest?: Partial<StoredAnswer>];
@@ -80,6 +87,27 @@ export class AnswersFile implements AnswerStore {
     }
   }
 
+  /** The decisions in a file of format 2, which is left as it is. Any other file, and one in use, gives none. */
+  static async releasedDecisions(location: NamedFile): Promise<Review[]> {
+    let database: LockedDatabase | undefined;
+    try {
+      database = await LockedDatabase.tryOpen(location, 0o666);
+      if (!database || formatOf(database) !== 2) return [];
+      const file = new AnswersFile(database);
+      return file.reviews.all().length > 0 ? withPopulation(file.reviews.all(), populationOf(file.keys())) : [];
+    } catch (error) {
+      if (error instanceof ExtractorError) return [];
+      throw error;
+    } finally {
+      database?.close();
+    }
+  }
+
+  /** All of them, with only this export's audits as audits. */
+  decisions(): Review[] {
+    return decisionsFor(this.notes.population, this.reviews.all());
+  }
+
   read(keys: string[]): Map<string, TextState> {
     const sql =
       "SELECT json_group_array(json_array(t.key, json(state))) FROM json_each(?) k JOIN texts t ON t.key = k.value";
@@ -97,18 +125,17 @@ export class AnswersFile implements AnswerStore {
   }
 
   /** Migrates the answers and decisions under a property's `former` signatures to the one in `notes.definitions`. */
-  migrateDefinitions(former: Record<string, string[] | undefined>): void {
-    const migrated = (name: string, definition: string): string =>
-      (lookUp(former, name)?.includes(definition) && lookUp(this.notes.definitions, name)) || definition;
+  migrateDefinitions(former: FormerDefinitions): void {
+    const migrated = (name: string, definition: string): string => this.definitionFor(name, definition, former);
     if (this.origins.every(([name, definition]) => migrated(name, definition) === definition)) return;
-    this.reviews.put(
-      this.reviews.all().map(({ answer, ...review }) => ({
-        ...review,
-        answer: { ...answer, definition: migrated(review.property, answer.definition) },
-      })),
-    );
+    this.reviews.put(this.reviews.all().map((review) => this.migrated(review, former)));
     this.origins = this.origins.map(([name, definition, by]) => [name, migrated(name, definition), by]);
     this.write();
+  }
+
+  migrated(review: Review, former: FormerDefinitions): Review {
+    const definition = this.definitionFor(review.property, review.answer.definition, former);
+    return { ...review, answer: { ...review.answer, definition } };
   }
 
   forgetAnswers(): void {
@@ -125,13 +152,7 @@ export class AnswersFile implements AnswerStore {
 
   /** Takes over the decisions in the file of an earlier output, and its paid answers unless they are to be asked anew. */
   adopt(earlier: AnswersFile, configVersion: string | undefined): void {
-    const known = new Map(this.reviews.all().map((review) => [idOf(review), review]));
-    const isNews = (review: Review): boolean => {
-      const own = known.get(idOf(review));
-      if (own) return review.taken_back !== undefined && !own.taken_back;
-      return !lookUp(this.reviews.standing().get(review.text_hash), review.property);
-    };
-    this.reviews.put(earlier.reviews.all().filter(isNews));
+    this.reviews.put(newsIn(earlier.reviews.all(), this.reviews.all()));
     this.training.adoptChecks(earlier.training);
     if ((configVersion ?? earlier.notes.configVersion) !== (earlier.notes.configVersion ?? configVersion)) return;
     const present = new Set(this.keys());
@@ -146,6 +167,10 @@ export class AnswersFile implements AnswerStore {
 
   close(): void {
     this.database.close();
+  }
+
+  private definitionFor(name: string, definition: string, former: FormerDefinitions): string {
+    return (lookUp(former, name)?.includes(definition) && lookUp(this.notes.definitions, name)) || definition;
   }
 
   /** One transaction takes over an old file, so a kill leaves it as it was. */
@@ -164,6 +189,11 @@ export class AnswersFile implements AnswerStore {
     this.notes = notes;
     this.origins = stored?.origins ?? [];
     this.migrateDefinitions(formerDefinitions);
+    if (this.notes.population !== undefined) return;
+    // Up to format 2, a file's audits were all drawn from its own answers.
+    this.notes.population = populationOf(this.keys());
+    const unmarked = this.reviews.all().filter(({ audit, population }) => audit && !population);
+    this.reviews.put(withPopulation(unmarked, this.notes.population));
   }
 
   private takeOver(): void {
@@ -216,7 +246,8 @@ export class AnswersFile implements AnswerStore {
   }
 }
 
-const idOf = ({ text_hash, property, id }: Review): string => `${text_hash} ${property} ${id}`;
+const withPopulation = (reviews: Review[], population: string): Review[] =>
+  reviews.map((review) => (review.audit ? { population, ...review } : review));
 
 /** Undefined for a blank file. Any file that is not ours is refused. */
 function formatOf(database: LockedDatabase): number | undefined {

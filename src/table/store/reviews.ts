@@ -1,9 +1,44 @@
+import { stableJson } from "../../base/data.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { OutputSnapshots } from "./snapshots.js";
 import type { LockedDatabase } from "./sqlite.js";
 
-const SCHEMA =
+export const REVIEWS_SCHEMA =
   "CREATE TABLE IF NOT EXISTS reviews (id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, review TEXT NOT NULL)";
+
+const keyOf = ({ text_hash, property, id }: Review): string => JSON.stringify([text_hash, property, id]);
+
+/** Oldest first: where two files had each decided a text, the later decision holds. */
+export function readReviews(database: LockedDatabase): Review[] {
+  const sql = "SELECT json_group_array(json(review)) FROM (SELECT review FROM reviews ORDER BY review ->> 'time', id)";
+  return database.json<Review[]>(sql) ?? [];
+}
+
+export function writeReviews(database: LockedDatabase, reviews: Review[]): void {
+  const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
+  database.run(sql, JSON.stringify(reviews.map((review) => [keyOf(review), review])));
+}
+
+/** Those of `offered` that `known` lacks, or has in an earlier state. */
+export function newsIn(offered: Review[], known: Review[], { winsTies = false } = {}): Review[] {
+  const byKey = new Map(known.map((review) => [keyOf(review), review]));
+  const changedAt = ({ time, taken_back }: Review): string => (taken_back ? `${taken_back.time}!` : time);
+  return offered.filter((review) => {
+    const own = byKey.get(keyOf(review));
+    if (!own || changedAt(review) > changedAt(own)) return true;
+    return winsTies && changedAt(review) === changedAt(own) && stableJson(review) !== stableJson(own);
+  });
+}
+
+/** By the key of their text and then by property. A text whose decisions were all taken back has none. */
+export function standingIn(reviews: Review[]): Map<string, Record<string, Review>> {
+  const byText = new Map<string, Record<string, Review>>();
+  for (const review of reviews) {
+    const own = review.taken_back ? {} : { [review.property]: review };
+    byText.set(review.text_hash, { ...byText.get(review.text_hash), ...own });
+  }
+  return byText;
+}
 
 /** People's decisions, each about one property of one text. Its `text_hash` is the text's key. Starting over keeps them. */
 export class FileReviews {
@@ -24,30 +59,20 @@ export class FileReviews {
   all(): Review[] {
     const isThere = (): boolean =>
       Boolean(this.database.value("SELECT count(*) FROM sqlite_schema WHERE name = 'reviews'"));
-    this.reviews ??=
-      (isThere() && this.database.json<Review[]>("SELECT json_group_array(json(review)) FROM reviews")) || [];
+    this.reviews ??= isThere() ? readReviews(this.database) : [];
     return this.reviews;
   }
 
-  /** Those that stand, by the key of their text and then by property. A text whose decisions were all taken back has none. */
   standing(): Map<string, Record<string, Review>> {
-    if (this.byText) return this.byText;
-    const byText = new Map<string, Record<string, Review>>();
-    for (const review of this.all()) {
-      const own = review.taken_back ? {} : { [review.property]: review };
-      byText.set(review.text_hash, { ...byText.get(review.text_hash), ...own });
-    }
-    this.byText = byText;
-    return byText;
+    this.byText ??= standingIn(this.all());
+    return this.byText;
   }
 
   put(reviews: Review[]): void {
     if (reviews.length === 0) return;
-    const rows = reviews.map((review) => [JSON.stringify([review.text_hash, review.property, review.id]), review]);
     this.database.transaction(() => {
-      this.database.run(SCHEMA);
-      const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
-      this.database.run(sql, JSON.stringify(rows));
+      this.database.run(REVIEWS_SCHEMA);
+      writeReviews(this.database, reviews);
       this.snapshots.markLackingDecisions();
     });
     this.reviews = undefined;

@@ -10,6 +10,7 @@ import { restrict } from "../job-files.js";
 /** libsql aborts the process on any other type. */
 type SqlValue = string | number | null;
 
+const BRIEF_WAIT_MS = 30_000;
 const CAUSES: Record<string, string> = {
   SQLITE_FULL: "the disk is full. Free some space, and run the same command again. No stored answer is lost",
   SQLITE_IOERR: "the disk failed, or is full. Check it, and run the same command again. No stored answer is lost",
@@ -34,16 +35,7 @@ export class LockedDatabase {
   /** Undefined while another process has the file. It is created if need be, for its owner and those whom `mode` lets. */
   static async tryOpen(location: NamedFile, mode: number): Promise<LockedDatabase | undefined> {
     const { default: Connection } = await import("libsql");
-    restrict(location, mode);
-    let database: LockedDatabase;
-    try {
-      mkdirSync(dirname(location.path), { recursive: true });
-      // One that is there is not opened: closing it would end any lock that this process has on it.
-      if (!existsSync(location.path)) writeFileSync(location.path, "", { flag: "a", mode: mode | 0o600 });
-      database = new LockedDatabase(new Connection(location.path), location);
-    } catch (error) {
-      throw accessError("write", location.name, error);
-    }
+    const database = LockedDatabase.connect(Connection, location, mode);
     try {
       database.run("PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
       return database;
@@ -51,6 +43,34 @@ export class LockedDatabase {
       database.connection.close();
       if (codeOf((error as Error).cause) === "SQLITE_BUSY") return undefined;
       throw error;
+    }
+  }
+
+  /** For a file that no process holds for long. `use` is one transaction, which waits for another process's to end. */
+  static async briefly<T>(
+    location: NamedFile,
+    { mode, writes }: { mode: number; writes: boolean },
+    use: (database: LockedDatabase) => T,
+  ): Promise<T> {
+    const { default: Connection } = await import("libsql");
+    const database = LockedDatabase.connect(Connection, location, mode);
+    try {
+      database.run(`PRAGMA busy_timeout = ${BRIEF_WAIT_MS}; PRAGMA secure_delete = ON`);
+      return database.transaction(() => use(database), writes ? "IMMEDIATE" : "DEFERRED");
+    } finally {
+      database.close();
+    }
+  }
+
+  private static connect(Connection: typeof Libsql, location: NamedFile, mode: number): LockedDatabase {
+    restrict(location, mode);
+    try {
+      mkdirSync(dirname(location.path), { recursive: true });
+      // One that is there is not opened: closing it would end any lock that this process has on it.
+      if (!existsSync(location.path)) writeFileSync(location.path, "", { flag: "a", mode: mode | 0o600 });
+      return new LockedDatabase(new Connection(location.path), location);
+    } catch (error) {
+      throw accessError("write", location.name, error);
     }
   }
 
@@ -75,11 +95,12 @@ export class LockedDatabase {
     this.explaining(() => (parameters.length > 0 ? this.statement(sql).run(parameters) : this.connection.exec(sql)));
   }
 
-  transaction(work: () => void): void {
-    this.run("BEGIN");
+  transaction<T>(work: () => T, kind: "DEFERRED" | "IMMEDIATE" = "DEFERRED"): T {
+    this.run(`BEGIN ${kind}`);
     try {
-      work();
+      const result = work();
       this.run("COMMIT");
+      return result;
     } catch (error) {
       if (this.connection.inTransaction) this.run("ROLLBACK");
       throw error;
