@@ -9,11 +9,11 @@ import { flatteringAuditors, truthfulAudits } from "./audits.js";
 import { easyOnes, noCode, randomPart, templateCopies, unlikeTexts } from "./learning-shifts.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
-import { costShares, countShares } from "./totals.js";
+import { costShares, countShares, trends } from "./totals.js";
 
 const CASES = {
   ...{ small, spans, narratives, noise, models, random, chosen, templates, unlike },
-  ...{ audits, stopping, cap, shares, costs, draws },
+  ...{ audits, stopping, cap, shares, costs, trend, draws },
 };
 const command = new Command("npm run benchmark:learning --")
   .description("Scores and times the learners on public records, beside scikit-learn where Python has it.")
@@ -208,13 +208,17 @@ function shares() {
   countShares(injuries(), print);
 }
 
-function costs() {
+function orderCosts() {
   const orders = parse(readFileSync(join(options.data, "excavator_work_orders.csv")), { columns: true });
-  costShares(
-    injuries(),
-    orders.map(({ costAud }) => Number(costAud)),
-    print,
-  );
+  return orders.map(({ costAud }) => Number(costAud));
+}
+
+function costs() {
+  costShares(injuries(), orderCosts(), print);
+}
+
+function trend() {
+  trends(injuries(), orderCosts(), print);
 }
 
 /** Of 200 draws, 10 may be expected to miss, and more than 15 would show that the bound is broken. */

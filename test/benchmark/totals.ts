@@ -1,7 +1,10 @@
 // The report's totals, on records whose true classes are known and hidden, over seeded draws.
 import { predictionsFor } from "../../src/learn/estimates/terms.js";
 import { estimateTotals, sizeOf } from "../../src/learn/estimates/totals.js";
+import { spanOf } from "../../src/report/periods.js";
+import { changeOf, figureOf, timelineOf } from "../../src/report/trend.js";
 import { drawnAudit } from "../learn/audit-draw.js";
+import { seededRandom } from "../support/virtual-clock.js";
 import { coded, mean, shuffled, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost } from "./targets.js";
 
@@ -17,8 +20,8 @@ function partlyCoded(records) {
   return { ...trained, property };
 }
 
-/** The totals that a report gives once the records in `chances` have been audited. */
-function reported(records, { property }, chances = new Map()) {
+/** What each record adds to a report once the records in `chances` have been audited. */
+function reportedTerms(records, { property }, chances = new Map()) {
   const facts = records.map(({ id, text, value }, row) => {
     const decision = chances.has(id)
       ? { id, time: "1", audit: "1", answer: { model: "learned/classifier" } }
@@ -26,12 +29,13 @@ function reported(records, { property }, chances = new Map()) {
     return row < CODED || decision ? { text, value, source: "person", decision } : { text, value: null };
   });
   const { predictions } = predictionsFor(facts, { learner: property, chances, looksDifferent: false });
-  const terms = predictions.map(({ predicted, ...rest }, row) => ({
+  return predictions.map(({ predicted, ...rest }, row) => ({
     ...{ ...rest, amount: records[row].amount ?? 1, predicted: predicted === null ? [] : [predicted] },
     ...(facts[row].source ? { part: "coded", values: [records[row].value] } : { part: "held", values: [] }),
   }));
-  return estimateTotals(terms, "sum");
 }
+
+const reported = (...given) => estimateTotals(reportedTerms(...given), "sum");
 
 const exactTotals = (records) =>
   estimateTotals(
@@ -92,4 +96,65 @@ export function costShares(examples, costs, print) {
   printIntervals(print, evenly);
   print("After 200 drawn by cost", atMost(evenError / 4, meanOf(byCost, "error"), points, "points"));
   printIntervals(print, byCost);
+}
+
+/** The trend's axes, as the page has them. */
+function trendAxes(terms, days) {
+  const values = terms.map(({ part, values, ...rest }) => ({
+    ...{ ...rest, after: values },
+    ...(part === "coded" ? { source: "person" } : { suggestion: rest.predicted }),
+  }));
+  const chart = { values, labels: terms.map(({ values, predicted }) => (values.length > 0 ? values : predicted)) };
+  return { chart, sum: { amounts: terms.map(({ amount }) => amount) }, over: { labels: days.map((day) => [day]) } };
+}
+
+/** Ten years in which the commonest class doubles after five, and the others are steady. */
+export function trends(examples, costs, print) {
+  const found = {};
+  const note = (name, outcome) => {
+    found[name] ??= [];
+    found[name].push(outcome);
+  };
+  for (let fit = 0; fit < 5; fit++) {
+    const texts = shuffled(examples, 300 + fit).slice(0, costs.length);
+    const [trained, classes] = [
+      partlyCoded(texts),
+      exactTotals(texts)
+        .values.slice(0, 5)
+        .map(({ value }) => value),
+    ];
+    for (let audit = 0; audit < 20; audit++) {
+      const [random, measure] = [seededRandom(100 * fit + audit + 1), audit % 2 ? "Cost" : "Count"];
+      const amounts = shuffled(costs, 100 * fit + audit);
+      const records = texts.map((record, row) => ({ ...record, amount: measure === "Cost" ? amounts[row] : 1 }));
+      const days = records.map(({ value }) => {
+        const half = Number(random() < (value === classes[0] ? 2 / 3 : 1 / 2));
+        return new Date(Date.UTC(2010, 0, 1 + 1826 * (half + random()))).toISOString().slice(0, 10);
+      });
+      const terms = reportedTerms(records, trained, drawnAudit(records.slice(CODED), 200, `${fit} ${audit}`));
+      const exact = records.map(({ value, amount }) => ({ amount, part: "coded", values: [value] }));
+      for (const unit of ["year", "month"]) {
+        const [ours, truth] = [terms, exact].map((own) =>
+          timelineOf(trendAxes(own, days), [...days.keys()], spanOf(days), unit),
+        );
+        for (const value of classes) {
+          ours.periods.forEach(({ totals }, place) => {
+            const [{ low, high }, { amount }] = [figureOf(totals, value), figureOf(truth.periods[place].totals, value)];
+            note(
+              `${measure} by ${unit}: intervals that hold`,
+              low !== null && low - 1e-6 <= amount && amount <= high + 1e-6,
+            );
+          });
+          const { verdict } = changeOf(ours, value);
+          if (value === classes[0]) note(`${measure}: the doubled class is called rising`, verdict === "rising");
+          else note(`${measure}: a steady class is called rising or falling`, ["rising", "falling"].includes(verdict));
+        }
+      }
+    }
+  }
+  for (const [name, outcomes] of Object.entries(found).sort()) {
+    const rate = mean(outcomes);
+    if (name.endsWith("hold")) print(name, atLeast(0.93, rate, share, ""));
+    else print(name, name.includes("steady") ? atMost(0.05, rate, share, "") : { measured: share(rate) });
+  }
 }

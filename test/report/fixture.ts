@@ -1,4 +1,6 @@
 import { cli, ioOf, scratch } from "../support/cli.js";
+import { csvOf } from "../support/reviewing.js";
+import { userFolder } from "../support/user-folder.js";
 import { World } from "../support/world.js";
 
 export const HOSTILE = `</script><img src=x onerror="document.title='broken'"><!-- <b>bold</b>`;
@@ -43,4 +45,20 @@ export async function costedWorld(extraction = {}, config = {}) {
   });
   await world.call();
   return world;
+}
+
+/** An output of `extract` in in.csv, with its config in c.yaml. A row is a hose of machine A unless it says otherwise. */
+export function datedFolder(rows, { extraction, ...config } = {}) {
+  const usual = { text: "leak", date: "", machine: "A", cost: 1, part: "hose", partSource: "person" };
+  return userFolder({
+    "in.csv": csvOf(rows.map((row, place) => ({ id: `WO-${place + 1}`, ...usual, ...row }))),
+    "c.yaml": JSON.stringify({ ...config, extraction: { textProperty: "text", properties: ["part"], ...extraction } }),
+  });
+}
+
+export function everyDay(from, to, rest = () => ({})) {
+  return Array.from({ length: (Date.parse(to) - Date.parse(from)) / 86_400_000 + 1 }, (_, day) => {
+    const date = new Date(Date.parse(from) + day * 86_400_000).toISOString().slice(0, 10);
+    return { date, ...rest(date, day) };
+  });
 }

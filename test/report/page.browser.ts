@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { extractText } from "unpdf";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { useChromium } from "../support/chromium.js";
 import { CodedWorld } from "../support/coded.js";
 import { userFolder } from "../support/user-folder.js";
 import { World } from "../support/world.js";
-import { costedWorld, HOSTILE, mixedWorld, runIn } from "./fixture.js";
+import { costedWorld, datedFolder, everyDay, HOSTILE, mixedWorld, runIn } from "./fixture.js";
 
 const browser = useChromium();
 
@@ -221,5 +222,117 @@ describe("the table", () => {
     await lists("coded");
     expect((await page.locator(".input").boundingBox()).width).toBeGreaterThan(320);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  });
+});
+
+async function openFile(rows, options, { width, config } = {}) {
+  const folder = datedFolder(rows, config);
+  await folder.run(`report in.csv --config c.yaml ${options}`);
+  return openIn(folder, width);
+}
+
+describe("the trend", () => {
+  const rows = [
+    ...everyDay("2020-01-01", "2024-02-10", (date, day) => ({
+      part: day % (date < "2022" ? 10 : 3) ? "hose" : "pump",
+    })),
+    ...everyDay("2022-01-01", "2023-12-31", () => ({ machine: "B" })),
+    { cost: 7 },
+  ];
+  const OPTIONS = "--over date --per year --split machine --sum cost";
+
+  it("says what is rising, for each class and machine, and what would mislead", async () => {
+    const { page, seen, texts } = await openFile(rows, OPTIONS, { width: 390 });
+    await texts("figcaption").toEqual([
+      "All records Rising",
+      "hose Rising",
+      "pump Rising",
+      "machine A No clear change",
+      "machine B No clear change",
+    ]);
+    await texts(".trend .notice").toEqual([expect.stringContaining("The records of machine B begin or end between")]);
+    await texts(".trend > p:last-child").toEqual([expect.stringContaining("in no period: 1 record, with 7 in cost")]);
+    await page.getByLabel("For each machine").selectOption("hose");
+    await texts(".split-panels figcaption").toEqual(["machine A Falling", "machine B No clear change"]);
+    expect(await page.locator(".panel").first().locator(".partial").getAttribute("title")).toBe("2024, partial: 41");
+    expect([seen.problems, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([[], 390]);
+  });
+
+  it("has a period filter for the whole page, and leads from a period to its records", async () => {
+    const { page, texts, button } = await openFile(rows, OPTIONS);
+    await page.getByRole("combobox", { name: "From" }).selectOption("2021");
+    await page.getByRole("combobox", { name: "To" }).selectOption("2021");
+    await page.getByRole("combobox", { name: "Per" }).selectOption("quarter");
+    await page.reload();
+    await texts(".bar-row:has(.name) .amount").toEqual(["328", "37"]);
+    await page.getByText("The figures").first().press("Enter");
+    await texts(".panel-table tbody td:first-of-type").toEqual(["90", "91", "92", "92"]);
+    await page.getByRole("row", { name: "2021-Q2" }).getByRole("button").last().press("Enter");
+    await texts("[role=status]").toEqual(["1–9 of 9"]);
+    await button("Remove date: 2021-04-01 to 2021-06-30").click();
+    await texts(".chips .chip").toEqual(["part: pump"]);
+  });
+});
+
+describe("finding records", () => {
+  it("is by word starts, phrases, a whole id or an order number, with the hits marked", async () => {
+    const said = ["Air leak, airbag", "repair leak", "leak of air, see WO-1"];
+    const rows = Array.from({ length: 12 }, (_, row) => ({ text: said[row] ?? "x", Order: 95 + row ** 3 * 855 }));
+    const { page, texts } = await openFile(rows, "--column Order");
+    const finds = async (query, ...ids) => {
+      await page.getByRole("searchbox").fill(query);
+      await texts(".id").toEqual(ids);
+    };
+    await finds("air", "WO-1", "WO-3");
+    await texts(".hit").toEqual(["Air", "air", "air"]);
+    await finds('"air leak"', "WO-1");
+    await texts(".hit").toEqual(["Air leak"]);
+    await finds("wo-1", "WO-1");
+    await finds("95", "WO-1");
+    await finds("693", "WO-3");
+  });
+
+  it("takes any or all of a list's chosen items", async () => {
+    const { page, filter, lists } = await open(await costedWorld(), ["report", "--all"]);
+    await filter("tags", "leak").click();
+    await filter("tags", "burst").click();
+    await lists("1", "3", "4");
+    await page.getByLabel("Records with").selectOption("all of these");
+    await page.reload();
+    await lists("1");
+  });
+
+  it("reaches the filters in a few keys, where long names are whole", async () => {
+    const rows = ["01", "02"].map((unit) => ({ machine: `Northern pit hydraulic face shovel, fleet 7, unit ${unit}` }));
+    const { page, texts, filter } = await openFile(rows, "--split machine", { width: 390 });
+    for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    await texts(":focus").toEqual(["Filters"]);
+    await expect.poll(() => filter("machine", "unit 02").isVisible()).toBe(true);
+    expect(
+      await filter("machine", "unit 02")
+        .locator("bdi")
+        .evaluate((name) => name.scrollWidth <= name.clientWidth),
+    ).toBe(true);
+  });
+});
+
+describe("on paper", () => {
+  it("has the bars' colours, the filters in words, all of a small selection, and no controls", async () => {
+    const rows = everyDay("2024-01-01", "2024-12-31", (_, day) => ({ part: day < 74 ? "pump" : "hose" }));
+    const { page, texts, filter } = await openFile(rows, "--over date");
+    const printed = async () => (await extractText(new Uint8Array(await page.pdf()), { mergePages: true })).text;
+    expect(await printed()).toContain("1–10 of 366");
+    await filter("part", "pump").click();
+    const text = await printed();
+    expect([text.includes("Filtered by part: pump"), text.match(/WO-\d+/g).length]).toEqual([true, 74]);
+    expect(text).not.toMatch(/Clear all|Previous|Choose a bar/);
+    await texts("[role=status]").toEqual(["1–50 of 74"]);
+    await page.emulateMedia({ media: "print" });
+    expect(
+      await page
+        .locator(".fill")
+        .first()
+        .evaluate((bar) => getComputedStyle(bar).printColorAdjust),
+    ).toBe("exact");
   });
 });

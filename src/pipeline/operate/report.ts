@@ -102,9 +102,11 @@ export function reportRun(
         part.map(({ id }) => id),
       );
       records.push(
-        ...part.map((trace) =>
-          recordOf(pipeline.plan.rules, trace, snapshots.get(nodeName(trace.id)), row.run_id, store.reviews),
-        ),
+        ...part.map((trace) => {
+          const [{ rules }, snapshot] = [pipeline.plan, snapshots.get(nodeName(trace.id))];
+          const states = snapshot ? trace.states : withoutFreeText(rules, trace.states ?? {});
+          return recordOf(rules, { ...trace, states }, snapshot, row.run_id, store.reviews);
+        }),
       );
     }
     const total = outcomes.length;
@@ -193,14 +195,13 @@ async function* tracesOf(call: Call, store: Store, runId: string): AsyncGenerato
 
 function recordOf(
   rules: Rule[],
-  { id, states: stored = {}, failure }: Trace,
+  { id, states, failure }: Trace,
   snapshot: Snapshot | undefined,
   runId: string,
   reviews: Reviews,
 ): ReportRecord {
   const isCurrent = failure?.source_text_hash === snapshot?.textHash;
   const faults = failure && (isCurrent ? failure : withoutMessages(failure)).properties;
-  const states = snapshot ? stored : withoutFreeText(rules, stored);
   let isSameText = true;
   const properties = rules.flatMap(({ name, target, targetId }): ReportValue[] => {
     const state = lookUp(states, name);
