@@ -2,10 +2,12 @@
 # variables.modules.cdf_ai_extractor. Write a map, or a list of maps, as JSON in single quotes, and nothing as "".
 
 # The view that holds the text, and the property or list of properties that the text is in.
-viewSpace: cdf_cdm
-viewExternalId: CogniteAsset
+viewSpace: ""
+viewExternalId: ""
 viewVersion: v1
 textProperty: description
+# The spaces that the records are in, as a list such as [plant_a].
+processingSpaces: []
 
 # The view that is written to. Empty: the same view.
 targetViewSpace: ""
@@ -26,8 +28,10 @@ customPromptInstructions: ""
 
 # The model: the Atlas AI agent, unless llmProvider is openai, azure or cdf.
 agentExternalId: ai_property_extractor_agent
-# Empty: the project's default model. Stage again after you fill this in, or empty it.
+# Empty: the project's default model and runtime version. The version decides the agent's built-in prompt and tools.
+# Stage again after you fill one in, or empty it.
 extractorAgentModel: ""
+extractorAgentRuntimeVersion: ""
 llmProvider: ""
 llmModel: ""
 # More keys for the function's definition, such as the model's key:
@@ -38,8 +42,8 @@ extractorFunctionSettings: '{}'
 batchSize: 10
 llmBatchSize: 1
 llmConcurrency: 32
-# Optional caps for a calendar month, for each pipeline.
-maxModelCallsPerMonth: ""
+# Caps for a calendar month, for each pipeline. One is required. `ai-extractor preview` tells what a backlog needs.
+maxModelCallsPerMonth: 10000
 maxTokensPerMonth: ""
 maxCostPerMonth: ""
 # For a million tokens, as '{"input": 0.40, "output": 1.60}'. A cap on cost needs them where the model is an agent.
@@ -55,15 +59,18 @@ extractionPipelineExternalId: ep_ai_property_extractor
 workflow: wf_ai_property_extractor
 # A call works for up to 9 minutes, so this drains a backlog with hardly a pause.
 scheduleExpression: "*/10 * * * *"
-# The identity that scheduled calls run as. The Toolkit fills these from the environment when it deploys.
-workflowClientId: ${IDP_CLIENT_ID}
-workflowClientSecret: ${IDP_CLIENT_SECRET}
+# In its place with `stage --on-change`, where a schedule is only for retries, backlogs and related nodes.
+onChangeScheduleExpression: "0 * * * *"
+# The client that scheduled calls run as. The Toolkit fills these from the environment when it deploys.
+workflowClientId: ${AI_EXTRACTOR_CLIENT_ID}
+workflowClientSecret: ${AI_EXTRACTOR_CLIENT_SECRET}
 
-# The group for that identity: its id at your identity provider, and the instances that it may read and change.
-# To name spaces, write '{"spaceIdScope": {"spaceIds": ["plant_a", "plant_b"]}}'.
+# The id, at your identity provider, of a group that holds that client.
 extractorGroupSourceId: ""
-extractorReadScope: '{"all": {}}'
-extractorWriteScope: '{"all": {}}'
+# The instances that it may read and change. Empty: those in the spaces that the pipeline's config names. Otherwise
+# write a scope, such as '{"spaceIdScope": {"spaceIds": ["plant_a"]}}'. Stage again after you fill one in, or empty it.
+extractorReadScope: ""
+extractorWriteScope: ""
 
 # With `stage --data-modeling-only`: the space that holds the function's code.
 functionSpace: springfield_instances

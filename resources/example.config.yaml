@@ -1,7 +1,8 @@
-# With `stage --example`, these take the place of the defaults in a new config.<env>.yaml.
+# With `stage --example`, these take the place of the defaults.
 viewSpace: ai_extractor_example
 viewExternalId: WorkOrder
+processingSpaces: [ai_extractor_example]
 propertiesToExtract: [discipline, downtimeHours, parts]
 functionSpace: ai_extractor_example
-extractorReadScope: '{"spaceIdScope": {"spaceIds": ["ai_extractor_example"]}}'
-extractorWriteScope: '{"spaceIdScope": {"spaceIds": ["ai_extractor_example"]}}'
+workflowClientId: ${IDP_CLIENT_ID}
+workflowClientSecret: ${IDP_CLIENT_SECRET}

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
+import { environmentFrom } from "../../src/base/config/secrets.js";
 import { handle } from "../../src/pipeline/run/handle.js";
 import type { Result } from "../../src/run/types.js";
-import { environmentFrom } from "./secrets.js";
 
 /*
  * The Node end of handler.py. Each message is one line of JSON. Python sends a `Call`, then a `TokenReply` for each

@@ -47,7 +47,8 @@ capabilities:
   - agentsAcl:
       actions: [READ, RUN]
       scope:
-        all: {}
+        agentExternalIdScope:
+          externalIds: ["{{ agentExternalId }}"]
   # The rest is for the schedule, which calls the function as this identity.
   - functionsAcl:
       actions: [READ, RUN]

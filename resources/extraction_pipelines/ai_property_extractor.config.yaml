@@ -20,6 +20,7 @@ config:
     propertiesToExtract: {{ propertiesToExtract }}
     aiPropertyMapping: {{ aiPropertyMapping }}
   processing:
+    spaces: {{ processingSpaces }}
     batchSize: {{ batchSize }}
     llmBatchSize: {{ llmBatchSize }}
     concurrency: {{ llmConcurrency }}

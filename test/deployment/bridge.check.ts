@@ -49,7 +49,8 @@ describe("the bridge", () => {
   it("relays the log while the call is still running, whatever the host's encoding", async () => {
     const release = holdAnswers();
     const call = startFunction(folder, cdf, {
-      data: { logLevel: "DEBUG", blåbær: 1 },
+      data: { logLevel: "DEBUG" },
+      secrets: { blåbær: "unused" },
       env: { PYTHONIOENCODING: "ascii" },
     });
     await expect.poll(() => call.output.stdout, PATIENTLY).toContain("[INFO] Run ");

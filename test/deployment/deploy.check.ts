@@ -105,7 +105,7 @@ it("deploys the function anew when its code changes, and leaves the config and t
 });
 
 it("is told by the Toolkit of a model that the project lacks, and deploys one that it has", async () => {
-  toolkit.setVariables({ extractorAgentModel: "azure/retired" });
+  toolkit.setVariables({ extractorAgentModel: "azure/retired", extractorAgentRuntimeVersion: "1.0.0" });
   await toolkit.stage();
   expect(JSON.stringify(await toolkit.build())).toContain("'azure/retired' is not available");
   toolkit.setVariables({ extractorAgentModel: "azure/gpt-5" });
@@ -113,4 +113,6 @@ it("is told by the Toolkit of a model that the project lacks, and deploys one th
   await toolkit.deploy();
   const { items } = cdf.api("POST", "/ai/agents/byids", { items: [{ externalId: "ai_property_extractor_agent" }] });
   expect(items[0].model).toBe("azure/gpt-5");
+  // With its runtime version pinned, the agent is not written again.
+  expect(await toolkit.deploy()).not.toContain("POST /ai/agents");
 });

@@ -6,6 +6,10 @@ import { toolkitProject } from "./support/toolkit.js";
 const ASSET = { type: "view", space: "cdf_cdm", externalId: "CogniteAsset", version: "v1" };
 const KEY = "a-key-for-the-mock-only";
 const INSTRUCTIONS = `Parts:\n  - "seal": it's # one word\n\nNothing else.`;
+const ASSETS = `agent: {externalId: ai_property_extractor_agent}
+view: {space: cdf_cdm, externalId: CogniteAsset}
+extraction: {textProperty: description, properties: [tags]}
+`;
 const PARTITIONS = `
 - north
 - {name: south_pumps, space: south, filters: [{type: prefix, property: description, value: Pump}]}
@@ -18,8 +22,11 @@ it("runs the deployed tasks side by side, each on its own nodes and table", asyn
   cdf.addNodes(ASSET, "south", { S1: "Pump 4: bearing", S2: "Motor 5: contactor" });
   cdf.addNodes(ASSET, "east", { E1: "Pump 6: seal" });
   const toolkit = toolkitProject(cdf, { "partitions.yaml": PARTITIONS });
-  await toolkit.stage("--partitions", "partitions.yaml", "--no-agent");
+  const options = ["--partitions", "partitions.yaml", "--no-agent", "--env", "dev"];
+  await expect(toolkit.stage(...options)).rejects.toThrow("viewSpace");
   toolkit.setVariables({
+    viewSpace: ASSET.space,
+    viewExternalId: ASSET.externalId,
     llmProvider: "openai",
     llmModel: "mock",
     llmConcurrency: 1,
@@ -30,7 +37,7 @@ it("runs the deployed tasks side by side, each on its own nodes and table", asyn
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the Toolkit fills these in
     extractorFunctionSettings: '{"secrets": {"openai-api-key": "${MODEL_KEY}", "openai-base-url": "${MODEL_URL}"}}',
   });
-  await toolkit.stage();
+  await toolkit.stage(...options);
   expect(await toolkit.build()).toEqual([]);
   const secrets = { "openai-api-key": KEY, "openai-base-url": await startOpenAi(model, KEY) };
   await toolkit.deploy({ MODEL_KEY: KEY, MODEL_URL: secrets["openai-base-url"] });
@@ -68,16 +75,28 @@ it("runs the deployed tasks side by side, each on its own nodes and table", asyn
   expect(JSON.stringify(outcomes)).not.toContain(KEY);
 });
 
-it("can give each partition a function schedule in place of the workflow", async () => {
+it("can give each partition a function schedule in place of the workflow, and stop one", async () => {
   const cdf = await startCdf();
-  const toolkit = toolkitProject(cdf);
-  await toolkit.stage("--scheduler", "function", "--spaces", "north,south");
+  for (const space of ["north", "south"]) cdf.addNodes(ASSET, space, { A1: "Pump 1: seal" });
+  const toolkit = toolkitProject(cdf, { "assets.yaml": ASSETS });
+  await toolkit.stage("--pipeline-config", "assets.yaml", "--scheduler", "function", "--spaces", "north,south");
   expect(await toolkit.build()).toEqual([]);
   expect(await toolkit.deploy()).not.toContain("POST /workflows");
-  const { items } = cdf.api("POST", "/functions/schedules/list");
-  expect(
-    items.map(({ id }) => cdf.api("GET", `/functions/schedules/${id}/input_data`).data.ExtractionPipelineExtId).sort(),
-  ).toEqual(["ep_ai_property_extractor_north", "ep_ai_property_extractor_south"]);
+  const scheduled = () =>
+    cdf
+      .api("POST", "/functions/schedules/list")
+      .items.map(({ id }) => cdf.api("GET", `/functions/schedules/${id}/input_data`).data.ExtractionPipelineExtId)
+      .sort();
+  expect(scheduled()).toEqual(["ep_ai_property_extractor_north", "ep_ai_property_extractor_south"]);
+
+  await toolkit.stage("--spaces", "north");
+  expect(await toolkit.build()).toEqual([]);
+  await toolkit.deploy();
+  expect(scheduled()).toEqual(["(stopped)", "ep_ai_property_extractor_north"]);
+  const { result } = await callFunction(await toolkit.unpack(), cdf, {
+    data: { ExtractionPipelineExtId: "(stopped)" },
+  });
+  expect(result).toMatchObject({ status: "failure", usage: { modelCalls: 0 } });
 });
 
 it("builds for a data-modeling-only project, with no credentials", async () => {

@@ -11,12 +11,7 @@ const config = (view) => `agent: {externalId: "{{ agentExternalId }}"}
 view: {space: cdf_cdm, externalId: ${view}}
 extraction: {textProperty: description, properties: [tags]}
 `;
-const inSpace = (...spaceIds) => `'${JSON.stringify({ spaceIdScope: { spaceIds } })}'`;
 const OWN_VARIABLES = `
-      extractorReadScope_assets: ${inSpace("north", "south")}
-      extractorWriteScope_assets: ${inSpace("north", "south")}
-      extractorReadScope_field-notes: ${inSpace("field")}
-      extractorWriteScope_field-notes: ${inSpace("field")}
       extractorGroupSourceId_field-notes: field-group
       maxModelCallsPerMonth_field-notes: 1
 `;
@@ -25,7 +20,10 @@ const OWN_VARIABLES = `
 const AT_EVERY_DEPLOY = ["POST /ai/agents", "POST /models/instances"];
 
 const cdf = await startCdf();
-const toolkit = toolkitProject(cdf, { "assets.yaml": config("CogniteAsset"), "notes.yaml": config("CogniteActivity") });
+const toolkit = toolkitProject(cdf, {
+  "assets.yaml": config("CogniteAsset"),
+  "notes.yaml": `${config("CogniteActivity")}processing: {spaces: [field]}\n`,
+});
 let folder: string;
 
 /** What the pipeline's trigger would do, with its group's capabilities and no others. */
@@ -34,6 +32,9 @@ function runScheduled(suffix, group = suffix) {
   const payloads = toolkit.scheduledPayloads(`wf_ai_property_extractor${suffix}`);
   return Promise.all(payloads.map(async (data) => (await callFunction(folder, cdf, { data, tokens })).result));
 }
+
+const paused = () =>
+  Object.values(toolkit.triggers()).flatMap(({ externalId, isPaused }) => (isPaused ? [externalId] : []));
 
 async function statusOfAll(env = {}) {
   const args = [join(toolkit.installed, "dist/cli.js"), "status", "--all", "--json"];
@@ -92,9 +93,11 @@ it("shows them all in one status, as far as the caller may read them", async () 
   expect(seen.map((row) => "error" in row)).toEqual([false, false, true, true]);
 });
 
-it("removes one, and names exactly what the Toolkit leaves behind", async () => {
+it("stops one that is removed, and names exactly what the Toolkit leaves behind", async () => {
   const printed = await toolkit.stage("--remove-pipeline", "field-notes");
   expect(await toolkit.build()).toEqual([]);
+  await toolkit.deploy();
+  expect(paused()).toEqual(["wf_ai_property_extractor_field-notes_trigger"]);
   expect(await toolkit.deploy()).toEqual(AT_EVERY_DEPLOY);
   const deployed = [
     ...["/workflows/triggers", "/extpipes"].flatMap((path) => cdf.api("GET", path).items.map((i) => i.externalId)),
@@ -104,4 +107,11 @@ it("removes one, and names exactly what the Toolkit leaves behind", async () => 
   ];
   expect(deployed.filter((id) => printed.includes(`"${id}"`))).toEqual(deployed.filter((id) => /field-notes/.test(id)));
   expect(printed).toContain('client.workflows.triggers.delete("wf_ai_property_extractor_field-notes_trigger")');
+});
+
+it("resumes it when it is added again", async () => {
+  await toolkit.stage("--pipeline", "field-notes", "--pipeline-config", "notes.yaml");
+  expect(await toolkit.build()).toEqual([]);
+  await toolkit.deploy();
+  expect(paused()).toEqual([]);
 });

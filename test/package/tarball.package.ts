@@ -36,7 +36,7 @@ it("serves the review page", async () => {
 });
 
 it("stages a Toolkit module that holds the bundle, and nothing of the local project", async () => {
-  await extractor("stage", "toolkit");
+  await extractor("stage", "toolkit", "--example");
   const [bundle] = (await run("find", "toolkit", "-name", "*.mjs")).trim().split("\n");
   const code = readFileSync(join(cwd, bundle), "utf8");
   expect(code).toContain("ExtractionPipelineExtId");

@@ -1,14 +1,11 @@
-import { parseConfig } from "../../base/config/load.js";
 import { placeOfKey } from "../../base/config/unknown-keys.js";
-import { messageOf } from "../../base/errors.js";
 import { fileError } from "../../base/files/errors.js";
 import { didYouMean } from "../../base/suggest.js";
 import type { ToolkitEnvironment } from "./environments.js";
-import { fill, type Values, variablesIn } from "./template.js";
+import { isBlank, type Values } from "./template.js";
 import type { Fixed } from "./variables.js";
 
 const PYTHON_SCHEDULE = "0 4 * * *";
-const KEY_SECRETS: Record<string, string> = { openai: "openai-api-key", azure: "azure-api-key" };
 
 const ON_FIXED: Record<Fixed["why"], (names: string) => string> = {
   missing: (names) =>
@@ -52,36 +49,20 @@ export function adviceOnValues({ file, own, variables }: ToolkitEnvironment, kno
   return [`${file}: scheduleExpression allows one run of 9 minutes a day. "*/10 * * * *" drains a backlog sooner.`];
 }
 
-/** `staged` is a pipeline's config as the module holds it. */
-export function adviceOnConfig(staged: string, { variables }: ToolkitEnvironment): string[] {
-  const text = fill(staged, variables as Values);
-  const functionSettings = String(variables.get("extractorFunctionSettings") ?? "");
-  const unset = variablesIn(text);
-  if (unset.length > 0) return [`The pipeline's config uses variables that are not set: ${unset.join(", ")}.`];
-  try {
-    const provider = parseConfig(text).llm?.provider ?? "agent";
-    if (provider === "local") return ["A CDF function cannot run the local model. Choose another provider."];
-    const secret = KEY_SECRETS[provider];
-    if (!secret || functionSettings.includes(secret)) return [];
-    const remedy = `Add the secret ${secret} to extractorFunctionSettings.`;
-    return [`The provider ${provider} needs a key. ${remedy}`];
-  } catch (error) {
-    return [`The function would refuse this config. ${messageOf(error)}`];
+/** The group limits a run only if the run has a client of its own, and that client is in the group. */
+export function adviceOnIdentity(file: string, values: Values, hasGroup: boolean): string[] {
+  const textOf = (name: string): string => String(values.get(name));
+  const [client, secret] = [textOf("workflowClientId"), textOf("workflowClientSecret")];
+  if (/^\$\{IDP_CLIENT_ID\}$/.test(client)) {
+    return [
+      `${file}: scheduled runs use the client that deploys, with all its rights. Give them their own in ` +
+        "workflowClientId and workflowClientSecret.",
+    ];
   }
-}
-
-export const AGENT_MODEL = "extractorAgentModel";
-
-/** The Toolkit would send an empty variable as it is, so the agent has a `model` only once somebody chooses one. */
-export function choosesAgentModel({ variables }: ToolkitEnvironment): boolean {
-  return String(variables.get(AGENT_MODEL) ?? "").trim() !== "";
-}
-
-export function adviceOnAgentModel(environments: ToolkitEnvironment[]): string[] {
-  const chooser = environments.find(choosesAgentModel);
-  if (!chooser) return [];
-  const remedy = `As ${chooser.file} names a model, this file must too. Name one of its project's.`;
-  return environments
-    .filter((environment) => !choosesAgentModel(environment))
-    .map(({ file }) => `${file}: ${AGENT_MODEL} is empty. ${remedy}`);
+  if (!hasGroup || !isBlank(textOf("extractorGroupSourceId"))) return [];
+  const names = [client, secret].flatMap((value) => /^\$\{(\w+)\}$/.exec(value)?.[1] ?? []);
+  const where = names.length > 0 ? `, and set ${names.join(" and ")} where you deploy` : "";
+  return [
+    `${file}: before you deploy, set extractorGroupSourceId to a group that holds the schedule's client${where}.`,
+  ];
 }

@@ -5,7 +5,7 @@ import { ExtractorError } from "../../base/errors.js";
 import { writeTextFile } from "../../base/files/disk.js";
 import { accessError } from "../../base/files/errors.js";
 import { digestOf, type Manifest } from "./manifest.js";
-import { type Files, PIPELINE_CONFIG } from "./resources.js";
+import { type Files, kindOf, PIPELINE_CONFIG } from "./resources.js";
 
 /** Paths are relative to the project's root. */
 export type FileChange =
@@ -47,7 +47,10 @@ function removals({ module, wanted, staged, read }: Comparison): FileChange[] {
     const present = wanted.has(name) ? undefined : read(name);
     if (present === undefined) return [];
     if (digestOf(present) === digest) return [{ action: "remove", path: `${module}/${name}` }];
-    const remedy = name === PIPELINE_CONFIG ? ", and name it with --pipeline-config to keep your edits" : "";
+    const stop = /Trigger|Schedule/.test(kindOf(name))
+      ? ", and delete in CDF what it deployed, which goes on running"
+      : "";
+    const remedy = name === PIPELINE_CONFIG ? ", and name it with --pipeline-config to keep your edits" : stop;
     throw new ExtractorError(
       `You edited ${module}/${name}, which these options leave out, and the Toolkit would go on deploying it. ` +
         `Move it out of modules/${remedy}.`,

@@ -1,16 +1,26 @@
-import { parseConfig } from "../../base/config/load.js";
 import type { Config, FilterConfig } from "../../base/config/schema.js";
 import { lookUp, stableJson } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { ModuleOptions } from "./options.js";
 import { type StagedPipeline, tablesOf } from "./pipeline-config.js";
-import { fill, printTemplate, resolve, type Values } from "./template.js";
+import { configsIn } from "./reach.js";
+import type { Files } from "./resources.js";
+import { itemsOf } from "./stopped.js";
+import { resolve, type Values } from "./template.js";
 
 /* What the pipelines of one module must not share. `values` are one environment's variables. */
 
 const LONGEST_TABLE_NAME = 64;
-const MOST_SCHEDULES = 100;
 const MOST_TASKS_AT_ONCE = 50;
+const LIMITS = [
+  { kind: "Schedule", most: 100, limit: "schedules, and a function can have", remedy: "use --scheduler workflow" },
+  {
+    kind: "WorkflowTrigger",
+    most: 200,
+    limit: "triggers, and a project can have",
+    remedy: "use --no-on-change, or partitions in place of pipelines",
+  },
+] as const;
 
 export function refuseSharing(pipelines: StagedPipeline[], values: Values): void {
   const ids = new Set<string>();
@@ -40,12 +50,20 @@ export function refuseSharing(pipelines: StagedPipeline[], values: Values): void
 
 export function adviceOnNumber(pipelines: StagedPipeline[], scheduler: ModuleOptions["scheduler"]): string[] {
   const count = pipelines.flatMap(({ parts }) => parts).length;
-  const all = `There are ${count} pipelines and partitions`;
-  if (scheduler === "function" && count > MOST_SCHEDULES) {
-    throw new ExtractorError(`${all}, and a function can have ${MOST_SCHEDULES} schedules. Use --scheduler workflow.`);
-  }
   if (scheduler === "function" || count <= MOST_TASKS_AT_ONCE) return [];
-  return [`${all}, and CDF runs ${MOST_TASKS_AT_ONCE} tasks at once. Give them schedules that do not coincide.`];
+  const limit = `CDF runs ${MOST_TASKS_AT_ONCE} tasks at once`;
+  return [`There are ${count} pipelines and partitions, and ${limit}. Give them schedules that do not coincide.`];
+}
+
+/** `files` include the stopped triggers and schedules, which CDF counts too. */
+export function refuseTooMany(files: Files): void {
+  for (const { kind, most, limit, remedy } of LIMITS) {
+    const { length } = itemsOf(files, kind);
+    if (length <= most) continue;
+    throw new ExtractorError(
+      `The module would have ${length} ${limit} ${most}. Delete stopped ones, in CDF and in the module, or ${remedy}.`,
+    );
+  }
 }
 
 interface Writer {
@@ -74,22 +92,19 @@ export function adviceOnTargets(pipelines: StagedPipeline[], values: Values): st
   );
 }
 
-/** Nothing for a config that the function would refuse, which has a note of its own. */
-function writerOf({ id, parts }: StagedPipeline, values: Values): Writer | undefined {
-  try {
-    const configs = parts.map(({ config }) => parseConfig(fill(printTemplate(config), values)));
-    const { view, targetView = view, extraction } = configs[0] as Config;
-    return {
-      name: id ?? parts.map(({ externalId }) => resolve(externalId, values)).join(", "),
-      // The versions of a view mostly show the same stored properties.
-      view: `${targetView.space}:${targetView.externalId}`,
-      targets: targetsOf(extraction),
-      filters: configs.map(({ processing }) => processing.filters),
-    };
-  } catch (error) {
-    if (error instanceof ExtractorError) return undefined;
-    throw error;
-  }
+function writerOf(pipeline: StagedPipeline, values: Values): Writer | undefined {
+  const configs = configsIn(pipeline, values);
+  if (!configs[0]) return undefined;
+  const { view, targetView = view, extraction } = configs[0];
+  return {
+    name: pipeline.id ?? pipeline.parts.map(({ externalId }) => resolve(externalId, values)).join(", "),
+    // The versions of a view mostly show the same stored properties.
+    view: `${targetView.space}:${targetView.externalId}`,
+    targets: targetsOf(extraction),
+    filters: configs.map(({ processing: { filters, spaces } }) =>
+      spaces.length > 0 ? [...filters, { type: "in", property: ["node", "space"], value: spaces }] : filters,
+    ),
+  };
 }
 
 function targetsOf(extraction: Config["extraction"]): string[] | undefined {

@@ -1,7 +1,7 @@
 import { type Files, kindOf } from "./resources.js";
 import { fill, parseTemplate, type Values, withPlaceholders } from "./template.js";
 
-/* The Toolkit deletes nothing that a module has dropped, and a schedule that stays goes on running the function. */
+/* The Toolkit deletes nothing that a module has dropped, so the user is told how to. */
 
 type Item = Record<string, unknown>;
 type Deletion = { kind: string; item: Item; line: string };
@@ -41,8 +41,8 @@ function adviceOn(dropped: Deletion[]): string {
     );
   }
   return (
-    "What the module no longer has stays in CDF, where an old trigger or schedule goes on starting runs that cost " +
-    "money. If you had deployed it, deploy again, and then delete it with the Python SDK. Written values stay. Keep " +
+    "The next deploy stops the triggers and schedules that the module no longer runs, and deletes nothing. Written " +
+    "values stay. To clean up, delete these with the Python SDK, and then any stopped.* files of the module. Keep " +
     `the tables if you may want their answers, or to undo a write.${dropped.map(({ line }) => `\n  ${line}`).join("")}`
   );
 }

@@ -10,7 +10,12 @@ import type { ToolkitProject } from "./project.js";
 export const MANIFEST = "staged.json";
 
 const insideModule = z.string().refine((path) => path.split("/").every((part) => /^[\w-][\w.-]*$/.test(part)));
-const manifestSchema = z.object({ options: optionsSchema, files: z.record(insideModule, z.string()) });
+const manifestSchema = z.object({
+  options: optionsSchema,
+  /** See resources/former.config.yaml. The releases that it is about did not write this key. */
+  hasFormerDefaults: z.boolean().default(true),
+  files: z.record(insideModule, z.string()),
+});
 
 /** What staging last wrote. A file that differs from it has been edited, and is the user's. */
 export type Manifest = z.output<typeof manifestSchema>;

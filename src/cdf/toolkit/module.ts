@@ -1,12 +1,8 @@
+import type { Document } from "yaml";
+import { ExtractorError, type Problem } from "../../base/errors.js";
 import type { TextFile } from "../../base/files/disk.js";
-import {
-  adviceOnAgentModel,
-  adviceOnConfig,
-  adviceOnFixed,
-  adviceOnSetUp,
-  adviceOnValues,
-  choosesAgentModel,
-} from "./advice.js";
+import type { Environment } from "../../base/http.js";
+import { adviceOnFixed, adviceOnIdentity, adviceOnSetUp, adviceOnValues } from "./advice.js";
 import type { FileChange } from "./changes.js";
 import { adviceOnNumber, adviceOnTargets, refuseSharing } from "./clashes.js";
 import { emptyConfigFile, isInUse, readEnvironments, type ToolkitEnvironment, withVariables } from "./environments.js";
@@ -15,16 +11,24 @@ import { adviceOnUnused } from "./own-config.js";
 import { asSeenBy, withOwnVariables, withoutStrays } from "./own-variables.js";
 import { parsePipeline, type StagedPipeline } from "./pipeline-config.js";
 import { type PipelineSummary, readPipeline, summarisePipeline } from "./pipelines.js";
+import { problemsIn } from "./problems.js";
 import type { ToolkitProject } from "./project.js";
-import { configPath, type Files, PIPELINE_CONFIG, renderPipeline, renderShared } from "./resources.js";
+import { reachOf } from "./reach.js";
+import { type Files, PIPELINE_CONFIG, renderPipeline, renderShared, SCOPE_VARIABLES } from "./resources.js";
 import type { Shipped } from "./shipped.js";
-import { fill, printTemplate, resolve, type Values, type VariableValue, variablesIn } from "./template.js";
+import { startingVariables } from "./starting-variables.js";
+import { fill, isBlank, printTemplate, resolve, type Values, type VariableValue, variablesIn } from "./template.js";
 import { fixedVariables } from "./variables.js";
 
 export interface ModuleRequest {
   options: ModuleOptions;
   /** Reads a config of the user's own, by its name in the options. */
   readConfig(name: string): TextFile;
+  hasFormerDefaults: boolean;
+  /** The files of the module that the user has edited, which the Toolkit will read in place of ours. */
+  edited: Files;
+  /** The process's variables, over those of the .env file. */
+  environment: Environment;
   /** The environment whose config file is made, if it is missing. */
   env?: string;
   addVariables?: boolean;
@@ -38,6 +42,8 @@ export interface Rendered {
   values: [file: string, values: Values][];
   pipelines: PipelineSummary[];
   notes: string[];
+  /** With any, the module must not be written. */
+  problems: Problem[];
 }
 
 interface Draft {
@@ -51,8 +57,12 @@ interface Draft {
 /** The module as it should be, and what the project's config files need for it. */
 export function renderModule(project: ToolkitProject, shipped: Shipped, request: ModuleRequest): Rendered {
   const { module } = project;
-  const { options } = request;
-  const existing = project.configFiles.map((file) => (request.addVariables ? completed(file, module, shipped) : file));
+  const { options, hasFormerDefaults } = request;
+  const ownConfigs = pipelinesIn(options).flatMap(({ pipelineConfig: name }) => (name ? request.readConfig(name) : []));
+  const starting = startingVariables(shipped.defaults, { ...options, ownConfigs, environment: request.environment });
+  const existing = project.configFiles.map((file) =>
+    request.addVariables ? completed(file, module, { defaults: shipped.defaults, starting }) : file,
+  );
   const inUse = existing.flatMap((file) => readEnvironments(file, module)).filter(isInUse);
   const draft = drafted(shipped, request, inUse);
   const { pipelines, used, defaults } = draft;
@@ -61,7 +71,7 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
   // A fixed variable is left out of a new file, where it would have no effect.
   const created = newConfigFiles(project, request.env).map((file) => ({
     ...file,
-    text: withVariables(file, module, shipped.defaults, (name) => fixed.get(name)?.why !== "missing"),
+    text: withVariables(file, module, starting, (name) => fixed.get(name)?.why !== "missing"),
   }));
   const fixedValues = new Map([...fixed].map(([name, { value }]) => [name, value]));
   const files = new Map([...draft.files].map(([path, text]) => [path, fill(text, fixedValues)]));
@@ -74,10 +84,15 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
       fixedValues,
     );
   for (const values of valuesFor()) refuseSharing(pipelines, values);
+  const effective = new Map([...files].map(([path, text]) => [path, request.edited.get(path) ?? text]));
+  const problems = building.flatMap((each) => problemsIn(each, { pipelines, files: effective, hasFormerDefaults }));
+  const identities = (options.example ? [] : pipelines).flatMap(({ id }) =>
+    building.flatMap(({ file }, index) => adviceOnIdentity(file, valuesFor(id)[index] ?? defaults, options.group)),
+  );
   const notes = [
     ...adviceOnSetUp(environments, module),
-    ...building.flatMap((environment) => adviceOnEnvironment(environment, { ...draft, files })),
-    ...(options.agent ? adviceOnAgentModel(building) : []),
+    ...building.flatMap((environment) => adviceOnEnvironment(environment, draft)),
+    ...identities,
     ...adviceOnOwnConfigs(shipped, building, draft),
     ...adviceOnFixed(fixed),
     ...valuesFor().flatMap((values) => adviceOnTargets(pipelines, values)),
@@ -90,6 +105,7 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
     values: building.map(({ file }, index) => [file, valuesFor()[index] ?? defaults]),
     pipelines: pipelines.map((pipeline) => summarisePipeline(pipeline, valuesFor(pipeline.id))),
     notes: [...new Set(notes)],
+    problems: [...new Map(problems.map((problem) => [problem.key + problem.message, problem])).values()],
   };
 }
 
@@ -103,13 +119,26 @@ function drafted(shipped: Shipped, { options, readConfig }: ModuleRequest, inUse
   const { templates } = shipped;
   const defaults = new Map(Object.entries<VariableValue>(shipped.defaults.toJS()));
   const stock = { name: PIPELINE_CONFIG, text: templates.get(PIPELINE_CONFIG) ?? "" };
-  const pipelines = pipelinesIn(options).map((each) =>
-    readPipeline(each, each.pipelineConfig === null ? stock : readConfig(each.pipelineConfig), inUse),
-  );
-  const databases = databasesOf(pipelines, valuesIn(inUse, defaults));
-  const files = renderShared(templates, { ...options, namesAgentModel: inUse.some(choosesAgentModel), databases });
+  const valuesFor = (id?: string): Values[] =>
+    valuesIn(
+      inUse.map((each) => asSeenBy(id, each)),
+      defaults,
+    );
+  const isFilledIn = (name: string, id?: string): boolean => valuesFor(id).some((values) => !isBlank(values.get(name)));
+  const pipelines = pipelinesIn(options).map((each) => ({
+    ...readPipeline(each, each.pipelineConfig === null ? stock : readConfig(each.pipelineConfig), inUse),
+    emptyScopes: options.group ? SCOPE_VARIABLES.filter((name) => !isFilledIn(name, each.id)) : [],
+  }));
+  if (options.scheduler === "function" && pipelines.some(({ onChange }) => onChange)) {
+    throw new ExtractorError("Only a workflow can run on change. Use --scheduler workflow, or --no-on-change.");
+  }
+  // A project without Atlas AI could not deploy an agent.
+  const agent = options.agent && pipelines.some(({ parts }) => parts[0]?.config.toJS({ maxAliasCount: -1 }).agent);
+  const databases = databasesOf(pipelines, valuesFor());
+  const files = renderShared(templates, { ...options, agent, isFilledIn, databases });
   for (const pipeline of pipelines) {
-    for (const [path, text] of renderPipeline(templates, pipeline, options)) {
+    const reach = reachOf(pipeline, valuesFor(pipeline.id));
+    for (const [path, text] of renderPipeline(templates, { ...pipeline, reach }, options)) {
       files.set(path, withOwnVariables(text, pipeline.id, inUse));
     }
   }
@@ -122,19 +151,14 @@ function databasesOf(pipelines: StagedPipeline[], environments: Values[]): strin
   return [...new Map(names.map((name) => [environments.map((values) => resolve(name, values)).join(), name])).values()];
 }
 
-function adviceOnEnvironment(given: ToolkitEnvironment, { pipelines, files, used, defaults }: Draft): string[] {
+function adviceOnEnvironment(given: ToolkitEnvironment, { pipelines, used, defaults }: Draft): string[] {
   const known = [...defaults.keys(), ...used];
   const { environment, notes } = withoutStrays(
     given,
     known,
     pipelines.flatMap(({ id }) => id ?? []),
   );
-  const onConfigs = pipelines.flatMap((pipeline) =>
-    pipeline.parts
-      .flatMap((part) => adviceOnConfig(files.get(configPath(pipeline, part)) ?? "", environment))
-      .map((sentence) => [environment.file, pipeline.id, sentence].filter(Boolean).join(": ")),
-  );
-  return [...notes, ...adviceOnValues(environment, known), ...onConfigs];
+  return [...notes, ...adviceOnValues(environment, known)];
 }
 
 function adviceOnOwnConfigs({ templates }: Shipped, building: ToolkitEnvironment[], draft: Draft): string[] {
@@ -146,13 +170,18 @@ function adviceOnOwnConfigs({ templates }: Shipped, building: ToolkitEnvironment
   return file ? adviceOnUnused(building, { file, unused, defaults }) : [];
 }
 
-function completed(file: TextFile, module: string, { defaults }: Shipped): TextFile {
+function completed(
+  file: TextFile,
+  module: string,
+  { defaults, starting }: Record<"defaults" | "starting", Document>,
+): TextFile {
   const environments = readEnvironments(file, module).filter(({ isSelected }) => isSelected);
   // A name that is set further up may be meant for another module, unless this one is set up to inherit it.
   const isMissing = (name: string): boolean =>
     environments.some(({ isConfigured, variables }) => !(isConfigured && variables.has(name)));
   if (!Object.keys(defaults.toJS()).some(isMissing)) return file;
-  return { ...file, text: withVariables(file, module, defaults, isMissing) };
+  const added = environments.some(({ isConfigured }) => isConfigured) ? defaults : starting;
+  return { ...file, text: withVariables(file, module, added, isMissing) };
 }
 
 function newConfigFiles({ configFiles, module }: ToolkitProject, env: string | undefined): TextFile[] {

@@ -10,6 +10,8 @@ const pipelineSchema = z.object({
   partitions: partitionsSchema.default([]),
   /** A cron expression, in place of the variable's. */
   schedule: z.string().nullable().default(null),
+  /** Whether a change to a record starts a run too. */
+  onChange: z.boolean().default(false),
 });
 
 /** What shapes the module. They are stored with it, so that staging again keeps them. */

@@ -3,7 +3,7 @@ import { lookUp, stableJson } from "../../base/data.js";
 import { ConfigError } from "../../base/errors.js";
 import type { ToolkitEnvironment } from "./environments.js";
 import { ownSection, type PipelineConfig } from "./pipeline-config.js";
-import { type Values, variable } from "./template.js";
+import { isBlank, type Values, variable } from "./template.js";
 
 /* What becomes of the variables when a config of the user's own takes the place of the one that is made from them. */
 
@@ -14,8 +14,6 @@ export interface Replaced {
   unused: string[];
   defaults: Values;
 }
-
-const isBlank = (value: unknown): boolean => String(value ?? "").trim() === "";
 
 /** A cap that the config leaves open comes from the variable of its name. One that would loosen an environment's is refused. */
 export function withCaps(pipeline: PipelineConfig, environments: ToolkitEnvironment[]): PipelineConfig {
@@ -43,7 +41,7 @@ export function adviceOnUnused(environments: ToolkitEnvironment[], { file, unuse
   const remedy = (name: string): string => `To use one, write it there as {{ ${name} }}.`;
   const changed = environments.flatMap(({ file: environment, variables }) => {
     const names = unused.filter(
-      (name) => variables.has(name) && stableJson(variables.get(name)) !== stableJson(defaults.get(name)),
+      (name) => !isBlank(variables.get(name)) && stableJson(variables.get(name)) !== stableJson(defaults.get(name)),
     );
     const [first] = names;
     return first

@@ -34,9 +34,9 @@ export function withOwnVariables(text: string, id: string | undefined, environme
 }
 
 export function adviceOnOwnVariables(id: string): string {
-  const names = ["workflowClientId", "extractorGroupSourceId", "extractorWriteScope", "maxTokensPerMonth"];
+  const names = ["workflowClientId", "extractorGroupSourceId", "maxTokensPerMonth"];
   return (
-    `${id} takes its identity, access and caps from the shared variables. To give it its own, add variables such as ` +
+    `${id} takes its identity and caps from the shared variables. To give it its own, add variables such as ` +
     `${names.map((name) => ownName(name, id)).join(", ")} to your config files, and stage again.`
   );
 }

@@ -7,7 +7,8 @@ import type { PipelineOptions } from "./options.js";
 import type { Partition } from "./partitions.js";
 import { resolve, type Values, variable, withWords } from "./template.js";
 
-const STATE_TABLE_SUFFIXES = ["", "_failures", "_runs", "_reviews"];
+/** A pipeline that no longer reads files still needs `_files`, to delete its copies of them. */
+const STATE_TABLE_SUFFIXES = ["", "_failures", "_runs", "_reviews", "_files"];
 
 /** One extraction pipeline of the module. Its ids and its config may hold variables. */
 export interface PipelineConfig {
@@ -26,6 +27,8 @@ export interface StagedPipeline extends PipelineOptions {
   externalId: string;
   /** Its extraction pipelines: one, or one for each partition. */
   parts: PipelineConfig[];
+  /** The scope variables that no environment fills in. The config's spaces take their place. */
+  emptyScopes: string[];
 }
 
 /** Reads a pipeline's config, bare or as the Toolkit's `*.Config.yaml` wraps it. */
@@ -79,13 +82,17 @@ export function withInputsResolved(pipeline: PipelineConfig, environments: Value
   };
 }
 
+export function scheduleOf({ schedule, onChange }: PipelineOptions): string {
+  return schedule ?? variable(onChange ? "onChangeScheduleExpression" : "scheduleExpression");
+}
+
 export function readsFiles({ inputs }: PipelineConfig): boolean {
   return inputs.includes(CONTENT);
 }
 
 export function tablesOf(pipeline: PipelineConfig): string[] {
   const links = pipeline.inputs.includes(".") ? ["_links"] : [];
-  const files = readsFiles(pipeline) ? ["_waiting", "_files"] : [];
+  const files = readsFiles(pipeline) ? ["_waiting"] : [];
   return [...STATE_TABLE_SUFFIXES, ...links, ...files].map((suffix) => pipeline.rawTable + suffix);
 }
 

@@ -47,7 +47,7 @@ function find({ pipelines, defaultIds }: PipelineList, name: string | undefined)
 }
 
 function blank({ defaultIds }: PipelineList, id: string): PipelineOptions {
-  const options = { pipelineConfig: null, partitions: [], schedule: null };
+  const options = { pipelineConfig: null, partitions: [], schedule: null, onChange: false };
   if (defaultIds.includes(id)) return options;
   if (PIPELINE_ID.test(id)) return { id, ...options };
   throw new ExtractorError(

@@ -16,6 +16,7 @@ import {
   partitionPipeline,
   quoted,
   type StagedPipeline,
+  scheduleOf,
   withInputsResolved,
 } from "./pipeline-config.js";
 import type { ToolkitProject } from "./project.js";
@@ -49,7 +50,7 @@ export function readPipeline(
   options: PipelineOptions,
   file: TextFile,
   environments: ToolkitEnvironment[],
-): StagedPipeline {
+): Omit<StagedPipeline, "emptyScopes"> {
   const { id, partitions, pipelineConfig } = options;
   return namingFile(file.name, () => {
     if (variablesIn(file.text).length === 0) parseConfig(file.text);
@@ -87,19 +88,19 @@ export interface PipelineSummary {
   /** Null for the config that is made from variables. */
   config: string | null;
   schedule: string;
+  onChange: boolean;
   /** One for each partition, or the only one. */
   extractionPipelines: { externalId: string; stateTable: string }[];
 }
 
-export function summarisePipeline(
-  { externalId, pipelineConfig, schedule, parts }: StagedPipeline,
-  all: Values[],
-): PipelineSummary {
+export function summarisePipeline(pipeline: StagedPipeline, all: Values[]): PipelineSummary {
+  const { externalId, pipelineConfig, onChange, parts } = pipeline;
   const shown = (words: string): string => [...new Set(all.map((values) => resolve(words, values)))].join(" or ");
   return {
     id: shown(externalId),
     config: pipelineConfig,
-    schedule: schedule ?? shown(variable("scheduleExpression")),
+    schedule: shown(scheduleOf(pipeline)),
+    onChange,
     extractionPipelines: parts.map((part) => ({
       externalId: shown(part.externalId),
       stateTable: shown(`${part.rawDatabase}/${part.rawTable}`),

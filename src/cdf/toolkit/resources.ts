@@ -1,7 +1,14 @@
 import { Document, type YAMLMap, type YAMLSeq } from "yaml";
-import { AGENT_MODEL } from "./advice.js";
 import type { ModuleOptions } from "./options.js";
-import { type PipelineConfig, quoted, readsFiles, type StagedPipeline, tablesOf } from "./pipeline-config.js";
+import {
+  type PipelineConfig,
+  quoted,
+  readsFiles,
+  type StagedPipeline,
+  scheduleOf,
+  tablesOf,
+} from "./pipeline-config.js";
+import type { Reach } from "./reach.js";
 import { parseTemplate, printTemplate, variable } from "./template.js";
 
 /** Text by path. Paths use "/" and are relative to the module's folder. */
@@ -9,15 +16,25 @@ export type Files = Map<string, string>;
 
 export const PIPELINE_CONFIG = "extraction_pipelines/ai_property_extractor.config.yaml";
 export const FUNCTION_FOLDER = "functions/fn_ai_property_extractor";
+export const FUNCTION_DEFINITION = "functions/ai_property_extractor.Function.yaml";
+const ON_CHANGE_TRIGGER = "workflows/ai_property_extractor_on_change.WorkflowTrigger.yaml";
+
+const AGENT_KEYS = { extractorAgentModel: "model", extractorAgentRuntimeVersion: "runtimeVersion" };
+const SCOPES = { extractorReadScope: "readSpaces", extractorWriteScope: "recordSpaces" } as const;
+export const SCOPE_VARIABLES = Object.keys(SCOPES);
+/** The Toolkit would send an empty variable as it is, so the module uses one of these only once it is filled in. */
+export const OPTIONAL_VARIABLES = [...Object.keys(AGENT_KEYS), ...SCOPE_VARIABLES];
 
 /** The options, and what the config files decide. */
-type Shape = ModuleOptions & { namesAgentModel: boolean; databases: string[] };
+type Shape = ModuleOptions & { isFilledIn(variable: string): boolean; databases: string[] };
+type Pipeline = StagedPipeline & { reach: Reach };
 type Edits<Subject> = Record<string, (document: Document, subject: Subject, options: ModuleOptions) => void>;
 
 /** By the kind in a template's name. A kind that is in neither list is staged once, as it stands. */
 const SHARED: Edits<Shape> = {
-  Agent(document, { namesAgentModel }) {
-    if (namesAgentModel) document.set("model", quoted(variable(AGENT_MODEL)));
+  Agent(document, { isFilledIn }) {
+    for (const [name, key] of Object.entries(AGENT_KEYS))
+      if (isFilledIn(name)) document.set(key, quoted(variable(name)));
   },
   Function(document, { dataModelingOnly }) {
     // With both keys, the Toolkit would make the function anew at every deploy.
@@ -32,7 +49,7 @@ const SHARED: Edits<Shape> = {
 };
 
 /** Each pipeline gets a file of its own of these kinds. */
-const FOR_EACH_PIPELINE: Edits<StagedPipeline> = {
+const FOR_EACH_PIPELINE: Edits<Pipeline> = {
   ExtractionPipeline(document, { id, parts }) {
     repeat(document.contents as YAMLSeq, parts, (item, { externalId, partition }) => {
       item.set("externalId", quoted(externalId));
@@ -40,10 +57,10 @@ const FOR_EACH_PIPELINE: Edits<StagedPipeline> = {
       if (label) item.set("name", `${item.get("name")} (${label})`);
     });
   },
-  Schedule(document, { parts, schedule }) {
-    repeat(document.contents as YAMLSeq, parts, (item, { externalId }) => {
+  Schedule(document, pipeline) {
+    repeat(document.contents as YAMLSeq, pipeline.parts, (item, { externalId }) => {
       item.set("name", quoted(externalId));
-      if (schedule) item.set("cronExpression", quoted(schedule));
+      item.set("cronExpression", quoted(scheduleOf(pipeline)));
       item.setIn(["data", "ExtractionPipelineExtId"], quoted(externalId));
     });
   },
@@ -51,9 +68,13 @@ const FOR_EACH_PIPELINE: Edits<StagedPipeline> = {
     document.set("externalId", quoted(workflowOf(pipeline)));
   },
   WorkflowTrigger(document, pipeline) {
-    document.set("externalId", quoted(`${workflowOf(pipeline)}_trigger`));
-    document.set("workflowExternalId", quoted(workflowOf(pipeline)));
-    if (pipeline.schedule) document.setIn(["triggerRule", "cronExpression"], quoted(pipeline.schedule));
+    for (const key of ["externalId", "workflowExternalId"]) {
+      document.set(key, quoted(String(document.get(key)).replace(variable("workflow"), workflowOf(pipeline))));
+    }
+    const rule = document.get("triggerRule") as YAMLMap;
+    if (rule.has("cronExpression")) rule.set("cronExpression", quoted(scheduleOf(pipeline)));
+    else
+      rule.setIn(["dataModelingQuery", "with", "changed", "nodes", "filter"], document.createNode(recordsOf(pipeline)));
   },
   WorkflowVersion(document, pipeline) {
     document.set("workflowExternalId", quoted(workflowOf(pipeline)));
@@ -73,12 +94,19 @@ const FOR_EACH_PIPELINE: Edits<StagedPipeline> = {
     );
     document.contents = document.createNode(tables);
   },
-  Group(document, { id, parts }, { scheduler }) {
+  Group(document, { id, parts, emptyScopes, reach }, { scheduler }) {
     const capabilities = document.get("capabilities") as YAMLSeq<YAMLMap>;
     const set = (acl: string, path: string[], value: unknown): void =>
       capabilities.items.find((item) => item.has(acl))?.setIn([acl, ...path], document.createNode(value));
     const tables = new Map([[quoted(parts[0]?.rawDatabase ?? ""), parts.flatMap(tablesOf).map(quoted)]]);
     set("rawAcl", ["scope", "tableScope", "dbsToTables"], tables);
+    set("agentsAcl", ["scope", "agentExternalIdScope", "externalIds"], [reach.agent()]);
+    for (const [name, spaces] of Object.entries(SCOPES).filter(([each]) => emptyScopes.includes(each))) {
+      const path = ["dataModelInstancesAcl", "scope"];
+      capabilities.items
+        .find((item) => item.getIn(path) === variable(name))
+        ?.setIn(path, document.createNode({ spaceIdScope: { spaceIds: reach[spaces]() } }));
+    }
     if (parts.some(readsFiles)) {
       capabilities.add(document.createNode({ filesAcl: { actions: ["READ"], scope: { all: {} } } }) as YAMLMap);
     }
@@ -99,11 +127,12 @@ export function renderShared(templates: Files, shape: Shape): Files {
   return new Map(wanted.map(([path, text]) => [path, edited(text, SHARED[kindOf(path)], shape, shape)]));
 }
 
-export function renderPipeline(templates: Files, pipeline: StagedPipeline, options: ModuleOptions): Files {
+export function renderPipeline(templates: Files, pipeline: Pipeline, options: ModuleOptions): Files {
   const files: Files = new Map();
   for (const [path, text] of templates) {
     const edit = FOR_EACH_PIPELINE[kindOf(path)];
-    if (edit && isWanted(path, options)) files.set(pathFor(pipeline, path), edited(text, edit, pipeline, options));
+    if (!edit || !isWanted(path, options) || (path === ON_CHANGE_TRIGGER && !pipeline.onChange)) continue;
+    files.set(pathFor(pipeline, path), edited(text, edit, pipeline, options));
   }
   for (const part of pipeline.parts) files.set(configPath(pipeline, part), configFile(part));
   return files;
@@ -131,6 +160,12 @@ export function configPath(pipeline: StagedPipeline, { partition }: PipelineConf
 
 function workflowOf({ id }: StagedPipeline): string {
   return id === undefined ? variable("workflow") : `${variable("workflow")}_${id}`;
+}
+
+/** A sync that names no space can time out. */
+function recordsOf({ reach }: Pipeline): object {
+  const inSpaces = { in: { property: ["node", "space"], values: reach.recordSpaces() } };
+  return { and: [inSpaces, { hasData: [{ type: "view", ...reach.view() }] }] };
 }
 
 function configFile({ externalId, config }: PipelineConfig): string {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Document, parseDocument } from "yaml";
+import { type Document, parseDocument, type YAMLMap } from "yaml";
 import { ExtractorError } from "../../base/errors.js";
 import { packageRoot } from "../../base/files/package.js";
 import { filesBelow } from "./project.js";
@@ -16,7 +16,7 @@ export interface Shipped {
   defaults: Document;
 }
 
-export function readShipped(withExample: boolean): Shipped {
+export function readShipped(kind: { example: boolean; hasFormerDefaults: boolean }): Shipped {
   const read = (path: string): string => readFileSync(join(packageRoot(), path), "utf8");
   if (!existsSync(join(packageRoot(), BUNDLE))) {
     throw new ExtractorError(
@@ -25,8 +25,12 @@ export function readShipped(withExample: boolean): Shipped {
   }
   // The first paragraph is about the file itself, and would mislead in a config file.
   const defaults = parseDocument(read("default.config.yaml").replace(/^(#.*\r?\n)+\r?\n/, ""));
-  const overrides = withExample ? parseDocument(read("resources/example.config.yaml")) : undefined;
-  for (const name of Object.keys(overrides?.toJS() ?? {})) defaults.set(name, overrides?.get(name, true));
+  const overrides = [
+    kind.example && parseDocument(read("resources/example.config.yaml")).contents,
+    kind.hasFormerDefaults &&
+      parseDocument(read("resources/former.config.yaml")).get(kind.example ? "example" : "plain"),
+  ].flatMap((map) => (map ? (map as YAMLMap).items : []));
+  for (const { key, value } of overrides) defaults.set(String(key), value);
   const copied = ["default.config.yaml", `${FUNCTION_FOLDER}/handler.py`, `${FUNCTION_FOLDER}/requirements.txt`];
   return {
     templates: new Map(filesBelow(join(packageRoot(), "resources")).map((path) => [path, read(`resources/${path}`)])),

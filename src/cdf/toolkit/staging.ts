@@ -5,6 +5,7 @@ import { ExtractorError } from "../../base/errors.js";
 import { readTextFile, type TextFile } from "../../base/files/disk.js";
 import { accessError } from "../../base/files/errors.js";
 import { compareModule, type FileChange } from "./changes.js";
+import { refuseTooMany } from "./clashes.js";
 import { adviceOnLeftovers } from "./leftovers.js";
 import { digestOf, MANIFEST, type Manifest, readManifest } from "./manifest.js";
 import { type ModuleRequest, type Rendered, renderModule } from "./module.js";
@@ -16,9 +17,10 @@ import type { ToolkitProject } from "./project.js";
 import { holdsPythonModule, type Replacement, replacePythonModule } from "./python-module.js";
 import { type Files, FUNCTION_FOLDER } from "./resources.js";
 import { readShipped } from "./shipped.js";
+import { withStopped } from "./stopped.js";
 
 export interface StageRequest
-  extends Pick<ModuleRequest, "env" | "addVariables">,
+  extends Pick<ModuleRequest, "env" | "addVariables" | "environment">,
     Omit<PipelineListRequest, "changes"> {
   /** An option that is undefined stays as it was last staged. */
   options: Partial<Omit<ModuleOptions, keyof PipelineOptions | "pipelines">>;
@@ -27,7 +29,8 @@ export interface StageRequest
   replace?: boolean;
 }
 
-export interface Staging extends Pick<Rendered, "pipelines" | "notes"> {
+export interface Staging extends Pick<Rendered, "pipelines" | "notes" | "problems"> {
+  /** With problems, only those to config files that were asked for, as that is where most are put right. */
   changes: FileChange[];
   options: ModuleOptions;
   /** The config files that build the module. */
@@ -48,26 +51,33 @@ export function planStaging(project: ToolkitProject, request: StageRequest): Sta
   const before = last?.options ?? optionsSchema.parse({ pipelineConfig: editedConfig?.name });
   const isNew = !last && !existsSync(join(root, module, FUNCTION_FOLDER));
   const { options, notes } = amended(project, { ...before, isNew }, request);
-  const { files, ...rendered } = renderModule(project, readShipped(options.example), {
-    ...request,
-    options,
-    readConfig,
-  });
-  refuseRenaming(request.pipeline, rendered.pipelines);
   const read = (name: string): string | undefined => textAfter(replacement.changes, root, `${module}/${name}`);
+  const { untouched, edited } = stagedFiles(last, read);
+  const hasFormerDefaults = last?.hasFormerDefaults ?? !isNew;
+  const shipped = readShipped({ ...options, hasFormerDefaults });
+  const rendered = renderModule(project, shipped, { ...request, options, readConfig, hasFormerDefaults, edited });
+  const { pipelines, problems } = rendered;
+  refuseRenaming(request.pipeline, pipelines);
+  const about = { options, configs: [...new Set(rendered.values.map(([file]) => file))], pipelines, problems };
+  if (problems.length > 0) {
+    const isAsked = request.env !== undefined || request.addVariables;
+    return { ...about, changes: isAsked ? rendered.changes : [], kept: [], conflicts: [], notes: [] };
+  }
+  const environments = rendered.values.map(([, values]) => values);
+  const files = withStopped(untouched, rendered.files, environments);
+  refuseTooMany(files);
   const { changes, kept, conflicts } = compareModule({ module, wanted: files, staged: last?.files ?? {}, read });
-  const manifest = { options, files: Object.fromEntries([...files].map(([name, text]) => [name, digestOf(text)])) };
+  const digests = Object.fromEntries([...files].map(([name, text]) => [name, digestOf(text)]));
+  const manifest = { options, hasFormerDefaults, files: digests };
   if (stableJson(manifest) !== stableJson(last)) {
     changes.push({ action: "write", path: `${module}/${MANIFEST}`, text: `${JSON.stringify(manifest, null, 2)}\n` });
   }
-  const leftovers = adviceOnLeftovers(lastStaged(last, read), files, rendered.values);
+  const leftovers = adviceOnLeftovers(untouched, rendered.files, rendered.values);
   return {
-    options,
+    ...about,
     changes: [...replacement.changes, ...rendered.changes, ...changes],
     kept,
     conflicts,
-    configs: [...new Set(rendered.values.map(([file]) => file))],
-    pipelines: rendered.pipelines,
     notes: [...replacement.notes, ...rendered.notes, ...notes, ...leftovers],
   };
 }
@@ -85,10 +95,6 @@ function amended(
     changes: given(request.pipelineOptions),
   });
   const options = withPipelines({ ...before, ...given(request.options) }, pipelines);
-  if (before.scheduler !== options.scheduler) {
-    const what = before.scheduler === "workflow" ? "workflow trigger" : "function schedules";
-    notes.push(`The Toolkit does not remove what it deployed before. Delete the old ${what} in CDF.`);
-  }
   const added = options.pipelines.filter(({ id }) => !before.pipelines.some((held) => held.id === id));
   return { options, notes: [...(isNew ? [] : notes), ...added.map(({ id }) => adviceOnOwnVariables(id))] };
 }
@@ -106,13 +112,17 @@ function given<T extends object>(options: T): Partial<T> {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
-/** The files that are still as staging wrote them. */
-function lastStaged(last: Manifest | undefined, read: (name: string) => string | undefined): Files {
-  const texts = Object.entries(last?.files ?? {}).flatMap(([name, digest]) => {
+/** What staging last wrote, as it is now. */
+function stagedFiles(
+  last: Manifest | undefined,
+  read: (name: string) => string | undefined,
+): Record<"untouched" | "edited", Files> {
+  const [untouched, edited] = [new Map<string, string>(), new Map<string, string>()];
+  for (const [name, digest] of Object.entries(last?.files ?? {})) {
     const text = read(name);
-    return text !== undefined && digestOf(text) === digest ? [[name, text] as const] : [];
-  });
-  return new Map(texts);
+    if (text !== undefined) (digestOf(text) === digest ? untouched : edited).set(name, text);
+  }
+  return { untouched, edited };
 }
 
 function replacementIn(project: ToolkitProject, isAllowed = false): Replacement {

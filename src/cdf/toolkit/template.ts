@@ -57,6 +57,10 @@ export function fill(text: string, values: Values): string {
   });
 }
 
+export function isBlank(value: unknown): boolean {
+  return String(value ?? "").trim() === "";
+}
+
 export function isVariable(value: unknown): boolean {
   return typeof value === "string" && value !== "" && value.replace(WORD, "") === "";
 }

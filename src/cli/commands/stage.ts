@@ -1,6 +1,7 @@
 import { relative, sep } from "node:path";
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { parseYamlDocument } from "../../base/config/yaml.js";
+import { ExtractorError } from "../../base/errors.js";
 import { namingFile } from "../../base/files/errors.js";
 import { applyChanges } from "../../cdf/toolkit/changes.js";
 import type { ModuleOptions } from "../../cdf/toolkit/options.js";
@@ -13,6 +14,12 @@ import { counted } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 
 const CRON_FIELD = /^([\d*/,-]|[a-z]{3}\b)+$/i;
+const NEEDS_A_VIEW = [
+  "A new module needs a view and the spaces of its records. Add one of these:",
+  '  --pipeline-config FILE  a config, which "ai-extractor init --view" writes',
+  "  --env dev               writes config.dev.yaml, for you to fill in viewSpace, viewExternalId and processingSpaces",
+  "  --example               a view with three synthetic work orders",
+];
 
 interface Flags extends Partial<Omit<ModuleOptions, "partitions" | "pipelineConfig" | "schedule">> {
   pipeline?: string;
@@ -29,6 +36,8 @@ interface Flags extends Partial<Omit<ModuleOptions, "partitions" | "pipelineConf
 
 export const command: CommandSpec<Flags> = {
   examples: [
+    "stage my-project --pipeline-config config.yaml",
+    "stage my-project --on-change",
     "stage my-project --example",
     "stage my-project --replace",
     "stage my-project --spaces plant_a,plant_b",
@@ -47,9 +56,9 @@ export const command: CommandSpec<Flags> = {
       "--pipeline <id>",
       "add or change this pipeline, and leave the others (default: the variables' one)",
     ).argParser(once),
-    new Option("--remove-pipeline <id>", "take this pipeline out, and say what to delete in CDF")
+    new Option("--remove-pipeline <id>", "take this pipeline out, so that the next deploy stops it")
       .argParser(once)
-      .conflicts(["pipeline", "pipelineConfig", "spaces", "partitions", "schedule"]),
+      .conflicts(["pipeline", "pipelineConfig", "spaces", "partitions", "schedule", "onChange"]),
     new Option("--spaces <ids>", "a pipeline for each of these spaces, run side by side")
       .argParser((text, earlier: string[] = []) => [...earlier, ...text.split(/[\s,;]+/).filter(Boolean)])
       .conflicts("partitions"),
@@ -60,6 +69,7 @@ export const command: CommandSpec<Flags> = {
     new Option("--no-pipeline-config", "use variables"),
     new Option("--schedule <cron>", 'when the pipeline runs, such as "0 * * * *"').argParser(cron),
     new Option("--no-schedule", "use the variable scheduleExpression (default)"),
+    ...switchable("on-change", "also run when a record changes, with an hourly schedule", "only on schedule (default)"),
     new Option("--scheduler <kind>", "what starts the function (default: workflow)").choices(["workflow", "function"]),
     ...switchable("example", "add an example data model with three work orders", "leave it out (default)"),
     ...switchable(
@@ -76,9 +86,12 @@ export const command: CommandSpec<Flags> = {
       partitions: partitionsFrom(session, flags),
       pipelineConfig: configFrom(session, flags, project),
       schedule: flags.schedule === false ? null : flags.schedule,
+      onChange: flags.onChange,
     };
-    const staging = planStaging(project, { ...flags, options: flags, pipelineOptions });
+    const request = { ...flags, options: flags, pipelineOptions, environment: session.environment({}) };
+    const { problems, ...staging } = planStaging(project, request);
     if (!flags.check) applyChanges(project.root, staging.changes);
+    if (problems.length > 0) throw refusal(project, { ...staging, problems }, flags);
     const ok = staging.conflicts.length === 0 && !(flags.check && staging.changes.length > 0);
     const changes = staging.changes.map(({ action, path }) => ({ action, path }));
     const status = ok ? "success" : "failure";
@@ -86,6 +99,26 @@ export const command: CommandSpec<Flags> = {
     return { json, ok, text: describe(project, staging, flags, session.width).join("\n") };
   },
 };
+
+function refusal({ configFiles }: ToolkitProject, staging: Staging, { check, env }: Flags): ExtractorError {
+  const { problems, changes, pipelines } = staging;
+  const written = check ? [] : changes.map(({ path }) => path);
+  const isBare = configFiles.length === 0 && env === undefined;
+  const lines =
+    isBare && pipelines.some(({ config }) => config === null) && !staging.options.example
+      ? NEEDS_A_VIEW
+      : [
+          "The module is not staged, as it would not run, or not safely.",
+          ...problems.map(({ key, message }) => `- ${key}: ${message}`),
+          ...(written.length > 0
+            ? [`Wrote ${written.join(", ")}. Fill in the variables, and run this command again.`]
+            : []),
+          ...(isBare && problems.some(({ key }) => key.startsWith("config.dev.yaml"))
+            ? ["To write config.dev.yaml, add --env dev."]
+            : []),
+        ];
+  return new ExtractorError(lines.join("\n"), { code: "invalid_config" });
+}
 
 /** An option and the one that undoes it. */
 function switchable(flag: string, on: string, off: string): Option[] {
@@ -121,16 +154,21 @@ function configFrom(session: Session, { pipelineConfig }: Flags, { root }: Toolk
   return relative(root, session.path(pipelineConfig)).replaceAll(sep, "/");
 }
 
-function rowsOf({ config, schedule, extractionPipelines }: Staging["pipelines"][number]): string[][] {
+function rowsOf({ config, schedule, onChange, extractionPipelines }: Staging["pipelines"][number]): string[][] {
   return extractionPipelines.map(({ externalId, stateTable }) => [
     externalId,
     config ?? "variables",
-    schedule,
+    onChange ? `on change, and ${schedule}` : schedule,
     stateTable,
   ]);
 }
 
-function describe({ root, module }: ToolkitProject, staging: Staging, { check, env }: Flags, width: number): string[] {
+function describe(
+  { root, module }: ToolkitProject,
+  staging: Omit<Staging, "problems">,
+  { check, env }: Flags,
+  width: number,
+): string[] {
   const { changes, kept, conflicts, configs, notes, options, pipelines } = staging;
   const count = options.partitions.length;
   const partitions = count > 0 && pipelines.length === 1 ? `, with ${counted(count, "partition")}` : "";

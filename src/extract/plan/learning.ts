@@ -42,6 +42,19 @@ export function learningOf(
   return from && { from, target: placeOf(setting.target, target, stored), minAccuracy, confidenceProperty };
 }
 
+export function learns({ minAccuracy, learnFrom = minAccuracy !== undefined }: PropertyConfig): boolean {
+  return learnFrom !== false;
+}
+
+/** As `checkWithoutModel`, for a caller that has no view to tell the types. */
+export function checkSomethingAnswers({ llm, extraction: { properties = [] } }: Config, findings: Findings): void {
+  if (llm?.provider !== "none" || (properties.length > 0 && properties.every(learns))) return;
+  findings.refuse(
+    "llm.provider",
+    "It is none, so each of extraction.properties needs learnFrom. Set it, or name a model.",
+  );
+}
+
 export function canBeLearned({ allowedValues }: PropertyConfig, { type }: PropertyType): boolean {
   return allowedValues !== undefined || !NEVER_LEARNED.includes(type);
 }

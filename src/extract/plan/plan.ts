@@ -13,7 +13,7 @@ import type { Guidance } from "../values/types.js";
 import { filtersBesides, hasAnyInput, userFilters, warnOfFilteredTargets } from "./filters.js";
 import { Findings } from "./findings.js";
 import { guidanceOf } from "./guidance.js";
-import { codedElsewhere, learningFromTargets } from "./learning.js";
+import { checkSomethingAnswers, codedElsewhere, learningFromTargets, learns } from "./learning.js";
 import { isPath, offer, readOfRecords, resolveRelations, workingPaths } from "./relations.js";
 import { resolveRules } from "./rules.js";
 import { Writability } from "./writability.js";
@@ -137,6 +137,15 @@ export function buildPlan(
   return { plan, warnings: findings.warnings };
 }
 
+/** What `buildPlan` would refuse, whatever the views are. */
+export function problemsWithoutViews(config: Config): Problem[] {
+  const findings = new Findings(new Map(), []);
+  guidanceOf(config, findings);
+  checkNeedsOfStore(config, [], findings);
+  checkSomethingAnswers(config, findings);
+  return findings.problems;
+}
+
 function labelledIn(
   config: Config,
   source: View,
@@ -194,7 +203,7 @@ function sourcesOf(text: Source, targets: Source): Source[] {
 }
 
 function checkNeedsOfStore({ extraction, spending, stateStore }: Config, rules: Rule[], findings: Findings): void {
-  if (stateStore.enabled && stateStore.onUnavailable !== "fail" && rules.some(({ learning }) => learning)) {
+  if (stateStore.enabled && stateStore.onUnavailable !== "fail" && extraction.properties?.some(learns)) {
     findings.refuse(
       "stateStore.onUnavailable",
       "A pipeline that learns cannot go on without its store, which tells its own values from people's. Set it to fail.",

@@ -37,7 +37,7 @@ export async function* cleanFileCopies(
       yield nextCursor;
     }
   } catch (error) {
-    // A pipeline that reads no files is not granted the table.
+    // A group that the user wrote may not grant the table to a pipeline that reads no files.
     if (!hasStatus(error, 403)) throw error;
   }
 }

@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
+import { filledIn, MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
 
 vi.mock("../../../src/base/files/package.js", { spy: true });
 
@@ -7,12 +7,12 @@ const configOf = (name) => `extraction_pipelines/ai_property_extractor_${name}.c
 const inSpaces = (...value) => ({ type: "in", property: ["node", "space"], value });
 const OPEN = { type: "equals", property: ["status"], value: "open" };
 
-it("gives each partition a pipeline, four tables and a task that waits for no other", async () => {
-  const project = toolkitProject();
+it("gives each partition a pipeline, its tables and a task that waits for no other", async () => {
+  const project = toolkitProject(filledIn({ processingSpaces: "[]" }));
   await project.stage("--spaces", "north, south");
   const pipelines = ["ep_ai_property_extractor_north", "ep_ai_property_extractor_south"];
   const tables = ["north", "south"].flatMap((name) =>
-    ["", "_failures", "_runs", "_reviews"].map((end) => `extraction_state_${name}${end}`),
+    ["", "_failures", "_runs", "_reviews", "_files"].map((end) => `extraction_state_${name}${end}`),
   );
   const { tasks } = project.resource("workflows/ai_property_extractor.WorkflowVersion.yaml").workflowDefinition;
   const { capabilities } = project.resource("auth/ai_property_extractor.Group.yaml");
@@ -36,6 +36,7 @@ it("gives each partition a pipeline, four tables and a task that waits for no ot
 
 it("adds a partition's filters to those of the variable", async () => {
   const project = toolkitProject({
+    ...filledIn(),
     "parts.yaml": "- name: pumps\n  spaces: [a, b]\n  filters: [{type: prefix, property: tag, value: 'P: #'}]\n",
   });
   await project.stage("--partitions", "parts.yaml");
@@ -64,14 +65,14 @@ it.each([
 });
 
 it("makes table names that fit and differ, whatever the spaces are called", async () => {
-  const project = toolkitProject();
+  const project = toolkitProject(filledIn({ processingSpaces: "[]" }));
   const spaces = ["a", "a_runs", `${"x".repeat(42)}1`, `${"x".repeat(42)}2`];
   expect((await project.stage("--spaces", spaces.join(), "--json")).json.notes).toEqual([]);
-  expect(new Set(project.resource("raw/ai_extractor_state.Table.yaml").map((item) => item.tableName)).size).toBe(16);
+  expect(new Set(project.resource("raw/ai_extractor_state.Table.yaml").map((item) => item.tableName)).size).toBe(20);
 });
 
 it("goes back to one pipeline only when told to, and says what that costs", async () => {
-  const project = toolkitProject();
+  const project = toolkitProject(filledIn());
   await project.stage("--spaces", "a,b");
   expect((await project.stage("--no-partitions")).stdout).toContain("asked about again");
   expect([project.has(`${MODULE}/${configOf("a")}`), project.has(`${MODULE}/${PIPELINE_CONFIG}`)]).toEqual([

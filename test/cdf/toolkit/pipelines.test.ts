@@ -1,12 +1,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
+import { filledIn, MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
 
 vi.mock("../../../src/base/files/package.js", { spy: true });
 
+const SPACES = "processing: {spaces: [north, south]}\n";
 const config = (view, more = "", properties = "[tags]") =>
-  `agent: {externalId: a}\nview: {space: s, externalId: ${view}}\nextraction: {textProperty: t, properties: ${properties}}\n${more}`;
+  `agent: {externalId: a}\nview: {space: s, externalId: ${view}}\nextraction: {textProperty: t, properties: ${properties}}\n${more.startsWith("processing") ? "" : SPACES}${more}`;
 const FILES = { "orders.yaml": config("Order"), "notes.yaml": config("Note") };
 const FOLDERS = { Group: "auth", Table: "raw", Schedule: "functions", config: "extraction_pipelines" };
 const pathOf = (id, kind) => `${FOLDERS[kind] ?? "workflows"}/ai_property_extractor.${id}.${kind}.yaml`;
@@ -14,7 +15,7 @@ const grants = (group, acl) => group.capabilities.flatMap((item) => item[acl] ??
 const idsIn = ({ json }) => json.pipelines.map(({ id }) => id);
 
 function site(files = {}) {
-  const project = toolkitProject({ ...FILES, ...files });
+  const project = toolkitProject({ ...filledIn(), ...FILES, ...files });
   return {
     ...project,
     add: (id, ...more) => project.stage("--pipeline", id, "--pipeline-config", `${id}.yaml`, "--json", ...more),
@@ -52,7 +53,7 @@ describe("adding pipelines", () => {
       { workflowExternalId: "wf_ai_property_extractor_notes", triggerRule: { cronExpression: "0 * * * *" } },
     ]);
     const group = project.resource(pathOf("notes", "Group"));
-    const tables = ["", "_failures", "_runs", "_reviews"].map((end) => `extraction_state_notes${end}`);
+    const tables = ["", "_failures", "_runs", "_reviews", "_files"].map((end) => `extraction_state_notes${end}`);
     expect(grants(group, "rawAcl")[0].scope.tableScope.dbsToTables).toEqual({ ai_extractor_state: tables });
     expect(grants(group, "extractionConfigsAcl")[0].scope).toEqual({ extractionPipelineScope: { ids: ["notes"] } });
     const { code, stdout } = await project.stage("--check");
@@ -78,14 +79,8 @@ describe("adding pipelines", () => {
     await project.add("orders");
     await project.add("notes");
     const paths = ["auth/ai_property_extractor.Group.yaml", pathOf("orders", "Group"), pathOf("notes", "Group")];
-    const granted = paths.map((path) =>
-      JSON.stringify(project.resource(path)).match(/_links|_waiting|_files|filesAcl/g),
-    );
-    expect(granted).toEqual([
-      ["_links", "_waiting", "_files", "filesAcl"],
-      null,
-      ["_links", "_waiting", "_files", "filesAcl"],
-    ]);
+    const granted = paths.map((path) => JSON.stringify(project.resource(path)).match(/_links|_waiting|filesAcl/g));
+    expect(granted).toEqual([["_links", "_waiting", "filesAcl"], null, ["_links", "_waiting", "filesAcl"]]);
   });
 
   it("declares each database once", async () => {
@@ -158,12 +153,17 @@ extractorWriteScope_notes: '{"spaceIdScope": {"spaceIds": ["n"]}}'\n`);
       grants(project.resource(pathOf(id, "Group")), "dataModelInstancesAcl")[1].scope,
     ];
     expect(seen("notes")).toEqual([500, "theirs", "g2", { spaceIdScope: { spaceIds: ["n"] } }]);
-    expect(seen("orders")).toEqual([undefined, expect.stringContaining("IDP_CLIENT_ID"), "", { all: {} }]);
+    expect(seen("orders")).toEqual([
+      undefined,
+      expect.stringContaining("AI_EXTRACTOR_CLIENT_ID"),
+      "g1",
+      { spaceIdScope: { spaceIds: ["north", "south"] } },
+    ]);
   });
 
   it("must be in every environment, spelt right, and not loosened by the config", async () => {
     const project = await withBoth();
-    await project.stage("--env", "prod");
+    project.write("config.prod.yaml", project.read("config.dev.yaml"));
     project.setVariables("maxTokensPerMonth_notes: 500\n");
     expect(await refusal(project)).toMatch(/config.prod.yaml: maxTokensPerMonth_notes is in config.dev.yaml/);
     project.setVariables("maxTokensPerMonth_notes: 900\nmaxTokensPerMonth_ordrs: 5\n", "prod");
@@ -182,13 +182,14 @@ describe("two pipelines", () => {
     expect(message).toMatch(/orders and notes would share the state table.*rawTable/);
   });
 
-  const only = (site) => `processing: {filters: [{property: site, value: ${site}}]}`;
+  const only = (site) => `processing: {spaces: [north], filters: [{property: site, value: ${site}}]}`;
   it.each([
     ["the same property", config("Order"), true],
     ["every property", config("Order", "", "[]"), true],
     ["it as a target", config("Note", "targetView: {space: s, externalId: Order, version: v2}"), true],
     ["it under a mapping", config("Order", only("a"), "[{property: x, targetProperty: tags}]"), true],
     ["another property", config("Order", "", "[cause]"), false],
+    ["other spaces", config("Order", "processing: {spaces: [south]}"), false],
     ["other nodes", config("Order", only("b")), false],
   ])("are warned of when the second writes %s", async (_, second, isWarned) => {
     const project = await withBoth({ "orders.yaml": config("Order", only("a")), "notes.yaml": second });
@@ -220,6 +221,8 @@ describe("removing a pipeline", () => {
     expect(idsIn(await project.stage("--remove-pipeline", "ep_ai_property_extractor", "--json"))).toEqual(["orders"]);
     expect(idsIn(await project.stage("--json"))).toEqual(["orders"]);
     await project.stage("--pipeline", "ep_ai_property_extractor");
-    expect(project.snapshot()).toEqual(before);
+    const trigger = `${MODULE}/workflows/ai_property_extractor.WorkflowTrigger.yaml`;
+    const changed = { [trigger]: `${before[trigger]}isPaused: false\n`, [`${MODULE}/staged.json`]: expect.any(String) };
+    expect(project.snapshot()).toEqual({ ...before, ...changed });
   });
 });

@@ -35,6 +35,12 @@ it("needs no new variable, and gives the old placeholder target view no effect",
   expect(old.resource("auth/ai_property_extractor.Group.yaml").sourceId).toBe("");
 });
 
+it("gives a new environment no view that nobody chose", async () => {
+  const old = project();
+  await old.stage("--replace");
+  expect((await old.stage("--env", "prod")).stderr).toMatch(/config.prod.yaml: viewSpace.*Wrote config.prod/s);
+});
+
 it("uses a new variable once it is added and staged", async () => {
   const old = project();
   await old.stage("--replace");

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { BUNDLE, MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
+import { BUNDLE, filledIn, MODULE, ownConfig, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
 
 vi.mock("../../../src/base/files/package.js", { spy: true });
 
@@ -11,7 +11,7 @@ const OTHER_MODULE =
   "environment:\n  selected: [modules/]\nvariables:\n  modules:\n    # Ours.\n    other: {size: 1}\n";
 
 async function staged(...args) {
-  const project = toolkitProject();
+  const project = toolkitProject(filledIn());
   expect((await project.stage(...args)).code).toBe(0);
   return project;
 }
@@ -19,10 +19,10 @@ async function staged(...args) {
 describe("a new project", () => {
   it("gets the module, the bundle and a config that the function accepts", async () => {
     const project = toolkitProject();
-    const { json } = await project.stage("--json");
+    const { json } = await project.stage("--example", "--json");
     expect(json).toMatchObject({ status: "success", module: MODULE, configs: ["config.dev.yaml"], notes: [] });
     expect(project.read(`${MODULE}/${BUNDLE}`)).toBe("// first\n");
-    expect(project.pipelineConfig()).toMatchObject({ view: { externalId: "CogniteAsset" }, targetView: undefined });
+    expect(project.pipelineConfig()).toMatchObject({ view: { externalId: "WorkOrder" }, targetView: undefined });
   });
 
   it("takes write modes, a target view, a provider and its secret from variables, with no second staging", async () => {
@@ -51,7 +51,7 @@ describe("a new project", () => {
     expect(project.resource("functions/ai_property_extractor.Schedule.yaml")).toMatchObject([
       { cronExpression: "*/10 * * * *" },
     ]);
-    expect(stdout).toContain("Delete the old workflow trigger");
+    expect(stdout).toContain('triggers.delete("wf_ai_property_extractor_trigger")');
   });
 
   it("keeps the function's code in a space or in the data set, never both", async () => {
@@ -152,7 +152,7 @@ describe("an existing project", () => {
     "gets the variables when it asks for them",
     async (text) => {
       const project = toolkitProject({ "config.dev.yaml": text });
-      expect((await project.stage("--add-variables", "--json")).json.notes).toEqual([]);
+      expect((await project.stage("--add-variables", "--example", "--json")).json.notes).toEqual([]);
       expect(project.read("config.dev.yaml")).toContain(OTHER_MODULE);
       expect(project.pipelineConfig().processing.concurrency).toBe(32);
     },
@@ -195,14 +195,6 @@ describe("a variable", () => {
   ])("that the Toolkit cannot take is refused with the remedy: %s", async (name, yaml, remedy) => {
     expect(await withValue(name, yaml)).toMatchObject({ code: 1, stderr: expect.stringContaining(remedy) });
   });
-
-  it.each([
-    ["batchSize", "500", "The function would refuse this config. processing.batchSize"],
-    ["llmProvider", "azure", "Add the secret azure-api-key"],
-    ["llmProvider", "local", "cannot run the local model"],
-  ])("that would fail after a deploy is pointed out now: %s: %s", async (name, yaml, note) => {
-    expect((await withValue(name, yaml)).stdout).toContain(note);
-  });
 });
 
 it("keeps a key that holds an anchor acceptable after the Toolkit has expanded it", async () => {
@@ -210,17 +202,17 @@ it("keeps a key that holds an anchor acceptable after the Toolkit has expanded i
     "own.yaml": `usual: &usual {writeMode: append}
 agent: {externalId: a}
 view: {space: s, externalId: V}
-extraction: {textProperty: t, properties: [{<<: *usual, property: tags}]}`,
+extraction: {textProperty: t, properties: [{<<: *usual, property: tags}]}
+processing: {spaces: [a]}`,
   });
   await project.stage("--pipeline-config", "own.yaml");
   const { config } = project.resource("extraction_pipelines/ai_property_extractor.config.yaml");
-  expect(Object.keys(config)).toEqual(["x-usual", "agent", "view", "extraction", "spending"]);
+  expect(Object.keys(config)).toEqual(["x-usual", "agent", "view", "extraction", "processing", "spending"]);
   expect(project.pipelineConfig().extraction.properties).toMatchObject([{ writeMode: "append" }]);
 });
 
 it("grants the tables and the files that related inputs need", async () => {
-  const config =
-    "agent: {externalId: a}\nview: {space: s, externalId: V, version: v1}\nextraction: {textProperty: [files.$content]}\n";
+  const config = ownConfig().replace("textProperty: t", () => "textProperty: [files.$content]");
   const project = toolkitProject({ "own.yaml": config });
   await project.stage("--pipeline-config", "own.yaml");
   const { capabilities } = project.resource("auth/ai_property_extractor.Group.yaml");

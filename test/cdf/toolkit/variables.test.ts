@@ -1,19 +1,17 @@
 import { describe, expect, it, vi } from "vitest";
-import { MODULE, toolkitProject } from "./staged.js";
+import { filledIn, MODULE, ownConfig, toolkitProject } from "./staged.js";
 
 vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const AGENT = "agents/ai_property_extractor.Agent.yaml";
-const OWN = "agent: {externalId: a}\nview: {space: s, externalId: V}\nextraction: {textProperty: t}\n";
+const OWN = ownConfig();
 
 /** A project that is staged for dev and prod, with these variables changed afterwards. */
 async function withVariables(changes, files) {
-  const project = toolkitProject(files);
+  const project = toolkitProject({ ...files, ...filledIn(), ...filledIn({}, "prod") });
   await project.stage();
-  await project.stage("--env", "prod");
   for (const [env, values] of Object.entries(changes)) {
-    for (const [name, value] of Object.entries(values))
-      project.edit(`config.${env}.yaml`, new RegExp(`${name}: .*`), `${name}: ${value}`);
+    for (const [name, value] of Object.entries(values)) project.set(name, value, env);
   }
   return project;
 }
@@ -26,7 +24,7 @@ describe("with a pipeline config of the user's own", () => {
     async (spending) => {
       const project = await withVariables({ dev: { maxTokensPerMonth: 9000 } }, { "own.yaml": OWN + spending });
       expect((await stage(project)).code).toBe(0);
-      expect(project.pipelineConfig().spending).toEqual({ maxTokensPerMonth: 9000 });
+      expect(project.pipelineConfig().spending).toEqual({ maxTokensPerMonth: 9000, maxModelCallsPerMonth: 10000 });
       project.edit("config.dev.yaml", /maxModelCallsPerMonth: .*/, "maxModelCallsPerMonth: 5");
       expect(project.pipelineConfig().spending).toEqual({ maxTokensPerMonth: 9000, maxModelCallsPerMonth: 5 });
     },
@@ -49,12 +47,13 @@ describe("with a pipeline config of the user's own", () => {
   });
 
   it("the variables that are set and have no effect are named", async () => {
-    const own = `${OWN}spending: {maxTokensPerMonth: 10}\nprocessing:\n  batchSize: {{ batchSize }}\n`;
+    const own = `${OWN.replace("spaces:", "batchSize: {{ batchSize }}, spaces:")}spending: {maxTokensPerMonth: 10}\n`;
     const prod = { viewSpace: "live", batchSize: 50, maxTokensPerMonth: 99, stateStoreTable: "mine" };
     const { json } = await stage(await withVariables({ prod }, { "own.yaml": own }));
     expect(json.notes).toEqual([
+      expect.stringMatching(/^config\.dev\.yaml: no effect.*: viewSpace, viewExternalId, processingSpaces\./),
       expect.stringMatching(
-        /^config\.prod\.yaml: no effect.*own\.yaml.*: viewSpace, maxTokensPerMonth, stateStoreTable\./,
+        /^config\.prod\.yaml: no effect.*own\.yaml.*: viewSpace, viewExternalId, processingSpaces, maxTokensPerMonth, stateStoreTable\./,
       ),
       expect.stringMatching(/^config\.prod\.yaml: .*another state table in place of ai_extractor_state\/mine,/),
     ]);
@@ -62,22 +61,27 @@ describe("with a pipeline config of the user's own", () => {
 
   it("a new project is told that the variables do not count", async () => {
     const { json } = await stage(toolkitProject({ "own.yaml": OWN }));
-    expect(json.notes).toEqual([expect.stringContaining("count only where own.yaml uses them")]);
+    expect(json.notes).toContainEqual(expect.stringContaining("count only where own.yaml uses them"));
   });
 });
 
-describe("the agent's model", () => {
+describe.each([
+  ["model", "extractorAgentModel", "aws/mine"],
+  ["runtimeVersion", "extractorAgentRuntimeVersion", "1.1.0"],
+])("the agent's %s", (key, name, value) => {
   it("is left out by default", async () => {
-    expect((await withVariables({})).resource(AGENT)).not.toHaveProperty("model");
+    expect((await withVariables({})).resource(AGENT)).not.toHaveProperty(key);
   });
 
-  it("is each environment's own, once they choose", async () => {
-    const project = await withVariables({ dev: { extractorAgentModel: "aws/mine" } });
-    expect((await project.stage("--check")).code).toBe(1);
-    expect((await project.stage("--json")).json.notes).toEqual([
-      expect.stringMatching(/^config\.prod\.yaml: extractorAgentModel is empty.*config\.dev\.yaml names a model/),
-    ]);
-    expect(project.resource(AGENT).model).toBe("aws/mine");
-    expect(project.read(`${MODULE}/${AGENT}`)).toContain("{{ extractorAgentModel }}");
+  it("is each environment's own, once they all choose", async () => {
+    const project = await withVariables({ dev: { [name]: value } });
+    expect(await project.stage()).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`config.prod.yaml: ${name}: Empty, and another environment sets it`),
+    });
+    project.set(name, "another", "prod");
+    expect([(await project.stage("--check")).code, (await project.stage()).code]).toEqual([1, 0]);
+    expect(project.resource(AGENT)[key]).toBe(value);
+    expect(project.read(`${MODULE}/${AGENT}`)).toContain(`{{ ${name} }}`);
   });
 });

@@ -25,11 +25,27 @@ const version = z.object({
   version: externalId,
   workflowDefinition: z.looseObject({ tasks: z.array(task).min(1).max(200) }),
 });
+const onSchedule = z.looseObject({ triggerType: z.literal("schedule"), cronExpression });
+const onChange = z
+  .strictObject({
+    triggerType: z.literal("dataModeling"),
+    batchSize: z.int().min(1).max(1000),
+    batchTimeout: z.int().min(10).max(86_400),
+    dataModelingQuery: z.looseObject({
+      with: z.record(z.string(), z.looseObject({ limit: z.int() })),
+      select: z.record(z.string(), z.looseObject({})),
+    }),
+  })
+  .refine(
+    ({ batchSize, dataModelingQuery: query }) =>
+      Object.keys(query.select).every((step) => query.with[step]?.limit === batchSize),
+    "each selected step's limit must equal batchSize",
+  );
 const trigger = z.looseObject({
   externalId,
   workflowExternalId: externalId,
   workflowVersion: externalId,
-  triggerRule: z.looseObject({ triggerType: z.string(), cronExpression: cronExpression.optional() }),
+  triggerRule: z.discriminatedUnion("triggerType", [onSchedule, onChange]),
   authentication: z.strictObject({ nonce: z.string() }),
 });
 
@@ -77,9 +93,19 @@ workflowRoutes.post("/workflows/triggers", (call) => {
   return call.items(trigger, 1).map(({ authentication, ...item }) => {
     openVersion(call, item.workflowExternalId, item.workflowVersion, "WRITE");
     bindSession(call, authentication.nonce);
-    return upsert(call, TRIGGERS, item.externalId, { ...item, isPaused: false });
+    const isPaused = call.resources.get<{ isPaused: boolean }>(TRIGGERS, item.externalId)?.isPaused ?? false;
+    return upsert(call, TRIGGERS, item.externalId, { ...item, isPaused });
   });
 });
+
+for (const [action, isPaused] of Object.entries({ pause: true, resume: false })) {
+  workflowRoutes.post(`/workflows/triggers/{id}/${action}`, (call) => {
+    const found = call.resources.get<z.infer<typeof trigger>>(TRIGGERS, call.param("id"));
+    if (!found) throw new ApiError(404, `Trigger not found: ${call.param("id")}`);
+    open(call, found.workflowExternalId, "WRITE");
+    upsert(call, TRIGGERS, found.externalId, { ...found, isPaused });
+  });
+}
 
 workflowRoutes.get("/workflows/triggers", (call) => {
   call.rights.require("workflowOrchestrationAcl", "READ", {});

@@ -14,11 +14,15 @@ export function toolkitProject(cdf, files = {}) {
     writeFileSync(join(cwd, name), text);
   };
   for (const [name, text] of Object.entries(files)) write(name, text);
-  const identity = { LOGIN_FLOW: "token", CDF_CLUSTER: "local", IDP_CLIENT_ID: "client", IDP_CLIENT_SECRET: "secret" };
+  const identity = {
+    ...{ LOGIN_FLOW: "token", CDF_CLUSTER: "local", IDP_CLIENT_ID: "client", IDP_CLIENT_SECRET: "secret" },
+    ...{ AI_EXTRACTOR_CLIENT_ID: "schedule", AI_EXTRACTOR_CLIENT_SECRET: "its-secret" },
+  };
   const toolkit = (args, env) =>
     succeed(join(VENV, "bin/cdf"), args, { cwd, env: { ...identity, ...cdf.env, ...env } });
   const deployedFunction = () => cdf.api("POST", "/functions/byids", { items: [FUNCTION] }).items[0];
   return {
+    cwd,
     read,
     write,
     installed,
@@ -60,6 +64,8 @@ export function toolkitProject(cdf, files = {}) {
       const { capabilities } = cdf.api("GET", "/groups").items.find((group) => group.name === name);
       return cdf.project.issueToken({ capabilities });
     },
+    triggers: () =>
+      Object.fromEntries(cdf.api("GET", "/workflows/triggers").items.map((each) => [each.externalId, each])),
     /** The payload of each task of the workflow version that the deployed trigger runs. */
     scheduledPayloads(workflow = "wf_ai_property_extractor") {
       const triggers = cdf.api("GET", "/workflows/triggers").items;

@@ -68,9 +68,9 @@ aiRoutes.get("/ai/services/availability", (call) => {
   return { items: [agents], languageModels: MODELS.map((name) => ({ name, native: true })) };
 });
 
-function openAgents(call: ApiCall, action: string): void {
+function openAgents(call: ApiCall, action: string, agents: string[]): void {
   requireVersion(call, "beta");
-  call.rights.require("agentsAcl", action, {});
+  for (const agent of agents) call.rights.require("agentsAcl", action, { agent });
 }
 
 function missingAgent(externalId: string): never {
@@ -78,8 +78,8 @@ function missingAgent(externalId: string): never {
 }
 
 aiRoutes.post("/ai/agents", (call) => {
-  openAgents(call, "WRITE");
   return call.items(agentDefinition, 100).map((agent) => {
+    openAgents(call, "WRITE", [agent.externalId]);
     const createdTime = call.resources.get<Agent>(AGENTS, agent.externalId)?.createdTime ?? call.now;
     const defaults = { runtimeVersion: RUNTIME_VERSION, model: DEFAULT_MODEL };
     const stored = { ...defaults, ...agent, ownerId: "local", createdTime, lastUpdatedTime: call.now };
@@ -88,8 +88,12 @@ aiRoutes.post("/ai/agents", (call) => {
 });
 
 aiRoutes.post("/ai/agents/byids", (call) => {
-  openAgents(call, "READ");
   const { items, ignoreUnknownIds } = call.body(agentIds);
+  openAgents(
+    call,
+    "READ",
+    items.map(({ externalId }) => externalId),
+  );
   const missing = ignoreUnknownIds ? () => [] : missingAgent;
   return items.flatMap(({ externalId }) => call.resources.get<Agent>(AGENTS, externalId) ?? missing(externalId));
 });
@@ -98,8 +102,8 @@ aiRoutes.post("/ai/agents/byids", (call) => {
 export function chatRoutes(ask: (messages: object[], bodyFor: (answer: string) => object) => void): Routes {
   const routes = new Routes();
   routes.post("/ai/agents/chat", (call) => {
-    openAgents(call, "RUN");
     const { agentExternalId, messages } = call.body(agentChat);
+    openAgents(call, "RUN", [agentExternalId]);
     const { instructions } = call.resources.get<Agent>(AGENTS, agentExternalId) ?? missingAgent(agentExternalId);
     const conversation = [
       ...(instructions ? [{ role: "system", content: instructions }] : []),

@@ -8,6 +8,7 @@ interface Scope extends DataScope {
   datasetScope?: Ids;
   extractionPipelineScope?: Ids;
   idScope?: Ids;
+  agentExternalIdScope?: { externalIds: string[] };
 }
 
 const WRITE_INCLUDES_READ: Acl[] = ["dataModelsAcl", "dataModelInstancesAcl"];
@@ -35,7 +36,7 @@ export class ScopedRights extends Rights {
   }
 }
 
-function covers(scope: Scope, target: AccessTarget): boolean {
+function covers(scope: Scope, target: AccessTarget & { agent?: string }): boolean {
   const lists = (scoped: Ids | undefined, id: number | undefined): boolean =>
     id !== undefined && !!scoped?.ids.some((listed) => Number(listed) === id);
   return (
@@ -44,7 +45,8 @@ function covers(scope: Scope, target: AccessTarget): boolean {
     coversTable(scope, target) ||
     lists(scope.datasetScope, target.dataSetId) ||
     lists(scope.extractionPipelineScope, target.pipelineId) ||
-    lists(scope.idScope, target.id)
+    lists(scope.idScope, target.id) ||
+    !!scope.agentExternalIdScope?.externalIds.some((id) => id === target.agent)
   );
 }
 

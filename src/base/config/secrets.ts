@@ -8,6 +8,11 @@ const VARIABLE_OF_SECRET = new Map([
 ]);
 const KNOWN = [...VARIABLE_OF_SECRET.keys()].join(", ");
 
+/** The function's secrets that a provider can use, each with the variable that it stands for. */
+export function secretsFor(provider: string | undefined): [secret: string, variable: string][] {
+  return [...VARIABLE_OF_SECRET].filter(([secret]) => secret.startsWith(`${provider}-`));
+}
+
 export function environmentFrom(secrets: Record<string, string>): { env: Record<string, string>; warnings: string[] } {
   const env: Record<string, string> = {};
   const warnings: string[] = [];
