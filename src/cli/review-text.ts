@@ -1,30 +1,28 @@
 import { describeAccuracy, describeNextStep } from "../learn/calibration/basis.js";
 import type { ReviewStatus } from "../pipeline/operate/decisions.js";
+import type { ImportedDecisions } from "../review/import-decisions.js";
 import type { Imported } from "../review/sheet/import.js";
 import type { PropertyProgress } from "../review/types.js";
 import { counted, formatTime } from "./terminal/format.js";
 
 const MAX_LISTED = 50;
 
-export function describeImport({
-  confirmed,
-  corrected,
-  noValue,
-  undecided,
-  alreadyApplied,
-  auditLeft = 0,
-  notApplied,
-}: Imported): string[] {
+export function describeImport(imported: Imported | ImportedDecisions): string[] {
+  const { confirmed, corrected, noValue, alreadyApplied, notApplied } = imported;
+  const { undecided, auditLeft, unmatched } = { undecided: 0, auditLeft: 0, unmatched: 0, ...imported };
+  const kind = "undecided" in imported ? "row" : "decision";
   const applied = counted(confirmed + corrected + noValue, "decision");
   const listed = notApplied.slice(0, MAX_LISTED);
   return [
     `Applied ${applied}: ${confirmed} confirmed, ${corrected} corrected, ${noValue} with no value.`,
-    alreadyApplied > 0 && `${counted(alreadyApplied, "row was", "rows were")} applied before.`,
+    alreadyApplied > 0 && `${counted(alreadyApplied, `${kind} was`, `${kind}s were`)} applied before.`,
+    unmatched > 0 &&
+      `${counted(unmatched, "decision has", "decisions have")} no uncoded record with the same text that a run has answered.`,
     undecided > 0 && `${counted(undecided, "row is", "rows are")} undecided.`,
     auditLeft > 0 &&
       `The audit lacks ${counted(auditLeft, "check")}. Decide every row, in order: a skipped one counts as wrong.`,
     notApplied.length > 0 && "Not applied:",
-    ...listed.map(({ line, id, property, message }) => `- line ${line}, ${id}, ${property}: ${message}`),
+    ...listed.map((one) => `- ${"line" in one ? `line ${one.line}, ` : ""}${one.id}, ${one.property}: ${one.message}`),
     notApplied.length > listed.length && `- and ${notApplied.length - listed.length} more, which --json lists.`,
   ].filter((line) => line !== false);
 }

@@ -39,6 +39,8 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   /** Tells it from the other sources of its project or machine. */
   readonly id: string;
   readonly title: string;
+  /** For a file, whose rows may be replaced by the next export's: six hex digits that name the present ones. */
+  readonly population?: string;
   readonly properties: ReviewedProperty[];
   readonly guidance: Guidance;
   /** What the last run trained, if anything. */

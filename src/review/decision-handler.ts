@@ -2,7 +2,7 @@ import { ExtractorError } from "../base/errors.js";
 import { listNames } from "../base/suggest.js";
 import { CHANGED, type Refusal, stale } from "../dataset/review.js";
 import type { DecisionLog, DecisionRequest, DecisionResult } from "./decision-log.js";
-import { checkValue } from "./entries.js";
+import { checkStored } from "./entries.js";
 import type { Item } from "./items.js";
 import type { Decision, DecisionOutcome } from "./types.js";
 
@@ -65,12 +65,7 @@ export class DecisionHandler {
     const reviewed = first && this.decisionLog.propertyNamed(first.rule.name);
     if (!item || !reviewed) return CHANGED;
     const given = verdict.kind === "correct" ? verdict.value : verdict.kind === "confirm" ? first.answer.value : null;
-    // It was shown in this spelling, so no known class may respell it.
-    const checked = checkValue({ ...reviewed, classes: undefined }, given, {
-      ...reviewed.conventions,
-      decimalSeparator: ".",
-      isLabel: true,
-    });
+    const checked = checkStored(reviewed, given);
     return "problem" in checked ? stale(checked.problem) : { id, item, value: checked.value, audit: this.audit };
   }
 }

@@ -23,6 +23,10 @@ export interface DecisionRequest {
   item: Item;
   value: Json;
   audit?: string;
+  /** The source's `population` when that audit was drawn. By default, the present one. */
+  population?: string;
+  /** Who made it, if not the present reviewer. */
+  reviewer?: string;
 }
 
 /** What became of the records of an item. */
@@ -103,15 +107,16 @@ export class DecisionLog {
   }
 
   private reviewOf(
-    { id, item, value, audit }: DecisionRequest,
+    { id, item, value, audit, population, reviewer = this.reviewer }: DecisionRequest,
     { rule, textHash, answer, isHeld }: ReviewCandidate,
     time: string,
   ): Review {
     const { model, definition, confidence } = answer;
     const forAudit = audit && { was_written: !isHeld, has_evidence: Boolean(answer.evidence?.length) };
     return {
-      ...{ id, reviewer: this.reviewer, time, property: rule.name, text_hash: textHash, audit },
+      ...{ id, reviewer, time, property: rule.name, text_hash: textHash, audit },
       ...(audit && { draw: item.draw, learner_hash: learnerHash(recordText(item.inputs ?? [], this.source.guidance)) }),
+      ...(population && this.source.population && { population }),
       ...verdictOn(this.propertyNamed(rule.name) as EditedProperty, answer.value, value),
       answer: { value: answer.value, model, definition, confidence, ...forAudit },
     };

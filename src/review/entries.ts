@@ -32,6 +32,15 @@ export function checkValue(edited: EditedProperty, given: Json, conventions = ed
   return shown(edited, result.value);
 }
 
+/** A value in the form of an answer. A person saw it in this spelling, so no known class may respell it. */
+export function checkStored(edited: EditedProperty, value: Json): Checked {
+  return checkValue({ ...edited, classes: undefined }, value, {
+    ...edited.conventions,
+    decimalSeparator: ".",
+    isLabel: true,
+  });
+}
+
 /** The value of entries that `shown` wrote. */
 export function checkEntries(edited: EditedProperty, entries: string[]): Checked {
   const { conventions } = edited;

@@ -102,3 +102,7 @@ export function verdictOn(
   const isSuggested = agree(index ? "classes" : shapeOf(field), meaningOf(value), meaningOf(suggestion));
   return { verdict: isSuggested ? "confirmed" : "corrected", value };
 }
+
+export function isAlike(reviewed: EditedProperty, one: Json, other: Json): boolean {
+  return one === null || other === null ? one === other : verdictOn(reviewed, one, other).verdict === "confirmed";
+}

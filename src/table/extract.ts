@@ -32,11 +32,10 @@ import { ERROR_COLUMN } from "./layout.js";
 import { checkTrainedOn, otherTablesOf, trainedOn } from "./other-tables.js";
 import { Output } from "./output.js";
 import { fileHashOf, OutputFile, type RowCounts } from "./output-file.js";
-import { populationOf } from "./population.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
-import { asLastRun, beginRun, formerDefinitionsOf, openAnswers, waitFor } from "./resume.js";
+import { asLastRun, beginRun, formerDefinitionsOf, notePopulation, openAnswers, waitFor } from "./resume.js";
 import { type InputScan, scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
 
@@ -210,9 +209,7 @@ async function ask(job: TableJob, open: OpenJob, scan: InputScan, history: Histo
   const { call, input, file } = open;
   const { pipeline } = input;
   const { files } = job;
-  const answered = new Set(file.keys());
-  const uncoded = [...scan.wanted].flatMap(([key, rules]) => (rules.length > 0 || answered.has(key) ? key : []));
-  file.notes.population = populationOf(uncoded);
+  notePopulation(file, scan);
   file.notes.learnFrom = files.learnFrom.map(({ path }) => relative(dirname(files.answers.path), path));
   const spent = beginRun(call, pipeline, file);
   const former = formerDefinitionsOf(pipeline);

@@ -1,4 +1,5 @@
 // An audit is a random sample of one export. Names tell nothing, so an export is known by a MinHash sketch of its texts.
+import { signatureOf } from "../base/data.js";
 import type { Review } from "../extract/merge/review.js";
 
 /** Each is a character of the sketch. The similarity's standard error is 0.014 at the limit below. */
@@ -16,6 +17,9 @@ export function populationOf(keys: Iterable<string>): string {
   }
   return Array.from({ length: BUCKETS }, (_, bucket) => lowest[bucket]?.at(-1) ?? EMPTY).join("");
 }
+
+/** Short enough for a sheet's key. */
+export const nameOfPopulation = (population: string): string => signatureOf(population).slice(0, 6);
 
 function isAlike(one: string, other: string): boolean {
   const used = [...one].flatMap((mark, at) => (mark === EMPTY && other[at] === EMPTY ? [] : mark === other[at]));

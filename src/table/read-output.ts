@@ -3,22 +3,25 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { lookUp } from "../base/data.js";
+import { ExtractorError } from "../base/errors.js";
 import type { NamedFile } from "../base/files/replace.js";
 import { traceOf } from "../extract/merge/authorship.js";
 import { itemsOf } from "../extract/merge/compare.js";
+import type { Review } from "../extract/merge/review.js";
 import { copyDecisions } from "./config-decisions.js";
 import { valueInCell } from "./formats/cells.js";
 import type { Row } from "./formats/table.js";
 import { type CellHistory, type History, NO_HISTORY, OWN_CELL } from "./history/history.js";
 import { readHistory } from "./history/read.js";
 import { answerKeyOf, type InputTable, targetsOf } from "./input-table.js";
-import { answersName } from "./job-files.js";
+import { answersName, defaultOutput } from "./job-files.js";
 import { Output } from "./output.js";
 import { fileHashOf, historyInputOf } from "./output-file.js";
 import { answerFor } from "./records.js";
 import { asLastRun } from "./resume.js";
 import { scanInput } from "./scan.js";
 import { AnswersFile } from "./store/answers-file.js";
+import { readDecisionsFile } from "./store/decisions-file.js";
 import { ForeignFileError } from "./store/sqlite.js";
 
 const PERMISSIONS_AS_THEY_ARE = 0o666;
@@ -48,6 +51,21 @@ export async function withAnswersBeside<T>(
   } finally {
     file?.close();
   }
+}
+
+/** The decisions in a config's file of them, or those of an input or output of `extract`. Undefined for any other file. */
+export async function decisionsOfFile(cwd: string, name: string): Promise<Review[] | undefined> {
+  const named = (one: string): NamedFile => ({ name: one, path: resolve(cwd, one) });
+  if (name.endsWith(".decisions.db")) return readDecisionsFile(named(name), (file) => file.all());
+  const output = [name.replace(/\.db$/, ""), defaultOutput(name)].find((one) =>
+    existsSync(resolve(cwd, answersName(cwd, one))),
+  );
+  const refuse = (): never => {
+    throw new ExtractorError(`Another run is writing ${output}. Run this again when it has ended.`);
+  };
+  return output === undefined
+    ? undefined
+    : withAnswersBeside(named(output), refuse, async (file) => file?.reviews.all());
 }
 
 /** The history of a table that was read from the output at `location`. */

@@ -8,11 +8,14 @@ import type { Spent } from "../models/limits/spending.js";
 import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
 import type { JobFiles } from "./job-files.js";
+import { populationOf } from "./population.js";
+import type { InputScan } from "./scan.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
 
 /** At least; the rest is left to chance, so that two who wait do not keep meeting. */
 const BUSY_WAIT_MS = 500;
 const BUSY_LIMIT_MINUTES = 20;
+const POPULATIONS_KEPT = 50;
 
 export function openAnswers(
   call: Call,
@@ -68,6 +71,15 @@ export function beginRun({ log, clock }: Call, pipeline: Pipeline, file: Answers
     log.warn(`${what}. Existing answers stay. To ask again, set stateStore.onDefinitionChange to reextract.`);
   }
   return spent;
+}
+
+/** The texts that an audit would be drawn from. A correction typed into the output takes none of them away. */
+export function notePopulation(file: AnswersFile, { wanted }: InputScan): void {
+  const answered = new Set(file.keys());
+  const uncoded = [...wanted].flatMap(([key, rules]) => (rules.length > 0 || answered.has(key) ? key : []));
+  const { population: last = [], earlierPopulations = [] } = file.notes;
+  file.notes.earlierPopulations = [...new Set([last, earlierPopulations].flat())].slice(0, POPULATIONS_KEPT);
+  file.notes.population = populationOf(uncoded);
 }
 
 /** By property: the signatures that earlier releases gave to its present definition. */

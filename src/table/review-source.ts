@@ -29,7 +29,7 @@ import { findColumn } from "./formats/columns.js";
 import type { History } from "./history/history.js";
 import { rowBatches, targetsOf, textIn } from "./input-table.js";
 import { FileColumn } from "./listing/columns.js";
-import { decisionsFor } from "./population.js";
+import { decisionsFor, nameOfPopulation } from "./population.js";
 import { fits, machineAnswer } from "./records.js";
 import { openAnswers } from "./resume.js";
 import { scanInput } from "./scan.js";
@@ -55,7 +55,9 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   readonly properties: Learnable[];
   readonly guidance: Guidance;
   private readonly call: Call;
-  private readonly population: string | undefined;
+  readonly population: string;
+  /** The present one first. */
+  private readonly populations: string[];
   private reviews: Review[];
 
   private constructor(
@@ -69,7 +71,9 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     this.title = job.input.name;
     this.properties = input.pipeline.plan.rules.map((rule) => ({ rule, field: rule.field }));
     this.guidance = input.pipeline.plan.guidance;
-    this.population = file.notes.population;
+    const { population = "", earlierPopulations = [] } = file.notes;
+    this.populations = [population, ...earlierPopulations];
+    this.population = nameOfPopulation(population);
     this.reviews = file.decisions();
   }
 
@@ -125,8 +129,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     const { job } = this;
     const version = versionOf(job);
     if (version !== this.found.version) this.found = await withOpenJob(job, (open) => candidatesIn(job, open, version));
-    // An audit that goes on after a few rows have changed stays one sample.
-    const populations = new Map(this.reviews.map(({ audit, population }) => [audit, population]));
+    const drawnFrom = this.populationFinder();
     return this.withDecisions((file) => {
       const standing = standingIn(file.all());
       const accepted: Review[] = [];
@@ -135,9 +138,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
         if (rival) return rival.id === review.id ? undefined : decidedBy(rival);
         const now = this.found.byKey.get(keyOf(review.text_hash, review.property));
         if (!now || stableJson(now.answer.value) !== stableJson(candidate.answer.value)) return CHANGED;
-        accepted.push(
-          review.audit ? { ...review, population: populations.get(review.audit) ?? this.population } : review,
-        );
+        accepted.push(review.audit ? { ...review, population: drawnFrom(review) } : review);
         const changed = candidate.rows.length - now.rows.length;
         return changed > 0
           ? stale(`${changed} of these rows changed after they were shown. The others are decided.`)
@@ -161,10 +162,19 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     return isoTime(this.call.clock.now());
   }
 
+  /** Finds the texts that a decision's audit was drawn from. A sheet names them, and may be of another export. */
+  private populationFinder(): (review: Review) => string {
+    const byName = new Map(this.populations.map((one) => [nameOfPopulation(one), one]));
+    // An audit that goes on after a few rows have changed stays one sample.
+    const byAudit = new Map(this.reviews.map(({ audit, population }) => [audit, population]));
+    return ({ audit, population: name = this.population }) =>
+      (name === this.population && byAudit.get(audit)) || (byName.get(name) ?? name);
+  }
+
   private async withDecisions<T>(use: (file: DecisionsFile) => T): Promise<T> {
     const { decisions, mode } = this.job.files;
     const [result, reviews] = await withDecisions(decisions, (file) => [use(file), file.all()] as const, mode);
-    this.reviews = decisionsFor(this.population, reviews);
+    this.reviews = decisionsFor(this.populations[0], reviews);
     return result;
   }
 }

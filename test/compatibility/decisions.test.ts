@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it } from "vitest";
@@ -107,7 +107,7 @@ describe("the answers file of format 2", () => {
       cli([command, "orders.csv", "--config", "config.yaml", "--json", ...more], { cwd: folder.cwd, clock, model });
     const rows = (name = "orders.extracted.csv") =>
       Object.fromEntries(parse(folder.read(name), { columns: true, bom: true }).map((row) => [row.id, row]));
-    return { ...folder, model, run, rows };
+    return { ...folder, model, clock, run, rows };
   }
   const PEOPLES = {
     ...Object.fromEntries(Object.entries(DECIDED).map(([id, mode = ""]) => [id, { mode, modeSuggestion: "" }])),
@@ -121,6 +121,16 @@ describe("the answers file of format 2", () => {
       expect(rows()).toMatchObject({ ...PEOPLES, written: { component: "seal" } });
       expect([model.requests, rows()["held-1"].modeSuggestion || rows()["held-1"].mode]).toEqual([[], "stuck"]);
     }
+  });
+
+  it("gives its decisions to the next export, though it is never named again", async () => {
+    const { cwd, rows, read, write, model, clock } = folderOf();
+    const before = readFileSync(join(cwd, "orders.extracted.csv.db"));
+    write("may.csv", read("orders.csv"));
+    const { code } = await cli(["extract", "may.csv", "--config", "config.yaml"], { cwd, model, clock });
+    const { edited, "edited-later": typed, ...decided } = PEOPLES;
+    expect([code, rows("may.extracted.csv")]).toMatchObject([0, decided]);
+    expect(readFileSync(join(cwd, "orders.extracted.csv.db")).equals(before)).toBe(true);
   });
 
   it("writes its held values once minAccuracy is removed, but none that a person decided", async () => {

@@ -5,9 +5,11 @@ import { ExtractorError } from "../../base/errors.js";
 import type { NamedFile } from "../../base/files/replace.js";
 import type { ReviewableDataset } from "../../dataset/dataset.js";
 import type { ReviewSource } from "../../dataset/review.js";
+import type { Review } from "../../extract/merge/review.js";
 import { withView } from "../../pipeline/operate/dataset.js";
 import { chosenProperties } from "../../report/names.js";
 import { DecisionLog } from "../../review/decision-log.js";
+import { importDecisions } from "../../review/import-decisions.js";
 import { accuracyByProperty } from "../../review/progress.js";
 import { Queue } from "../../review/queue.js";
 import { checkSheetName, exportSheet } from "../../review/sheet/export.js";
@@ -17,6 +19,7 @@ import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
 import type { Table, TableFormat } from "../../table/formats/table.js";
 import { answersName, defaultOutput, filesOfExtract, jobFilesFor } from "../../table/job-files.js";
+import { decisionsOfFile } from "../../table/read-output.js";
 import { extractedFile } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
 import { connect, fileInvocation } from "../connect.js";
@@ -54,6 +57,7 @@ export const command: CommandSpec<Flags> = {
     "review --audit 150 --export audit.xlsx",
     "review --audit 200 --by cost",
     "review --import audit.xlsx",
+    "review --import orders.csv",
     "review orders.csv --config config.yaml",
   ],
   arguments: [new Argument("[file]", 'a file that "extract" has read (default: the pipeline\'s view)')],
@@ -66,7 +70,10 @@ export const command: CommandSpec<Flags> = {
       "import",
     ),
     new Option("--export <file>", "write the queue as an .xlsx or .csv sheet, in place of serving the page"),
-    new Option("--import <file>", "apply the decisions in such a sheet").conflicts(["export", "port"]),
+    new Option(
+      "--import <file>",
+      "apply the decisions in such a sheet, or those made on a file, by their texts",
+    ).conflicts(["export", "port"]),
     new Option("--property <name>", "only this property; repeatable").argParser(collecting(String)).conflicts("import"),
     new Option("--reviewer <name>", "who decides (default: your user name)"),
     new Option("--port <number>", "the page's port (default: the same free one each time)").argParser(
@@ -84,10 +91,13 @@ export const command: CommandSpec<Flags> = {
     checkLearnFrom(flags, file);
     const write = await checkExport(session, flags, file);
     const format = file === undefined ? { encoding: flags.encoding, sheet: flags.sheet } : {};
-    const sheet = flags.import && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
+    const decided = flags.import ? await decisionsOfFile(session.io.cwd, flags.import) : undefined;
+    const sheet =
+      flags.import && !decided && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
     return withSource(session, flags, file, async (source) => {
       const { USER, USERNAME } = session.io.env;
       const decisionLog = await DecisionLog.open(source, flags.reviewer?.trim() || USER || USERNAME || "unknown");
+      if (decided) return applyDecisions(decisionLog, flags.import ?? "", decided);
       if (sheet) return applySheet(decisionLog, sheet);
       const rules = source.properties.map(({ rule }) => rule);
       const properties = chosenProperties(rules, flags.property).map(({ name }) => name);
@@ -172,6 +182,15 @@ async function applySheet(decisionLog: DecisionLog, table: Table): Promise<Comma
   return {
     json: { file: table.name, ...imported, properties },
     text: [...describeImport(imported), ...describeAccuracies(properties)].join("\n"),
+    ok: imported.notApplied.every(({ status }) => status !== "failed"),
+  };
+}
+
+async function applyDecisions(decisionLog: DecisionLog, file: string, reviews: Review[]): Promise<CommandResult> {
+  const imported = await importDecisions(decisionLog, file, reviews);
+  return {
+    json: { file, ...imported },
+    text: describeImport(imported).join("\n"),
     ok: imported.notApplied.every(({ status }) => status !== "failed"),
   };
 }

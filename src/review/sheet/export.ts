@@ -46,7 +46,13 @@ export async function exportSheet(queue: Queue, { path, name }: NamedFile): Prom
 function rowOf(item: ReviewItem, reviewed: EditedProperty, queue: Queue): Cell[] {
   const { audit } = queue;
   const { id, records, recordCount: count, property, inputs, suggestion, confidence = null } = item;
-  const key = writeKey({ item: id, audit, draw: queue.drawOf(id), count });
+  const key = writeKey({
+    item: id,
+    audit,
+    draw: queue.drawOf(id),
+    population: queue.decisionLog.source.population,
+    count,
+  });
   return [
     records[0] ?? "",
     property,

@@ -6,7 +6,7 @@ import { sizeOfAudit } from "../../learn/calibration/reviews.js";
 import type { Table } from "../../table/formats/table.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
-import { type EditedProperty, verdictOn } from "../values.js";
+import { type EditedProperty, isAlike, verdictOn } from "../values.js";
 import { decisionIn, isMarked, isSeparatedFromKey, rowsOf, type SheetRow } from "./read.js";
 
 const MAX_PROBLEMS = 30;
@@ -50,7 +50,13 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
     const { row, item, earlier, value, reviewed } = entry;
     const id = `sheet-${signatureOf([row.key?.item, value])}`;
     if (item && decisionLog.undecided(item).length > 0)
-      due.push({ ...entry, id, item: { ...item, draw: row.key?.draw }, audit: row.key?.audit });
+      due.push({
+        ...entry,
+        id,
+        item: { ...item, draw: row.key?.draw },
+        audit: row.key?.audit,
+        population: row.key?.population,
+      });
     else if (!earlier) leave(row, CHANGED);
     else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
     else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
@@ -69,7 +75,8 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
       );
   }
   const audit = rows.find(({ key }) => key?.audit)?.key?.audit;
-  if (audit) result.auditLeft = await checksLeftIn(decisionLog, audit);
+  const isOfOtherExport = decisionLog.decisions.some(({ other_audit }) => other_audit === audit);
+  if (audit && !isOfOtherExport) result.auditLeft = await checksLeftIn(decisionLog, audit);
   result.notApplied.sort((a, b) => a.line - b.line);
   return result;
 }
@@ -158,8 +165,4 @@ async function answerLookup(
     const reviewed = decisionLog.propertyNamed(first?.rule.name ?? earlier?.property ?? "");
     return reviewed && { reviewed, suggestion: (first ?? earlier)?.answer.value ?? null, item: itemOf(row), earlier };
   };
-}
-
-function isAlike(reviewed: EditedProperty, one: Json, other: Json): boolean {
-  return one === null || other === null ? one === other : verdictOn(reviewed, one, other).verdict === "confirmed";
 }

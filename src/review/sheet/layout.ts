@@ -25,22 +25,25 @@ export interface RowKey {
   /** The audit's name. */
   audit?: string;
   draw?: Draw;
+  /** The export that the audit was drawn from. */
+  population?: string;
   /** How many records the row stood for. */
   count: number;
 }
 
-export function writeKey({ item, audit, draw, count }: RowKey): string {
+export function writeKey({ item, audit, draw, population, count }: RowKey): string {
   const numbers = draw ? [draw.position, draw.key, draw.size, draw.even_size, draw.next ?? 0, item] : [];
   const place = draw ? `_${numbers.slice(0, -1).join("_")}_${signatureOf(numbers).slice(0, 4)}` : "";
-  return audit ? `audit-${audit}-${item}${place}` : `held-${count}-${item}`;
+  return audit ? `audit-${audit}-${item}${population ? `-${population}` : ""}${place}` : `held-${count}-${item}`;
 }
 
 export function readKey(cell: string): RowKey | undefined {
   const [name = "", ...numbers] = cell.trim().toLowerCase().split("_");
-  const [, audit, count = "1", item] = /^(?:audit-(\d+n\w+)|held-(\d+))-([\da-f]{20})$/.exec(name) ?? [];
+  const [, audit, count = "1", item, population] =
+    /^(?:audit-(\d+n\w+)|held-(\d+))-([\da-f]{20})(?:-([\da-f]{6}))?$/.exec(name) ?? [];
   const [position = 0, key = 0, size = 0, even_size = 0, next] = numbers.map(Number);
   const draw = numbers.length > 0 ? { position, key, size, even_size, next: next || undefined } : undefined;
-  const read = item ? { item, audit, draw, count: Number(count) } : undefined;
+  const read = item ? { item, audit, draw, population, count: Number(count) } : undefined;
   // The key ends in a checksum of its numbers.
   return read && writeKey(read) === cell.trim().toLowerCase() ? read : undefined;
 }

@@ -43,6 +43,8 @@ export interface Notes {
   hasFormattedTexts?: boolean;
   /** The texts that the last run had to answer, as `populationOf` gives them. */
   population?: string;
+  /** Those of the runs before, for audit sheets that are still out. */
+  earlierPopulations?: string[];
   /** The config's decisions, and the files of the last run's --learn-from. The names start from this file's folder. */
   decisionsFile?: string;
   learnFrom?: string[];
