@@ -32,7 +32,8 @@ export function jobFilesFor(
   const named = (name: string): NamedFile => ({ name, path: resolve(cwd, name) });
   const [output, source] = [named(out), named(input)];
   const learnFrom = (names.learnFrom ?? []).map(named);
-  checkOutput(output, [named(config), ...learnFrom]);
+  const decisions = decisionsFileOf(cwd, config, out);
+  checkOutput(output, [named(config), decisions, ...learnFrom]);
   const isInput = isSameFile(output, source);
   if (isWorkbookName(out) && isInput) {
     throw new ExtractorError(
@@ -42,7 +43,7 @@ export function jobFilesFor(
   return {
     output: { ...output, isInput },
     answers: named(answersName(cwd, out)),
-    decisions: decisionsFileOf(cwd, config, out),
+    decisions,
     learnFrom,
     mode: [source, ...learnFrom].reduce(
       (mode, file) => mode & Number(statOf(file)?.mode ?? 0o600n),
