@@ -559,15 +559,20 @@ describe("the trained model", () => {
     expect(await world.later().call()).toMatchObject({ learned: 1 });
   });
 
-  test("is not downloaded by a report", async () => {
+  test("is not downloaded by an export, and only once by a report, for its totals", async () => {
     const { world } = await trainedWorld();
-    const bodies = [];
+    let bodies = [];
     world.intercept = async ({ path }, send) => {
       const response = await send();
       if (path.startsWith(STATE)) bodies.push(response.body);
       return response;
     };
-    await answerTo(world.later(), "report --all --json");
-    expect([bodies.join().includes("last_write"), bodies.join().includes("base64")]).toEqual([true, false]);
+    const downloadsBy = async (line) => {
+      bodies = [];
+      await answerTo(world.later(), line);
+      expect(bodies.join()).toContain("last_write");
+      return bodies.filter((body) => body.includes("base64")).length;
+    };
+    expect([await downloadsBy("export --out all.csv"), await downloadsBy("report --all")]).toEqual([0, 1]);
   });
 });

@@ -44,8 +44,15 @@ function checkEmpty({ scenario, journal, world }, order, state, { threshold, min
   const isAnswered = state?.text_hash === hashOf(order.text) && ["held", "undone", "success"].includes(state.status);
   journal.check("nothing-skipped", isAnswered && (state.status !== "success" || state.last_value === null), what);
   if (state?.status !== "held") return;
-  const isUnder = !order.fields.coded && minAccuracy !== null && !(state.confidence >= (threshold ?? Infinity));
-  journal.check("held-values-are-released", isUnder, () => `${what()}, at the threshold ${threshold}`);
+  const isUnder = minAccuracy !== null && !(state.confidence >= (threshold ?? Infinity));
+  // An abstention has no value to release. It waits for the next training, so it must be the latest one's.
+  const isAbstention = state.last_value === null && state.confidence === 0;
+  const mayWait = isUnder || (isAbstention && state.calibration === world.table()._learning.measured.signature);
+  journal.check(
+    "held-values-are-released",
+    !order.fields.coded && mayWait,
+    () => `${what()}, at the threshold ${threshold}`,
+  );
 }
 
 /** After a fresh training, every value that is plainly people's has trained, and nothing else. */
