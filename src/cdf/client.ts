@@ -8,6 +8,7 @@ import type { Log } from "../base/log.js";
 import { sleep, withTimeout } from "../base/waiting.js";
 import type { Access } from "./credentials.js";
 import { CdfError } from "./errors.js";
+import { noticesIn } from "./notices.js";
 import { SdkClient, type SdkRequest } from "./sdk.js";
 import { AccessTokens } from "./tokens.js";
 
@@ -21,7 +22,7 @@ export interface CdfRequest extends SdkRequest {
   holdsRecordData?: boolean;
   /** Sending it twice would do it twice, so only a 429 is retried. */
   isUnrepeatable?: boolean;
-  /** The caller answers a 408 with a smaller page. */
+  /** The caller deals with a 408, as by asking for a smaller page. */
   shrinksOnTimeout?: boolean;
   /** Called before a request is sent again after an attempt that may have taken effect. */
   onUnknownOutcome?: () => void;
@@ -39,6 +40,9 @@ const REQUEST_TIMEOUT_MS = 45_000;
 const SHORTEST_TIMEOUT_MS = 5_000;
 const MAX_ATTEMPTS = 5;
 const MAX_THROTTLED_ATTEMPTS = 12;
+
+export const SPACES_REMEDY =
+  " First, list only the spaces that are needed in processing.spaces, and for a relation or a lookup in its own spaces.";
 
 interface Connection {
   sdk: SdkClient;
@@ -171,7 +175,7 @@ function unanswered(request: CdfRequest, error: unknown): CdfError {
 }
 
 function refusal(request: CdfRequest, { status, headers }: HttpResponse, body: object | undefined): CdfError {
-  const { error } = (body ?? {}) as { error?: { message?: unknown; isAutoRetryable?: boolean } };
+  const { error } = (body ?? {}) as { error?: { message?: unknown; isAutoRetryable?: boolean; notices?: unknown } };
   const detail = typeof error?.message === "string" ? error.message : "";
   const retryable =
     [408, 429].includes(status) ||
@@ -180,12 +184,15 @@ function refusal(request: CdfRequest, { status, headers }: HttpResponse, body: o
     headers["cdf-is-auto-retryable"] === "true";
   const words = detail && !request.holdsRecordData ? ` "${detail.slice(0, 300)}"` : "";
   const requestId = headers["x-request-id"] ? ` (request ${headers["x-request-id"]})` : "";
-  const message = `Could not ${request.purpose}: CDF answered ${status}${words}${requestId}.${remedy(request, status)}`;
+  const notices = request.holdsRecordData ? [] : noticesIn(error).map((notice) => ` CDF's notice: "${notice}".`);
+  const advice = remedy(request, status) + notices.join("");
+  const message = `Could not ${request.purpose}: CDF answered ${status}${words}${requestId}.${advice}`;
   return new CdfError(message, { status, detail, headers, retryable, isFromCdf: isPlainObject(error) });
 }
 
 function remedy(request: CdfRequest, status: number): string {
   if (status === 401) return ` Check the credentials and CDF_PROJECT; the identity needs ${request.needs}.`;
   if (status === 403) return ` Grant ${request.needs}.`;
+  if (status === 408 && request.lane === "query") return SPACES_REMEDY;
   return status === 429 || status >= 500 ? " The next run resumes from here." : "";
 }

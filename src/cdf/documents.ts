@@ -8,6 +8,8 @@ import type { NodeId } from "./types.js";
 export interface Document {
   instanceId: NodeId;
   lastIndexedTime?: number;
+  /** The start of its text. */
+  truncatedContent?: string;
   sourceFile?: { hash?: string; size?: number };
 }
 

@@ -1,6 +1,7 @@
-import type { Cdf } from "./client.js";
+import type { Cdf, CdfRequest } from "./client.js";
 import { hasStatus } from "./errors.js";
 import { viewName, viewReference } from "./ids.js";
+import { noticesIn } from "./notices.js";
 import type { Filter, Node, ViewId } from "./types.js";
 
 export interface Source {
@@ -65,7 +66,7 @@ export function selectionOf(sources: Source[]): object {
 export class NodeReader {
   constructor(
     private readonly cdf: Cdf,
-    private pageSize = 1000,
+    public pageSize = 1000,
   ) {}
 
   /** In CDF's internal order, which says nothing about time. */
@@ -90,22 +91,54 @@ export class NodeReader {
     }
   }
 
-  private async request(kind: PageKind, { of, filter, sources }: Selection, cursor: string | undefined): Promise<Page> {
+  private async request(kind: PageKind, selection: Selection, cursor: string | undefined): Promise<Page> {
     const limit = this.pageSize;
+    const more = cursor ? { cursors: { nodes: cursor } } : {};
     const reply = await this.cdf.call<{ items: { nodes?: Node[] }; nextCursor?: { nodes?: string | null } }>({
-      method: "POST",
-      path: `/models/instances/${kind === "query" ? "query" : "sync"}`,
-      body: {
-        with: { nodes: { [of ?? "nodes"]: { filter }, limit, ...(kind !== "query" && { mode: kind }) } },
-        select: { nodes: selectionOf(sources) },
-        ...(cursor && { cursors: { nodes: cursor } }),
-      },
-      purpose: `read the nodes of ${sources.map(({ view }) => viewName(view)).join(" and ")}`,
-      needs: "dataModelInstancesAcl READ on the nodes' spaces",
-      lane: "query",
+      ...requestFor(kind, selection, limit, more),
       shrinksOnTimeout: limit > SMALLEST_PAGE,
     });
     const nodes = reply.items.nodes ?? [];
     return { nodes, cursor: reply.nextCursor?.nodes ?? undefined, isShort: nodes.length < limit };
+  }
+}
+
+function requestFor(kind: PageKind, { of, filter, sources }: Selection, limit: number, more: object): CdfRequest {
+  const views = sources.map(({ view }) => viewName(view)).join(" and ");
+  return {
+    method: "POST",
+    path: `/models/instances/${kind === "query" ? "query" : "sync"}`,
+    body: {
+      with: { nodes: { [of ?? "nodes"]: { filter }, limit, ...(kind !== "query" && { mode: kind }) } },
+      select: { nodes: selectionOf(sources) },
+      ...more,
+    },
+    purpose: views ? `read the nodes of ${views}` : "list nodes",
+    needs: "dataModelInstancesAcl READ on the nodes' spaces",
+    lane: "query",
+  };
+}
+
+/** What CDF has to say about the cost of this read. */
+export async function readNotices(cdf: Cdf, kind: PageKind, selection: Selection): Promise<string[]> {
+  const reply = await cdf.call<{ debug?: { notices?: unknown } }>(requestFor(kind, selection, 1, { debug: {} }));
+  return noticesIn(reply.debug);
+}
+
+export async function hasNode(cdf: Cdf, filter: Filter): Promise<boolean> {
+  return (await new NodeReader(cdf, 1).page("query", { filter, sources: [] }, undefined)).nodes.length > 0;
+}
+
+/** A space besides these in which the view has a node. This read can name no space, so a 408 only means that none is known. */
+export async function otherSpaceOf(cdf: Cdf, view: ViewId, spaces: string[]): Promise<string | undefined> {
+  if (spaces.length === 0) return undefined;
+  const isElsewhere = { not: { in: { property: ["node", "space"], values: spaces } } };
+  try {
+    const request = requestFor("query", { filter: { and: [hasDataIn(view), isElsewhere] }, sources: [] }, 1, {});
+    const { items } = await cdf.call<{ items: { nodes?: Node[] } }>({ ...request, shrinksOnTimeout: true });
+    return items.nodes?.[0]?.space;
+  } catch (error) {
+    if (!hasStatus(error, 408)) throw error;
+    return undefined;
   }
 }

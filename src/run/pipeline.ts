@@ -75,6 +75,7 @@ export async function loadPipeline(
   const unpriced = checksModel && problems.length === 0 ? unpricedCaps(config.spending, model.name) : [];
   const { plan, warnings } = buildPlan(config, views, { name: model.name, problems: [...problems, ...unpriced] });
   for (const warning of warnings) call.log.warn(warning);
+  plan.related.warn = (message) => call.log.warn(message);
   plan.guidance.validate = validatorFor(call, config, plan, names);
   if (!plan.rules.some(({ field }) => hasUnit(field))) return { config, plan, model };
   if (!known) return { config, plan, model, readUnits: () => catalogueFor(call, config) };

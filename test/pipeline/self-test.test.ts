@@ -15,7 +15,7 @@ function shippedGroup() {
 }
 
 function selfTestWith(capabilities, quirks) {
-  const world = new World({ quirks });
+  const world = new World({ quirks, config: { processing: { spaces: ["plant"] } } });
   world.put({ a: "component=seal" });
   const env = { ...world.project.env, CDF_TOKEN: world.project.issueToken({ capabilities }) };
   return world.call({ selfTest: true }, { env });

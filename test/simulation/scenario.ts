@@ -1,5 +1,5 @@
 import { QUIRK_CHOICES } from "../../src/cdf/emulator/quirks.js";
-import { text, textList, viewId, WORK_ORDER } from "../support/data-model.js";
+import { SPACE, text, textList, viewId, WORK_ORDER } from "../support/data-model.js";
 import { defineGraph } from "../support/graph.js";
 import { World } from "../support/world.js";
 
@@ -122,6 +122,11 @@ export function openWorld(scenario, seed) {
   return world;
 }
 
+/** Where a read without a space times out, the config names the plant's. */
+export function processingOf({ processing, quirks }) {
+  return { ...processing, spaces: quirks.readWithoutSpace === "timesOut" ? [SPACE] : [] };
+}
+
 function configOf(scenario) {
   const lookup = { view: viewId("Asset"), matchOn: ["name"], offerChoices: scenario.offersChoices };
   return {
@@ -139,7 +144,10 @@ function configOf(scenario) {
         lookup: rule.isLink ? lookup : undefined,
       })),
     },
-    processing: { ...scenario.processing, filters: scenario.hasFilter ? [{ property: "site", value: "north" }] : [] },
+    processing: {
+      ...processingOf(scenario),
+      filters: scenario.hasFilter ? [{ property: "site", value: "north" }] : [],
+    },
     spending: scenario.spending,
   };
 }

@@ -27,8 +27,9 @@ export function orders(count, { seed = 1, vagueShare = 0 } = {}) {
 export class CodedWorld extends World {
   truth = new Map();
 
-  constructor({ property = {}, config = {}, properties = {} } = {}) {
+  constructor({ property = {}, config = {}, properties = {}, quirks } = {}) {
     super({
+      quirks,
       properties: { mode: text, coded: text, sureness: { type: { type: "float64" } }, ...properties },
       config: { llm: { provider: "none" }, ...config },
     });

@@ -12,8 +12,9 @@ const DOCUMENTS = "documents";
 const TEXTS = "documentTexts";
 const FILE = "cdf_cdm:CogniteFile";
 const MOST_BYTES = 2 ** 20;
+const SHOWN_CHARACTERS = 155;
 
-type Upload = { hash: string; size: number; indexedTime: number };
+type Upload = { hash: string; size: number; indexedTime: number; start?: string };
 
 /** Of the latest upload, and of the one that readers see until that is indexed. */
 type StoredDocument = { id: number; instanceId: NodeId; createdTime: number; uploads: Upload[] };
@@ -38,6 +39,7 @@ documentRoutes.post("/local/files", (call) => {
   const id = earlier?.id ?? resources.nextId();
   const upload = {
     ...(source ?? { hash: sha256(text), size: Buffer.byteLength(text) }),
+    start: [...text.slice(0, 2 * SHOWN_CHARACTERS)].slice(0, SHOWN_CHARACTERS).join(""),
     indexedTime: now + call.quirks.indexingDelayMs,
   };
   const uploads = [upload, ...[earlier && indexed(call, earlier)].filter((shown) => shown !== undefined)];
@@ -105,8 +107,9 @@ function described(call: ApiCall, document: StoredDocument): ({ id: number } & R
   const { id, instanceId } = document;
   const upload = indexed(call, document);
   if (!upload) return call.quirks.unindexedDocument === "listed" ? { id, instanceId, sourceFile: {} } : undefined;
-  const { hash, size, indexedTime } = upload;
-  return { id, instanceId, lastIndexedTime: indexedTime, sourceFile: { hash, size } };
+  const { hash, size, indexedTime, start } = upload;
+  const lastIndexedTime = call.quirks.showsIndexedTime ? indexedTime : undefined;
+  return { id, instanceId, lastIndexedTime, truncatedContent: start || undefined, sourceFile: { hash, size } };
 }
 
 const property = z.tuple([z.literal("instanceId"), z.enum(["space", "externalId"])]);

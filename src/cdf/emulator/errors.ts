@@ -7,7 +7,7 @@ export class ApiError extends ExtractorError {
   constructor(
     readonly status: number,
     message: string,
-    readonly fields: { missing?: unknown[]; duplicated?: unknown[] } = {},
+    readonly fields: { missing?: unknown[]; duplicated?: unknown[]; notices?: unknown[] } = {},
   ) {
     super(message, { retryable: status === 429 || status >= 500 });
   }

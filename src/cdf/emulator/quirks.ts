@@ -34,6 +34,8 @@ export const QUIRK_CHOICES = {
   nodeTimes: ["whole", "roundedDown", "roundedUp"],
   /** A `twoPhase` sync that filters on a property without a cursorable index. */
   unindexedBackfill: ["accepted", "refused"],
+  /** A list, query or sync that names no space. In a large project it can time out. */
+  readWithoutSpace: ["answers", "timesOut"],
   /** The message of a 404 from RAW. */
   rawNotFoundMessage: ["named", "empty"],
   /** What `token/inspect` answers without LIST on projects and groups. */
@@ -48,6 +50,8 @@ export const QUIRK_CHOICES = {
   indexingDelayMs: [0, 90_000],
   /** How the list of documents shows a file that has never been indexed. */
   unindexedDocument: ["absent", "listed"],
+  /** Whether an indexed document has `lastIndexedTime`, which the API makes optional. */
+  showsIndexedTime: [true, false],
   /** The content of a file that is missing, not indexed or without text. */
   missingContent: [400, 404, "empty"],
   /** Whether a file's text gains a final line break. */

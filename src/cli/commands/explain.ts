@@ -74,6 +74,7 @@ function headlineOf({ node, view, passedOver, failedFilters, waitsFor }: Explana
   const reasons = {
     no_such_node: "there is no such node, or this identity may not read its space",
     not_in_view: `it exists, but is not in the view ${view}`,
+    not_in_spaces: "its space is not in processing.spaces",
     fails_filter: `it fails ${filters.join(" and ")}`,
     blank_text: "its text is blank",
     waits_for_file: `it waits until CDF has indexed the file ${waitsFor}`,

@@ -26,7 +26,16 @@ export interface Rule {
   field: Field;
   /** A signature of everything that shapes the model's answer. */
   definition: string;
-  lookup?: { view: ViewId; matchOn: string[]; offerChoices: boolean; describedBy: string[] };
+  lookup?: {
+    view: ViewId;
+    matchOn: string[];
+    offerChoices: boolean;
+    describedBy: string[];
+    /** Absent for all spaces. */
+    spaces?: string[];
+    /** They are those of `processing.spaces`. */
+    inheritsSpaces?: true;
+  };
   learning?: Learning;
 }
 

@@ -1,7 +1,8 @@
 import { lookUp, stableJson } from "../../base/data.js";
+import { ConfigError } from "../../base/errors.js";
 import type { Cdf } from "../../cdf/client.js";
-import { nodeName, valuesIn } from "../../cdf/ids.js";
-import { hasDataIn, NodeReader, type Selection } from "../../cdf/queries.js";
+import { nodeName, valuesIn, viewName } from "../../cdf/ids.js";
+import { hasDataIn, NodeReader, otherSpaceOf, type Selection } from "../../cdf/queries.js";
 import type { Node } from "../../cdf/types.js";
 import { itemsOf } from "../merge/compare.js";
 import { TagIndex } from "../merge/links.js";
@@ -53,7 +54,7 @@ export class Lookups {
 
   private async prepare({ field, lookup }: Rule): Promise<Prepared> {
     if (!lookup) return { field };
-    const key = stableJson([lookup.view, lookup.matchOn]);
+    const key = stableJson([lookup.view, lookup.matchOn, lookup.spaces]);
     const loading = this.loading.get(key) ?? this.load(lookup).then(withOwnTags);
     this.loading.set(key, loading);
     const { index, targets, choices } = await loading;
@@ -78,6 +79,7 @@ export class Lookups {
     };
     const reader = new NodeReader(this.cdf(), LARGEST_CATALOGUE + 1);
     const first = await reader.page("query", selectionOf(lookup, lookup.describedBy), undefined);
+    if (first.nodes.length === 0) await requireOwnSpaces(this.cdf(), lookup);
     if (first.isShort) {
       addAll(first.nodes);
       return { ...loaded, choices: choicesOf(first.nodes, lookup) };
@@ -86,6 +88,14 @@ export class Lookups {
     for await (const page of new NodeReader(this.cdf(), INDEX_PAGE_SIZE).pages(selection)) addAll(page.nodes);
     return loaded;
   }
+}
+
+/** Otherwise every record would be asked about without the catalogue, and fail. */
+async function requireOwnSpaces(cdf: Cdf, { view, spaces = [] }: Lookup): Promise<void> {
+  const other = await otherSpaceOf(cdf, view, spaces);
+  if (!other) return;
+  const message = `${viewName(view)} has no node in ${spaces.join(", ")}, but has some in ${other}. List its spaces here.`;
+  throw new ConfigError([{ key: "extraction.properties.lookup.spaces", message }]);
 }
 
 /** A person can pick a node whose every tag another has too, by a tag with the node's name in it. */
@@ -99,9 +109,9 @@ function withOwnTags(loaded: Loaded): Loaded {
   return loaded;
 }
 
-function selectionOf({ view, matchOn }: Lookup, more: string[]): Selection {
+function selectionOf({ view, matchOn, spaces }: Lookup, more: string[]): Selection {
   const properties = [...new Set([...matchOn, ...more])].filter((name) => name !== "externalId");
-  return { filter: hasDataIn(view), sources: [{ view, properties }] };
+  return { filter: hasDataIn(view, spaces), sources: [{ view, properties }] };
 }
 
 function tagsOf(node: Node, { view, matchOn }: Lookup): string[] {

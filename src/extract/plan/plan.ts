@@ -53,7 +53,7 @@ export function buildPlan(
   const source = findings.view("view", config.view);
   const target = config.targetView ? findings.view("targetView", config.targetView) : source;
   const inputs = [...new Set(config.extraction.textProperty)];
-  const relations = source ? resolveRelations(inputs, source, views, findings) : [];
+  const relations = source ? resolveRelations(inputs, source, views, config.processing, findings) : [];
   if (source) checkInputs(inputs, source, relations, views, findings);
   guidance.labelInputs ||= relations.some(({ isSingle }) => !isSingle);
   const filters = source ? userFilters(config.processing.filters, source, findings) : [];
@@ -232,9 +232,9 @@ function checkNeedsOfStore({ extraction, spending, stateStore }: Config, rules: 
   }
 }
 
-function pathSignature({ name, hop, to, properties }: Relation): unknown {
+function pathSignature({ name, hop, to, properties, spaces, hasOwnSpaces }: Relation): unknown {
   const way = hop.kind === "reverse" ? [viewName(hop.holder.view), hop.holder.property] : hop;
-  return [name, way, viewName(to), to.filter, properties];
+  return [name, way, viewName(to), to.filter, properties, ...(hasOwnSpaces ? [spaces.toSorted()] : [])];
 }
 
 function checkInputs(

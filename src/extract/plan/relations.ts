@@ -1,3 +1,4 @@
+import type { Config } from "../../base/config/schema.js";
 import { lookUp } from "../../base/data.js";
 import { didYouMean, listNames } from "../../base/suggest.js";
 import { viewName } from "../../cdf/ids.js";
@@ -7,6 +8,9 @@ import type { Findings } from "./findings.js";
 import { storageId } from "./writability.js";
 
 const KEY = "extraction.textProperty";
+
+/** A relation as the views define it. */
+type Way = Omit<Relation, "recordSpaces" | "spaces" | "hasOwnSpaces">;
 
 /** A property whose own name holds a dot is no path. */
 export function isPath(source: View, input: string): boolean {
@@ -34,6 +38,7 @@ export function resolveRelations(
   inputs: string[],
   source: View,
   views: Map<string, View>,
+  { spaces: recordSpaces, relationSpaces }: Config["processing"],
   findings: Findings,
 ): Relation[] {
   const relations = new Map<string, Relation>();
@@ -47,7 +52,14 @@ export function resolveRelations(
       continue;
     }
     const file = property === CONTENT ? fileIn(found.to) : found.file;
-    relations.set(name, { ...found, properties: [...found.properties, property], file });
+    const own = lookUp(relationSpaces, name) ?? [];
+    const where = { recordSpaces, spaces: own.length > 0 ? own : recordSpaces, hasOwnSpaces: own.length > 0 };
+    relations.set(name, { ...found, ...where, properties: [...found.properties, property], file });
+  }
+  const names = inputs.filter((input) => input.includes(".")).map((input) => split(input)[0]);
+  for (const name of Object.keys(relationSpaces).filter((key) => !names.includes(key))) {
+    const cause = `no path in ${KEY} follows that relation`;
+    findings.warnings.push(`processing.relationSpaces.${name} is ignored, as ${cause}.${didYouMean(name, names)}`);
   }
   return [...relations.values()];
 }
@@ -89,7 +101,7 @@ function split(path: string): [relation: string, property: string] {
 }
 
 /** Or why it cannot be followed. */
-function relationOf(source: View, name: string, views: Map<string, View>): Relation | string {
+function relationOf(source: View, name: string, views: Map<string, View>): Way | string {
   const from = { space: source.space, externalId: source.externalId, version: source.version };
   if (name === "") return { name, from, to: source, hop: { kind: "self" }, isSingle: true, properties: [] };
   const property = lookUp(source.properties, name);
@@ -125,7 +137,7 @@ function reverseHop({ source, identifier }: NonNullable<ViewProperty["through"]>
     : `${viewName(to)} leaves out ${id}, which points back.`;
 }
 
-function flawOf({ to }: Relation, name: string): string | undefined {
+function flawOf({ to }: Way, name: string): string | undefined {
   if (name === CONTENT)
     return fileIn(to) ? undefined : `${viewName(to)} is not a view of files, as it does not implement CogniteFile.`;
   const property = lookUp(to.properties, name);

@@ -107,7 +107,7 @@ function ruleOf(entry: PropertyEntry, context: RuleContext): Rule | undefined {
     markers: context.markers,
     field,
     definition: definitionSignature(field, guidance, context.modelName),
-    lookup: lookupOf(entry, targetName, stored, findings),
+    lookup: lookupOf(entry, targetName, stored, context),
     learning: learningOf(entry, targetName, stored, context),
   };
 }
@@ -151,7 +151,7 @@ function lookupOf(
   { key, lookup }: PropertyEntry,
   targetName: string,
   stored: ViewProperty,
-  findings: Findings,
+  { config, findings }: RuleContext,
 ): Rule["lookup"] {
   const isLink = stored.type.type === "direct";
   if (isLink && !lookup) {
@@ -177,5 +177,8 @@ function lookupOf(
       findings.refuse(matchKey, `"${name}" has the type ${type}. Name a text or integer property, or externalId.`);
     }
   }
-  return { ...lookup, describedBy: ["name", "description"].filter((name) => lookUp(view.properties, name)?.container) };
+  const describedBy = ["name", "description"].filter((name) => lookUp(view.properties, name)?.container);
+  if (lookup.spaces?.length) return { ...lookup, describedBy, spaces: lookup.spaces.toSorted() };
+  const spaces = config.processing.spaces.toSorted();
+  return { ...lookup, describedBy, ...(spaces.length > 0 ? { spaces, inheritsSpaces: true } : { spaces: undefined }) };
 }

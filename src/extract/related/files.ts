@@ -1,6 +1,6 @@
 import { lookUp, sha256 } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
-import { MOST_CONTENT_BYTES, readContent, readDocuments } from "../../cdf/documents.js";
+import { type Document, MOST_CONTENT_BYTES, readContent, readDocuments } from "../../cdf/documents.js";
 import { nodeName, valuesIn } from "../../cdf/ids.js";
 import type { Node, NodeId } from "../../cdf/types.js";
 import type { Relation } from "./relation.js";
@@ -12,6 +12,8 @@ export interface FileVersion {
   contentHash?: string;
   /** Follows from that hash, so a rename or an equal upload keeps it. */
   version: string;
+  /** CDF's index shows that it has one. False proves nothing. */
+  hasText: boolean;
   /** About how long its text is, at most. */
   characters: number;
 }
@@ -24,6 +26,8 @@ export interface Copies {
 
 /** A file's node comes before its bytes. One that has none after this long is taken to have no text. */
 const UPLOAD_WAIT_MS = 3_600_000;
+/** CDF need not say when it indexed a file. One that shows a text is then read this long after its upload, and any other after a day. */
+const INDEXING_WAIT_MS = { withText: 3_600_000, without: 24 * 3_600_000 };
 const MOST_KEPT_CHARACTERS = 16_000_000;
 const CUT = "\n[Cut: CDF gives only the first 1 MiB of a file's text.]";
 
@@ -39,13 +43,15 @@ export async function readVersions(
   const isUploaded = (node: Node): boolean => lookUp(valuesIn(node, to), file.isUploaded) === true;
   const documents = await readDocuments(cdf, distinct.filter(isUploaded));
   for (const node of distinct) {
-    const { lastIndexedTime = -1, sourceFile } = documents.get(nodeName(node)) ?? {};
+    const document = documents.get(nodeName(node));
     const uploadedMs = Date.parse(String(lookUp(valuesIn(node, to), file.uploadedTime))) || 0;
-    if (lastIndexedTime >= uploadedMs) {
+    if (document && isIndexed(document, uploadedMs, cdf.serverNow())) {
+      const { sourceFile } = document;
       versions.set(nodeName(node), {
         id: { space: node.space, externalId: node.externalId },
         contentHash: sourceFile?.hash,
         version: sha256(sourceFile?.hash ?? `${nodeName(node)}@${uploadedMs}`),
+        hasText: showsText(document),
         // An office file is compressed, so its text can be longer than its bytes.
         characters: Math.min(4 * (sourceFile?.size ?? MOST_CONTENT_BYTES), MOST_CONTENT_BYTES),
       });
@@ -56,9 +62,18 @@ export async function readVersions(
   return versions;
 }
 
+const showsText = ({ truncatedContent }: Document): boolean => Boolean(truncatedContent?.trim());
+
+function isIndexed(document: Document, uploadedMs: number, nowMs: number): boolean {
+  if (typeof document.lastIndexedTime === "number") return document.lastIndexedTime >= uploadedMs;
+  return nowMs - uploadedMs >= INDEXING_WAIT_MS[showsText(document) ? "withText" : "without"];
+}
+
 /** Fetches files' texts, and keeps the latest for other records that share them. */
 export class FileTexts {
   copies?: Copies;
+  /** The names of the files for which CDF gave no text. */
+  readonly withoutText = new Set<string>();
   private readonly kept = new Map<string, { text: Promise<string>; characters: number }>();
   private characters = 0;
 
@@ -85,7 +100,8 @@ export class FileTexts {
     if (copy !== undefined) return copy;
     const content = await readContent(cdf, file.id);
     // No text may mean that CDF is not ready after all, so it is not kept.
-    if (content.trim() !== "") await this.copies?.put(cdf, file, content);
+    if (content.trim() === "") this.withoutText.add(nodeName(file.id));
+    else await this.copies?.put(cdf, file, content);
     return content;
   }
 

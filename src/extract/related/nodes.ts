@@ -4,7 +4,7 @@ import { nodeName, valuesIn } from "../../cdf/ids.js";
 import { type Reached, traverse } from "../../cdf/traversals.js";
 import type { Node, NodeId } from "../../cdf/types.js";
 import { isEmpty, itemsOf } from "../merge/compare.js";
-import { mostNodesOf, outwards, type Relation } from "./relation.js";
+import { edgeSpacesOf, mostNodesOf, outwards, type Relation } from "./relation.js";
 
 /** One related node of one record. */
 export interface RelatedNode {
@@ -21,25 +21,33 @@ type Reference = Omit<RelatedNode, "node"> & { target: NodeId };
 /**
  * Each record's related nodes that have a text, in order, by the record's `nodeName`. One more than the limit is kept,
  * to show that the list was cut. `unseenSpaces` are those that a link points into and that returned no node.
+ * `otherSpaces` are those that the relation leads into and is not watched in.
  */
 export async function readRelatedNodes(
   cdf: Cdf,
   relation: Relation,
   records: NodeId[],
-): Promise<{ byRecord: Map<string, RelatedNode[]>; unseenSpaces: string[] }> {
+): Promise<{ byRecord: Map<string, RelatedNode[]>; unseenSpaces: string[]; otherSpaces: string[] }> {
   const byRecord = new Map<string, RelatedNode[]>();
-  const [named, seen] = [new Set<string>(), new Set<string>()];
+  const [named, seen, other] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const note = (spaces: string[], { space }: NodeId): void => {
+    if (spaces.length > 0 && !spaces.includes(space)) other.add(space);
+  };
   for await (const reached of traverse(cdf, records, outwards(relation))) {
+    for (const edge of reached.edges) note(edgeSpacesOf(relation), edge);
     const nodes = new Map(reached.nodes.map((node) => [nodeName(node), node]));
     for (const { target, ...reference } of referencesIn(reached, relation)) {
       const node = nodes.get(nodeName(target));
+      if (relation.hop.kind !== "self") note(relation.spaces, target);
       (node ? seen : named).add(target.space);
       if (!node || isBlank(node, relation)) continue;
       const key = nodeName(reference.record);
       byRecord.set(key, withNode(byRecord.get(key) ?? [], { ...reference, node }, mostNodesOf(relation) + 1));
     }
   }
-  return { byRecord, unseenSpaces: [...named].filter((space) => !seen.has(space)) };
+  const isLeftOut = (space: string): boolean => relation.hasOwnSpaces && !relation.spaces.includes(space);
+  const unseenSpaces = [...named].filter((space) => !seen.has(space) && !isLeftOut(space));
+  return { byRecord, unseenSpaces, otherSpaces: [...other] };
 }
 
 function referencesIn({ origins, edges, nodes }: Reached, { hop, name, from }: Relation): Reference[] {

@@ -17,6 +17,11 @@ export interface RelatedText {
   file?: FileVersion;
 }
 
+/** The files of a record that were fetched, and for which CDF gave no text. */
+export function filesWithoutText({ related = [] }: ExpandedNode): FileVersion[] {
+  return related.flatMap(({ file, value }) => (file && value === "" ? file : []));
+}
+
 /** A record's node with its related texts. `waitsFor` names a file whose text CDF does not have yet. */
 export interface ExpandedNode extends Node {
   related?: RelatedText[];
@@ -39,6 +44,7 @@ const RECORDS_WITH_FILES_AT_ONCE = 20;
 /** Adds their related texts to nodes, for the length of a run. With no relation it returns them unchanged. */
 export class RelatedTexts {
   onRead?: OnRead;
+  warn?: (message: string) => void;
   readonly hasFiles: boolean;
   readonly files = new FileTexts();
   private readonly checkedSpaces = new Map<string, Promise<void>>();
@@ -100,7 +106,8 @@ export class RelatedTexts {
   }
 
   private async follow(cdf: Cdf, relation: Relation, nodes: Node[]): Promise<Reading> {
-    const { byRecord, unseenSpaces } = await readRelatedNodes(cdf, relation, nodes);
+    const { byRecord, unseenSpaces, otherSpaces } = await readRelatedNodes(cdf, relation, nodes);
+    for (const space of otherSpaces) this.warn?.(otherSpaceWarning(relation, space));
     for (const space of unseenSpaces) {
       const check = this.checkedSpaces.get(space) ?? requireReading(cdf, relation, space);
       this.checkedSpaces.set(space, check);
@@ -139,6 +146,11 @@ function textsOf(
   if (all.length > most)
     related.push({ name: relation.name, value: `[Cut: only the first ${most} related nodes are given.]` });
   return { related };
+}
+
+function otherSpaceWarning({ name, hasOwnSpaces }: Relation, space: string): string {
+  const effect = hasOwnSpaces ? "nodes are left out and changes go unnoticed" : "changes go unnoticed";
+  return `The relation ${name} leads into ${space}, where ${effect}. List all its spaces in processing.relationSpaces.${name}.`;
 }
 
 /** CDF hides a node that may not be read, so the model would be asked about an incomplete text. */

@@ -27,6 +27,12 @@ export interface Relation {
   from: ViewId;
   to: View;
   hop: Hop;
+  /** Where the records are. Empty: anywhere. */
+  recordSpaces: string[];
+  /** Where the related nodes are watched: its own spaces, or else the records'. */
+  spaces: string[];
+  /** Without them a record's text has its related nodes from any space, so `processing.spaces` changes no text. */
+  hasOwnSpaces: boolean;
   /** It leads to one node at most. */
   isSingle: boolean;
   /** Stored properties of the related nodes, or `CONTENT`. */
@@ -42,6 +48,11 @@ export function mostNodesOf({ file }: Relation): number {
   return file ? MOST_FILES : MOST_RELATED;
 }
 
+/** An edge is usually in the space of one of its ends. */
+export function edgeSpacesOf({ recordSpaces, spaces }: Relation): string[] {
+  return recordSpaces.length > 0 ? [...recordSpaces, ...spaces] : [];
+}
+
 /** What is read of each related node. */
 export function sourcesOf({ to, properties, file }: Relation): Source[] {
   const names = [...properties.filter((name) => name !== CONTENT), ...Object.values(file ?? {})];
@@ -52,7 +63,7 @@ export function sourcesOf({ to, properties, file }: Relation): Source[] {
 export function outwards(relation: Relation): Traversal {
   const { name, from, to, hop } = relation;
   const origin = { view: from, properties: hop.kind === "direct" ? [name] : [] };
-  const [filter, sources] = [hasDataIn(to), sourcesOf(relation)];
+  const [filter, sources] = [hasDataIn(to, relation.hasOwnSpaces ? relation.spaces : []), sourcesOf(relation)];
   switch (hop.kind) {
     case "self":
       return { origin, nodes: { from: "origins", filter }, sources };
@@ -72,9 +83,9 @@ export function outwards(relation: Relation): Traversal {
 }
 
 /** From related nodes back to the records. A list cannot be followed inwards, so that takes a filter. */
-export function inwards({ name, from, to, hop }: Relation, ids: NodeId[]): Traversal {
+export function inwards({ name, from, to, hop, recordSpaces }: Relation, ids: NodeId[]): Traversal {
   const bare = { origin: { view: to, properties: [] }, sources: [{ view: from, properties: [] }] };
-  const filter = hasDataIn(from);
+  const filter = hasDataIn(from, recordSpaces);
   if (hop.kind === "edge") {
     const edges = edgesOf(hop.type, hop.direction === "outwards" ? "inwards" : "outwards");
     return { ...bare, edges, nodes: { from: "edges", filter } };

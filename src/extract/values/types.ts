@@ -91,6 +91,7 @@ export type FailureCause =
   | "content_filter"
   | "truncated"
   | "too_long"
+  | "no_file_text"
   | "bad_answer"
   | "invalid_value"
   | "no_evidence"

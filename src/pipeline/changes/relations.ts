@@ -1,10 +1,10 @@
 import { lookUp } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
-import { hasDataIn, type Selection } from "../../cdf/queries.js";
+import { hasDataIn, type Selection, withinSpaces } from "../../cdf/queries.js";
 import { type Edge, traverse } from "../../cdf/traversals.js";
 import type { Filter, Node, NodeId } from "../../cdf/types.js";
 import { linksIn } from "../../extract/related/nodes.js";
-import { inwards, ofType, type Relation, sourcesOf } from "../../extract/related/relation.js";
+import { edgeSpacesOf, inwards, ofType, type Relation, sourcesOf } from "../../extract/related/relation.js";
 
 /** The nodes or edges whose changes can change a record's text, which the record's own time does not show. */
 export interface Watch {
@@ -19,7 +19,7 @@ export interface Watch {
 
 export function watchesOf(relation: Relation): Watch[] {
   const { name, to, hop } = relation;
-  const filter = everInView(relation);
+  const filter = withinSpaces(everInView(relation), relation.spaces);
   const related: Watch = {
     key: name,
     selection: { filter, sources: [{ view: to, properties: [] }] },
@@ -38,7 +38,8 @@ export function watchesOf(relation: Relation): Watch[] {
       return [{ key: name, selection, movesIn: name, recordsOf }];
     }
     case "edge": {
-      const selection: Selection = { of: "edges", filter: ofType(hop.type), sources: related.selection.sources };
+      const edges = withinSpaces(ofType(hop.type), edgeSpacesOf(relation), "edge");
+      const selection: Selection = { of: "edges", filter: edges, sources: related.selection.sources };
       const end = hop.direction === "outwards" ? "startNode" : "endNode";
       const recordsOf: Watch["recordsOf"] = async (_cdf, changed) => (changed as Edge[]).map((edge) => edge[end]);
       return [related, { key: `${name}/edges`, selection, movesIn: name, recordsOf }];

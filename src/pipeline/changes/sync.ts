@@ -53,6 +53,6 @@ async function* syncPages(reader: NodeReader, selection: Selection, mode: SyncMo
 function explainTimeout(error: unknown, mode: SyncMode): never {
   if (!hasStatus(error, 408)) throw error;
   const other = mode === "twoPhase" ? "onePhase" : "twoPhase";
-  const advice = `If the sync keeps timing out on this view, set processing.syncMode to ${other}.`;
+  const advice = `If the sync still times out, set processing.syncMode to ${other}.`;
   throw new ExtractorError(`${error.message} ${advice}`, { code: "cdf_error", cause: error, retryable: true });
 }

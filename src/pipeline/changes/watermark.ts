@@ -82,7 +82,7 @@ async function* explainTimeouts<T>(pages: AsyncGenerator<T>): AsyncGenerator<T> 
     yield* pages;
   } catch (error) {
     if (!hasStatus(error, 408)) throw error;
-    const advice = "The range scan keeps timing out on this view: set processing.changeFeed to sync.";
+    const advice = "If the range scan still times out, set processing.changeFeed to sync.";
     throw new ExtractorError(`${error.message} ${advice}`, { code: "cdf_error", cause: error });
   }
 }

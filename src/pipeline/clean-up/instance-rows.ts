@@ -3,7 +3,7 @@ import { chunks } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
 import { nodeName } from "../../cdf/ids.js";
 import { readNodes } from "../../cdf/nodes.js";
-import { NodeReader } from "../../cdf/queries.js";
+import { hasNode } from "../../cdf/queries.js";
 import type { RawRow } from "../../cdf/raw.js";
 import type { NodeId } from "../../cdf/types.js";
 import { withoutFreeText } from "../../extract/merge/free-text.js";
@@ -89,8 +89,7 @@ async function deletedAmong(cdf: Cdf, ids: NodeId[]): Promise<Set<string>> {
   const readable = new Set([...found.values()].map(({ space }) => space));
   for (const space of new Set(missing.map((id) => id.space))) {
     if (readable.has(space)) continue;
-    const selection = { filter: { equals: { property: ["node", "space"], value: space } }, sources: [] };
-    if ((await new NodeReader(cdf, 1).page("query", selection, undefined)).nodes.length > 0) readable.add(space);
+    if (await hasNode(cdf, { equals: { property: ["node", "space"], value: space } })) readable.add(space);
   }
   return new Set(missing.filter(({ space }) => readable.has(space)).map(nodeName));
 }

@@ -80,7 +80,7 @@ export class ViewColumns implements Columns {
     const kept = filtersBesides(filters, [...ignoredFilters, config.extraction.aiTimestampProperty]);
     if (kept.length < filters.length) this.call.log.warn(IGNORED_FILTERS);
     const hasLabel = { or: places.map(({ view, name }) => ({ exists: { property: propertyPath(view, name) } })) };
-    const hasText = [hasDataIn(source), hasAnyInput(source, plan.inputs)];
+    const hasText = [hasDataIn(source, config.processing.spaces), hasAnyInput(source, plan.inputs)];
     const and = [
       ...hasText,
       ...userFilters(kept, source, new Findings(new Map(), [])),

@@ -71,7 +71,14 @@ export interface Explanation {
   view: string;
   isStoreOn: boolean;
   /** Why runs do not ask about this node at all. */
-  passedOver: "no_such_node" | "not_in_view" | "fails_filter" | "blank_text" | "waits_for_file" | null;
+  passedOver:
+    | "no_such_node"
+    | "not_in_view"
+    | "not_in_spaces"
+    | "fails_filter"
+    | "blank_text"
+    | "waits_for_file"
+    | null;
   /** Only then: the file that CDF has yet to index. */
   waitsFor?: string;
   /** Those of `processing.filters` that it does not match. */
@@ -134,7 +141,8 @@ async function standingOf(call: Call, { config, plan }: Pipeline, id: NodeId): P
   if (!(await matches(isInView))) {
     return { passedOver: (await matches()) ? "not_in_view" : "no_such_node", failedFilters: [] };
   }
-  const { filters } = config.processing;
+  const { filters, spaces } = config.processing;
+  if (spaces.length > 0 && !spaces.includes(id.space)) return { passedOver: "not_in_spaces", failedFilters: [] };
   const { source } = await viewsOf(call, config);
   const built = userFilters(filters, source, new Findings(new Map(), []));
   const verdicts = await Promise.all(built.map((filter) => matches(isInView, filter)));

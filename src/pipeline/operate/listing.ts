@@ -223,5 +223,7 @@ function columnsOf({ pipeline: { plan } }: PipelineState, { source, target }: Vi
 function coverageOf({ pipeline: { config, plan } }: PipelineState, source: View): Filter {
   const written = [...plan.rules.map(({ target }) => target), config.extraction.aiTimestampProperty];
   const kept = config.processing.filters.filter(({ property }) => !written.includes(property.at(-1)));
-  return { and: [hasDataIn(source), ...userFilters(kept, source, new Findings(new Map(), []))] };
+  return {
+    and: [hasDataIn(source, config.processing.spaces), ...userFilters(kept, source, new Findings(new Map(), []))],
+  };
 }

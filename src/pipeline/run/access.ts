@@ -30,7 +30,8 @@ export async function checkAccess(
   const requirements = [
     ...pipelineNeeds(call),
     ...orAny(viewSpaces).map((space) => ({ acl: "dataModelsAcl", actions: READ_OR_WRITE, space })),
-    ...orAny([...seenSpaces, ...filteredSpaces(config)]).flatMap(nodeNeeds),
+    ...orAny([...seenSpaces, ...recordSpaces(config)]).flatMap(nodeNeeds),
+    ...farSpaces(config).map((space) => ({ acl: "dataModelInstancesAcl", actions: READ_OR_WRITE, space })),
     ...(await reviewNeeds(call, config)),
     ...stateNeeds(config, relations),
     ...(relations.some(({ file }) => file) ? [{ acl: "filesAcl", actions: ["READ"] }] : []),
@@ -65,12 +66,19 @@ async function spacesOfViews(call: Call, config: Config | undefined): Promise<st
   );
 }
 
-/** CDF hides the nodes of a space that may not be read, so only the filters can tell of it. */
-function filteredSpaces(config: Config | undefined): string[] {
-  return (config?.processing.filters ?? [])
+/** Those that the config names, also in a filter. CDF hides a space that may not be read, so nothing else tells of it. */
+export function recordSpaces(config: Config | undefined): string[] {
+  const filtered = (config?.processing.filters ?? [])
     .filter(({ type, property }) => (type === "equals" || type === "in") && property.join(".") === "node.space")
     .flatMap(({ value }) => [value].flat())
     .filter((space) => typeof space === "string");
+  // A partition's filter picks among the pipeline's spaces.
+  return filtered.length > 0 ? filtered : (config?.processing.spaces ?? []);
+}
+
+function farSpaces(config: Config | undefined): string[] {
+  const ofLookups = config?.extraction.properties?.flatMap(({ lookup }) => lookup?.spaces ?? []) ?? [];
+  return [...new Set([...ofLookups, ...Object.values(config?.processing.relationSpaces ?? {}).flat()])];
 }
 
 function pipelineNeeds(call: Call): Requirement[] {

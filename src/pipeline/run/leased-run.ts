@@ -18,7 +18,7 @@ import { RunProgress } from "./progress.js";
 import { leaseStore } from "./store.js";
 
 const NOTHING_READ =
-  "CDF returned no nodes within the time budget. Raise maxRuntimeSeconds, or set processing.changeFeed to sync.";
+  "CDF returned no nodes within the time budget. Set processing.spaces, raise maxRuntimeSeconds, or set processing.changeFeed to sync.";
 const STILL_TRAINING = "Learning is not finished, and the next run goes on with it.";
 
 /** Everything between taking the lease and giving it back: the loop, and the records kept of it. */
@@ -108,7 +108,7 @@ function warnOfNoProgress(
   const isFirstScan = !store.metadata.last_full_run_complete && !store.metadata.last_processed_cursor;
   if (isFirstScan && scan.hasCaughtUp && counts.skipped === 0) {
     log.warn(
-      "No node has the text and matches processing.filters, or this identity cannot see them. After granting access, " +
+      "No node in processing.spaces has the text and matches processing.filters, or this identity cannot see them. After granting access, " +
         "run once with resetState, as nodes behind the cursor are not read again.",
     );
   }

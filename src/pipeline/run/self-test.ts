@@ -1,10 +1,8 @@
 import type { Config } from "../../base/config/schema.js";
 import { ConfigError, ExtractorError } from "../../base/errors.js";
-import type { Log } from "../../base/log.js";
 import type { Cdf } from "../../cdf/client.js";
 import { viewName } from "../../cdf/ids.js";
-import { hasDataIn, NodeReader, type Selection } from "../../cdf/queries.js";
-import type { ViewId } from "../../cdf/types.js";
+import { NodeReader, type Selection } from "../../cdf/queries.js";
 import { choicesOf } from "../../extract/values/choices.js";
 import { FEWEST_LABELS } from "../../learn/index.js";
 import { hasModel } from "../../models/create.js";
@@ -15,10 +13,18 @@ import { hostOf, loadConfig, loadPipeline, modelFor } from "../../run/pipeline.j
 import { type CallOutcome, explain } from "../../run/result.js";
 import type { Check } from "../../run/types.js";
 import { checkAccess } from "./access.js";
+import {
+  checkFeeds,
+  checkFiles,
+  checkShown,
+  checkSpaces,
+  lookupViews,
+  relatedViews,
+  SAMPLE_NODES,
+} from "./read-checks.js";
 import { metadataStoreFor } from "./store.js";
 
 const OLDEST_NODE = [20, 19] as const;
-const SAMPLE_NODES = 100;
 
 /** Checks everything that a run needs, and writes nothing. It costs one trivial model request, if there is a model. */
 export async function selfTest(call: Call): Promise<CallOutcome> {
@@ -68,16 +74,18 @@ export async function selfTest(call: Call): Promise<CallOutcome> {
     ));
   if (page?.nodes.length === 0)
     call.log.warn(
-      "No node has the text and matches processing.filters, or this identity lacks dataModelInstancesAcl READ on their spaces.",
+      "No node in processing.spaces has the text and matches processing.filters, or this identity lacks dataModelInstancesAcl READ on their spaces.",
     );
-  const lookups = pipeline?.plan.rules.flatMap(({ lookup }) => lookup?.view ?? []) ?? [];
-  if (cdf && lookups.length > 0) await check("lookups", () => checkShown(cdf, "lookup", lookups, call.log), String);
-  const related = pipeline?.plan.related;
-  if (cdf && page && related?.relations.length) {
-    const views = related.relations.map(({ to }) => to);
+  if (cdf && pipeline && page) {
+    const [{ plan }, { log }] = [pipeline, call];
+    const [lookups, relations] = [lookupViews(plan), relatedViews(plan)];
     const follow = (): Promise<string> =>
-      related.withFileVersions(cdf, page.nodes).then(() => checkShown(cdf, "related", views, call.log));
-    await check("relations", follow, String);
+      plan.related.withFileVersions(cdf, page.nodes).then(() => checkShown(cdf, "related", relations, log));
+    await check("spaces", () => checkSpaces(cdf, pipeline.config, page.nodes, log), String);
+    await check("changes", () => checkFeeds(cdf, pipeline, log), String);
+    if (lookups.length > 0) await check("lookups", () => checkShown(cdf, "lookup", lookups, log), String);
+    if (relations.length > 0) await check("relations", follow, String);
+    if (plan.related.hasFiles) await check("files", () => checkFiles(cdf, plan, page.nodes, log), String);
   }
   const labelled = pipeline?.plan.labelled;
   const hasNames = pipeline?.plan.rules.every(({ learning, field }) => !learning || choicesOf(field)) === true;
@@ -85,7 +93,7 @@ export async function selfTest(call: Call): Promise<CallOutcome> {
     await check("labels", () => checkLabels(cdf, labelled, hasModel(config) || hasNames), String);
   if (pipeline?.readUnits) await check("units", pipeline.readUnits, () => "known");
   const spaces = [...new Set(page?.nodes.map(({ space }) => space))];
-  if (cdf) await check("access", () => checkAccess(call, config, spaces, related?.relations), String);
+  if (cdf) await check("access", () => checkAccess(call, config, spaces, pipeline?.plan.related.relations), String);
   if (cdf && config?.stateStore.enabled) {
     await check(
       "state",
@@ -120,19 +128,6 @@ async function checkRuntime(): Promise<string> {
   const running = `Node ${process.versions.node} on ${process.platform} ${process.arch}`;
   if (major > OLDEST_NODE[0] || (major === OLDEST_NODE[0] && minor >= OLDEST_NODE[1])) return running;
   throw new ExtractorError(`${running} is too old. Use Node ${OLDEST_NODE.join(".")} or later.`);
-}
-
-/** An empty view is no error, but every link into it would fail, and every path to it be blank. */
-async function checkShown(cdf: Cdf, role: string, views: ViewId[], log: Log): Promise<string> {
-  for (const view of views) {
-    const selection = { filter: hasDataIn(view), sources: [{ view, properties: [] }] };
-    const { nodes } = await new NodeReader(cdf, 1).page("query", selection, undefined);
-    if (nodes.length > 0) continue;
-    log.warn(
-      `The ${role} view ${viewName(view)} shows no node. If it has some, grant dataModelInstancesAcl READ on their spaces.`,
-    );
-  }
-  return [...new Set(views.map(viewName))].join(", ");
 }
 
 /** Whose values they are, only reading them all can tell. */

@@ -33,12 +33,14 @@ export async function* backlogOf(context: RunContext, onWaiting?: () => void): A
   }
   // The feed gives a record once for itself, and again for each relation that changed.
   const seen = new DigestIndex();
-  for await (const batches of new ChangedRecords(context).feed()) {
+  const changed = new ChangedRecords(context);
+  for await (const batches of changed.feed()) {
     const unseen = batches.flatMap(({ nodes }) => nodes).filter((node) => seen.get(rowKey(node)) === undefined);
     for (const node of unseen) seen.set(rowKey(node), 1);
     for (const { waitsFor } of unseen as ExpandedNode[]) if (waitsFor) onWaiting?.();
     yield* withWork(unseen);
   }
+  if (changed.watching.timeout) context.log.warn(changed.watching.timeout.message);
   const judgement = judgementFor(store.metadata.held_judgement, context.validity.policy);
   for await (const { nodes, rows } of judgement?.is_done === false && isJudged
     ? heldRecords(context, judgement.cursor)

@@ -70,15 +70,19 @@ export class Scan {
     this.isFeedRead = true;
   }
 
-  /** Once no record is under way. */
+  /** Once no record is under way. Only now does a watch that timed out fail the run. */
   async finish(): Promise<void> {
-    const { waiting } = this.changed;
-    await waiting.finish(this.context.cdf("committing"));
-    if (waiting.files.size === 0) return;
-    const files = listNames([...new Set(waiting.files.values())]);
-    this.context.log.warn(
-      `Records that wait for CDF to index a file: ${waiting.files.size}. Each run looks again at ${files}.`,
-    );
+    const { waiting, watching } = this.changed;
+    const { cdf, log, plan } = this.context;
+    await waiting.finish(cdf("committing"));
+    if (waiting.files.size > 0) {
+      const files = listNames([...new Set(waiting.files.values())]);
+      log.warn(`Records that wait for CDF to index a file: ${waiting.files.size}. Each run looks again at ${files}.`);
+    }
+    const { withoutText } = plan.related.files;
+    if (withoutText.size > 0)
+      log.warn(`Files for which CDF gave no text: ${withoutText.size} (${listNames([...withoutText])}).`);
+    if (watching.timeout) throw watching.timeout;
   }
 
   async *held(): AsyncGenerator<NodeBatch> {

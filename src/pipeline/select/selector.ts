@@ -11,12 +11,14 @@ import { adopted, forNewNode, inherited } from "../../extract/merge/transitions.
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { snapshotOf } from "../../extract/plan/snapshot.js";
+import { filesWithoutText } from "../../extract/related/related.js";
 import { isDue, stillApplies } from "../state/failures.js";
 import { DamagedRow, type InstanceRow } from "../state/row-codec.js";
 import { digestIn, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
 import type { RunContext } from "./context.js";
 import { Digests, needsBookkeeping } from "./digest.js";
+import { missingTextFault } from "./missing-text.js";
 import type { SelectedRecord } from "./record.js";
 import { selectedNodes } from "./retries.js";
 
@@ -72,15 +74,20 @@ export class Selector {
     const isNew = !row && !metadata.history_cleared_at && node.createdTime > Date.parse(metadata.last_run_time ?? "");
     if (!isNew) await reviews.loadAll(this.context.cdf());
     const selected = this.recordOf(snapshot, row);
-    const { plan, cdf } = this.context;
-    if (plan.related.hasFiles && needsFileTexts(selected, plan)) {
-      selected.withFiles = async () => {
-        const whole = snapshotOf(plan, await plan.related.withFiles(cdf(), node));
-        return this.recordOf({ ...whole, textHash: snapshot.textHash }, row);
-      };
-    }
+    const { plan } = this.context;
+    if (plan.related.hasFiles && needsFileTexts(selected, plan))
+      selected.withFiles = () => this.withFiles(selected, node, row);
     const hasState = failures.get(key) !== undefined || Object.keys(selected.states).length > 0;
     return hasState || selected.needs.some(({ need }) => need.kind !== "nothing") ? selected : undefined;
+  }
+
+  private async withFiles(unread: SelectedRecord, node: Node, row?: InstanceRow | DamagedRow): Promise<SelectedRecord> {
+    const { plan, cdf } = this.context;
+    const expanded = await plan.related.withFiles(cdf(), node);
+    const fault = missingTextFault(this.context, filesWithoutText(expanded), unread.failure);
+    if (!fault) return this.recordOf({ ...snapshotOf(plan, expanded), textHash: unread.snapshot.textHash }, row);
+    // With nothing to answer, the files count as unread, which keeps their quotes.
+    return needsAnswer(unread) ? this.recordOf({ ...unread.snapshot, fault }, row) : unread;
   }
 
   recordOf(snapshot: Snapshot, found: InstanceRow | DamagedRow | undefined): SelectedRecord {
@@ -174,17 +181,18 @@ export class Selector {
   }
 }
 
+function needsAnswer({ needs }: SelectedRecord): boolean {
+  return needs.some(({ need }) => need.kind === "ask" || need.kind === "judge");
+}
+
 /** To answer, or to bring the provenance's quotes up to date. */
-function needsFileTexts(
-  { needs, snapshot, row, needsBookkeeping }: SelectedRecord,
-  { provenanceProperty }: Plan,
-): boolean {
-  const kinds = needs.map(({ need }) => need.kind);
-  if (kinds.includes("ask") || kinds.includes("judge")) return true;
+function needsFileTexts(selected: SelectedRecord, { provenanceProperty }: Plan): boolean {
+  const { needs, snapshot, row, needsBookkeeping } = selected;
+  if (needsAnswer(selected)) return true;
   if (!provenanceProperty) return false;
   const mayHaveLostQuotes =
     row?.source_text_hash !== snapshot.textHash && !isEmpty(targetValue(snapshot, provenanceProperty));
-  return mayHaveLostQuotes || needsBookkeeping || kinds.some((kind) => kind !== "nothing");
+  return mayHaveLostQuotes || needsBookkeeping || needs.some(({ need }) => need.kind !== "nothing");
 }
 
 function statesIn(row: InstanceRow, { createdTime }: Snapshot): PropertyStates {

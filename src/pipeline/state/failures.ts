@@ -63,7 +63,14 @@ const LONGEST_INTERVAL_MS = 24 * 3_600_000;
 const LONGEST_MESSAGE = 1000;
 const NOT_KEPT = "The message is not kept, as it may quote an attached file, or a text that has changed or is gone.";
 /** Only these causes come with nothing from the record or the answer. */
-const QUOTE_NOTHING: FailureCause[] = ["model_timeout", "truncated", "too_long", "write_conflict", "damaged_state"];
+const QUOTE_NOTHING: FailureCause[] = [
+  "model_timeout",
+  "truncated",
+  "too_long",
+  "no_file_text",
+  "write_conflict",
+  "damaged_state",
+];
 
 /** The next run, then 15 minutes, 1 hour, 4 hours, 16 hours, and from there a day. */
 function intervalMs(attempts: number): number {

@@ -199,6 +199,7 @@ describe("check", () => {
     const world = extracting([{ property: "asset", lookup }], {}, { properties: { asset: link } });
     world.defineView("Asset", { tag: text });
     world.put({ a: "asset=P-1" });
+    world.configure({ processing: { spaces: ["plant"] } });
     expect((await answerTo(world, "check")).warnings).toEqual([expect.stringMatching(/Asset\/v1 shows no node/)]);
   });
 

@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { cli, ioOf } from "../../support/cli.js";
 import { FILE_VIEW, ref } from "../../support/graph.js";
 import { GraphWorld } from "../../support/graph-world.js";
+import { errorReply } from "../../support/world.js";
 
 function worldWithReport(quirks, text = "component=seal") {
   const world = new GraphWorld(["description", "files.$content"], { quirks, extraction: { redact: ["email"] } });
@@ -92,12 +93,54 @@ it("waits an hour for the bytes of a new file, then goes on without them", async
   expect(world.model.asked).toEqual(["description: order c"]);
 });
 
-it.each([400, 404, "empty"])("answers without a file that has no text, where CDF gives %s", async (missingContent) => {
+it.each([400, 404, "empty"])("tries a file without text three times, where CDF gives %s", async (missingContent) => {
   const world = worldWithReport({ missingContent }, "");
-  expect(await world.call()).toMatchObject({ status: "success", failed: 0 });
+  const warnings = ["Files for which CDF gave no text: 1 (plant:report)."];
+  for (let calls = 0; calls < 2; calls++) {
+    const message = expect.stringContaining("2 failed (2 no_file_text)");
+    expect(await world.later().call()).toMatchObject({ status: "success", asked: 0, message, warnings });
+  }
+  expect(world.failure("a").properties.component.message).toContain("no text for plant:report");
+  expect(await world.later(16).call()).toMatchObject({ status: "success", failed: 0, warnings });
   expect(world.model.asked).toEqual(["description: order a", "description: order b"]);
   await world.later().call();
-  expect([world.fetches, world.model.asked]).toEqual([0, []]);
+  expect([world.fetches, world.model.asked, world.table("_failures")]).toEqual([0, [], {}]);
+});
+
+it.each([1, 6])("answers once, and with the file, after %i runs in which CDF refuses its text", async (refusals) => {
+  const world = await worldWithReport().settle();
+  const { intercept } = world;
+  world.file("report", "component=shaft");
+  world.intercept = ({ path }, send) => (path === "/documents/content" ? errorReply(400) : send());
+  for (let calls = 0; calls < refusals; calls++) expect((await world.later(24 * 60).call()).asked).toBe(0);
+  expect([world.get("a").component, world.failure("a").parked]).toEqual(["seal", refusals > 5]);
+  world.intercept = intercept;
+  expect(await world.later().call({ retryFailed: refusals > 5 })).toMatchObject({ asked: 2, failed: 0 });
+  expect(world.get("a").component).toBe("shaft");
+});
+
+it.each([
+  ["component=seal", 60, "seal"],
+  ["", 24 * 60, undefined],
+])("does not wait for ever where CDF leaves out lastIndexedTime (text: %j)", async (text, minutes, component) => {
+  const world = worldWithReport({ showsIndexedTime: false }, text);
+  expect((await world.later(minutes - 1).call()).warnings).toEqual([expect.stringContaining("wait for CDF")]);
+  await world.later().call();
+  await world.later(16).call();
+  await world.later(16).call();
+  expect([world.row("a").extraction_count, world.get("a").component]).toEqual([1, component]);
+});
+
+it("the self-test reads one file, also where no record that it samples has any", async () => {
+  const world = new GraphWorld(["description", "files.$content"]);
+  const fileCheck = async () => (await world.call({ selfTest: true })).checks.find(({ name }) => name === "files");
+  world.put({ a: "order a" });
+  expect(await fileCheck()).toMatchObject({ ok: true, detail: "none with a text was found" });
+  for (const name of ["p1", "p2", "p3", "report"]) world.file(name, name === "report" ? "component=seal" : "");
+  expect(await fileCheck()).toMatchObject({ ok: true, detail: "14 characters read from plant:report" });
+  expect(world.fetches).toBe(1);
+  world.intercept = ({ path }, send) => (path === "/documents/content" ? errorReply(404) : send());
+  expect(await fileCheck()).toMatchObject({ ok: false, detail: expect.stringContaining("plant:report") });
 });
 
 it("says that a text was cut at CDF's limit", async () => {

@@ -1,7 +1,7 @@
 import { QUIRK_CHOICES } from "../../../src/cdf/emulator/quirks.js";
 import { text, viewId } from "../../support/data-model.js";
 import { World } from "../../support/world.js";
-import { CDF_FAULTS, MODEL_FAULTS, withDefaults, writeOptionsOf } from "../scenario.js";
+import { CDF_FAULTS, MODEL_FAULTS, processingOf, withDefaults, writeOptionsOf } from "../scenario.js";
 import { GHOST, MODES } from "./texts.js";
 
 const TARGETS = {
@@ -73,7 +73,7 @@ export function configOf(scenario) {
       provenanceProperty: (isPast ? past : scenario).hasProvenance ? "provenance" : undefined,
       properties: [{ ...property, ...writeOptionsOf(rules[0]) }],
     },
-    processing: scenario.processing,
+    processing: processingOf(scenario),
     spending: scenario.spending,
   };
 }

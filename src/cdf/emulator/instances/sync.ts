@@ -49,17 +49,29 @@ export const syncRoutes = new Routes();
 
 syncRoutes.post("/models/instances/sync", (call) => {
   const request = call.body(syncRequest);
-  return readSets(call, request, (set, cursor) => {
-    checkBackfill(call, set);
-    const query = ["sync", filterOf(set), set.backfillSort];
-    const anyQuery = call.quirks.syncCursorWithChangedFilter === "continues";
-    const given = cursor && readCursor<{ progress: SyncState; issuedAt: number }>(cursor, query, { anyQuery });
-    if (given && call.now - given.issuedAt > CURSOR_LIFETIME_MS && !request.allowExpiredCursorsAndAcceptMissedDeletes) {
-      refuse("Cursor has expired. Sync again without it, or set allowExpiredCursorsAndAcceptMissedDeletes.");
-    }
-    const { nodes, progress } = advance(call, set, given ? given.progress : begin(call, set));
-    return { nodes, cursor: writeCursor(query, { progress, issuedAt: call.now, serial: call.serial }, CURSOR_LENGTH) };
-  });
+  return readSets(
+    call,
+    request,
+    (set, cursor) => {
+      checkBackfill(call, set);
+      const query = ["sync", filterOf(set), set.backfillSort];
+      const anyQuery = call.quirks.syncCursorWithChangedFilter === "continues";
+      const given = cursor && readCursor<{ progress: SyncState; issuedAt: number }>(cursor, query, { anyQuery });
+      if (
+        given &&
+        call.now - given.issuedAt > CURSOR_LIFETIME_MS &&
+        !request.allowExpiredCursorsAndAcceptMissedDeletes
+      ) {
+        refuse("Cursor has expired. Sync again without it, or set allowExpiredCursorsAndAcceptMissedDeletes.");
+      }
+      const { nodes, progress } = advance(call, set, given ? given.progress : begin(call, set));
+      return {
+        nodes,
+        cursor: writeCursor(query, { progress, issuedAt: call.now, serial: call.serial }, CURSOR_LENGTH),
+      };
+    },
+    { isSync: true },
+  );
 });
 
 function begin({ database }: ApiCall, set: SyncSet): SyncState {
