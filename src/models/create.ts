@@ -44,16 +44,16 @@ export function createModel(config: Config, host: ModelHost): Model {
 }
 
 function choose(config: Config, host: ModelHost): Model | Problem[] {
-  const model = config.llm?.model;
+  const { model, reasoningEffort } = config.llm ?? {};
   switch (config.llm?.provider ?? "agent") {
     case "agent":
       return agentModel(config, host);
     case "openai":
-      return hostedModel("openai", openAiServer(host.env, model), host);
+      return hostedModel("openai", openAiServer(host.env, model), host, reasoningEffort);
     case "azure":
-      return hostedModel("azure", azureServer(host.env, model), host);
+      return hostedModel("azure", azureServer(host.env, model), host, reasoningEffort);
     case "cdf":
-      if (model) return new ChatCompletions(modelName(config), model, cdfEndpoint(host.cdf), host);
+      if (model) return new ChatCompletions(modelName(config), model, cdfEndpoint(host.cdf), host, reasoningEffort);
       return [
         {
           key: "llm.model",
@@ -72,6 +72,7 @@ function agentModel(config: Config, host: ModelHost): Model | Problem[] {
   if (agent?.externalId) {
     if (llm?.model)
       host.log.warn("llm.model is ignored, as the agent has a model of its own. Set llm.provider to use it.");
+    if (llm?.reasoningEffort) host.log.warn("llm.reasoningEffort is ignored, as an agent takes none.");
     return new AtlasAgent(modelName(config), agent.externalId, host);
   }
   if (llm?.model && !llm.provider) {
@@ -80,13 +81,19 @@ function agentModel(config: Config, host: ModelHost): Model | Problem[] {
   return [{ key: "agent.externalId", message: "Not set. Name an Atlas AI agent, or set llm.provider and llm.model." }];
 }
 
-function hostedModel(provider: string, server: Server | Problem[], host: ModelHost): Model | Problem[] {
+function hostedModel(
+  provider: string,
+  server: Server | Problem[],
+  host: ModelHost,
+  effort?: string,
+): Model | Problem[] {
   if (Array.isArray(server)) return server;
   return new ChatCompletions(
     `${provider}/${server.model}`,
     server.model,
     openAiEndpoint(server, transportFor(host.env)),
     host,
+    effort,
   );
 }
 

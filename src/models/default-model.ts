@@ -49,7 +49,7 @@ export function llmWithoutCdf({ llm, agent }: Config, choice: ModelChoice & { is
       "To send these texts to another model, set llm.provider to openai, azure or local, or give --model.";
     throw new ConfigError([{ key: provider === "agent" ? "agent.externalId" : "llm.provider", message }]);
   }
-  const chosen: Llm = isNeeded || isNamed ? defaultLlm(env, name) : { provider: "none" };
+  const chosen: Llm = isNeeded || isNamed ? { ...llm, ...defaultLlm(env, name) } : { provider: "none" };
   if (checksModel) note?.(`The config names no model that works without CDF, so ${describeLlm(chosen)} is used.`);
   return chosen;
 }

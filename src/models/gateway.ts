@@ -4,7 +4,7 @@ import { ExtractorError, messageOf, Stopped } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import { unlessAborted } from "../base/waiting.js";
 import type { Deadline } from "../cdf/client.js";
-import { pricesOf } from "./limits/prices.js";
+import { Pricing } from "./limits/prices.js";
 import { AbortableQueue } from "./limits/queue.js";
 import { Spending, type Spent } from "./limits/spending.js";
 import type { ChatReply, ChatRequest, Usage } from "./model.js";
@@ -27,6 +27,8 @@ const REASONING_HEADROOM = [4096, 16_384];
 /** Once the model answers, more requests are admitted than can be sent, to use the slots of those that wait to be repeated. */
 const PLACES_PER_SLOT = 1.25;
 const LONGEST_QUOTE = 300;
+/** Seen only after the probe, or another request, was answered. */
+const ONLY_THIS_TEXT = "The model answers other requests, so a filter or a gateway may be refusing this text.";
 const PROBE: ChatRequest = {
   messages: [
     { role: "system", content: 'Answer with this JSON and nothing else: {"records":[{"id":"r1","values":{}}]}' },
@@ -53,7 +55,11 @@ export class ModelGateway {
     const { closing } = this;
     setMaxListeners(0, closing.signal);
     this.maxConcurrency = Math.min(config.processing.concurrency, model.maxConcurrency ?? Number.POSITIVE_INFINITY);
-    this.spending = new Spending(config.spending, parts.spentThisMonth, pricesOf(config.spending, model.name));
+    this.spending = new Spending(
+      config.spending,
+      parts.spentThisMonth,
+      new Pricing(config.spending, model.name, parts.log),
+    );
     this.sender = new Sender({ ...parts, spending: this.spending, maxConcurrency: this.maxConcurrency, closing });
     this.admitted = new AbortableQueue(this.maxConcurrency, closing.signal);
     if (deadline.signal.aborted) this.close(deadline.signal.reason);
@@ -157,7 +163,7 @@ export class ModelGateway {
       const { outcome, serial } = attempt;
       if (!(outcome instanceof ModelError)) return attempt;
       if (outcome instanceof DoubtfulOutage && request !== PROBE) {
-        return { ...attempt, outcome: new ModelError("rejected", outcome.message, outcome) };
+        return { ...attempt, outcome: new ModelError("rejected", `${ONLY_THIS_TEXT} ${outcome.message}`, outcome) };
       }
       if (outcome instanceof DoubtfulQuota) {
         quotaRefusals = [...quotaRefusals, serial].filter((refused) => refused > this.sender.newestAnswered);

@@ -16,7 +16,17 @@ export interface ChatRequest {
   maxOutputTokens: number;
 }
 
-export interface ChatReply {
+/** What the provider says that it bills a request for. */
+export interface Bill {
+  /** The model that answered. A deployment or a gateway may serve another than the one that was named. */
+  model?: string;
+  /** The cached tokens and those written to the cache are part of `inputTokens`, and reasoning is part of `outputTokens`. */
+  usage?: { inputTokens: number; cachedInputTokens?: number; cacheWriteTokens?: number; outputTokens: number };
+  /** In place of `usage`, where the input was not counted. Zero is unknown. */
+  partialUsage?: { outputTokens: number; totalTokens: number };
+}
+
+export interface ChatReply extends Bill {
   text: string | null;
   refusal?: string;
   finish: "stop" | "length" | "content_filter" | "other";
@@ -24,7 +34,6 @@ export interface ChatReply {
   cutWhileReasoning?: boolean;
   /** The output limit that was sent, where the model had no room for the one asked for. */
   loweredLimit?: number;
-  usage?: { inputTokens: number; cachedInputTokens?: number; outputTokens: number };
   /** The response's headers, with names in lower case: they carry the provider's rate limits. */
   headers?: Record<string, string>;
 }
@@ -62,6 +71,8 @@ export type ModelErrorKind =
 export class ModelError extends Error {
   readonly detail?: string;
   readonly headers: Record<string, string>;
+  /** A generation that fails half-way is still billed. */
+  bill?: Bill;
 
   constructor(
     readonly kind: ModelErrorKind,
@@ -82,8 +93,8 @@ export class DoubtfulQuota extends ModelError {
 }
 
 /**
- * Fatal only if the probe meets it too. A 403 is usually about the key, but moderation and firewalls answer so to a
- * single text; and words such as "insufficient balance" may be quoted from a record.
+ * Fatal only if the probe meets it too. A 401 or a 404 is usually about the key or the model, but moderation and
+ * firewalls answer a single text with any status; and words such as "insufficient balance" may be quoted from a record.
  */
 export class DoubtfulOutage extends ModelError {
   constructor(message: string, extra: { detail?: string; headers?: Record<string, string> } = {}) {

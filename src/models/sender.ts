@@ -5,11 +5,13 @@ import { ExtractorError, messageOf, Stopped } from "../base/errors.js";
 import type { Log } from "../base/log.js";
 import { sleep, Timeout, withTimeout } from "../base/waiting.js";
 import type { Deadline } from "../cdf/client.js";
+import { type Charge, chargeFor } from "./limits/charge.js";
 import { ConcurrencyFinder, type TrialId } from "./limits/concurrency.js";
 import { Pacer, type Turn } from "./limits/pacer.js";
 import { AbortableQueue } from "./limits/queue.js";
-import type { Charge, Spending } from "./limits/spending.js";
-import { estimateInputTokens, estimateTokens } from "./limits/usage.js";
+import { LONGEST_RATE_WAIT_MS, spentQuota } from "./limits/quota.js";
+import type { Spending } from "./limits/spending.js";
+import { estimateInputTokens } from "./limits/usage.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model, ModelError } from "./model.js";
 
 export interface SenderParts {
@@ -96,6 +98,7 @@ export class Sender {
     if (outcome.kind === "fatal" && !(outcome instanceof DoubtfulOutage))
       this.parts.closing.abort(new ExtractorError(outcome.message, { code: "model_unavailable" }));
     if (outcome.kind === "throttled" && !attempt.isSurplus) {
+      this.stopIfQuotaIsSpent(outcome.detail ?? "", retryAfterMs(outcome.headers, this.parts.clock.now()) ?? 0);
       await this.waitAfter(outcome, 1 + Math.min(this.soloThrottles, MOST_THROTTLED_DOUBLINGS));
     }
     return attempt;
@@ -131,9 +134,19 @@ export class Sender {
       const nowMs = clock.now();
       const waitMs = Math.ceil(this.pacer.readyAtMs(mostTokens, nowMs) - nowMs);
       if (waitMs <= 0) return this.pacer.take(mostTokens, nowMs);
+      if (this.inFlight === 0)
+        for (const { unit, atMs } of this.pacer.allowedAt(mostTokens, nowMs))
+          this.stopIfQuotaIsSpent(unit, atMs - nowMs);
       if (this.inFlight === 0 && nowMs + waitMs >= deadline.atMs) throw pastTheBudget(waitMs);
       await sleep(clock, Math.min(waitMs, RECHECK_MS), closing.signal);
     }
+  }
+
+  private stopIfQuotaIsSpent(words: string, waitMs: number): void {
+    const { clock, closing } = this.parts;
+    if (waitMs <= LONGEST_RATE_WAIT_MS) return;
+    closing.abort(spentQuota(words, waitMs, clock.now()));
+    throw closing.signal.reason;
   }
 
   private async sendAndLearn(request: ChatRequest, turn: Turn): Promise<Omit<Attempt, "serial">> {
@@ -179,7 +192,10 @@ function waitMsAfter({ headers = {} }: Attempt["outcome"], failures: number, clo
 
 function pastTheBudget(waitMs: number): Stopped {
   const seconds = Math.ceil(waitMs / 1000);
-  return new Stopped("time_budget", `The next model request must wait ${seconds} s, which is past the time budget`);
+  return new Stopped(
+    "time_budget",
+    `The next model request must wait ${seconds} s for the provider or a rate limit, which is past the time budget`,
+  );
 }
 
 function asModelError(error: unknown): ModelError {
@@ -198,16 +214,4 @@ function asModelError(error: unknown): ModelError {
 function checkedReply(reply: ChatReply): ChatReply {
   if (typeof reply === "object" && reply !== null) return reply;
   throw new ModelError("fatal", 'The model\'s function complete gave no reply. Resolve with { text, finish: "stop" }.');
-}
-
-/** A request that was abandoned has most likely been read and billed; one that was refused has not. */
-function chargeFor(outcome: ChatReply | ModelError, inputTokens: number, limit: number): Charge | undefined {
-  if (!(outcome instanceof ModelError)) {
-    if (outcome.usage) return { ...outcome.usage, estimated: false };
-    const outputTokens = outcome.cutWhileReasoning ? limit : estimateTokens(outcome.text ?? "");
-    return { inputTokens, outputTokens, estimated: true };
-  }
-  if (outcome.kind === "throttled") return undefined;
-  const wasAbandoned = outcome.kind === "timeout";
-  return { inputTokens: wasAbandoned ? inputTokens : 0, outputTokens: 0, estimated: wasAbandoned };
 }

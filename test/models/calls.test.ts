@@ -146,7 +146,7 @@ describe("a call to an OpenAI-compatible server", () => {
       return param && refusal(400, { code: "unsupported_parameter", param });
     };
     expect(await call()).toMatchObject({ status: "success", updated: 40, failed: 0, usage: { modelCalls: 40 } });
-    expect(provider.bodies.length).toBeLessThanOrEqual(40 + 4 * 16);
+    expect(provider.bodies.length).toBeLessThanOrEqual(40 + 5 * 16);
   });
 
   it("gives a reasoning model room to answer", async () => {
@@ -176,7 +176,7 @@ describe("a call to an OpenAI-compatible server", () => {
     expect(JSON.stringify(world.failure("wo-2"))).toContain("modelTimeoutSeconds");
   });
 
-  it.each(["90", "86400"])("saves its progress and stops on a Retry-After of %s s with 60 left", async (wait) => {
+  it.each(["90", "900"])("saves its progress and stops on a Retry-After of %s s with 60 left", async (wait) => {
     const { world, provider, call } = served(30);
     provider.fault = (_, count) => count > 12 && refusal(429, { code: "429" }, { "retry-after": wait });
     const result = await call({ maxRuntimeSeconds: 60 });
@@ -273,5 +273,70 @@ describe("a call to a model in CDF", () => {
     world.intercept = ({ path, body }, send) =>
       path === "/ai/openai/chat/completions" ? replying(completionOf(body.messages)) : send();
     expect(await world.call({}, { model: undefined })).toMatchObject({ updated: 5, usage: { inputTokens: 450 } });
+  });
+});
+
+it.each([401, 402, 403, 404, 405, 410])("a %i that one text provokes fails that record alone", async (status) => {
+  const { world, provider, call } = served(20);
+  provider.fault = ({ messages }) => messages.at(-1).content.includes("order 3 ") && refusal(status, { message: "No" });
+  expect(await call()).toMatchObject({ status: "success", updated: 19, failed: 1 });
+  expect(world.failure("wo-3").properties.component.message).toMatch(`(${status})`);
+  provider.fault = () => refusal(status, { message: "No" });
+  world.later().put({ fresh: "component=seal" });
+  expect(await call()).toMatchObject({ status: "failure", code: "model_unavailable", failed: 0 });
+  expect(world.failure("wo-3").attempts).toBe(1);
+});
+
+describe("a deployment that serves another model than its name says", () => {
+  function serving(model, spending, usage = { prompt_tokens: 1000, completion_tokens: 100 }, name = "gpt-4o-mini") {
+    const rig = served(20, { llm: { provider: "openai", model: name }, spending });
+    rig.provider.fault = ({ messages }) => HttpResponse.json({ ...completionOf(messages), model, usage });
+    return rig;
+  }
+
+  it("is priced by the reply, in the preview and against the cap", async () => {
+    const { call } = serving("gpt-4o-2024-11-20", {});
+    expect((await call({ dryRun: true })).preview.estimate.cost).toBeCloseTo(20 * 0.0035, 2);
+    const capped = await serving("gpt-4o-2024-11-20", { maxCostPerRun: 0.01 }).call();
+    expect(capped).toMatchObject({ stopReason: "spend_budget", usage: { modelCalls: 3, cost: 0.0105 } });
+  });
+
+  it("ends the run after one request where that model has no price, unless the config has one", async () => {
+    const stopped = await serving("house-model", { maxCostPerRun: 5 }).call();
+    expect(stopped).toMatchObject({ code: "invalid_config", updated: 1, usage: { modelCalls: 1 } });
+    expect(stopped.message).toMatch(/house-model.*spending.prices/);
+    const priced = await serving("house-model", { maxCostPerRun: 5, prices: { input: 1, output: 10 } }).call();
+    expect(priced).toMatchObject({ status: "success", warnings: [], usage: { cost: 0.04 } });
+  });
+
+  it("gets a price though its name has none, with writes to the cache at their own", async () => {
+    const usage = { prompt_tokens: 1000, completion_tokens: 100, prompt_tokens_details: { cache_write_tokens: 800 } };
+    const result = await serving("gpt-6-luna", {}, usage, "prod").call();
+    expect(result.usage.cost).toBeCloseTo((20 * (200 * 0.1 + 800 * 0.125 + 100 * 0.5)) / 1e6, 8);
+  });
+});
+
+describe("a quota that resets in nine hours", () => {
+  const inNineHours = (world) => new Date(world.clock.now() + 32_400_000).toISOString().slice(0, 13);
+  const headers = { "retry-after": "32400" };
+
+  it.each([
+    [{ message: "Rate limit reached on tokens per day (TPD) for order 3" }, "daily quota of tokens is spent"],
+    [{ message: "Too many requests" }, "model's quota is spent"],
+    [{ code: "insufficient_quota" }, "model's quota is spent"],
+  ])("fails the run, and is named with its time: %j", async (error, words) => {
+    const { world, provider, call } = served(40);
+    provider.fault = (_body, count) => count > 5 && refusal(429, error, headers);
+    const result = await call();
+    expect(result).toMatchObject({ status: "failure", code: "model_unavailable", updated: 5, failed: 0 });
+    expect(result.message).toMatch(new RegExp(`${words}.*resets at ${inNineHours(world)}.*in 9 h`));
+    expect(result.message).not.toContain("order 3");
+  });
+
+  it("is named too where only the headers of an answer tell of it", async () => {
+    const { provider, call } = served(3, { processing: { concurrency: 1 } });
+    const limits = { "x-ratelimit-remaining-requests": "0", "x-ratelimit-reset-requests": "9h0m0s" };
+    provider.fault = ({ messages }) => HttpResponse.json(completionOf(messages), { headers: limits });
+    expect(await call()).toMatchObject({ updated: 1, message: expect.stringMatching(/quota of requests.*in 9 h/) });
   });
 });

@@ -177,3 +177,37 @@ describe("requests in a shape that some server refuses", () => {
     expect(seen.map(({ body }) => body.reasoning_effort)).toEqual(["none", undefined]);
   });
 });
+
+describe("a model that reasons", () => {
+  const refused = (param) => refusal(400, { param, message: "Not supported." });
+  const takesNone = ({ temperature, reasoning_effort }) =>
+    temperature !== undefined && reasoning_effort !== "none" ? refused("temperature") : completion();
+  const alwaysReasons = (refusalOfEffort) => (body) => {
+    if (body.reasoning_effort) return refusalOfEffort();
+    return "temperature" in body ? refused("temperature") : completion();
+  };
+  const withEffort = (reasoningEffort) => ({ llm: { ...azure.llm, reasoningEffort } });
+
+  it.each([
+    ["on Azure", azure, takesNone, ["none", 0], 2],
+    ["through CDF", { llm: { provider: "cdf", model: "azure/gpt-6-luna" } }, takesNone, ["none", 0], 1],
+    ["with an effort in the config", withEffort("high"), takesNone, ["high", undefined], 2],
+    ["that cannot stop", azure, alwaysReasons(() => refused("reasoning_effort")), [undefined, undefined], 4],
+    ["that does not say why it refuses", azure, alwaysReasons(() => refused()), [undefined, undefined], 4],
+  ])("%s", async (_, sections, respond, kept, firstRequests) => {
+    const { ask, seen } = provider(sections, AZURE, respond);
+    expect([await ask(), await ask()]).toMatchObject([{ text: "{}" }, { text: "{}" }]);
+    const { reasoning_effort, temperature } = seen.at(-1).body;
+    expect([reasoning_effort, temperature, seen.length]).toEqual([...kept, firstRequests + 1]);
+  });
+
+  it("warns where it refuses the config's effort", async () => {
+    const { ask, log } = provider(
+      withEffort("none"),
+      AZURE,
+      alwaysReasons(() => refused("reasoning_effort")),
+    );
+    expect(await ask()).toMatchObject({ text: "{}" });
+    expect([...log.warnings]).toEqual([expect.stringContaining("llm.reasoningEffort: none")]);
+  });
+});

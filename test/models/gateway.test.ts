@@ -120,7 +120,7 @@ describe("an outage", () => {
 });
 
 describe("the time budget", () => {
-  it.each(["90", "86400"])("ends at once, with a warning, on a Retry-After of %s s with 60 left", async (wait) => {
+  it.each(["90", "900"])("ends at once, with a warning, on a Retry-After of %s s with 60 left", async (wait) => {
     const { askAbout, elapsedMs, gateway, log, sent } = rig((_, clock) =>
       refuse(clock, tooManyRequests({ "retry-after": wait })),
     );

@@ -69,7 +69,7 @@ describe("in a project where every read without a space times out", () => {
     const world = new CodedWorld({ quirks: strict, config: inPlant(), property: { minAccuracy: 0.8 } });
     world.add("coded", 60, { into: "mode" });
     world.add("new", 10);
-    expect(await world.later().call()).toMatchObject({ status: "success", processed: 10 });
+    expect(await world.later().call()).toMatchObject({ status: "success", learning: [{ coded: 60 }] });
     for (const command of ["status", "preview", "eval", "export", "explain plant:new-0", "check"]) {
       const { json } = await cli([...command.split(" "), "--json"], ioOf(world.later()));
       expect(JSON.stringify(json), command).not.toMatch(/408|"status":"failure"/);

@@ -251,6 +251,9 @@ const llm = section({
     "Default: the Atlas AI agent. With none, only what was learned answers.",
   ),
   model: optional(name("a model's name", 1024)).describe("For Azure, the deployment; for local, a hub name or a file."),
+  reasoningEffort: optional(oneOf(["none", "minimal", "low", "medium", "high", "xhigh"])).describe(
+    "For openai, azure and cdf. Default: none, for a model that refuses a temperature otherwise.",
+  ),
 });
 
 export const configSchema = section({

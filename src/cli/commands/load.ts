@@ -21,7 +21,10 @@ export const command: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> 
   options: [
     new Option("--config <file>", "a YAML config to store as the pipeline's"),
     new Option("--view <space:id/version>", "the view that rows go into (default: the config's)").argParser(parseView),
-    new Option("--space <space>", "the space of the nodes, where there is no space column (default: the view's)"),
+    new Option(
+      "--space <space>",
+      "the space of the nodes, where there is no space column (default: the config's first, or the view's)",
+    ),
     new Option("--edges <connection>", "the rows are edges of this connection of the view: startNode and endNode"),
     new Option("--id-column <name>", "the column that identifies a record (default: externalId, or id)"),
     new Option("--decimal-separator <mark>", 'settles numbers such as "1,500"').choices([".", ","]),

@@ -33,6 +33,7 @@ export class Pacer {
   private readonly requests: EvenPace;
   private readonly tokens: EvenPace;
   private readonly allowances = (["requests", "tokens", "project-tokens"] as const).map((unit) => ({
+    unit,
     allowance: new Allowance(unit),
     // Providers count the output limit against the allowance when a request arrives.
     costOf: (mostTokens: number): number => (unit === "requests" ? 1 : mostTokens),
@@ -46,8 +47,16 @@ export class Pacer {
   }
 
   readyAtMs(mostTokens: number, nowMs: number): number {
-    const allowed = this.allowances.map(({ allowance, costOf }) => allowance.readyAtMs(costOf(mostTokens), nowMs));
+    const allowed = this.allowedAt(mostTokens, nowMs).map(({ atMs }) => atMs);
     return Math.max(this.pausedUntilMs, this.requests.nextAtMs, this.tokens.nextAtMs, ...allowed);
+  }
+
+  /** By each limit in the provider's headers. */
+  allowedAt(mostTokens: number, nowMs: number): { unit: string; atMs: number }[] {
+    return this.allowances.map(({ unit, allowance, costOf }) => ({
+      unit,
+      atMs: allowance.readyAtMs(costOf(mostTokens), nowMs),
+    }));
   }
 
   take(mostTokens: number, nowMs: number): Turn {

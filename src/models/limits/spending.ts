@@ -2,7 +2,9 @@ import type { Config } from "../../base/config/schema.js";
 import { Stopped } from "../../base/errors.js";
 import { unlessAborted } from "../../base/waiting.js";
 import type { Usage } from "../model.js";
-import { noUsage, type Prices, priced, roundedCost } from "./usage.js";
+import type { Charge } from "./charge.js";
+import type { Pricing } from "./prices.js";
+import { noUsage, priced, roundedCost, sumOfCosts } from "./usage.js";
 
 export interface Spent {
   modelCalls: number;
@@ -10,8 +12,6 @@ export interface Spent {
   /** Absent until something had a price. */
   cost?: number;
 }
-
-export type Charge = Pick<Usage, "inputTokens" | "outputTokens" | "estimated"> & { cachedInputTokens?: number };
 
 export function spentWith(earlier: Spent, usage: Usage): Spent {
   const cost = roundedCost((earlier.cost ?? 0) + (usage.cost ?? 0));
@@ -44,9 +44,9 @@ export class Spending {
   constructor(
     config: Config["spending"],
     thisMonth: Spent,
-    private readonly prices?: Prices,
+    private readonly pricing: Pricing,
   ) {
-    Object.assign(this.usage, priced(this.usage, prices));
+    Object.assign(this.usage, priced(this.usage, pricing.current));
     const cap = (key: Cap["key"], unit: Cap["unit"], spentEarlier: number): Cap[] => {
       const limit = config[key];
       return limit === undefined ? [] : [{ key, unit, limit, spentEarlier }];
@@ -63,6 +63,7 @@ export class Spending {
 
   /** Only what is really spent ends a run; reservations merely delay. */
   throwIfSpent(): void {
+    if (this.pricing.problem) throw this.pricing.problem;
     const cap = this.caps.find((cap) => this.left(cap) <= 0);
     if (!cap) return;
     const next = cap.key.endsWith("Month") ? "Raise it, or wait for the next month" : "The next run resumes from here";
@@ -87,21 +88,25 @@ export class Spending {
     };
   }
 
-  private record({ inputTokens, cachedInputTokens = 0, outputTokens, estimated }: Charge, mostTokens: number): void {
+  private record(charge: Charge, mostTokens: number): void {
+    const { inputTokens, cachedInputTokens = 0, outputTokens, estimated, model } = charge;
+    if (model || outputTokens > 0) this.pricing.answeredBy(model);
     this.usage.modelCalls += 1;
     this.usage.inputTokens += inputTokens;
     this.usage.outputTokens += outputTokens;
     this.usage.cachedInputTokens += cachedInputTokens;
     this.usage.estimated ||= estimated;
-    Object.assign(this.usage, priced(this.usage, this.prices));
+    const { costs } = priced({ ...charge, cachedInputTokens }, this.pricing.current);
+    Object.assign(this.usage, sumOfCosts([this.usage.costs, costs]));
     if (outputTokens > 0) this.margin = Math.max(this.margin ?? 1, (inputTokens + outputTokens) / mostTokens);
   }
 
   /** Any token in flight may turn out to be of the most expensive kind. */
   private reservedFor({ unit }: Cap): number {
     if (unit !== "cost") return this.reserved[unit];
-    const { input = 0, cachedInput = 0, output = 0 } = this.prices ?? {};
-    return (this.reserved.tokens * Math.max(input, cachedInput, output)) / 1e6;
+    // Until a reply names the model, its price is a guess, so requests go one at a time.
+    if (!this.pricing.isConfirmed && this.reserved.modelCalls > 0) return Number.POSITIVE_INFINITY;
+    return (this.reserved.tokens * this.pricing.highest) / 1e6;
   }
 
   private left({ unit, limit, spentEarlier }: Cap): number {

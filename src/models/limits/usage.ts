@@ -1,8 +1,8 @@
 import type { ChatRequest, Costs, Usage } from "../model.js";
 
 /** For a million tokens. */
-export type Prices = Costs;
-export type Tokens = Pick<Usage, "inputTokens" | "cachedInputTokens" | "outputTokens">;
+export type Prices = Costs & { /** Where it is not the price of input. */ cacheWrite?: number };
+export type Tokens = Pick<Usage, "inputTokens" | "cachedInputTokens" | "outputTokens"> & { cacheWriteTokens?: number };
 export type Priced = Pick<Usage, "cost" | "costs">;
 
 export function noUsage(): Usage {
@@ -14,12 +14,25 @@ export const roundedCost = (cost: number): number => Number(cost.toPrecision(12)
 
 export function priced(tokens: Tokens, prices: Prices | undefined): Priced {
   if (!prices) return { cost: null };
+  const surcharge = (tokens.cacheWriteTokens ?? 0) * ((prices.cacheWrite ?? prices.input) - prices.input);
   return totalled({
-    input: ((tokens.inputTokens - tokens.cachedInputTokens) * prices.input) / 1e6,
+    input: ((tokens.inputTokens - tokens.cachedInputTokens) * prices.input + surcharge) / 1e6,
     cachedInput: (tokens.cachedInputTokens * prices.cachedInput) / 1e6,
     output: (tokens.outputTokens * prices.output) / 1e6,
     isListPrice: prices.isListPrice,
   });
+}
+
+/** The average prices of what was spent, and so those of the model that answered. */
+export function pricesPaid({ costs, inputTokens, cachedInputTokens, outputTokens }: Usage): Prices | undefined {
+  if (!costs || outputTokens === 0) return undefined;
+  const rate = (cost: number, tokens: number): number => (tokens > 0 ? (cost * 1e6) / tokens : 0);
+  return {
+    input: rate(costs.input, inputTokens - cachedInputTokens),
+    cachedInput: rate(costs.cachedInput, cachedInputTokens),
+    output: rate(costs.output, outputTokens),
+    isListPrice: costs.isListPrice,
+  };
 }
 
 function totalled({ input, cachedInput, output, isListPrice }: Costs): Priced {

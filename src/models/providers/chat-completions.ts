@@ -1,6 +1,7 @@
 import type { Clock } from "../../base/clock.js";
 import type { Log } from "../../base/log.js";
 import { type ChatReply, type ChatRequest, DoubtfulOutage, type Model } from "../model.js";
+import { billIn } from "./bill.js";
 import { errorFor } from "./classify-error.js";
 import { readCompletion, replyWithin } from "./completion.js";
 import { bodyFor, type Fallback, fallbackFor } from "./dialect.js";
@@ -18,6 +19,7 @@ export class ChatCompletions implements Model {
     private readonly model: string,
     private readonly endpoint: Endpoint,
     private readonly host: { clock: Clock; log: Log },
+    private readonly effort?: string,
   ) {}
 
   async complete(request: ChatRequest, signal: AbortSignal): Promise<ChatReply> {
@@ -26,7 +28,8 @@ export class ChatCompletions implements Model {
     const fallbacks = new Set(this.fallbacks);
     let room: Room = { ...this.room, limit: limitWithin(this.room, request) };
     for (;;) {
-      const body = bodyFor({ ...request, maxOutputTokens: room.limit }, { flavour, model: this.model, fallbacks });
+      const dialect = { flavour, model: this.model, effort: this.effort, fallbacks };
+      const body = bodyFor({ ...request, maxOutputTokens: room.limit }, dialect);
       const exchange = await this.endpoint.post(body, signal);
       const refusal = refusalIn(exchange, this.host.log);
       const accept = (reply: ChatReply): ChatReply => {
@@ -35,15 +38,16 @@ export class ChatCompletions implements Model {
         return isLowered ? { ...reply, cutWhileReasoning: false, loweredLimit: room.limit } : reply;
       };
       if (!refusal) return accept(readCompletion(exchange, room.limit, remedies.address));
+      const bill = billIn(exchange.body);
       const unfinished = replyWithin(refusal);
-      if (unfinished) return accept(unfinished);
+      if (unfinished) return accept({ ...unfinished, ...bill });
       const error = errorFor(refusal, remedies, this.host);
       const smaller = roomAfter(refusal, error, request, room.limit);
       const mayFallBack = error.kind === "rejected" || error.kind === "transient" || error instanceof DoubtfulOutage;
       const fallback = mayFallBack && fallbackFor(refusal, body, fallbacks);
       if (smaller) room = { ...room, ...smaller };
       else if (fallback) for (const made of [fallback, ...this.fallbacks]) fallbacks.add(made);
-      else throw error;
+      else throw Object.assign(error, { bill });
     }
   }
 
@@ -52,7 +56,11 @@ export class ChatCompletions implements Model {
     for (const fallback of fallbacks) {
       if (this.fallbacks.has(fallback)) continue;
       this.fallbacks.add(fallback);
-      this.host.log.info(`${this.name} refused a parameter. Requests now go with ${fallback}.`);
+      if (fallback === "no reasoning effort" && this.effort)
+        this.host.log.warn(
+          `${this.name} refused llm.reasoningEffort: ${this.effort}, so it is left out. Choose another.`,
+        );
+      else this.host.log.info(`${this.name} refused a parameter. Requests now go with ${fallback}.`);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { retryAfterMs } from "../../base/backoff.js";
 import type { Clock } from "../../base/clock.js";
 import type { Log } from "../../base/log.js";
+import { whenItResets } from "../limits/quota.js";
 import { DoubtfulOutage, DoubtfulQuota, ModelError, type ModelErrorKind } from "../model.js";
 import type { Remedies } from "./endpoint.js";
 import type { Refusal } from "./refusals.js";
@@ -106,13 +107,13 @@ export function errorFor(refusal: Refusal, remedies: Remedies, { clock, log }: {
   const waitMs = retryAfterMs(headers, clock.now());
   const isSpent = namesSpentQuota(refusal, waitMs);
   const errorClass = isSpent ? NO_CREDIT : classify(refusal);
-  const message = `${errorClass.cause} (${label}). ${errorClass.remedy?.(remedies) ?? ""}`.trim();
+  const isLong = errorClass === NO_CREDIT && waitMs && waitMs > LONGEST_BRIEF_WAIT_MS;
+  const reset = isLong && whenItResets(waitMs, clock.now());
+  const message = [`${errorClass.cause} (${label}).`, reset, errorClass.remedy?.(remedies)].filter(Boolean).join(" ");
   if (isSpent && waitMs && waitMs <= LONGEST_BRIEF_WAIT_MS && !matchesStatusOrCode(NO_CREDIT, refusal)) {
     return new DoubtfulQuota(message, extra);
   }
-  // A company's filter may send a single text to its own page.
-  const isDoubtful = errorClass.kind === "fatal" && !isSpent && (VAGUE_STATUSES.includes(status) || status < 400);
-  if (isDoubtful && !matchesStatusOrCode(errorClass, refusal)) return new DoubtfulOutage(message, extra);
+  if (errorClass.kind === "fatal" && status !== 429) return new DoubtfulOutage(message, extra);
   return new ModelError(errorClass.kind, message, extra);
 }
 

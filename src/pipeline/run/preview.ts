@@ -10,6 +10,7 @@ import { evidenceIn } from "../../extract/merge/quotes.js";
 import { fittedTo, recordsPerPrompt } from "../../extract/predictor.js";
 import type { Question } from "../../extract/values/types.js";
 import { pricesOf } from "../../models/limits/prices.js";
+import { pricesPaid } from "../../models/limits/usage.js";
 import type { Model } from "../../models/model.js";
 import type { Call } from "../../run/call.js";
 import { type Pipeline, predictorFor } from "../../run/pipeline.js";
@@ -95,7 +96,7 @@ export async function preview(
     usage: predictor.usage,
     modelMs: timer.totalMs,
     concurrency: predictor.capacity / perPrompt,
-    prices: pricesOf(config.spending, model.name),
+    prices: pricesPaid(predictor.usage) ?? pricesOf(config.spending, model.name),
   };
   const hasFailed = stop.cause !== undefined && !(stop.cause instanceof Stopped);
   const estimate = {

@@ -63,6 +63,7 @@ export async function loadFiles(
   const { decimalSeparator, dateOrder, timeZone } = config?.extraction ?? {};
   const settings = {
     view: config?.view,
+    space: config?.processing.spaces[0],
     decimalSeparator,
     dateOrder,
     timeZone,
