@@ -1,7 +1,6 @@
 // What the page says about its trend. Nothing imported here may need Node.
-import { shownLabel } from "./facets.js";
 import { counted, formatCompact, formatNumber } from "./format.js";
-import { type DayRange, type Span, spanOf } from "./periods.js";
+import { type DayRange, daysBetween, type Span, spanOf } from "./periods.js";
 import { bySplit, type Change, daysIn, type Figure, type Period, type Timeline, type TrendAxes } from "./trend.js";
 
 const VERDICTS: Record<Change["verdict"], [verdict: string, reason: string]> = {
@@ -15,6 +14,8 @@ const VERDICTS: Record<Change["verdict"], [verdict: string, reason: string]> = {
 const MOST_NAMES = 6;
 /** With fewer records, their first and last say little about when a machine was in use. */
 const FEWEST_RECORDS = 20;
+/** Of the compared days, the share that a machine's records must cover. */
+const STEADY_SHARE = 0.9;
 
 const list = new Intl.ListFormat("en-GB");
 const signed = (amount: number): string => `${amount < 0 ? "−" : "+"}${formatCompact(Math.abs(amount))}`;
@@ -58,7 +59,8 @@ export function describeTurnover({ over, split }: TrendAxes, rows: number[], { h
   const absent = [...bySplit(split, rows)].flatMap(([label, own]) => {
     const days = daysIn(over, own);
     const { covered } = (days.length >= FEWEST_RECORDS && spanOf(days, { from, to })) || {};
-    return label && covered && (covered.from > from || covered.to < to) ? shownLabel(label) : [];
+    const isAbsent = covered && daysBetween(covered.from, covered.to) < STEADY_SHARE * daysBetween(from, to);
+    return label && isAbsent ? label : [];
   });
   if (absent.length === 0) return undefined;
   const names =

@@ -56,7 +56,7 @@ describe("the dates", () => {
     const dates = ["03/04/2024", "01/02/2024"];
     const problem = '"03/04/2024" in WO-1 can mean 2024-04-03 or 2024-03-04. Set extraction.dateOrder to DMY or MDY';
     const refused = await onDates(dates);
-    expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining(problem)]);
+    expect([refused.code, refused.json.message]).toEqual([1, expect.stringContaining(problem)]);
     const byConfig = await onDates(dates, "", { report: { over: "date" } });
     expect(byConfig.json).toMatchObject({
       trend: null,
@@ -88,7 +88,7 @@ describe("the dates", () => {
     ["--per month", "--per needs a column of dates"],
     ["--over dat", "--over dat is not one of its choices"],
   ])("are refused with %s", async (options, message) => {
-    expect((await onDates(["2024-01-31"], options)).stderr).toContain(message);
+    expect((await onDates(["2024-01-31"], options)).json.message).toContain(message);
   });
 });
 
