@@ -52,6 +52,8 @@ export interface Estimate extends Omit<Usage, "estimated"> {
   /** Of `modelCalls`, those that first measure the model on coded records. Both are absent where nothing learns. */
   measuringCalls?: number;
   learning?: LearningForecast[];
+  /** The backlog with more records in a prompt. Absent unless that saves much. */
+  batching?: Pick<Usage, "modelCalls" | "inputTokens" | "cost"> & { llmBatchSize: number };
 }
 
 /** What would become of the backlog's values of one property that learns. */

@@ -139,9 +139,9 @@ export async function datasetOf(
   job: TableJob,
   { call, input, file }: OpenJob,
   history: History,
+  learnFrom = trainedOn(file, job.files.answers),
 ): Promise<TableDataset> {
-  const { answers, decisions } = job.files;
-  const learnFrom = trainedOn(file, answers);
+  const { decisions } = job.files;
   const others = await otherTablesOf(call, input, { input: job.input, decisions, learnFrom });
   return new TableDataset(input, history, trainingStoreOver(file.training), file.decisions(), others);
 }
@@ -156,7 +156,7 @@ function outputOf({ input, file }: OpenJob, scan: InputScan, history: History): 
   });
 }
 
-async function inputOf(
+export async function inputOf(
   call: Call,
   { input, config, files, model, watcher }: TableJob,
   checksModel = true,

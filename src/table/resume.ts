@@ -9,6 +9,7 @@ import type { Call } from "../run/call.js";
 import type { Pipeline } from "../run/pipeline.js";
 import type { JobFiles } from "./job-files.js";
 import { populationOf } from "./population.js";
+import { machineAnswer, type TextState } from "./records.js";
 import type { InputScan } from "./scan.js";
 import { AnswersFile, type Notes } from "./store/answers-file.js";
 
@@ -45,22 +46,45 @@ export function waitFor(
 }
 
 /** Applies what has changed in the config since the last run. Returns what the month has cost so far. */
-export function beginRun({ log, clock }: Call, pipeline: Pipeline, file: AnswersFile): Spent & { month: string } {
+export function beginRun(call: Call, pipeline: Pipeline, file: AnswersFile): Spent & { month: string } {
+  const { previewed = {} } = file.notes;
+  const spent = spentThisMonth(call, file.notes);
+  applyConfig(call, pipeline, file, spent);
+  const states = file.read(Object.keys(previewed));
+  file.write(
+    new Map(Object.entries(previewed).map(([key, own]) => [key, withPreviewed(pipeline, states.get(key), own)])),
+  );
+  return spent;
+}
+
+export function spentThisMonth({ clock }: Call, { spent }: Notes): Spent & { month: string } {
+  const month = isoTime(clock.now()).slice(0, 7);
+  return spent?.month === month ? spent : { month, modelCalls: 0, tokens: 0 };
+}
+
+/** A preview's answer counts only under the definition that it was given for, so trying a draft leaves no trace. */
+export function withPreviewed(pipeline: Pipeline, state?: TextState, previewed?: TextState["answers"]): TextState {
+  const answers = { ...state?.answers };
+  for (const rule of pipeline.plan.rules) {
+    const answer = lookUp(previewed, rule.name);
+    if (answer?.definition === rule.definition && !machineAnswer(pipeline, rule, state)) answers[rule.name] = answer;
+  }
+  return { ...state, answers };
+}
+
+function applyConfig({ log }: Call, pipeline: Pipeline, file: AnswersFile, spent: Notes["spent"]): void {
   const { config, plan } = pipeline;
   const last = file.notes;
   const { configVersion = last.configVersion, onDefinitionChange } = config.stateStore;
-  const month = isoTime(clock.now()).slice(0, 7);
-  const spent = last.spent?.month === month ? last.spent : { month, modelCalls: 0, tokens: 0 };
   const definitions = Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition]));
   const former = formerDefinitionsOf(pipeline);
-  file.notes = { ...last, configVersion, definitions, spent, isOutputUnrecorded: undefined };
+  file.notes = { ...last, configVersion, definitions, spent, isOutputUnrecorded: undefined, previewed: undefined };
   file.migrateDefinitions(former);
   if (last.configVersion !== undefined && last.configVersion !== configVersion) {
     log.info(`Starting over (config_version_change:${last.configVersion}->${configVersion}).`);
     file.forgetAnswers();
-    return spent;
+    return;
   }
-  file.write();
   const changed = plan.rules.filter(
     ({ name, definition }) =>
       ![undefined, definition, ...(lookUp(former, name) ?? [])].includes(lookUp(last.definitions, name)),
@@ -70,7 +94,6 @@ export function beginRun({ log, clock }: Call, pipeline: Pipeline, file: Answers
   else if (changed.length > 0) {
     log.warn(`${what}. Existing answers stay. To ask again, set stateStore.onDefinitionChange to reextract.`);
   }
-  return spent;
 }
 
 /** The texts that an audit would be drawn from. A correction typed into the output takes none of them away. */

@@ -20,7 +20,7 @@ export const commands: CommandEntry[] = [
   },
   {
     name: "preview",
-    summary: "try a few records, and estimate the whole backlog, writing nothing",
+    summary: "try a few records, and estimate the cost and time of a whole view or file",
     load: () => import("./preview.js"),
   },
   {

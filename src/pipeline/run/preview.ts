@@ -1,20 +1,15 @@
-import type { Clock } from "../../base/clock.js";
 import { chunksBySize, lookUp } from "../../base/data.js";
 import { fingerprint } from "../../base/digest-index.js";
-import { Stopped } from "../../base/errors.js";
 import { targetValue } from "../../extract/merge/compare.js";
 import { originOfAnswer } from "../../extract/merge/origin.js";
 import { draftPatch } from "../../extract/merge/patch.js";
 import { answerIn, isHeld } from "../../extract/merge/property-state.js";
 import { evidenceIn } from "../../extract/merge/quotes.js";
-import { fittedTo, recordsPerPrompt } from "../../extract/predictor.js";
 import type { Question } from "../../extract/values/types.js";
-import { pricesOf } from "../../models/limits/prices.js";
-import { pricesPaid } from "../../models/limits/usage.js";
-import type { Model } from "../../models/model.js";
 import type { Call } from "../../run/call.js";
-import { type Pipeline, predictorFor } from "../../run/pipeline.js";
-import type { LearningForecast, Preview, PreviewProperty, PreviewRecord } from "../../run/preview-types.js";
+import { describeForecast, Estimator, keepLowest } from "../../run/estimator.js";
+import { hostOf, type Pipeline } from "../../run/pipeline.js";
+import type { Preview, PreviewProperty, PreviewRecord } from "../../run/preview-types.js";
 import type { CallOutcome } from "../../run/result.js";
 import { noCounts } from "../../run/result.js";
 import type { Counts } from "../../run/types.js";
@@ -24,8 +19,6 @@ import type { RunContext } from "../select/context.js";
 import type { AnsweredRecord, SelectedRecord } from "../select/record.js";
 import { Answers } from "./answers.js";
 import { contextOf } from "./context.js";
-import { estimateOf, Workload } from "./estimate.js";
-import { Forecast } from "./forecast.js";
 import { spentThisMonth } from "./month.js";
 import { viewStore } from "./store.js";
 
@@ -40,23 +33,15 @@ export async function preview(
   call: Call,
   pipeline: Pipeline,
 ): Promise<CallOutcome & { preview: Preview; counts: Counts }> {
-  const { config, plan } = pipeline;
   const store = await viewStore(call, pipeline);
-  const timer = { totalMs: 0 };
-  const model = timed(pipeline.model, call.clock, timer);
-  const predictor = predictorFor(call, { ...pipeline, model }, spentThisMonth(call, store.metadata));
+  const estimator = new Estimator(call, pipeline, hostOf(call, spentThisMonth(call, store.metadata)));
+  const predictor = estimator.model;
   const trained = await trainOnView(call, pipeline, store, predictor, { isDryRun: true });
-  const forecast = trained && (await Forecast.open(pipeline, trained, predictor));
+  const forecast = trained && (await estimator.useLearner(trained));
   const context = contextOf(call, pipeline, store, forecast?.policy);
   const { stop } = context;
   const answers = new Answers(context, forecast?.predictor ?? predictor);
 
-  const perPrompt = recordsPerPrompt(config);
-  const learning = plan.rules.filter((rule) => rule.learning).map(({ name }) => name);
-  const workload = (): Workload => new Workload(fittedTo(model, plan.guidance), perPrompt, learning);
-  const [backlog, sample, checks] = [workload(), workload(), forecast && workload()];
-  const unaided = forecast && new Workload(fittedTo(model, plan.guidance), perPrompt);
-  for (const question of forecast?.checks() ?? []) checks?.add(question);
   const counts = noCounts();
   const shown: Promise<PreviewRecord | undefined>[] = [];
   const show = (work: AnsweredRecord): PreviewRecord => {
@@ -68,20 +53,17 @@ export async function preview(
   const drawn: Drawn[] = [];
   const tryDrawn = (): void => {
     for (const { selected, question } of drawn.splice(0).sort((a, b) => a.place - b.place)) {
-      sample.add(question);
+      estimator.sample.add(question);
       shown.push(answers.predict(selected).then(show, stop.request));
     }
   };
   const halfTimeMs = (call.clock.now() + call.budget.asking.atMs) / 2;
   const scan = async (): Promise<boolean> => {
     for await (const selected of backlogOf(context)) {
-      const whole = await answers.questionOf(selected);
-      const question = forecast?.add(whole) ?? whole;
-      backlog.add(question);
-      unaided?.add(whole);
+      const question = estimator.add(await answers.questionOf(selected));
       if (shown.length > 0) continue;
       const lot = fingerprint(selected.key);
-      keepLowest(drawn, { selected, question, lot, place: backlog.records }, call.payload.previewLimit);
+      keepLowest(drawn, { selected, question, lot, place: estimator.backlog.records }, call.payload.previewLimit);
       // A backlog that is too long to read whole must leave time to ask about the part that was read.
       if (call.clock.now() >= halfTimeMs) tryDrawn();
     }
@@ -91,23 +73,7 @@ export async function preview(
   const isComplete = (await scan().catch(stop.request)) === true;
   const records = (await Promise.all(shown)).filter((record) => record !== undefined);
 
-  const measured = {
-    workload: sample,
-    usage: predictor.usage,
-    modelMs: timer.totalMs,
-    concurrency: predictor.capacity / perPrompt,
-    prices: pricesPaid(predictor.usage) ?? pricesOf(config.spending, model.name),
-  };
-  const hasFailed = stop.cause !== undefined && !(stop.cause instanceof Stopped);
-  const estimate = {
-    ...estimateOf(
-      { backlog, checks, unaided },
-      hasFailed ? { ...measured, prices: undefined } : measured,
-      config.processing,
-      isComplete,
-    ),
-    ...(forecast && { learning: forecast.totals() }),
-  };
+  const estimate = estimator.estimate(isComplete);
   const summary =
     `Dry run: nothing was written. ${counts.updated} of the ${counts.processed} records tried would change. ` +
     `The backlog is ${isComplete ? "" : "at least "}${estimate.records} records: about ${estimate.modelCalls} model calls ` +
@@ -120,11 +86,6 @@ export async function preview(
     learning: trained?.summaries,
     preview: { records, estimate },
   };
-}
-
-function keepLowest(drawn: Drawn[], next: Drawn, count: number): void {
-  drawn.splice(drawn.findLastIndex(({ lot }) => lot < next.lot) + 1, 0, next);
-  drawn.splice(count);
 }
 
 /** What a run's result may hold of a preview: values but no text, and no more than a workflow can carry. */
@@ -170,15 +131,6 @@ function previewRecord(work: AnsweredRecord, { plan, validity, stamp }: RunConte
   return { ...snapshot.id, inputs: snapshot.inputs, properties };
 }
 
-function describeForecast({ property, values, learned, asked, held, ...model }: LearningForecast): string {
-  const share = (count: number): string => `${Math.round((100 * count) / values)}%`;
-  const shares = `${property}: ${share(learned)} learned, ${share(asked)} asked of the model, ${share(held)} held.`;
-  const unmeasured =
-    `The model has not been measured on ${property} yet: the first run does that on ${model.recordsToMeasure} coded ` +
-    "records, which the estimate includes. Until then its share is a guess, and its values have no confidence and may be held too.";
-  return [values > 0 && shares, !model.isMeasured && unmeasured].filter(Boolean).join(" ");
-}
-
 function count(counts: Counts, work: AnsweredRecord, { properties }: PreviewRecord): void {
   counts.processed++;
   counts.updated += Number(properties.some(({ isChanged }) => isChanged));
@@ -186,20 +138,4 @@ function count(counts: Counts, work: AnsweredRecord, { properties }: PreviewReco
   counts.learned += Number(work.isLearned);
   counts.held += work.heldCount;
   counts.empty += Number(work.isEmptyAnswer);
-}
-
-function timed(model: Model, clock: Clock, timer: { totalMs: number }): Model {
-  const { name, maxConcurrency, maxPromptCharacters } = model;
-  return {
-    name,
-    maxConcurrency,
-    maxPromptCharacters,
-    prepare: model.prepare?.bind(model),
-    async complete(request, signal) {
-      const startMs = clock.now();
-      const reply = await model.complete(request, signal);
-      timer.totalMs += clock.now() - startMs;
-      return reply;
-    },
-  };
 }

@@ -37,6 +37,8 @@ export interface Notes {
   /** By property, as they were in the last run. */
   definitions?: Record<string, string>;
   spent?: Spent & { month: string };
+  /** What previews have paid for since the last run, by the key of the text. */
+  previewed?: Record<string, TextState["answers"]>;
   /** The output is from format 1, which kept no record of what it wrote. */
   isOutputUnrecorded?: boolean;
   /** The keys are of texts in which a workbook's numbers have their formats. */

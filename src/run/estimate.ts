@@ -1,11 +1,11 @@
-import type { Config } from "../../base/config/schema.js";
-import { fingerprint } from "../../base/digest-index.js";
-import { buildRequest } from "../../extract/prompt/build.js";
-import { textLength } from "../../extract/prompt/parts.js";
-import type { Field, Guidance, Question } from "../../extract/values/types.js";
-import { type Prices, priced, roundedCost } from "../../models/limits/usage.js";
-import type { Usage } from "../../models/model.js";
-import type { Estimate } from "../../run/preview-types.js";
+import type { Config } from "../base/config/schema.js";
+import { fingerprint } from "../base/digest-index.js";
+import { buildRequest } from "../extract/prompt/build.js";
+import { textLength } from "../extract/prompt/parts.js";
+import type { Field, Guidance, Question } from "../extract/values/types.js";
+import { type Prices, priced, roundedCost } from "../models/limits/usage.js";
+import type { Usage } from "../models/model.js";
+import type { Estimate } from "./preview-types.js";
 
 /** Used until a sample has measured them. */
 const CHARACTERS_PER_TOKEN = 4;
@@ -13,6 +13,8 @@ const OUTPUT_TOKENS_PER_VALUE = 12;
 const CHARACTERS_AROUND_A_RECORD = 22;
 /** The coded records that are shown with a record: about as long as it, and with their labels. */
 const SIMILAR = { records: 5, longest: 600, around: 50 };
+/** `llmBatchSize` is suggested where it saves this share of the cost or tokens, on this many requests or more. */
+const BATCHING = { size: 10, leastSaving: 0.3, fewestCalls: 100 };
 
 /** Adds up what some records would cost at the model. */
 export class Workload {
@@ -42,12 +44,15 @@ export class Workload {
     this.groups.set(names, group);
   }
 
-  totals(): { asked: number; calls: number; characters: number; values: number } {
+  totals(recordsPerPrompt = this.recordsPerPrompt): {
+    asked: number;
+    calls: number;
+    characters: number;
+    values: number;
+  } {
     const totals = { asked: this.seen.size, calls: 0, characters: 0, values: 0 };
     for (const { fields, records, characters, shown } of this.groups.values()) {
-      const calls = Math.ceil(
-        Math.max(records / this.recordsPerPrompt, characters / this.guidance.maxPromptCharacters),
-      );
+      const calls = Math.ceil(Math.max(records / recordsPerPrompt, characters / this.guidance.maxPromptCharacters));
       const { messages } = buildRequest([[{ name: "text", text: "." }]], fields, this.guidance);
       const fixed = messages.reduce((sum, { content }) => sum + content.length, 0);
       totals.calls += calls;
@@ -58,7 +63,13 @@ export class Workload {
   }
 }
 
-export interface Measured {
+interface Work {
+  backlog: Workload;
+  checks?: Workload;
+  unaided?: Workload;
+}
+
+interface Measured {
   workload: Workload;
   usage: Usage;
   /** The time that the model took, added up over its requests. */
@@ -72,18 +83,19 @@ export interface Measured {
  * `unaided` is the backlog as it would be if nothing learned.
  */
 export function estimateOf(
-  { backlog, checks, unaided }: { backlog: Workload; checks?: Workload; unaided?: Workload },
+  { backlog, checks, unaided }: Work,
   sample: Measured,
   processing: Config["processing"],
   isComplete: boolean,
+  recordsPerPrompt?: number,
 ): Estimate {
-  const [all, some] = [backlog.totals(), sample.workload.totals()];
+  const [all, some] = [backlog.totals(recordsPerPrompt), sample.workload.totals()];
   const isMeasured = sample.usage.modelCalls > 0 && some.values > 0;
   const tokensPerCharacter = isMeasured ? sample.usage.inputTokens / some.characters : 1 / CHARACTERS_PER_TOKEN;
   const tokensPerValue = isMeasured ? sample.usage.outputTokens / some.values : OUTPUT_TOKENS_PER_VALUE;
   const callsFor = (planned: number): number =>
     Math.round(planned * (isMeasured ? sample.usage.modelCalls / some.calls : 1));
-  const first = checks?.totals() ?? { calls: 0, characters: 0, values: 0 };
+  const first = checks?.totals(recordsPerPrompt) ?? { calls: 0, characters: 0, values: 0 };
   const modelCalls = callsFor(all.calls) + callsFor(first.calls);
   const inputTokens = Math.round((all.characters + first.characters) * tokensPerCharacter);
   const outputTokens = Math.round((all.values + first.values) * tokensPerValue);
@@ -108,4 +120,20 @@ export function estimateOf(
     seconds: isMeasured ? Math.ceil(seconds) : null,
     isComplete,
   };
+}
+
+/** The same work with more records in a prompt, if that saves much. It counts on no cached tokens. */
+export function batchingFor(
+  work: Work,
+  sample: Measured,
+  processing: Config["processing"],
+  now: Estimate,
+): Estimate["batching"] {
+  const uncached = { ...sample, usage: { ...sample.usage, cachedInputTokens: 0 } };
+  const batched = estimateOf(work, uncached, processing, now.isComplete, BATCHING.size);
+  const sizeOf = ({ cost, inputTokens, outputTokens }: Estimate): number => cost ?? inputTokens + outputTokens;
+  const savesMuch = sizeOf(batched) < sizeOf(now) * (1 - BATCHING.leastSaving);
+  if (!savesMuch || now.modelCalls < BATCHING.fewestCalls) return undefined;
+  const { modelCalls, inputTokens, cost } = batched;
+  return { llmBatchSize: BATCHING.size, modelCalls, inputTokens, cost };
 }

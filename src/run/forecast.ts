@@ -1,9 +1,9 @@
-import { lookUp } from "../../base/data.js";
-import type { ThresholdPolicy } from "../../extract/merge/types.js";
-import type { Predictor } from "../../extract/predictor.js";
-import { recordText } from "../../extract/prompt/build.js";
-import { sourceOf } from "../../extract/values/source.js";
-import type { Field, Predictions, Question } from "../../extract/values/types.js";
+import { lookUp } from "../base/data.js";
+import type { ThresholdPolicy } from "../extract/merge/types.js";
+import type { Predictor } from "../extract/predictor.js";
+import { recordText } from "../extract/prompt/build.js";
+import { sourceOf } from "../extract/values/source.js";
+import type { Field, Predictions, Question } from "../extract/values/types.js";
 import {
   type Calibration,
   calibrate,
@@ -16,11 +16,11 @@ import {
   type Threshold,
   type TrainedPredictor,
   thresholdOf,
-} from "../../learn/index.js";
-import { itemsOf } from "../../learn/learners/values.js";
-import { hasModel } from "../../models/create.js";
-import type { Pipeline } from "../../run/pipeline.js";
-import type { LearningForecast } from "../../run/preview-types.js";
+} from "../learn/index.js";
+import { itemsOf } from "../learn/learners/values.js";
+import { hasModel } from "../models/create.js";
+import type { Pipeline } from "./pipeline.js";
+import type { LearningForecast } from "./preview-types.js";
 
 /** Until the model is measured, it is supposed to be right this often, and so gets what the learner is less sure of. */
 const SUPPOSED_ACCURACY = 0.9;
