@@ -6,7 +6,7 @@ import type { NamedFile } from "../../base/files/replace.js";
 import type { ReviewableDataset } from "../../dataset/dataset.js";
 import type { ReviewSource } from "../../dataset/review.js";
 import type { Review } from "../../extract/merge/review.js";
-import { withView } from "../../pipeline/operate/dataset.js";
+import { hasAnswers, withView } from "../../pipeline/operate/dataset.js";
 import { chosenProperties } from "../../report/names.js";
 import { DecisionLog } from "../../review/decision-log.js";
 import { importDecisions } from "../../review/import-decisions.js";
@@ -22,13 +22,14 @@ import { answersName, defaultOutput, filesOfExtract, jobFilesFor } from "../../t
 import { decisionsOfFile } from "../../table/read-output.js";
 import { extractedFile } from "../../table/review-source.js";
 import type { CommandSpec } from "../command.js";
-import { connect, fileInvocation } from "../connect.js";
+import { connect, fileInvocation, operateOn } from "../connect.js";
 import { collecting, yesOption } from "../operator-options.js";
 import {
   asArgument,
   checkLearnFrom,
   type LearnFromFlags,
   learnFromOption,
+  localArgument,
   type ProjectFlags,
   projectFile,
   projectOptions,
@@ -89,6 +90,8 @@ export const command: CommandSpec<Flags> = {
     if (flags.by !== undefined && flags.audit === undefined)
       throw new ExtractorError("--by says how an audit is drawn. Add --audit with its size, such as --audit 200.");
     checkLearnFrom(flags, file);
+    if (file === undefined && flags.import === undefined && !(await operateOn(session, flags, hasAnswers)))
+      throw new ExtractorError(`Nothing has been extracted yet. First run: ai-extractor run${localArgument(flags)}`);
     const write = await checkExport(session, flags, file);
     const format = file === undefined ? { encoding: flags.encoding, sheet: flags.sheet } : {};
     const decided = flags.import ? await decisionsOfFile(session.io.cwd, flags.import) : undefined;
@@ -142,9 +145,11 @@ function jobFor(session: Session, flags: Flags, file: string): TableJob {
     throw new ExtractorError(`${file} is an output of "extract". Name its input, and add --out ${asArgument(file)}.`);
   }
   const files = jobFilesFor(cwd, { input, config: flags.config, out: flags.out, learnFrom: flags.learnFrom });
-  if (!exists(files.answers.name)) {
+  // A preview leaves an answers file, and no output.
+  if (!exists(files.answers.name) || !exists(files.output.name)) {
     throw new ExtractorError(
-      `There are no answers in ${files.answers.name}. Run "extract" first, or add the --out that it had.`,
+      `Nothing has been extracted to ${files.output.name} yet. Run "extract" first, or add the --out that it had: ` +
+        `ai-extractor extract ${asArgument(input)} --config ${asArgument(flags.config)}`,
     );
   }
   const { payload, options } = fileInvocation(session, flags);

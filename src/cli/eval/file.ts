@@ -5,6 +5,7 @@ import type { Labelling } from "../../eval/scoring/types.js";
 import { EVALUATION_SECONDS, learningFrom } from "../../eval/settings.js";
 import { operate } from "../../run/operation.js";
 import { type CsvConfig, columnNames, listColumns, parseCsvConfig } from "../../table/config.js";
+import { findColumn } from "../../table/formats/columns.js";
 import { openTable } from "../../table/formats/table.js";
 import { inputTableOf } from "../../table/input.js";
 import { answersName, decisionsFileOf, defaultOutput } from "../../table/job-files.js";
@@ -34,8 +35,17 @@ export async function fileEntrants(
   });
   const note = (message: string): void => session.terminal.note(message);
   const output = defaultOutput(file);
-  if (existsSync(session.path(answersName(session.io.cwd, output))))
-    note(`Review decisions and typed corrections are in ${output}. Name that file to use them too.`);
+  const isExtracted = [output, answersName(session.io.cwd, output)].every((name) => existsSync(session.path(name)));
+  const isUncoded = configs
+    .flatMap(({ properties }) => properties)
+    .every(({ property, learnFrom }) => learnFrom === true && findColumn(table, property) === undefined);
+  if (isUncoded && !isExtracted && labelling.sources.size === 0 && !flags.learnFrom) {
+    throw new ExtractorError(
+      `${file} has no coded column, and nothing has been extracted yet. Run "extract", make labels with ` +
+        `"review --audit 200", and then run "eval" on ${output}. If a column has labels, name it with --label.`,
+    );
+  }
+  if (isExtracted) note(`Review decisions and typed corrections are in ${output}. Name that file to use them too.`);
 
   // Configs are compared on the same decisions: the first one's.
   const decisions = decisionsFileOf(session.io.cwd, flags.config, output);

@@ -28,3 +28,10 @@ export function withView<T>(
     use(await openView(call)),
   );
 }
+
+/** True where the state store is off, as it cannot be told. */
+export async function hasAnswers(call: Call): Promise<boolean> {
+  const { store } = await readPipelineState(call);
+  for await (const rows of store.tables.isOn ? store.rows.all(call.cdf()) : []) if (rows.length > 0) return true;
+  return !store.tables.isOn;
+}

@@ -55,7 +55,7 @@ export function chooseColumns(table: Table, given: Partial<ColumnChoice> = {}): 
   const cost = given.cost ?? take((free) => best(free, costScore))[0];
   const textOf = textReader(table, text);
   const coded = given.coded ?? take((free) => free.filter((profile) => isCoded(profile, textOf)));
-  const asset = given.asset ?? take((free) => best(free, assetScore))[0];
+  const asset = given.asset ?? take((free) => best(free, (profile) => assetScore(profile, textOf)))[0];
   return { text, coded, cost, asset, date };
 }
 
@@ -128,9 +128,13 @@ function costScore({ numbers, filledShare }: Profile): number {
 }
 
 /** A category that is partly blank, and that follows from the text. A planner's name or a priority does not. */
-function isCoded({ cells, rows, filledShare, isDate }: Profile, textOf: (row: Row) => string): boolean {
+function isCoded(profile: Profile, textOf: (row: Row) => string): boolean {
+  const { cells, filledShare, isDate } = profile;
   if (isDate || filledShare > MOST_CODED_SHARE || !isShortList(cells)) return false;
-  if (cells.length < FEWEST_TO_TEST) return true;
+  return cells.length < FEWEST_TO_TEST || followsFromText(profile, textOf);
+}
+
+function followsFromText({ cells, rows }: Profile, textOf: (row: Row) => string): boolean {
   const examples = rows.map((row, at) => ({ words: new Set(wordsOf(textOf(row))), label: cells[at] ?? "" }));
   const [known = [], unseen = []] = [0, 1].map((half) => examples.filter((_, at) => (at >> 1) % 2 === half));
   const labelsByWord = new Map<string, Map<string, number>>();
@@ -155,11 +159,15 @@ function isCoded({ cells, rows, filledShare, isDate }: Profile, textOf: (row: Ro
 }
 
 /** Machines recur, there are more of them than of order types, and they have tags rather than names. */
-function assetScore({ cells, distinct, filledShare, isDate, numbers }: Profile): number {
-  const isName = !isDate && numbers.every(Number.isInteger) && isFixedWidth(numbers);
+function assetScore(profile: Profile, textOf: (row: Row) => string): number {
+  const { cells, distinct, filledShare, isDate, numbers } = profile;
+  const isYear = numbers.length > 0 && numbers.every((number) => number >= 1900 && number <= 2100);
+  const isName = !isDate && !isYear && numbers.every(Number.isInteger) && isFixedWidth(numbers);
   if (!isName || filledShare < 0.5 || distinct.length > cells.length * 0.6) return 0;
   const shares = [...countsOf(cells).values()].map((count) => count / cells.length);
   const entropy = -sumOf(shares.map((share) => share * Math.log(share)));
   const tags = distinct.filter((cell) => /\d/.test(cell) || /^\p{Lu}{1,3}$/u.test(cell)).length / distinct.length;
+  // Names that follow from the text are codes, such as a failure mode.
+  if (tags < 0.5 && followsFromText(profile, textOf)) return 0;
   return filledShare * entropy * (1 + 2 * tags);
 }

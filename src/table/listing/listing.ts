@@ -54,7 +54,11 @@ export function withOutput<T>(
     const missing = input.layout.outputs.find(({ header }) => findColumn(table, header) === undefined);
     if (missing) {
       const remedy = 'Run "extract" with this config first, and name its output if you gave it --out.';
-      throw fileError(output.name, table.headerLine, `There is no column "${missing.header}". ${remedy}`);
+      throw fileError(
+        output.name,
+        table.headerLine,
+        `There is no column "${missing.header}", so it has not been extracted yet. ${remedy}`,
+      );
     }
     const list = async (answers: AnswersFile | undefined): Promise<T> => {
       checkTrainedOn((request.learnFrom ?? []).map(named), answers, output);

@@ -100,6 +100,23 @@ describe("init FILE", () => {
     expect((await user.run("extract in.csv --config config.yaml")).code).toBe(0);
   });
 
+  test("a year, or a code that follows from the text, is not taken for the machine", async () => {
+    const rows = Array.from({ length: 120 }, (_, at) => {
+      const part = ["pump", "valve", "fan"][at % 3];
+      return `${part} leaks again ${at},The ${part},${1990 + (at % 7)}`;
+    });
+    expect((await init(["a,b,c", ...rows].join("\n"))).columns.asset).toBeUndefined();
+  });
+
+  test("before extract, the other commands say so, also after a preview", async () => {
+    const { user } = await init(ORDERS.split("\n").slice(0, 200).join("\n"));
+    expect((await user.run("preview in.csv --config config.yaml")).stdout).toMatch(/Cost +nothing/);
+    for (const command of ["review", "eval", "report", "export --out o.csv"]) {
+      const { code, stderr } = await user.run(`${command} in.csv --config config.yaml`);
+      expect([code, stderr]).toEqual([1, expect.stringMatching(/been extracted.* yet\. Run "extract"/)]);
+    }
+  });
+
   test("options override the choice, and masked text becomes no code", async () => {
     const { config, groupOf } = await init(ORDERS, "--asset type --cost= --redact (?i)bucket");
     expect(config.report).toEqual({ split: "Type", over: "Created", columns: [] });
