@@ -4,7 +4,7 @@
  */
 const LAYERS = [
   ["cli"],
-  ["library"],
+  ["library", "open"],
   ["cdf/emulator", "cdf/toolkit"],
   ["review", "eval", "pipeline", "table"],
   ["report"],

@@ -1,6 +1,6 @@
 import { build } from "esbuild";
 
-const PAGES = { report: "src/report/browser", review: "src/review/browser" };
+const PAGES = { report: "src/report/browser", review: "src/review/browser", open: "src/open/browser" };
 
 /** Bundles each page's `main.tsx` and `main.css` into dist/pages. The tests run it too, before they start. */
 export default async function buildPages() {

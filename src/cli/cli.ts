@@ -7,7 +7,7 @@ import { type Io, widthOf } from "./io.js";
 import type { Session } from "./session.js";
 
 const PROGRAM = "ai-extractor";
-const FIRST_STEPS = ["demo", "extract orders.csv --config config.yaml", "run --until-done"];
+const FIRST_STEPS = ["open orders.xlsx", "demo", "extract orders.csv --config config.yaml", "run --until-done"];
 
 /** Runs one command line and gives its exit code. It never rejects. */
 export async function runCli(argv: string[], io: Io): Promise<number> {

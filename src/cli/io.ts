@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import type { Environment } from "../base/http.js";
 import type { HandleOptions } from "../run/types.js";
@@ -15,6 +16,8 @@ export interface Io extends Pick<HandleOptions, "model" | "clock" | "transport">
   signal: AbortSignal;
   /** Lets those signals end the process at once, even in the middle of synchronous work. */
   dieOnSignals?(): void;
+  /** Starts a process for the slow work of `open`. Without it, that work runs in this one. */
+  forkWorker?(): ChildProcess;
 }
 
 const WIDTH_WITHOUT_TERMINAL = 120;

@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { type ChildProcess, fork } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { carryBy } from "../base/http.js";
 import { runCli } from "./cli.js";
@@ -36,8 +38,14 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const { argv, env, stdin, stdout, stderr } = process;
-const io = { env, cwd: process.cwd(), stdin, stdout, stderr, signal: stop.signal, dieOnSignals };
-process.exitCode = await runCli(argv.slice(2), io);
-await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
-// A natural end lets SQLite tidy its files, but an abandoned request may keep the process alive.
-setTimeout(() => process.exit(), 500).unref();
+const WORKER = "--worker-of-open";
+const forkWorker = (): ChildProcess => fork(fileURLToPath(import.meta.url), [WORKER], { serialization: "advanced" });
+
+if (process.send && argv[2] === WORKER) (await import("../open/worker.js")).serveTasks();
+else {
+  const io = { env, cwd: process.cwd(), stdin, stdout, stderr, signal: stop.signal, dieOnSignals, forkWorker };
+  process.exitCode = await runCli(argv.slice(2), io);
+  await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))));
+  // A natural end lets SQLite tidy its files, but an abandoned request may keep the process alive.
+  setTimeout(() => process.exit(), 500).unref();
+}

@@ -7,7 +7,7 @@ import { packageRoot } from "../base/files/package.js";
  * One HTML file, of a page that scripts/pages.js has built. Everything of the user's is inert JSON, which the script
  * puts on the page as text; the content security policy would stop markup even if some slipped through.
  */
-export function documentOf(page: string, data: object, { hasServer = false } = {}): string {
+export function documentOf(page: string, data: object, { hasServer = false, hasFrame = false } = {}): string {
   const built = (extension: string): string =>
     readFileSync(join(packageRoot(), "dist/pages", `${page}.${extension}`), "utf8");
   const [style, script] = [built("css"), built("js")];
@@ -17,7 +17,7 @@ export function documentOf(page: string, data: object, { hasServer = false } = {
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${allow(style)}; script-src ${allow(script)}${hasServer ? "; connect-src 'self'" : ""}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${allow(style)}; script-src ${allow(script)}${hasServer ? "; connect-src 'self'" : ""}${hasFrame ? "; frame-src 'self'" : ""}">
 <title>AI Property Extractor</title>
 <style>${style}</style>
 </head>

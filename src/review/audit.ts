@@ -16,6 +16,9 @@ export interface AuditRequest {
   by?: string;
 }
 
+/** The size of an audit that has none. */
+const ENDLESS = 1_000_000;
+
 const candidateOf = ({ candidates }: Item): ReviewCandidate => candidates[0] as ReviewCandidate;
 
 /** The latest audit goes on if it was asked for alike and is unfinished. Otherwise a new one starts. */
@@ -41,6 +44,8 @@ export async function drawAudit(
   const done = decisionLog.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back);
   const isOpen = (item: Item): boolean => decisionLog.undecided(item).length > 0;
   const decided = new Set(items.filter((item) => decisionLog.decisionOn(candidateOf(item))?.audit === name));
+  // For the case that its decision is taken back, and made anew.
+  for (const item of decided) item.draw = decisionLog.decisionOn(candidateOf(item))?.draw;
   const uncoded = items.filter((item) => isOpen(item) || decided.has(item));
   const order = await inRandomOrder(decisionLog.source, uncoded, name, by);
   const earlier = groupBy(done, ({ property }) => property);
@@ -64,6 +69,34 @@ export async function drawAudit(
   placeAll();
   const offered = new Set([...decided, ...wanted]);
   return inOrder.filter((item) => offered.has(item));
+}
+
+/**
+ * An audit that a person ends at will: its decided items, and the next `ahead` of each property. Records that came
+ * after its draw, as in next month's export, had no chance to be drawn, so they start a new one.
+ */
+export async function drawOpenAudit(
+  decisionLog: DecisionLog,
+  all: Item[],
+  by: string | undefined,
+  ahead: number,
+): Promise<{ name: string; items: Item[] }> {
+  const request = { size: ENDLESS, by };
+  const isOpen = (item: Item): boolean => decisionLog.undecided(item).length > 0;
+  let name = auditNameFor(request, decisionLog.decisions);
+  let drawn = await drawAudit(decisionLog, all, name, request);
+  if (all.some((item) => isOpen(item) && !item.draw)) {
+    name = name.replace(/^\d+/, (round) => String(Number(round) + 1));
+    drawn = await drawAudit(decisionLog, all, name, request);
+  }
+  const byProperty = [...groupBy(drawn, (item) => candidateOf(item).rule.name).values()];
+  return {
+    name,
+    items: byProperty.flatMap((own) => {
+      const next = new Set(own.filter(isOpen).slice(0, ahead));
+      return own.filter((item) => next.has(item) || !isOpen(item));
+    }),
+  };
 }
 
 async function inRandomOrder(source: ReviewSource, items: Item[], seed: string, by?: string): Promise<Drawn<Item>[]> {

@@ -64,7 +64,8 @@ export class DecisionHandler {
     const [first] = item?.candidates ?? [];
     const reviewed = first && this.decisionLog.propertyNamed(first.rule.name);
     if (!item || !reviewed) return CHANGED;
-    const given = verdict.kind === "correct" ? verdict.value : verdict.kind === "confirm" ? first.answer.value : null;
+    const { value: given = first.answer.value } =
+      verdict.kind === "correct" || verdict.kind === "confirm" ? verdict : { value: null };
     const checked = checkStored(reviewed, given);
     return "problem" in checked ? stale(checked.problem) : { id, item, value: checked.value, audit: this.audit };
   }

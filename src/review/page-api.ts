@@ -21,7 +21,8 @@ export interface PageApi {
   search(request: { property: string; text: string }): Promise<Matches>;
   /** All values of a property that has at most nine, one for each digit key. */
   shortlist(request: { property: string }): Promise<Shown[]>;
-  check(request: { property: string; entries: string[] }): Promise<Checked>;
+  /** `isNew`: the last entry is an option that has that mark. */
+  check(request: { property: string; entries: string[]; isNew?: boolean }): Promise<Checked>;
   decide(request: { decisions: Decision[] }): Promise<{ outcomes: DecisionOutcome[]; progress?: ReviewProgress }>;
   progress(request: object): Promise<ReviewProgress>;
 }
@@ -56,7 +57,8 @@ function blinded(api: PageApi): PageApi {
     ...api,
     details: async () => NO_DETAILS,
     async page(request) {
-      if (Object.values(request.filter).some(Boolean)) {
+      // Each property has a random order of its own.
+      if (request.filter.value || request.filter.text) {
         throw new ExtractorError("An audit cannot be filtered: only a random sample measures accuracy.");
       }
       const { items, matching, decided } = await api.page(request);

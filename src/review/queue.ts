@@ -41,7 +41,7 @@ export class Queue implements api.ReviewQueue {
   private readonly searches = new Map<string, OptionSearch>();
 
   /** `accepted` may have more than the `offered`: the browser may still hold decisions made under another --property. */
-  private constructor(
+  constructor(
     readonly decisionLog: DecisionLog,
     id: string,
     { offered, accepted }: { offered: Item[]; accepted: Map<string, Item> },

@@ -27,11 +27,15 @@ export interface QueueInfo {
   /** The pipeline's or the file's name. */
   title: string;
   isAudit: boolean;
+  /** An audit that goes on until the person stops. Nothing in it can be skipped. */
+  isOpenEnded?: boolean;
   properties: PropertyInfo[];
 }
 
 export interface PropertyInfo {
   name: string;
+  /** What to call it, where that differs. */
+  title?: string;
   description?: string;
   /** A link is `direct`. */
   type: PropertyType;
@@ -56,6 +60,8 @@ export interface Option {
   /** As `check` reads it. */
   entry: string;
   meaning?: string;
+  /** A code that the list lacks. It is added before it is saved. */
+  isNew?: boolean;
 }
 
 export interface Matches {
@@ -122,7 +128,8 @@ export interface ItemPage {
 }
 
 export type Verdict =
-  | { kind: "confirm" }
+  /** `value` is the suggestion as it was shown. Default: the item's present one. */
+  | { kind: "confirm"; value?: Json }
   | { kind: "correct"; value: Json }
   | { kind: "noValue" }
   /** Undoes the decision with the id `decision`, so that the item is undecided again. */

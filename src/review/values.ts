@@ -73,8 +73,9 @@ export function knownValues({ field, classes }: EditedProperty): Choice[] | unde
 export function describeProperty(edited: EditedProperty): PropertyInfo {
   const { rule, field, index } = edited;
   const hasOptions = knownValues(edited) !== undefined || index !== undefined;
-  const { description } = field;
-  return { name: rule.name, description, type: rule.type, hasOptions, unit: unitShown(edited), form: formOf(field) };
+  const { title, description } = field;
+  const [unit, form] = [unitShown(edited), formOf(field)];
+  return { name: rule.name, title, description, type: rule.type, hasOptions, unit, form };
 }
 
 /** What a person must know to type a value: its unit, or a finding's keys. */

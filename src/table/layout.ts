@@ -70,6 +70,12 @@ export function layoutOf(table: Header, { config, properties }: CsvConfig, needs
   return { inputs, outputs };
 }
 
+/** By a property's name in the config: the identifier that `layoutOf` gives it. */
+export function identifiersOf({ properties }: CsvConfig): Map<string, string> {
+  const taken = new Set<string>();
+  return new Map(properties.map(({ property }) => [property, identifierFor(property, taken)]));
+}
+
 /** A column may be called anything, and a property may not. */
 function identifierFor(name: string, taken: Set<string>): string {
   const letters = name.normalize("NFKD").replace(/\p{M}/gu, "").replace(/\W+/g, "_").slice(0, 200);

@@ -3,7 +3,6 @@ import { isoTime } from "../base/clock.js";
 import { lookUp, stableJson } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
-import type { ReviewableDataset } from "../dataset/dataset.js";
 import type { Column } from "../dataset/listing.js";
 import {
   type CandidateReview,
@@ -17,11 +16,13 @@ import {
 } from "../dataset/review.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
+import type { Rule } from "../extract/merge/types.js";
 import { OWN_LABEL } from "../extract/values/source.js";
 import type { Guidance, Input } from "../extract/values/types.js";
 import { lastTrained, type TrainedPredictor } from "../learn/index.js";
 import type { Learnable } from "../learn/labels/read.js";
 import type { Call } from "../run/call.js";
+import type { Pipeline } from "../run/pipeline.js";
 import { isOpen, isSettled, peoplesCell } from "./cells.js";
 import { copyDecisions } from "./config-decisions.js";
 import { datasetOf, type OpenJob, openOutput, rewriteOutput, type TableJob, withOpenJob } from "./extract.js";
@@ -30,7 +31,7 @@ import type { History } from "./history/history.js";
 import { rowBatches, targetsOf, textIn } from "./input-table.js";
 import { FileColumn } from "./listing/columns.js";
 import { decisionsFor, nameOfPopulation } from "./population.js";
-import { fits, machineAnswer } from "./records.js";
+import { fits, machineAnswer, type StoredAnswer, type TextState } from "./records.js";
 import { openAnswers } from "./resume.js";
 import { scanInput } from "./scan.js";
 import { type DecisionsFile, withDecisions } from "./store/decisions-file.js";
@@ -44,7 +45,7 @@ type Candidates = { byKey: Map<string, RowCandidate>; history: History; version:
 const keyOf = (textKey: string, property: string): string => `${textKey} ${property}`;
 
 /** The file of a finished `extract`, to review. */
-export const extractedFile = (job: TableJob): Pick<ReviewableDataset, "review"> => ({
+export const extractedFile = (job: TableJob): { review(): Promise<FileReviewSource> } => ({
   review: () => FileReviewSource.open(job),
 });
 
@@ -57,7 +58,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   private readonly call: Call;
   readonly population: string;
   /** The present one first. */
-  private readonly populations: string[];
+  readonly populations: string[];
   private reviews: Review[];
 
   private constructor(
@@ -194,11 +195,9 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
     const states = file.read([...new Set(rows.map(({ key }) => key))]);
     for (const { row, key } of rows) {
       for (const { rule, name, column } of targets) {
-        const stored = machineAnswer(input.pipeline, rule, states.get(key));
+        const stored = shownAnswer(input.pipeline, rule, states.get(key));
         const past = history.at(row, name);
         if (!stored || stored.by === OWN_LABEL || isSettled(past)) continue;
-        // The config may have changed since the run.
-        if (!fits(rule, stored.value)) continue;
         if (!isOpen(peoplesCell(row.cells[column] ?? "", past), rule)) continue;
         const id = keyOf(key, rule.name);
         if (!found.has(id)) {
@@ -221,6 +220,14 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
     }
   }
   return { byKey: found, history, version };
+}
+
+/** The config may have changed since the run. A decided text gets no new answer then, and keeps its place in an audit. */
+function shownAnswer(pipeline: Pipeline, rule: Rule, state: TextState | undefined): StoredAnswer | undefined {
+  const stored = machineAnswer(pipeline, rule, state);
+  if (stored && fits(rule, stored.value)) return stored;
+  const { answer } = lookUp(state?.decisions, rule.name) ?? {};
+  return answer && { value: answer.value, by: answer.model, definition: answer.definition };
 }
 
 function versionOf({ input, files }: TableJob): string {

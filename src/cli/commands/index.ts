@@ -3,6 +3,11 @@ import type { CommandEntry } from "../command.js";
 /** In the order of the help. Only the command that is run is loaded. */
 export const commands: CommandEntry[] = [
   {
+    name: "open",
+    summary: "code a CSV or workbook in one page: make a code list, review, and see the report",
+    load: () => import("./open.js"),
+  },
+  {
     name: "demo",
     summary: "extract from a few synthetic work orders, with no CDF and no key",
     load: () => import("./demo.js"),

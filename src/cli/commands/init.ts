@@ -29,14 +29,17 @@ import type { CommandResult, Session } from "../session.js";
 import { formatShare } from "../terminal/format.js";
 import { type Fact, facts } from "../terminal/table.js";
 
-interface Flags extends ProjectFlags, TableFormat, Partial<ColumnChoice> {
-  view?: ViewId;
-  targetView?: ViewId;
+export interface FileFlags extends ProjectFlags, TableFormat, Partial<ColumnChoice> {
   redact?: string[];
-  agent?: string;
   model?: string;
   out: string;
   yes?: boolean;
+}
+
+interface Flags extends FileFlags {
+  view?: ViewId;
+  targetView?: ViewId;
+  agent?: string;
 }
 
 const forFile = (flags: string, help: string): Option => new Option(flags, `with a file: ${help}`).conflicts("view");
@@ -83,17 +86,29 @@ export const command: CommandSpec<Flags> = {
   },
 };
 
-async function initFromFile(session: Session, flags: Flags, file: string): Promise<CommandResult> {
+/** With `onlyProposes`, the config does not name the model that proposed its codes. */
+export async function writeFileConfig(
+  session: Session,
+  flags: FileFlags,
+  file: string,
+  { onlyProposes = false } = {},
+): Promise<{ found: Omit<TableInit, "yaml">; llm?: Llm }> {
   const { text, coded, cost, asset, date, redact, out: output } = flags;
   const write = await session.output(output, { yes: flags.yes, inputs: [file] });
   const table = await session.readTable(file, { encoding: flags.encoding, sheet: flags.sheet, expected: text ?? [] });
   const llm = flags.model === undefined ? undefined : defaultLlm(session.environment(flags), flags.model);
   const { yaml, ...found } = await initTable(table, {
-    ...{ columns: { text, coded, cost, asset, date }, redact, llm },
+    ...{ columns: { text, coded, cost, asset, date }, redact, llm: onlyProposes ? undefined : llm },
     schemaAddress: schemaAddressFor(session.io.cwd, output),
     propose: llm && proposerFor(session, flags, llm),
   });
   await write(({ path, name }) => writeTextFile(path, { name, text: yaml }));
+  return { found, llm };
+}
+
+async function initFromFile(session: Session, flags: Flags, file: string): Promise<CommandResult> {
+  const { found, llm } = await writeFileConfig(session, flags, file);
+  const { out: output } = flags;
   const format = (["sheet", "encoding"] as const).map((key) =>
     flags[key] ? ` --${key} ${asArgument(flags[key])}` : "",
   );

@@ -12,7 +12,7 @@ export function Aside({ state }: { state: PageState }): VNode {
     <aside>
       {state.progress && <Accuracies properties={state.progress.properties} />}
       <Legend isList={state.isList} />
-      {state.steps.length > 0 && <Recent steps={state.steps.slice(0, RECENT_STEPS)} />}
+      <Recent steps={state.steps} />
     </aside>
   );
 }
@@ -36,12 +36,13 @@ function Legend({ isList }: { isList: boolean }): VNode {
   );
 }
 
-function Recent({ steps }: { steps: Step[] }): VNode {
+export function Recent({ steps }: { steps: Step[] }): VNode | null {
+  if (steps.length === 0) return null;
   return (
     <section aria-labelledby="recent">
       <h2 id="recent">Just now</h2>
       <ol class="recent small">
-        {steps.map((step, index) => (
+        {steps.slice(0, RECENT_STEPS).map((step, index) => (
           <li key={index} class={step.kind}>
             <p>{describeStep(step)}</p>
             <p class="quiet">{step.items.map(({ item }) => excerptOf(item)).join(" · ")}</p>

@@ -14,13 +14,13 @@ const MAX_IDS = 3;
 
 /** One item, with all that helps to decide it. */
 export function Card({ state, item }: { state: PageState; item: ReviewItem }): VNode {
-  const { name, description, unit } = propertyOf(item);
+  const { name, title = name, description, unit } = propertyOf(item);
   const alternatives = alternativesOf(state);
   const closeEditor = (): void => perform(() => state.edit(undefined));
   return (
-    <article class={hueOf(targets.indexOf(name))}>
+    <article class={hueOf(targets().indexOf(name))}>
       <header>
-        <h2 class="swatch">{name}</h2>
+        <h2 class="swatch">{title}</h2>
         {description && <p class="quiet">{description}</p>}
       </header>
       <Record item={item} />

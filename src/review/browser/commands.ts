@@ -14,8 +14,9 @@ export interface Command {
 /** The buttons under the items. */
 export function actionsOf(state: PageState): Command[] {
   const [item] = state.shown;
+  const skip = { key: "S", label: state.isList ? "Skip these" : "Skip", run: item && (() => state.skip()) };
   const common = [
-    { key: "S", label: state.isList ? "Skip these" : "Skip", run: item && (() => state.skip()) },
+    ...(about.isOpenEnded ? [] : [skip]),
     { key: "Z", label: "Take back", run: state.steps[0] && (() => state.takeBack()) },
   ];
   if (state.isList) {
@@ -57,10 +58,12 @@ export function perform(run?: () => void): void {
   run?.();
 }
 
-export function listenForKeys(state: PageState): void {
+/** `active` gives the review, while it is in view. */
+export function listenForKeys(active: () => PageState | undefined): void {
   const toFilter = { key: "F", label: "Filter", run: () => document.getElementById("words")?.focus() };
   addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || state.editing || belongsToControl(event)) return;
+    const state = active();
+    if (!state || event.ctrlKey || event.metaKey || event.altKey || state.editing || belongsToControl(event)) return;
     const commands = [
       ...actionsOf(state),
       ...alternativesOf(state),
@@ -81,5 +84,7 @@ function keyOf({ key, code }: KeyboardEvent): string {
 
 function belongsToControl({ target, key }: KeyboardEvent): boolean {
   const fields = "input:not([type=checkbox]), textarea";
-  return target instanceof Element && target.matches(key === "Enter" ? `${fields}, select, button, summary` : fields);
+  return (
+    target instanceof Element && target.matches(key === "Enter" ? `${fields}, select, button, summary, a` : fields)
+  );
 }

@@ -78,7 +78,11 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
       if (refusals !== draft.refusals) return;
       try {
         const added = option ? [option.entry] : isList && !typed.trim() ? [] : [await asTyped(typed)];
-        const checked = await callApi("check", { property, entries: [...draft.entries, ...added] });
+        const checked = await callApi("check", {
+          property,
+          entries: [...draft.entries, ...added],
+          isNew: option?.isNew,
+        });
         if ("problem" in checked) throw new Error(checked.problem);
         if (!isList || added.length === 0 || isFinal) return isOpen.current ? onChoose(checked) : undefined;
         change({ entries: checked.entries, problem: undefined });

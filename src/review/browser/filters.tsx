@@ -31,7 +31,7 @@ export function Filters({ state }: { state: PageState }): VNode {
   };
   return (
     <search class="filters" onKeyDown={leave}>
-      {targets.length > 1 && (
+      {targets().length > 1 && (
         <select
           aria-label="Property"
           value={filter.property ?? ""}
@@ -39,7 +39,7 @@ export function Filters({ state }: { state: PageState }): VNode {
           onChange={(event) => pick({ property: event.currentTarget.value || undefined, value: undefined })}
         >
           <option value="">All properties</option>
-          {targets.map((name) => (
+          {targets().map((name) => (
             <option key={name}>{name}</option>
           ))}
         </select>

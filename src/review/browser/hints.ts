@@ -25,7 +25,7 @@ export class Hints {
     const details = this.details.get(id);
     if (!details) return undefined;
     const shortlist = this.shortlists.get(property) ?? [];
-    const likeliest = details.alternatives.slice(0, MAX_ALTERNATIVES);
+    const likeliest = details.alternatives.filter((one) => !isSame(one, suggestion)).slice(0, MAX_ALTERNATIVES);
     const others = shortlist.filter((option) => ![suggestion, ...likeliest].some((shown) => isSame(shown, option)));
     // With nothing to rank, each value keeps its digit from one item to the next.
     const alternatives = likeliest.length > 0 ? [...likeliest, ...others].slice(0, DIGITS) : shortlist;

@@ -66,6 +66,17 @@ export class ItemLoader {
     };
   }
 
+  /** Replaces the items that are not on the screen by their present selves, and looks for more. */
+  async renew(): Promise<void> {
+    const request = { filter: this.filter, limit: this.ahead.length + PAGE_SIZE };
+    const page = await callApi("page", request).catch(() => undefined);
+    if (!page) return;
+    const present = new Map(page.items.map((item) => [item.id, item]));
+    this.ahead = this.ahead.map((item, place) => (place > 0 && present.get(item.id)) || item);
+    this.take(page);
+    this.onChange();
+  }
+
   close(): void {
     this.isClosed = true;
   }

@@ -19,7 +19,7 @@ export function List({ state }: { state: PageState }): VNode {
 function Row({ state, item }: { state: PageState; item: ReviewItem }): VNode {
   const { id, property, recordCount, suggestion } = item;
   const facts = [
-    targets.length > 1 && property,
+    targets().length > 1 && property,
     formatConfidence(item),
     recordCount > 1 && counted(recordCount, "record"),
   ];

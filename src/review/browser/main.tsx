@@ -1,25 +1,18 @@
 import { render, type VNode } from "preact";
-import { useLayoutEffect } from "preact/hooks";
 import { describeNextStep } from "../../learn/calibration/basis.js";
 import { counted } from "../../report/format.js";
 import { about } from "./api.js";
-import { Aside, describeStep } from "./aside.js";
-import { Card, Neighbours } from "./card.js";
-import { actionsOf, listenForKeys, perform } from "./commands.js";
+import { Aside } from "./aside.js";
+import { listenForKeys, perform } from "./commands.js";
 import { Filters } from "./filters.js";
-import { List, walkList } from "./list.js";
 import { PageState } from "./page-state.js";
-import { CommandButton } from "./pieces.js";
 import { ProgressBar } from "./progress.js";
 import { SaveState, Unsaved } from "./unsaved.js";
-import { excerptOf, formatValue } from "./values.js";
+import { Work } from "./work.js";
 
 const title = `${about.isAudit ? "Audit" : "Review"} of ${about.title}`;
 
 function Page({ state }: { state: PageState }): VNode {
-  const [item] = state.shown;
-  useLayoutEffect(() => perform(), []);
-  useLayoutEffect(() => void scrollTo({ top: 0 }), [item?.id]);
   return (
     <>
       <header class="top">
@@ -38,25 +31,7 @@ function Page({ state }: { state: PageState }): VNode {
         ) : (
           <Filters state={state} />
         )}
-        <section id="work" class="card" tabIndex={-1} aria-label="To decide" onKeyDown={walkList}>
-          {!item ? (
-            <Ending state={state} />
-          ) : state.isList ? (
-            <List state={state} />
-          ) : (
-            <Card key={item.id} state={state} item={item} />
-          )}
-          <fieldset class="actions" aria-label="Decide" hidden={state.editing !== undefined}>
-            {actionsOf(state).map((command) => (
-              <CommandButton key={command.key} command={command} />
-            ))}
-          </fieldset>
-        </section>
-        {item && !state.isList && <Neighbours neighbours={state.hints.of(item)?.neighbours} />}
-        <p class="spoken" role="status">
-          {state.steps[0] && `${describeStep(state.steps[0])}. `}
-          {item && `Next: ${excerptOf(item)}. ${item.property}: ${formatValue(item.suggestion)}`}
-        </p>
+        <Work state={state} ending={<Ending state={state} />} />
       </main>
       <Aside state={state} />
     </>
@@ -98,5 +73,5 @@ function Ending({ state }: { state: PageState }): VNode {
 
 const state = new PageState(() => render(<Page state={state} />, document.getElementById("app") ?? document.body));
 document.title = title;
-listenForKeys(state);
+listenForKeys(() => state);
 void state.start();

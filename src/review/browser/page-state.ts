@@ -21,7 +21,7 @@ const LIST_LENGTH = 20;
 /** The page's state, and all that a reviewer can do to it. Nothing here waits for the server. */
 export class PageState {
   readonly saveQueue: SaveQueue;
-  readonly hints: Hints;
+  hints: Hints;
   loader: ItemLoader;
   progress?: ReviewProgress;
   /** Latest first. */
@@ -66,7 +66,8 @@ export class PageState {
   }
 
   confirm(items: ReviewItem[]): void {
-    this.decide(items, { kind: "confirm" }, items.length === 1 ? items[0]?.suggestion : undefined);
+    const shown = items.length === 1 ? items[0]?.suggestion : undefined;
+    this.decide(items, { kind: "confirm", value: shown?.value }, shown);
   }
 
   choose(item: ReviewItem, shown: Shown): void {
@@ -114,6 +115,20 @@ export class PageState {
     this.loader = new ItemLoader(filter, this.decided, () => this.changed());
     this.loader.values = values;
     this.moveOn();
+  }
+
+  /** Takes in newer suggestions. The item on the screen stays as it is. */
+  renew(): void {
+    void this.loader.renew();
+  }
+
+  /** After the codes have changed, which may have taken back decisions. */
+  startOver(filter: ItemFilter): void {
+    this.decided.clear();
+    for (const { decision, refusal } of this.saveQueue.pending) if (!refusal) this.track(decision);
+    this.steps = [];
+    this.hints = new Hints(this.draw);
+    this.filterBy(filter);
   }
 
   /** Gives up these decisions, and any that wait behind a failed one. The server then offers their items again. */

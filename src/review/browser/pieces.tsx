@@ -28,7 +28,7 @@ export function ItemText({ item }: { item: ReviewItem }): VNode {
       {inputs.map((input) => (
         <p key={input.name} dir="auto">
           {(inputs.length > 1 || input.node) && <span class="input-name">{inputLabel(input)}</span>}
-          <MarkedText stretches={highlighted(input, [{ target: property, evidence }])} targets={targets} />
+          <MarkedText stretches={highlighted(input, [{ target: property, evidence }])} targets={targets()} />
         </p>
       ))}
     </>

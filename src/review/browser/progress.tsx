@@ -41,9 +41,9 @@ function Accuracy(property: PropertyProgress): VNode {
   const subject = property.checksNeeded === 0 ? "The values that pass" : "Its answers";
   const percent = (share: number): string => `${share * 100}%`;
   return (
-    <div class={`accuracy ${hueOf(targets.indexOf(name))}`}>
+    <div class={`accuracy ${hueOf(targets().indexOf(name))}`}>
       <h3>
-        <span class="swatch">{name}</span>
+        <span class="swatch">{about.properties.find((one) => one.name === name)?.title ?? name}</span>
       </h3>
       {accuracy && (
         <svg aria-hidden="true">

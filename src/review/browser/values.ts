@@ -5,10 +5,10 @@ export const NO_VALUE: Shown = { value: null, entries: [] };
 
 const EXCERPT_LENGTH = 80;
 
-export const targets = about.properties.map(({ name }) => name);
+export const targets = (): string[] => about.properties.map(({ name }) => name);
 
 export function propertyOf({ property }: ReviewItem): PropertyInfo {
-  return about.properties[targets.indexOf(property)] ?? { name: property, type: { type: "text" }, hasOptions: false };
+  return about.properties[targets().indexOf(property)] ?? { name: property, type: { type: "text" }, hasOptions: false };
 }
 
 export function isSame(one: Shown, other: Shown): boolean {

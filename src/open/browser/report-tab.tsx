@@ -1,0 +1,54 @@
+import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { token } from "../../review/browser/api.js";
+import type { Status } from "../types.js";
+import { files } from "./api.js";
+import { Waiting } from "./waiting.js";
+
+/** The report page itself, in a frame. A large one takes a while to open, so it is loaded only while it is shown. */
+export function ReportTab({ status, isShown }: { status: Status; isShown: boolean }): VNode {
+  const { reportKey, work } = status;
+  const frame = useRef<HTMLIFrameElement>(null);
+  const loadedKey = useRef<string | undefined>(undefined);
+  const address = `/report?token=${token()}&version=${reportKey}`;
+  const print = (): void => frame.current?.contentWindow?.print();
+  const printOnKey = (event: KeyboardEvent): void => {
+    if (!(event.ctrlKey || event.metaKey) || event.key !== "p") return;
+    event.preventDefault();
+    print();
+  };
+  useEffect(() => {
+    const shown = frame.current?.contentWindow;
+    if (!isShown || !shown || !reportKey) return undefined;
+    // The part after # has the reader's filters.
+    if (loadedKey.current !== reportKey) shown.location.replace(address + shown.location.hash);
+    loadedKey.current = reportKey;
+    addEventListener("keydown", printOnKey);
+    return () => removeEventListener("keydown", printOnKey);
+  }, [isShown, reportKey]);
+  return (
+    <main class="report" hidden={!isShown}>
+      {reportKey ? (
+        <div class="toolbar">
+          <p class="quiet small">
+            {work ? "Your latest changes will show in a moment." : `Up to date. The coded rows are in ${files.output}.`}
+          </p>
+          <a class="button" href={address} download={files.report}>
+            Save as HTML
+          </a>
+          <button type="button" onClick={print}>
+            Print
+          </button>
+        </div>
+      ) : (
+        <Waiting status={status} subject="the report" />
+      )}
+      <iframe
+        ref={frame}
+        title="Report"
+        hidden={!reportKey}
+        onLoad={() => frame.current?.contentWindow?.addEventListener("keydown", printOnKey)}
+      />
+    </main>
+  );
+}
