@@ -1,9 +1,9 @@
 import type { Listing, Measurements, ReportRecord, ReportValue } from "../dataset/listing.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
-import { describeAccuracy } from "../learn/calibration/basis.js";
 import { auditChances } from "../learn/calibration/reviews.js";
 import { type Prediction, predictionsFor } from "../learn/estimates/terms.js";
+import { describeMeasure } from "../learn/index.js";
 import type { Trust } from "./page-data.js";
 
 /** What one property's totals are estimated from. */
@@ -34,11 +34,11 @@ export async function estimationsOf(
     };
     // A link's answers are tags and its values are nodes, so the two cannot be compared here.
     const { basis, predictions } = (!rule.lookup && predictionsFor(facts, evidence)) || {};
-    const { accuracy } = trained?.summaries.find(({ property }) => property === rule.name) ?? {};
+    const summary = trained?.summaries.find(({ property }) => property === rule.name);
     return {
       ...{ property: listing.properties[place]?.name ?? rule.target, basis, looksDifferent },
       isCaseSensitive: Boolean(rule.lookup || rule.field.choices),
-      accuracy: accuracy ? describeAccuracy(accuracy) : undefined,
+      accuracy: summary?.accuracy ? describeMeasure(summary) : undefined,
       predictions: predictions && new Map(predictions.map((one, row) => [values[row] as ReportValue, one])),
     };
   });

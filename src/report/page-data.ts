@@ -42,7 +42,7 @@ export interface Trust {
   property: string;
   /** Absent where no records check the predictions. */
   basis?: Basis;
-  /** With its basis, in words. */
+  /** In sentences, with its basis and the values that it is of. */
   accuracy?: string;
   /** The uncoded records look unlike the coded ones. */
   looksDifferent?: boolean;

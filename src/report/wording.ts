@@ -94,7 +94,7 @@ export function describeTrust(totals: Totals, { basis, accuracy, looksDifferent 
     totals.isEstimated && basis
       ? grounds[basis]
       : `There is no estimate, as ${obstacle}. An audit gives one: ${audit}.`,
-    `Accuracy of all written values: ${accuracy ?? "not measured"}.`,
+    accuracy ? `Accuracy, over all records: ${accuracy}` : "The accuracy of the written values is not measured.",
   ];
 }
 

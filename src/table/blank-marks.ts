@@ -40,13 +40,17 @@ function addCell(values: ColumnValues, cell: string): void {
   else if (cell && values.words.size < MOST_VALUES_KEPT * (MAY_BE_MARK.test(cell) ? 2 : 1)) values.words.add(cell);
 }
 
-/** It is the only word in a column of numbers or dates, or the only value that is shared with two other columns. */
+/**
+ * It is the only word in a column of numbers or dates, or the only value that is shared with two other columns.
+ * For NA itself, one is enough.
+ */
 function isMark(word: string, own: ColumnValues, others: ColumnValues[]): boolean {
   if (!MAY_BE_MARK.test(word)) return false;
   const sharing = others.filter(
     ({ words }) => words.has(word) && [...own.words].every((one) => one === word || !words.has(one)),
   );
-  return sharing.length > 1 || sharing.some(({ words, hasDigits }) => hasDigits && words.size === 1);
+  const fewest = word === "NA" ? 1 : 2;
+  return sharing.length >= fewest || sharing.some(({ words, hasDigits }) => hasDigits && words.size === 1);
 }
 
 /** The table with empty cells in place of these marks. */

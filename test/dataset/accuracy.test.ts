@@ -191,16 +191,18 @@ contract("where Unknown is no allowed value, such texts get none", async (data) 
 
 const HAS_NO_MARKS = { view: "CDF has blanks of its own.", array: "So has a program." };
 
-contract("NA is a blank where another column uses it so", { except: HAS_NO_MARKS }, async (data) => {
-  data.learn({ allowedValues: undefined });
-  data.add("coded", 100, { into: "mode", fields: { site: "12" } });
-  const blank = data.add("new", 150, { fields: { mode: "NA", site: "NA" } });
+for (const site of ["12", "North"]) {
+  contract(`NA is a blank where a column of values like ${site} uses it so`, { except: HAS_NO_MARKS }, async (data) => {
+    data.learn({ allowedValues: undefined });
+    data.add("coded", 100, { into: "mode", fields: { site } });
+    const blank = data.add("new", 150, { fields: { mode: "NA", site: "NA" } });
 
-  expect((await data.evaluate()).configs[0].properties).toMatchObject([{ records: 100 }]);
-  expect(await data.learning()).toMatchObject({ coded: 100, labels: 100 });
-  expect(data.values(blank)).not.toContain("NA");
-  expect(data.written(blank).length).toBeGreaterThan(140);
-});
+    expect((await data.evaluate()).configs[0].properties).toMatchObject([{ records: 100 }]);
+    expect(await data.learning()).toMatchObject({ coded: 100, labels: 100 });
+    expect(data.values(blank)).not.toContain("NA");
+    expect(data.written(blank).length).toBeGreaterThan(140);
+  });
+}
 
 contract("NA is a class where no other column uses it", async (data) => {
   data.learn({ allowedValues: undefined });
