@@ -62,7 +62,7 @@ export interface PropertyExplanation extends ManualChanges {
   lastWrite: { runId: string; time: string; before: Json; after: Json } | null;
   failure: (Fault & Retry) | null;
   /** These two are for a property that has been trained. */
-  threshold?: Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded" | "uncodedDiffers">;
+  threshold?: Pick<LearningSummary, "minAccuracy" | "threshold" | "checksNeeded" | "uncodedDiffers" | "accuracy">;
   nearest?: CodedNeighbour[];
 }
 
@@ -108,10 +108,10 @@ export async function explainNode(call: Call, id: NodeId): Promise<Explanation> 
   const withLearning = (own: PropertyExplanation): PropertyExplanation => {
     const summary = pipelineState.trained?.summaries.find(({ property }) => property === own.property);
     if (!summary) return own;
-    const { minAccuracy, threshold, checksNeeded, uncodedDiffers } = summary;
+    const { minAccuracy, threshold, checksNeeded, uncodedDiffers, accuracy } = summary;
     return {
       ...own,
-      threshold: { minAccuracy, threshold, checksNeeded, uncodedDiffers },
+      threshold: { minAccuracy, threshold, checksNeeded, uncodedDiffers, accuracy },
       nearest: neighbours.get(own.property),
     };
   };
