@@ -85,13 +85,13 @@ describe.each(["extract", "eval"])("the local model's download, under %s", (comm
   });
 });
 
-it("init offers the local model in a comment, so that no later command starts its download unasked", async () => {
+it("init names the module's agent and not the local model, so that no later command starts a download unasked", async () => {
   const { cwd, read } = scratch();
   const io = ioOf(new World(), { cwd, model: undefined });
   await cli(["init", "--view", "plant:WorkOrder/v1"], io);
-  expect(read("config.yaml")).toMatch(/3.4 GB.*\n# llm: \{ ?provider: local ?\}/);
+  expect(read("config.yaml")).not.toMatch(/^llm/m);
   expect((await cli(["run", "--config", "config.yaml", "--json"], io)).json).toMatchObject({
     code: "invalid_config",
-    message: expect.stringContaining("set llm.provider"),
+    message: expect.stringContaining('no agent "ai_property_extractor_agent". Deploy it'),
   });
 });

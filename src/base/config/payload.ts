@@ -4,6 +4,8 @@ import { LOG_LEVELS } from "../log.js";
 import { amount, flag, name, oneOf, section, wholeNumber, withDefault } from "./fields.js";
 import { checkedShape } from "./limits.js";
 
+/** The agent of the Toolkit module. */
+export const DEFAULT_AGENT = "ai_property_extractor_agent";
 export const DEFAULT_PIPELINE = "ep_ai_property_extractor";
 export const MAX_PREVIEW_RECORDS = 10_000;
 

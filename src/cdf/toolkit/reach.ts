@@ -1,5 +1,6 @@
 import { Document } from "yaml";
 import { parseConfig } from "../../base/config/load.js";
+import { DEFAULT_AGENT } from "../../base/config/payload.js";
 import type { Config } from "../../base/config/schema.js";
 import { stableJson } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
@@ -7,8 +8,6 @@ import { quoted, type StagedPipeline } from "./pipeline-config.js";
 import { fill, isVariable, parseTemplate, printTemplate, type Values } from "./template.js";
 
 /* What a pipeline's config names and its group and trigger must repeat: spaces, the view and the agent. */
-
-const OUR_AGENT = "ai_property_extractor_agent";
 
 type Value = string | string[];
 
@@ -74,7 +73,7 @@ export function reachOf(pipeline: StagedPipeline, environments: Values[]): Reach
     key,
     repeated(stated.view?.[key] ?? "v1", ({ config }) => config.view[key], `Give view.${key} a variable of its own.`),
   ];
-  const agentOf = ({ config }: { config: Config }): string => config.agent?.externalId ?? OUR_AGENT;
+  const agentOf = ({ config }: { config: Config }): string => config.agent?.externalId ?? DEFAULT_AGENT;
   return {
     recordSpaces: () => spaces(recordSpacesOf, "Name each one's spaces in processing.spaces alone."),
     readSpaces: () => spaces(readSpacesOf, "List each one's spaces in extractorReadScope."),
@@ -83,7 +82,7 @@ export function reachOf(pipeline: StagedPipeline, environments: Values[]): Reach
       // An environment that names no agent needs none, so it leaves the choice to the others.
       working.some(({ config }) => config.agent?.externalId) && isVariable(stated.agent?.externalId)
         ? quoted(stated.agent.externalId)
-        : repeated(stated.agent?.externalId ?? OUR_AGENT, agentOf, "Give agent.externalId a variable of its own."),
+        : repeated(stated.agent?.externalId ?? DEFAULT_AGENT, agentOf, "Give agent.externalId a variable of its own."),
   };
 }
 

@@ -5,7 +5,7 @@ import { writeTextFile } from "../../base/files/disk.js";
 import { listNames } from "../../base/suggest.js";
 import type { ViewId } from "../../cdf/types.js";
 import { redactionProblems } from "../../extract/values/redact.js";
-import { defaultLlm, describeLlm, isUnchosenDownload, type Llm } from "../../models/default-model.js";
+import { defaultLlm, describeLlm, type Llm } from "../../models/default-model.js";
 import { costLines } from "../../models/limits/cost-text.js";
 import { starterConfig } from "../../pipeline/operate/init/starter.js";
 import { operate } from "../../run/operation.js";
@@ -152,21 +152,22 @@ async function initFromView(session: Session, flags: Flags & { view: ViewId }): 
   const { payload, options } = await connect(session, flags);
   const llm = flags.agent === undefined ? defaultLlm(session.environment(flags), flags.model) : undefined;
   const schemaAddress = schemaAddressFor(session.io.cwd, output);
-  const request = { view, targetView, inputs, llm, agent: { externalId: flags.agent }, schemaAddress };
+  const model = { llm, agent: { externalId: flags.agent }, isModelNamed: flags.model !== undefined };
+  const request = { view, targetView, inputs, ...model, isLocal: flags.local !== undefined, schemaAddress };
   const { yaml, ...starter } = await operate(payload, options, (call) => starterConfig(call, request));
   await write(({ path, name }) => writeTextFile(path, { name, text: yaml }));
   const learning = Object.entries(starter.learnFrom).map(([name, from]) =>
     from === name ? `${name} from its coded records` : `${name} from ${from}`,
   );
-  const model = llm ? describeLlm(llm) : `the agent ${flags.agent}`;
   const summary: Fact[] = [
     ["Text", starter.textProperty.join(", ") + (inputs.length > 0 ? "" : " (a guess)")],
     ["To fill", starter.properties.join(", ")],
     learning.length > 0 && ["To learn", learning.join(", ")],
     ["Commented out", starter.commentedOut.join(", ") || "-"],
-    ["Model", llm && isUnchosenDownload(llm) ? `none yet: set llm in ${output}` : model],
+    ["Spaces", starter.spaces.join(", ")],
+    ["Model", starter.model],
   ];
-  const next = `Edit it, then run: ai-extractor check --config ${asArgument(output)}${localArgument(flags)}`;
+  const next = `Read it, then run: ai-extractor check --config ${asArgument(output)}${localArgument(flags)}`;
   const text = `Wrote ${output}.\n\n${facts(summary, session.width)}\n\n${next}`;
   return { json: { file: output, ...starter }, text };
 }

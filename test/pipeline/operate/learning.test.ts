@@ -99,20 +99,45 @@ describe("init", () => {
     return { ...json, yaml: read("config.yaml") };
   }
 
-  it("proposes learnFrom for a partly coded category, and it runs with minAccuracy too", async () => {
+  it("proposes learnFrom for a partly coded category, with minAccuracy", async () => {
     const { world, open } = coded({});
     world.put(Object.fromEntries(open.map(({ id, text }) => [id, { component: text, isLeak: true }])));
     const { learnFrom, yaml } = await starter(world);
     expect(learnFrom).toEqual({ mode: "mode" });
     world.useModel(0.2);
-    const result = await world.later().call({}, { config: yaml.replace("# minAccuracy", "minAccuracy") });
+    const result = await world.later().call({}, { config: yaml });
     expect(result).toMatchObject({ status: "success", learning: [{ property: "mode", coded: 400, minAccuracy: 0.9 }] });
     expect(result.held).toBeGreaterThan(0);
   });
 
+  it("names no model where every property is learned, unless the user names one", async () => {
+    const { world } = coded({ properties: { modeConfidence: { type: { type: "float64" } } } });
+    const container = { type: "container", space: "plant", externalId: "WorkOrder" };
+    const mapped = ["description", "mode", "modeConfidence"].map((name) => [
+      name,
+      { container, containerPropertyIdentifier: name },
+    ]);
+    const view = { space: "plant", externalId: "Coded", version: "v1", properties: Object.fromEntries(mapped) };
+    world.project.api("POST", "/models/views", { items: [view] });
+    const { cwd, read } = scratch();
+    await answerTo(world, "init --view plant:Coded/v1", { cwd });
+    expect(parse(read("config.yaml"))).toMatchObject({
+      llm: { provider: "none" },
+      extraction: { properties: [{ property: "mode", minAccuracy: 0.9, confidenceProperty: "modeConfidence" }] },
+    });
+    const result = await world.later().call({}, { config: read("config.yaml"), model: undefined });
+    expect(result).toMatchObject({ status: "success", usage: { modelCalls: 0 }, learning: [{ coded: 400 }] });
+    const { model } = await answerTo(world, "init --view plant:Coded/v1 --agent mine --yes", { cwd });
+    expect(model).toBe("the agent mine");
+  });
+
   it("learns from a sibling that people code, and leaves that one to them", async () => {
     const { yaml, commentedOut } = await starter(coded({ properties: { ai_mode: text } }).world);
-    expect(parse(yaml).extraction.properties).toContainEqual({ property: "ai_mode", learnFrom: "mode" });
+    expect(parse(yaml).extraction.properties).toContainEqual({
+      property: "ai_mode",
+      learnFrom: "mode",
+      minAccuracy: 0.9,
+    });
     expect(commentedOut).toContain("mode");
   });
 });

@@ -24,7 +24,7 @@ describe("init", () => {
     expect(await answerTo(world, INIT, { cwd })).toMatchObject({
       textProperty: ["longText"],
       properties: expect.arrayContaining(["discipline", "tags", "on"]),
-      commentedOut: ["description", "processedAt", "provenance", "asset"],
+      commentedOut: ["description", "processedAt", "asset"],
     });
     const yaml = read("config.yaml");
     expect(yaml).toContain("# enum (mechanical, electrical, unknown). The trade that does the work");
@@ -89,6 +89,52 @@ describe("init", () => {
     expect(await answerTo(world, "run --config config.yaml", { cwd })).toMatchObject({ status: "success" });
   });
 
+  it("leaves the source system's fields alone, by their names and by who has filled them", async () => {
+    const [time, number] = [{ type: { type: "timestamp" } }, { type: { type: "float64" } }];
+    const named = { sourceId: text, SOURCE_CREATED_TIME: time, scheduledStartTime: time, woNumber: text, status: text };
+    const wanted = { leakSource: text, failedAt: time, hours: number, cause: text };
+    const world = new World();
+    world.defineView("Order", { notes: text, ...named, plant: text, cost: number, ...wanted });
+    const record = (n) => ({
+      notes: `Order ${n}`,
+      plant: `p${n % 2}`,
+      cost: n % 3 ? n : null,
+      hours: n % 9 ? null : n,
+    });
+    world.put(Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`o${n}`, record(n)])), "Order");
+    const { properties } = await answerTo(world, "init --view plant:Order/v1", { cwd: scratch().cwd });
+    expect(properties.sort()).toEqual(Object.keys(wanted).sort());
+  });
+
+  it.each(["cdf_cdm:CogniteActivity/v1", "cdf_idm:CogniteMaintenanceOrder/v1"])(
+    "fills only tags in %s",
+    async (view) => {
+      const { properties } = await answerTo(new World(), `init --view ${view}`, { cwd: scratch().cwd });
+      expect(properties).toEqual(["tags"]);
+    },
+  );
+
+  it.each([true, false])("finds the records' spaces, whether CDF lists them or not: %s", async (isListed) => {
+    const world = new World();
+    const spaces = ["north", "south"];
+    world.project.api("POST", "/models/spaces", { items: [...spaces, "empty"].map((space) => ({ space })) });
+    const sources = [{ source: { type: "view", ...viewId("WorkOrder") }, properties: { longText: "A leak" } }];
+    const items = spaces.map((space) => ({ instanceType: "node", space, externalId: "a", sources }));
+    world.project.api("POST", "/models/instances", { items });
+    world.intercept = ({ path }, send) =>
+      isListed || path !== "/models/spaces" ? send() : { status: 200, headers: {}, body: '{"items": []}' };
+    const { cwd, read } = scratch();
+    await answerTo(world, INIT, { cwd });
+    expect(parse(read("config.yaml"))).toMatchObject({
+      processing: { spaces },
+      extraction: { provenanceProperty: "provenance" },
+    });
+    const queries = world.requests
+      .filter(({ path }) => path.endsWith("/query"))
+      .map(({ body }) => JSON.stringify(body));
+    expect(queries.every((body) => body.includes('["node","space"]'))).toBe(isListed);
+  });
+
   it("sketches no link that CDF maintains", async () => {
     const { commentedOut } = await answerTo(new World(), "init --view cdf_cdm:CogniteAsset/v1", { cwd: scratch().cwd });
     expect(commentedOut.filter((name) => ["parent", "root", "path"].includes(name))).toEqual(["parent"]);
@@ -100,16 +146,21 @@ describe("init", () => {
   });
 
   it("keeps a view's descriptions inside comments", async () => {
-    const description = "One\nllm: {provider: cdf}\r- property: x\u2028view: 1\u0085a: b\u001b # more";
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: the Toolkit's form for a secret
+    const description = "One\nllm: {provider: cdf}\r- property: x\u2028view: 1\u0085a: b\u001b # {{{ x }} ${y}";
     const world = new World();
     world.defineView("Odd", { notes: text, part: { ...text, description } });
     const { cwd, read } = scratch();
     await answerTo(world, "init --view plant:Odd/v1 --agent my_agent", { cwd });
-    expect(read("config.yaml")).toContain("# text. One llm: {provider: cdf} - property: x view: 1 a: b # more\n");
+    expect(read("config.yaml")).toContain(
+      "# text. One llm: {provider: cdf} - property: x view: 1 a: b # { { { x }} $ {y}\n",
+    );
     expect(parse(read("config.yaml"))).toEqual({
       agent: { externalId: "my_agent" },
       view: viewId("Odd"),
       extraction: { textProperty: "notes", properties: [{ property: "part" }] },
+      processing: { spaces: ["plant"] },
+      spending: { maxModelCallsPerMonth: 10_000 },
     });
   });
 
@@ -133,9 +184,11 @@ describe("init", () => {
     ["WorkOrder", /SPACE:ID\/VERSION/],
     ["plant:WorkOrder/v9", /does not exist/],
     ["plant:Numbers/v1", /no text property/],
+    ["plant:Synced/v1", /seem to be the source system's: sourceId.*--target-view/],
     ["plant:WorkOrder/v1 --text descripton", /Did you mean "description"/],
   ])("refuses --view %s, and writes no file", async (rest, message) => {
     const world = new World();
+    world.defineView("Synced", { notes: text, sourceId: text });
     world.defineView("Numbers", { count: { type: { type: "int32" } } });
     const { cwd } = scratch();
     expect((await command(world, `init --view ${rest}`, { cwd })).stderr).toMatch(message);

@@ -1,19 +1,13 @@
-import { lookUp, stableJson } from "../../../base/data.js";
+import { stableJson } from "../../../base/data.js";
 import type { Json } from "../../../base/json.js";
-import type { Cdf } from "../../../cdf/client.js";
-import { propertyPath, valuesIn } from "../../../cdf/ids.js";
-import { hasDataIn, NodeReader } from "../../../cdf/queries.js";
 import type { View, ViewProperty } from "../../../cdf/types.js";
-import { isEmpty, itemsOf } from "../../../extract/merge/compare.js";
-import { hasAnyInput } from "../../../extract/plan/filters.js";
+import { itemsOf } from "../../../extract/merge/compare.js";
 import { FEWEST_LABELS } from "../../../learn/index.js";
 import { isShortList } from "../../../learn/labels/classes.js";
 import type { Views } from "../pipeline-state.js";
-import type { CodingSurvey, Named } from "./survey.js";
+import { SAMPLE_SIZE, type Sampler } from "./sample.js";
+import { type CodingSurvey, isCategory, type Named } from "./survey.js";
 
-/** Enough to tell a category from free text. */
-const SAMPLE_SIZE = 1000;
-const CATEGORIES = ["enum", "boolean", "text", "direct"];
 /** What sets a target's name apart from that of the property which people code: aiCause, cause_predicted. */
 const MACHINE_MARK = /^(ai|ml|auto|predicted|extracted|suggested)_?|_?(ai|ml|auto|predicted|extracted|suggested)$/gi;
 
@@ -28,13 +22,12 @@ export interface Coding {
 }
 
 /** By the name of the target that could learn from it. */
-export async function codingsIn(cdf: Cdf, views: Views, found: CodingSurvey): Promise<Map<string, Coding>> {
-  const targets = [...found.suggested, ...found.unlikely, ...found.links].filter(([, { type }]) =>
-    CATEGORIES.includes(type.type),
-  );
+export async function codingsIn(sampler: Sampler, found: CodingSurvey): Promise<Map<string, Coding>> {
+  const { views } = sampler;
+  const targets = [...found.suggested, ...found.unlikely, ...found.links].filter(isCategory);
   const codingFor = async (target: Named): Promise<[string, Coding][]> => {
     for (const [view, named] of [...siblingsOf(target, views, found.inputs), [views.target, target] as const]) {
-      const values = await sampleOf(cdf, views.source, found.inputs, view, named);
+      const values = await sampler.values(view, named);
       const classes = classesIn(values, named[1]);
       const coding = { from: named[0], records: values.length, isMore: values.length >= SAMPLE_SIZE };
       if (classes) return [[target[0], { ...coding, classes }]];
@@ -42,18 +35,6 @@ export async function codingsIn(cdf: Cdf, views: Views, found: CodingSurvey): Pr
     return [];
   };
   return new Map((await Promise.all(targets.map(codingFor))).flat());
-}
-
-/** Of the inputs that are the source's own properties. */
-export async function sampleTexts(cdf: Cdf, source: View, inputs: string[]): Promise<string[]> {
-  const properties = inputs.filter((name) => lookUp(source.properties, name)?.container);
-  if (properties.length === 0) return [];
-  const filter = { and: [hasDataIn(source), hasAnyInput(source, properties)] };
-  const selection = { filter, sources: [{ view: source, properties }] };
-  const { nodes } = await new NodeReader(cdf, SAMPLE_SIZE).page("query", selection, undefined);
-  return nodes
-    .flatMap((node) => Object.values(valuesIn(node, source)).flat())
-    .filter((text) => typeof text === "string");
 }
 
 function siblingsOf([name, { type }]: Named, { source, target }: Views, inputs: string[]): [View, Named][] {
@@ -73,17 +54,6 @@ function siblingsOf([name, { type }]: Named, { source, target }: Views, inputs: 
   );
 }
 
-/** Default values and an enum's unknown value are not labels. */
-async function sampleOf(cdf: Cdf, source: View, inputs: string[], view: View, [name, stored]: Named): Promise<Json[]> {
-  const property = propertyPath(view, name);
-  const blanks = [stored.defaultValue, stored.type.unknownValue].filter((value) => !isEmpty(value ?? null));
-  const filter = { and: [hasDataIn(source), hasAnyInput(source, inputs), { exists: { property } }] };
-  const selection = { filter, sources: [{ view, properties: [name] }] };
-  const { nodes } = await new NodeReader(cdf, SAMPLE_SIZE).page("query", selection, undefined);
-  const values = nodes.map((node) => lookUp(valuesIn(node, view), name) ?? null);
-  return values.filter((value) => !isEmpty(value) && !blanks.includes(value));
-}
-
 /** Undefined where the values are too few, all alike, or free text. */
 function classesIn(values: Json[], { type }: ViewProperty): number | undefined {
   const items = values.flatMap(itemsOf).map((item) => stableJson(item));
@@ -93,15 +63,22 @@ function classesIn(values: Json[], { type }: ViewProperty): number | undefined {
     : undefined;
 }
 
-/** A property that holds another's labels is not suggested. A coded link is, if the view names its far view. */
-export function withCodings(found: CodingSurvey, codings: Map<string, Coding>): CodingSurvey {
+/**
+ * A property that holds another's labels is not suggested. Nor is one of `filled`, unless nothing else is left.
+ * A coded link is, if the view names its far view.
+ */
+export function withCodings(found: CodingSurvey, codings: Map<string, Coding>, filled: string[]): CodingSurvey {
   const holdsLabels = ([name]: Named): boolean =>
     [...codings].some(([target, { from }]) => from === name && target !== name);
-  const isReady = (named: Named): boolean => codings.has(named[0]) && "source" in named[1].type && !holdsLabels(named);
+  const isReady = (named: Named): boolean => codings.has(named[0]) && "source" in named[1].type;
+  const possible = [...found.suggested, ...found.links.filter(isReady)].filter((named) => !holdsLabels(named));
+  const open = possible.filter(([name]) => !filled.includes(name));
+  const suggested = open.length > 0 ? open : possible.filter(([name]) => codings.has(name));
+  const isLeft = (named: Named): boolean => !suggested.includes(named);
   return {
     ...found,
-    suggested: [...found.suggested.filter((named) => !holdsLabels(named)), ...found.links.filter(isReady)],
-    unlikely: [...found.suggested.filter(holdsLabels), ...found.unlikely],
-    links: found.links.filter((named) => !isReady(named)),
+    suggested,
+    unlikely: [...found.suggested.filter(isLeft), ...found.unlikely],
+    links: found.links.filter(isLeft),
   };
 }
