@@ -13,12 +13,14 @@ import { parsePipeline, type StagedPipeline } from "./pipeline-config.js";
 import { type PipelineSummary, readPipeline, summarisePipeline } from "./pipelines.js";
 import { problemsIn } from "./problems.js";
 import type { ToolkitProject } from "./project.js";
-import { reachOf } from "./reach.js";
+import { configsIn, reachOf } from "./reach.js";
 import { type Files, PIPELINE_CONFIG, renderPipeline, renderShared, SCOPE_VARIABLES } from "./resources.js";
 import type { Shipped } from "./shipped.js";
 import { startingVariables } from "./starting-variables.js";
 import { fill, isBlank, printTemplate, resolve, type Values, type VariableValue, variablesIn } from "./template.js";
 import { fixedVariables } from "./variables.js";
+
+const EXAMPLE_SPACE = "ai_extractor_example";
 
 export interface ModuleRequest {
   options: ModuleOptions;
@@ -85,9 +87,14 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
     );
   for (const values of valuesFor()) refuseSharing(pipelines, values);
   const effective = new Map([...files].map(([path, text]) => [path, request.edited.get(path) ?? text]));
-  const problems = building.flatMap((each) => problemsIn(each, { pipelines, files: effective, hasFormerDefaults }));
-  const identities = (options.example ? [] : pipelines).flatMap(({ id }) =>
-    building.flatMap(({ file }, index) => adviceOnIdentity(file, valuesFor(id)[index] ?? defaults, options.group)),
+  const checked = building.length > 0 ? building : [environmentOf(hasFormerDefaults ? shipped.defaults : starting)];
+  const problems = checked.flatMap((each) => problemsIn(each, { pipelines, files: effective, hasFormerDefaults }));
+  const identities = pipelines.flatMap((pipeline) =>
+    building.flatMap(({ file }, index) => {
+      const values = valuesFor(pipeline.id)[index] ?? defaults;
+      const isExample = configsIn(pipeline, values)[0]?.view.space === EXAMPLE_SPACE;
+      return isExample ? [] : adviceOnIdentity(file, values, options.group);
+    }),
   );
   const notes = [
     ...adviceOnSetUp(environments, module),
@@ -107,6 +114,11 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
     notes: [...new Set(notes)],
     problems: [...new Map(problems.map((problem) => [problem.key + problem.message, problem])).values()],
   };
+}
+
+/** Stands in for the config files while none of them has the module's variables. */
+function environmentOf(variables: Document): Pick<ToolkitEnvironment, "file" | "variables"> {
+  return { file: "default.config.yaml", variables: new Map(Object.entries(variables.toJS())) };
 }
 
 /** One set for each environment, or the defaults where there is none yet. */

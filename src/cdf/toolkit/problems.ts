@@ -29,7 +29,10 @@ export interface Built {
   hasFormerDefaults: boolean;
 }
 
-export function problemsIn({ file, variables }: ToolkitEnvironment, built: Built): Problem[] {
+export function problemsIn(
+  { file, variables }: Pick<ToolkitEnvironment, "file" | "variables">,
+  built: Built,
+): Problem[] {
   const values = variables as Values;
   const used = new Set([...built.files.values()].flatMap(variablesIn));
   const ofVariable = (name: string, message: string): Problem => ({ key: `${file}: ${name}`, message });

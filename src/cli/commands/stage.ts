@@ -14,12 +14,6 @@ import { counted } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 
 const CRON_FIELD = /^([\d*/,-]|[a-z]{3}\b)+$/i;
-const NEEDS_A_VIEW = [
-  "A new module needs a view and the spaces of its records. Add one of these:",
-  '  --pipeline-config FILE  a config, which "ai-extractor init --view" writes',
-  "  --env dev               writes config.dev.yaml, for you to fill in viewSpace, viewExternalId and processingSpaces",
-  "  --example               a view with three synthetic work orders",
-];
 
 interface Flags extends Partial<Omit<ModuleOptions, "partitions" | "pipelineConfig" | "schedule">> {
   pipeline?: string;
@@ -100,24 +94,27 @@ export const command: CommandSpec<Flags> = {
   },
 };
 
-function refusal({ configFiles }: ToolkitProject, staging: Staging, { check, env }: Flags): ExtractorError {
-  const { problems, changes, pipelines } = staging;
-  const written = check ? [] : changes.map(({ path }) => path);
-  const isBare = configFiles.length === 0 && env === undefined;
-  const lines =
-    isBare && pipelines.some(({ config }) => config === null) && !staging.options.example
-      ? NEEDS_A_VIEW
-      : [
-          "The module is not staged, as it would not run, or not safely.",
-          ...problems.map(({ key, message }) => `- ${key}: ${message}`),
-          ...(written.length > 0
-            ? [`Wrote ${written.join(", ")}. Fill in the variables, and run this command again.`]
-            : []),
-          ...(isBare && problems.some(({ key }) => key.startsWith("config.dev.yaml"))
-            ? ["To write config.dev.yaml, add --env dev."]
-            : []),
-        ];
-  return new ExtractorError(lines.join("\n"), { code: "invalid_config" });
+function refusal({ configFiles }: ToolkitProject, staging: Staging, { check }: Flags): ExtractorError {
+  const { problems, changes, pipelines, configs, options } = staging;
+  const isOnDisk = configs.some((name) => configFiles.some((file) => file.name === name));
+  const lacksVariables = !isOnDisk && changes.length === 0;
+  const flag = configFiles.length > 0 ? "--add-variables" : "--env dev";
+  const needsView = lacksVariables && !options.example && pipelines.some(({ config }) => config === null);
+  const written = check ? "" : changes.map(({ path }) => path).join(", ");
+  const lines = needsView
+    ? [
+        "A new module needs a view and the spaces of its records. Add one of these:",
+        '- --pipeline-config FILE, for a config such as "ai-extractor init --view" writes',
+        `- ${flag}, to get the variables viewSpace, viewExternalId and processingSpaces to fill in`,
+        "- --example, for a view with three synthetic work orders",
+      ]
+    : [
+        "The module is not staged, as it would not run, or not safely.",
+        ...problems.map(({ key, message }) => `- ${key}: ${message}`),
+        written && `Wrote ${written}. Fill in the variables, and run this command again.`,
+        lacksVariables && `To get variables that you can edit, add ${flag}.`,
+      ];
+  return new ExtractorError(lines.filter(Boolean).join("\n"), { code: "invalid_config" });
 }
 
 /** An option and the one that undoes it. */

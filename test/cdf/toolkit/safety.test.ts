@@ -139,6 +139,11 @@ describe("what would not run, or not safely, is refused and not written", () => 
     expect(await refusal({ "own.yaml": own }, "--pipeline-config", "own.yaml")).toContain(message);
   });
 
+  it("in a project whose config files have no variables for the module yet", async () => {
+    const files = { "own.yaml": ownConfig("llm: {provider: local}"), "config.dev.yaml": "variables: {}\n" };
+    expect(await refusal(files, "--pipeline-config", "own.yaml")).toContain("cannot run the local model");
+  });
+
   it("in a partition outside the config's spaces", async () => {
     expect(await refusal(filledIn(), "--spaces", "a,east")).toContain("processingSpaces");
   });

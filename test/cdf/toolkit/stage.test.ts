@@ -143,7 +143,8 @@ describe("an existing project", () => {
       "cdf.toml": '[cdf]\ndefault_organization_dir = "org"\n',
       "org/config.prod.yaml": OTHER_MODULE,
     });
-    expect((await project.stage()).stdout).toContain("config.prod.yaml has no variables for the module");
+    expect((await project.stage()).stderr).toMatch(/needs a view.*--add-variables/s);
+    expect((await project.stage("--example")).stdout).toContain("config.prod.yaml has no variables for the module");
     expect(project.read("org/config.prod.yaml")).toBe(OTHER_MODULE);
     expect([project.has(`org/${MODULE}/${BUNDLE}`), project.has("org/config.dev.yaml")]).toEqual([true, false]);
   });
