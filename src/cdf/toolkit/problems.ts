@@ -132,7 +132,7 @@ function unbounded(config: Config, { pipeline, hasFormerDefaults }: Setting): Pr
   const needsSpaces = !hasFormerDefaults || pipeline.onChange || pipeline.emptyScopes.length > 0;
   if (needsSpaces && recordSpacesOf(config).length === 0) {
     const message = "Name the spaces that the records are in, with those of every partition, such as [plant_a].";
-    problems.push({ key: "processing.spaces", message });
+    problems.push({ key: pipeline.pipelineConfig === null ? "processingSpaces" : "processing.spaces", message });
   }
   const canCount = stateStore.enabled && stateStore.onUnavailable === "fail";
   if (!hasFormerDefaults && hasModel(config) && canCount && MONTHLY_CAPS.every((cap) => spending[cap] === undefined)) {
