@@ -35,7 +35,7 @@ export interface OtherTable {
 }
 
 /** By the key of a text and a property: the decisions that no row has been trained on yet, and what has been. */
-type Usage = { unused: Map<string, Review>; used: Set<string> };
+type Usage = { unused: Map<string, Review>; used: Set<string>; isShared: boolean };
 
 /** Fewer decisions without a row than this share of a property's labels are not worth a warning. */
 const NOTABLE_SHARE = 0.1;
@@ -70,7 +70,7 @@ export class TableDataset implements Dataset {
   }
 
   async *labelled(): AsyncGenerator<{ records: LabelledRecord[] }> {
-    const usage: Usage = { unused: new Map(), used: new Set() };
+    const usage: Usage = { unused: new Map(), used: new Set(), isShared: this.others.length > 0 };
     const note = (reviews: Review[]): void => {
       for (const review of reviews.filter(({ taken_back }) => !taken_back)) {
         const id = `${review.text_hash} ${review.property}`;
@@ -162,7 +162,7 @@ export class TableDataset implements Dataset {
   /** A decision is about a text, so it leaves `unused` with the first row that has that text and no value of its own. */
   private recordOf(
     row: Row,
-    { unused, used }: Usage,
+    { unused, used, isShared }: Usage,
     earlier: Set<string>,
     other?: Omit<OtherTable, "open">,
   ): LabelledRecord | undefined {
@@ -182,7 +182,9 @@ export class TableDataset implements Dataset {
       values.push({ property, value: review.value, author: "decision", isInLearnFrom: false, isParsed: true });
     }
     if (values.length === 0) return undefined;
-    for (const { property } of values) used.add(`${text.key} ${property}`);
+    // A lone table may have millions of labels, and needs to remember only those that outrank a decision.
+    for (const id of values.map(({ property }) => `${text.key} ${property}`))
+      if (isShared || unused.has(id)) used.add(id);
     const place = placeOfRows(input.table, row.line);
     if (!other) return { id: place, inputs: text.inputs, recency: row.line, values };
     // Over the cap on labels, the input's own rows come first.
