@@ -3,7 +3,7 @@ import { signatureOf } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
 import type { ReviewCandidate } from "../dataset/review.js";
 import type { Review } from "../extract/merge/review.js";
-import { keyOf } from "../table/records.js";
+import { keyOf } from "../extract/plan/snapshot.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "./decision-log.js";
 import { checkStored } from "./entries.js";
 import { type Item, itemsFrom, recordCount } from "./items.js";

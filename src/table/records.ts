@@ -4,7 +4,7 @@ import { isSame } from "../extract/merge/compare.js";
 import type { Review } from "../extract/merge/review.js";
 import type { Rule, ThresholdPolicy } from "../extract/merge/types.js";
 import type { Plan } from "../extract/plan/plan.js";
-import { textOf } from "../extract/plan/snapshot.js";
+import { keyOf, textOf } from "../extract/plan/snapshot.js";
 import { coerce } from "../extract/values/coerce.js";
 import { limitBreach } from "../extract/values/limits.js";
 import { isOutdatedSuggestion, personBy, sourceOf } from "../extract/values/source.js";
@@ -51,11 +51,6 @@ export function rowText(plan: Plan, texts: Record<string, string>): RecordText |
   const { inputs, textHash, fault } = textOf(plan, texts);
   if (fault) return { fault };
   return inputs.length > 0 ? { key: keyOf(textHash), inputs } : undefined;
-}
-
-/** 96 bits of the hash, as millions of keys are held at once. */
-export function keyOf(textHash: string): string {
-  return Buffer.from(textHash.slice(-64, -40), "hex").toString("base64url");
 }
 
 /** A person's decision, or else the stored answer. */

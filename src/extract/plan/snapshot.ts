@@ -105,3 +105,8 @@ function hashOf(inputs: Input[]): string {
   const sorted = inputs.toSorted((a, b) => (a.name < b.name ? -1 : 1));
   return `sha256:${sha256(JSON.stringify(sorted.map(({ name, text }) => [name, text])))}`;
 }
+
+/** What a file knows a text by: 96 bits of its hash, as millions of keys are held at once. */
+export function keyOf(textHash: string): string {
+  return Buffer.from(textHash.slice(-64, -40), "hex").toString("base64url");
+}

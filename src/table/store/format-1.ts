@@ -1,6 +1,7 @@
 import type { Json } from "../../base/json.js";
+import { keyOf } from "../../extract/plan/snapshot.js";
 import type { Evidence, Fault } from "../../extract/values/types.js";
-import { keyOf, type TextState } from "../records.js";
+import type { TextState } from "../records.js";
 import { ForeignFileError, type LockedDatabase } from "./sqlite.js";
 
 /* Format 1 was a whole local project, with a node for each text. These are the parts of it that are still of use. */

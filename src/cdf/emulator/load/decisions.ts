@@ -5,6 +5,7 @@ import { distinct, isEmpty, itemsOf, targetValue } from "../../../extract/merge/
 import { appendsItems } from "../../../extract/merge/merge.js";
 import { type NodeReview, type Review, standing } from "../../../extract/merge/review.js";
 import type { Rule, Snapshot } from "../../../extract/merge/types.js";
+import { keyOf } from "../../../extract/plan/snapshot.js";
 import { readSnapshots } from "../../../pipeline/commit/fresh.js";
 import { readPipelineState } from "../../../pipeline/operate/pipeline-state.js";
 import { metadataBefore } from "../../../pipeline/review/edit.js";
@@ -18,7 +19,7 @@ import { noteColumnsOf, notesIn } from "../../../table/formats/notes.js";
 import { isFilled } from "../../../table/formats/row.js";
 import type { Row } from "../../../table/formats/table.js";
 import { authorOfCell } from "../../../table/history/history.js";
-import { keyOf, type TextState } from "../../../table/records.js";
+import type { TextState } from "../../../table/records.js";
 import { nodeName } from "../../ids.js";
 import { MAX_NODES_A_REQUEST } from "../../nodes.js";
 import { withAnswersOf } from "./output.js";
