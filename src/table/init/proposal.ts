@@ -9,6 +9,8 @@ const LEAST_SHARE = 0.002;
 const REDUNDANT_SHARE = 0.8;
 /** Verbs such as "replace" start their titles this often. */
 const OPENING_SHARE = 0.7;
+/** Of the uses of one side's terms. */
+const LEAST_OPENER_USES = 0.1;
 const FEWEST_IN_GROUP = 2;
 const STARTS = 20;
 
@@ -65,6 +67,8 @@ function sidesOf(shared: number[][]): boolean[] {
 /** What was done falls on one side with what was wrong, and differs from it in opening the text. */
 function withOpenersApart(terms: Term[]): Term[][] {
   const openers = terms.filter(({ openingShare }) => openingShare >= OPENING_SHARE);
-  const isApart = openers.length >= FEWEST_IN_GROUP && openers.length <= terms.length / 3;
+  const usesOf = (some: Term[]): number => sumOf(some.map(({ records }) => records.length));
+  const isCommon = usesOf(openers) >= usesOf(terms) * LEAST_OPENER_USES;
+  const isApart = isCommon && openers.length >= FEWEST_IN_GROUP && openers.length <= terms.length / 2;
   return isApart ? [terms.filter((term) => !openers.includes(term)), openers] : [terms];
 }

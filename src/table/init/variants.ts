@@ -100,6 +100,8 @@ function inflectionsOf(words: Word[]): Set<string> {
   return new Set([...pairs].flatMap(([endings, stems]) => (endings && stems >= fewest ? endings : [])));
 }
 
+const undoubled = (letters: string): string => letters.replace(/(.)\1/gu, "$1");
+
 /** A short word is one letter away from many others, so it must have the same neighbours too. */
 function isMisspelt(rare: Word, common: Word): boolean {
   const [a, b] = [rare.letters, common.letters];
@@ -107,8 +109,9 @@ function isMisspelt(rare: Word, common: Word): boolean {
   const edits = distance(a, b);
   const isSwap = edits === 2 && [...a].sort().join() === [...b].sort().join();
   if (edits > (b.length >= 10 ? 2 : 1) && !isSwap) return false;
-  // Where keyboards lack an accent, its stand-in may be as common, as "ue" is for "ü".
-  if (rare.count > Math.max(1, common.count * TYPO_SHARE) && rare.hasAccent === common.hasAccent) return false;
+  // Where keyboards lack an accent, its stand-in may be as common, as "ue" is for "ü". So may a dropped double letter.
+  const mayBeCommon = rare.hasAccent !== common.hasAccent || (b.length >= 7 && undoubled(a) === undoubled(b));
+  if (rare.count > Math.max(1, common.count * TYPO_SHARE) && !mayBeCommon) return false;
   return (rare.count <= 3 && b.length >= 6) || likeness(rare, common) >= ALIKE_NEIGHBOURS;
 }
 

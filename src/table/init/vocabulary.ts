@@ -85,7 +85,7 @@ function usagesIn(records: Vocabulary["records"]): Usage[] {
   const usages = new Map<string, Usage>();
   for (const [index, { clauses }] of records.entries()) {
     const isTitle = sumOf(clauses.map(({ length }) => length)) <= LONGEST_TITLE;
-    for (const [clause, words] of clauses.map((each) => rejoined(each, heads)).entries()) {
+    for (const [clause, words] of clauses.map((each) => rejoined(withoutOuterGaps(each), heads)).entries()) {
       const see = (key: string, from: number, to: number): Usage => {
         const usage = entryIn(usages, key, unused);
         addTo(usage.spellings, phraseOf(words.slice(from, to + 1).map(({ spelling }) => spelling)));
@@ -108,6 +108,12 @@ function usagesIn(records: Vocabulary["records"]): Usage[] {
 
 function unused(): Usage {
   return { spellings: new Map(), records: [], count: 0, endsClause: 0, opensTitle: 0 };
+}
+
+/** A tag or a number beside a title must not hide which words start and end it. */
+function withoutOuterGaps(clause: string[]): string[] {
+  const isWord = (word: string): boolean => word !== GAP;
+  return clause.slice(clause.findIndex(isWord), clause.findLastIndex(isWord) + 1);
 }
 
 /** "gear box" is one word where others write "gearbox". */

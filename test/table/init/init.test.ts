@@ -100,6 +100,13 @@ describe("init FILE", () => {
     expect((await user.run("extract in.csv --config config.yaml")).code).toBe(0);
   });
 
+  test("a tag after each title hides no term, and a common misspelling joins its word", async () => {
+    const form = (part, problem) => `${problem} på ${part} P-101`;
+    const csv = exportOf("a;b;c;d;e", [form], ["pumpe", "ventil", "kjøler"], ["lekkasje", "lekasje", "støy"]);
+    const { spellingsOf } = await init(csv);
+    expect([spellingsOf("ventil"), spellingsOf("lekasje")]).toEqual([["ventil"], ["lekkasje", "lekasje"]]);
+  });
+
   test("a year, or a code that follows from the text, is not taken for the machine", async () => {
     const rows = Array.from({ length: 120 }, (_, at) => {
       const part = ["pump", "valve", "fan"][at % 3];
