@@ -3,6 +3,7 @@ import { describeNextStep } from "../../src/learn/calibration/basis.js";
 import { describeMeasure } from "../../src/learn/index.js";
 import { answered } from "../support/reviewing.js";
 import { contract, NEEDS_STATE, otherThan } from "./contract.js";
+import { FileDriver } from "./drivers.js";
 
 const auditing = (title, scenario) => contract(title, { except: NEEDS_STATE }, scenario);
 const truthfully = (data, rows) => answered(rows, (text) => data.truth.get(text));
@@ -135,7 +136,8 @@ auditing("a skipped row that is then corrected by hand is not replaced by a fres
   const [first, skipped, third] = await data.sheet("--audit 10");
   await data.handIn(truthfully(data, [first, third]));
   data.edit(idOf(skipped), { mode: otherThan(skipped.value) });
-  data.add("late", 40);
+  // More would make a file another export, which gets an audit of its own.
+  data.add("late", data.driver instanceof FileDriver ? 1 : 40);
   await data.run();
   const { json } = await data.handIn(truthfully(data, await data.sheet("--audit 10")));
 
