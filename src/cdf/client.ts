@@ -9,7 +9,7 @@ import { sleep, withTimeout } from "../base/waiting.js";
 import type { Access } from "./credentials.js";
 import { CdfError } from "./errors.js";
 import { noticesIn } from "./notices.js";
-import { SdkClient, type SdkRequest } from "./sdk.js";
+import { createSdkClient, type SdkClient, type SdkRequest } from "./sdk.js";
 import { AccessTokens } from "./tokens.js";
 
 export interface CdfRequest extends SdkRequest {
@@ -62,7 +62,7 @@ export class Cdf {
 
   static connect(access: Access, host: { transport: Transport; clock: Clock; log: Log }, deadline: Deadline): Cdf {
     const { transport, clock, log } = host;
-    const sdk = new SdkClient(access.baseUrl, access.project, transport);
+    const sdk = createSdkClient(access.baseUrl, access.project, transport);
     const lanes = {
       write: pLimit(LANES.write),
       query: pLimit(LANES.query),

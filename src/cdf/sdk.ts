@@ -27,12 +27,22 @@ interface PreparedRequest {
   exchange: RoundTrip;
 }
 
+/** The SDK's own types do not compile under `nodenext`, so our published types must not lead to them. */
+export interface SdkClient {
+  readonly project: string;
+  exchange(request: SdkRequest, token: string, signal: AbortSignal): Promise<HttpResponse>;
+}
+
+export function createSdkClient(baseUrl: string, project: string, transport: Transport): SdkClient {
+  return new AbortableClient(baseUrl, project, transport);
+}
+
 /**
  * The SDK builds each request: address, headers, and the guard that keeps a token on its own origin. Its last
  * step, the fetch, cannot be aborted and has no time limit, so ours takes that step's place. That step is not
  * public API, which is why the SDK's version is pinned. Its retries and token handling are off: see `Cdf`.
  */
-export class SdkClient extends CogniteClient {
+class AbortableClient extends CogniteClient {
   constructor(baseUrl: string, project: string, transport: Transport) {
     super({ appId: "ai-property-extractor", baseUrl, project, oidcTokenProvider: async () => "" });
     Object.assign(this.httpClient, {
