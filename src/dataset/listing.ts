@@ -1,7 +1,7 @@
 import type { Config } from "../base/config/schema.js";
 import type { Json } from "../base/json.js";
 import type { PropertyType } from "../cdf/types.js";
-import type { Reason } from "../extract/merge/decide.js";
+import type { Reason } from "../extract/merge/need.js";
 import type { Review } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
 import type { ValueSource } from "../extract/values/source.js";

@@ -40,7 +40,7 @@ export function rankingsOf(data: PageData): Measured[] {
 const marginOf = ({ low, high }: ClassTotal): number => (Number(high) - Number(low)) / 2;
 
 /** As in the report, a rank is settled where the class's interval overlaps no other's. */
-export function settledRanks(classes: ClassTotal[], total: number): Pick<Ranking, "settled" | "canStop" | "rivals"> {
+function settledRanks(classes: ClassTotal[], total: number): Pick<Ranking, "settled" | "canStop" | "rivals"> {
   const ranks = classes.slice(0, SHOWN_RANKS).map((one, rank) => {
     const overlapping = classes.slice(rank + 1).filter(({ high }) => Number(high) >= Number(one.low));
     const isTie = [one, ...overlapping].every((each) => marginOf(each) <= TIE_MARGIN * total);

@@ -1,5 +1,5 @@
 import type { ReportValue } from "../dataset/listing.js";
-import type { Reason } from "../extract/merge/decide.js";
+import type { Reason } from "../extract/merge/need.js";
 
 const REASONS: Record<Reason, string> = {
   answered: "answered earlier",

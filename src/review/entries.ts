@@ -17,7 +17,7 @@ type Readings = { readings: Shown[]; problem?: string };
 const CELL_TYPES: Record<string, PropertyType["type"]> = { enum: "text", int32: "float64", int64: "float64" };
 
 /** A link must name exactly one node, and a known class takes its known spelling. */
-export function checkValue(edited: EditedProperty, given: Json, conventions = edited.conventions): Checked {
+function checkValue(edited: EditedProperty, given: Json, conventions = edited.conventions): Checked {
   const { field, index, classes } = edited;
   // A catalogue's choices have one tag each, and a node may have more.
   const isLinked = field.isCatalogue && itemsOf(given).every((tag) => index?.find(String(tag)).length === 1);

@@ -2,7 +2,7 @@
 
 import type { Json } from "../base/json.js";
 import type { NodeId } from "../cdf/types.js";
-import type { Reason } from "../extract/merge/decide.js";
+import type { Reason } from "../extract/merge/need.js";
 import type { ValueSource } from "../extract/values/source.js";
 import type { Evidence, Fault, Input } from "../extract/values/types.js";
 import type { Usage } from "../models/model.js";

@@ -1,4 +1,4 @@
-import { provenLevel } from "../../src/learn/calibration/audits.js";
+import { provenLevel } from "../../src/learn/calibration/audit-proof.js";
 import { drawOrder } from "../../src/learn/calibration/draw.js";
 import { rescore } from "../../src/learn/calibration/rescore.js";
 import { auditChecksIn, calibrate, passes, textHash, thresholdFor, withAudits } from "../../src/learn/index.js";

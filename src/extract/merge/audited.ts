@@ -3,8 +3,8 @@ import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { isReviewer, OWN_LABEL, sourceOf } from "../values/source.js";
 import { among, itemsOf, targetValue } from "./compare.js";
-import type { Need } from "./decide.js";
 import { appendsItems, touchedByOthers, valuesOf } from "./merge.js";
+import type { Need } from "./need.js";
 import { answerIn, type PropertyState, type TargetHistory } from "./property-state.js";
 import type { Rule, Snapshot, Validity } from "./types.js";
 

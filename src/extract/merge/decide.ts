@@ -2,7 +2,6 @@ import { lookUp } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { coerce } from "../values/coerce.js";
 import { isOutdatedSuggestion, isReviewer } from "../values/source.js";
-import type { Fault } from "../values/types.js";
 import { underAudit } from "./audited.js";
 import { machineValues } from "./authorship.js";
 import { isEmpty, isSame, targetValue } from "./compare.js";
@@ -16,6 +15,7 @@ import {
   valueToWrite,
   withoutRemoved,
 } from "./merge.js";
+import type { Need } from "./need.js";
 import {
   answerIn,
   type Held,
@@ -26,21 +26,6 @@ import {
 } from "./property-state.js";
 import { dropped, recogniseWrite, refilled, released, retargeted, withAnswer } from "./transitions.js";
 import type { Rule, RunStamp, Snapshot, Validity } from "./types.js";
-
-/** Why a property needs nothing. */
-export type Reason = "answered" | "no_text" | "has_value" | "protected" | "undone" | "held" | "decided";
-
-/** What one property of one node needs. `state` is the stored one, brought up to date. */
-export type Need =
-  | { kind: "nothing"; reason: Reason; state?: PropertyState }
-  /** `withdraw`: the text is now blank, so our values go without a question. */
-  | { kind: "ask" | "withdraw"; ownership: Ownership; state?: PropertyState }
-  | { kind: "write" | "refill"; state: Pending }
-  | { kind: "relink"; state: Success }
-  /** More was learned since the answer was held, or a person has coded the record, so it is judged again, with no model request. */
-  | { kind: "judge"; state: Held; withdraws?: Json[] }
-  /** The stored state cannot be read, and only a person can repair it. */
-  | { kind: "repair"; fault: Fault; state?: undefined };
 
 export function needOf(
   rule: Rule,

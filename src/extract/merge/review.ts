@@ -3,9 +3,10 @@
 import * as z from "zod";
 import { isReviewer, personBy } from "../values/source.js";
 import { among, distinct, isEmpty, isSame, itemsOf, targetValue } from "./compare.js";
-import { type Need, needOf } from "./decide.js";
+import { needOf } from "./decide.js";
 import { isWiped, withEditsNoted } from "./edits.js";
 import { appendsItems, valueToWrite } from "./merge.js";
+import type { Need } from "./need.js";
 import {
   answerIn,
   json,

@@ -1,6 +1,6 @@
 import type { HeldOut, Shape } from "../learners/types.js";
 import { agree, groupBy, itemsOf } from "../learners/values.js";
-import type { Audit, Verdict } from "./audits.js";
+import type { Audit, Verdict } from "./audit-proof.js";
 import { type RightCount, tallyOf } from "./bounds.js";
 import { curveOf } from "./curve.js";
 import {

@@ -5,7 +5,7 @@ import type { Field } from "../../extract/values/types.js";
 import { comparable } from "../labels/read.js";
 import type { HeldOut } from "../learners/types.js";
 import { agree, groupBy, itemsOf } from "../learners/values.js";
-import type { Verdict } from "./audits.js";
+import type { Verdict } from "./audit-proof.js";
 import { decide, type Judge, needsModel } from "./decision.js";
 
 /** By decision id: how its record would be answered by a learner that was trained on the other labels, but not on it. */

@@ -1,4 +1,4 @@
-import { type Audit, auditChecksNeeded, checksFrom, provenLevel } from "./audits.js";
+import { type Audit, auditChecksNeeded, checksFrom, provenLevel } from "./audit-proof.js";
 import {
   type Accuracy,
   accuracyOf,

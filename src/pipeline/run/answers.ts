@@ -1,8 +1,8 @@
 import { lookUp } from "../../base/data.js";
 import { authorOf, historyOf, isPerson, markOf } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
-import type { Need } from "../../extract/merge/decide.js";
 import { linked, linkFault, relinked } from "../../extract/merge/links.js";
+import type { Need } from "../../extract/merge/need.js";
 import {
   type Answered,
   type Held,

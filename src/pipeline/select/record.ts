@@ -1,4 +1,4 @@
-import type { Need } from "../../extract/merge/decide.js";
+import type { Need } from "../../extract/merge/need.js";
 import type { PropertyStates } from "../../extract/merge/property-state.js";
 import type { Rule, Snapshot } from "../../extract/merge/types.js";
 import type { Fault } from "../../extract/values/types.js";

@@ -4,7 +4,7 @@ import { DigestIndex } from "../../base/digest-index.js";
 import type { Node } from "../../cdf/types.js";
 import { authorOf, nodeFacts, PYTHON_MODULE } from "../../extract/merge/authorship.js";
 import { isEmpty, itemsOf, targetValue } from "../../extract/merge/compare.js";
-import type { Need } from "../../extract/merge/decide.js";
+import type { Need } from "../../extract/merge/need.js";
 import type { PropertyState, PropertyStates } from "../../extract/merge/property-state.js";
 import { needAfterReview } from "../../extract/merge/review.js";
 import { adopted, forNewNode, inherited } from "../../extract/merge/transitions.js";
