@@ -21,7 +21,7 @@ describe("what the released user docs show is still there", () => {
   });
 
   it.each(Object.entries(released.payload))("in the payload: %s", async (key, value) => {
-    const world = new World();
+    const world = new World({ config: { processing: { spaces: key === "selfTest" ? ["plant"] : [] } } });
     world.putMany(1);
     const accepted = await world.later().call({ resetState: key === "clearHistory", [key]: value });
     expect(accepted).toMatchObject({ status: "success", warnings: [] });

@@ -1,6 +1,8 @@
 import { HttpResponse, http } from "msw";
 import { setupServer } from "msw/node";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+// Loaded on first use, which takes real time while the virtual clock runs on.
+import "../../src/models/providers/openai-client.js";
 import { text, WORK_ORDER } from "../support/data-model.js";
 import { answerText, recordsIn } from "../support/scripted-model.js";
 import { errorReply, World } from "../support/world.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { cli, ioOf } from "../support/cli.js";
+import { cli, ioOf, scratch } from "../support/cli.js";
 import { CodedWorld } from "../support/coded.js";
 import { viewId } from "../support/data-model.js";
 import { ref } from "../support/graph.js";
@@ -70,9 +70,20 @@ describe("in a project where every read without a space times out", () => {
     world.add("coded", 60, { into: "mode" });
     world.add("new", 10);
     expect(await world.later().call()).toMatchObject({ status: "success", learning: [{ coded: 60 }] });
-    for (const command of ["status", "preview", "eval", "export", "explain plant:new-0", "check"]) {
-      const { json } = await cli([...command.split(" "), "--json"], ioOf(world.later()));
-      expect(JSON.stringify(json), command).not.toMatch(/408|"status":"failure"/);
+    const { cwd } = scratch();
+    const commands = [
+      "status",
+      "preview",
+      "eval",
+      "explain plant:new-0",
+      "check",
+      "export --out all.csv",
+      "report --all",
+    ];
+    for (const command of [...commands, "review --audit 5 --export audit.csv", "undo --since 1d"]) {
+      const { code, stdout } = await cli([...command.split(" "), "--json"], ioOf(world.later(), { cwd }));
+      expect(code, stdout).toBe(0);
+      expect(stdout, command).not.toContain("timed out");
     }
   });
 });

@@ -58,17 +58,16 @@ export function relatedViews({ related }: Plan): FarView[] {
 
 /** A misspelt space is no error to CDF: it has no nodes. */
 export async function checkSpaces(cdf: Cdf, config: Config, sample: Node[], log: Log): Promise<string> {
-  const { spaces } = config.processing;
+  const spaces = recordSpaces(config);
   const seen = [...new Set(sample.map(({ space }) => space))];
-  if (recordSpaces(config).length === 0)
-    log.warn(`${NO_SPACES}${seen.length > 0 ? `, such as ${seen.join(", ")}` : ""}.`);
+  if (spaces.length === 0) log.warn(`${NO_SPACES}${seen.length > 0 ? `, such as ${seen.join(", ")}` : ""}.`);
   for (const space of spaces.filter((one) => !seen.includes(one))) {
     if (await hasNode(cdf, hasDataIn(config.view, [space]))) continue;
     log.warn(
       `${viewName(config.view)} shows no node in ${space}. Check processing.spaces, and this identity's access.`,
     );
   }
-  return recordSpaces(config).join(", ") || "all";
+  return spaces.join(", ") || "all";
 }
 
 /** Sends the first request of each feed, and passes on what CDF has to say about it. */
