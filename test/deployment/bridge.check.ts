@@ -15,7 +15,7 @@ let folder: string;
 
 beforeAll(async () => {
   const project = newFolder();
-  await succeed(process.execPath, [join(installPackage(), "dist/cli.js"), "stage", project]);
+  await succeed(process.execPath, [join(installPackage(), "dist/cli.js"), "stage", project, "--example"]);
   folder = join(project, "modules/cdf_ai_extractor/functions/fn_ai_property_extractor");
 });
 
