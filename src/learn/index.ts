@@ -20,7 +20,7 @@ export { agree } from "./learners/values.js";
 export { checkOf, FAILED } from "./training/checks.js";
 export { Examples } from "./training/examples.js";
 export { LearningPredictor } from "./training/learning-predictor.js";
-export type { TrainingHost, TrainingProgress } from "./training/retrain.js";
+export { progressLabel, type TrainingHost, type TrainingProgress } from "./training/retrain.js";
 export { describeMeasure, type LearningSummary } from "./training/summary.js";
 export { lastTrained, train } from "./training/train.js";
 export { type CodedNeighbour, TrainedPredictor } from "./training/trained-predictor.js";

@@ -6,7 +6,7 @@ import type { Rule } from "../extract/merge/types.js";
 import { openPredictor, type Predictor } from "../extract/predictor.js";
 import { textLength } from "../extract/prompt/parts.js";
 import type { Predictions, Question } from "../extract/values/types.js";
-import { type TrainedPredictor, type TrainingProgress, train } from "../learn/index.js";
+import { progressLabel, type TrainedPredictor, type TrainingProgress, train } from "../learn/index.js";
 import { hasModel } from "../models/create.js";
 import type { Spent } from "../models/limits/spending.js";
 import { alertsOf } from "../run/alerts.js";
@@ -103,8 +103,9 @@ export class Answering {
     const { call, pipeline, dataset } = this.host;
     if (!dataset || !this.learns) return;
     const { config, plan } = pipeline;
-    const onProgress = ({ done, total }: TrainingProgress): void => {
-      if (total) this.host.onProgress("Measuring the model", done, total);
+    const onProgress = (progress: TrainingProgress): void => {
+      const label = progressLabel(progress);
+      if (label) this.host.onProgress(label, progress.done, progress.total as number);
     };
     const host = { clock: call.clock, log: call.log, stop: call.stop, signal: this.idleTimeout.signal, onProgress };
     const model = hasModel(config) ? this.predictor : undefined;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { parse } from "csv-parse/sync";
 import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
-import { fitSteps, foldsFor } from "../../src/learn/learners/fit.js";
+import { fitSteps } from "../../src/learn/learners/fit.js";
 import { flatteringAuditors, truthfulAudits } from "./audits.js";
 import { easyOnes, noCode, randomPart, templateCopies, unlikeTexts } from "./learning-shifts.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
@@ -46,7 +46,7 @@ function scikitLearn(heldOut, unseen = []) {
   const input = JSON.stringify({
     texts: heldOut.map(({ text }) => text),
     labels: heldOut.map(({ label }) => label),
-    folds: keys.map((key) => ranks.get(key) % foldsFor(ranks.size)),
+    folds: keys.map((key) => ranks.get(key) % (ranks.size > 1000 ? 5 : 10)),
     unseen: unseen.map(({ text }) => text),
   });
   const { status, stdout } = spawnSync(options.python, ["test/benchmark/learning.py"], { input, maxBuffer: 1e8 });

@@ -83,7 +83,7 @@ contract(
     data.learn({ minAccuracy: 0.9 });
     const blank = data.add("new", 10, { vagueShare: 1 });
     await data.run();
-    data.add("coded", 60, { into: "mode", vagueShare: 1 });
+    data.add("coded", 70, { into: "mode", vagueShare: 1 });
     await data.run();
 
     expect(data.values(blank)).toEqual(blank.map(({ mode }) => mode));
@@ -137,7 +137,8 @@ contract("the model is measured again when a second textProperty changes every t
   data.add("coded", 340, { into: "mode", ...options });
   await data.run();
   data.learn({ minAccuracy: 0.9 }, { ...config, extraction: { textProperty: ["description", "longText"] } });
-  const blank = data.add("new", 60, options);
+  // Unknown words leave these to the model. A few familiar texts would go to the learner, which can only guess.
+  const blank = data.add("new", 60, { ...options, fields: { longText: "siehe Schichtbuch ".repeat(12) } });
   await data.run();
 
   expect(data.values(blank)).toEqual(blank.map(({ mode }) => mode));

@@ -57,7 +57,7 @@ describe("fitting", () => {
       { ...example("secret", "The pump xylophone quagmire is leaking oil", "Leak"), part: "pump" },
     ];
     const knows = (minTexts) => {
-      const { properties } = fitted(setsOf(examples), minTexts);
+      const { properties } = fitted(setsOf(examples), { minTexts });
       return [
         properties.get("fault").nearest("xylophone quagmire", 1).length > 0,
         properties.get("fault").answer("xylophone quagmire").score > 0,

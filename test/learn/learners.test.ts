@@ -35,6 +35,17 @@ describe("the classifier", () => {
     expect(["齿轮箱漏油", "轴承过热了"].map((text) => chinese.answer(text).value)).toEqual(["Leak", "Heat"]);
   });
 
+  it("tells hundreds of classes apart, with two labels each", () => {
+    const word = (number) => [...String(number * 7919)].map((digit) => "bcdfghjklm"[digit]).join("a");
+    const textOf = (code, note) => `${word(100 + (code % 20))} ${word(200 + Math.floor(code / 20))} ${word(note)}`;
+    const codes = [...Array(200).keys()];
+    const many = learn(
+      "class",
+      codes.flatMap((code) => [1000, 2000].map((base) => example(base + code, textOf(code, base + code), `C${code}`))),
+    );
+    expect(mean(codes.map((code) => many.answer(textOf(code, 3000 + code)).value === `C${code}`))).toBeGreaterThan(0.9);
+  });
+
   it("learns that a text has no value", () => {
     const examples = orders(90).map((own) => ({ ...own, value: own.value === "Noise" ? null : own.value }));
     expect(learn("class", examples).answer("The fan is squealing").value).toBeNull();

@@ -24,8 +24,8 @@ export function orders(count, seed = 1) {
 }
 
 /** Fits without yielding to the event loop. */
-export function fitted(sets, minTexts) {
-  const steps = fitSteps(sets, minTexts);
+export function fitted(sets, options) {
+  const steps = fitSteps(sets, options);
   for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
 }
 

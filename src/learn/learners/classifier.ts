@@ -1,5 +1,5 @@
 import type { Vector, Vocabulary } from "./features.js";
-import { separate, textsWithFeature } from "./svm.js";
+import { type Planes, type Sample, separate } from "./svm.js";
 import { isWord, type Token } from "./text.js";
 import {
   ABSTENTION,
@@ -11,23 +11,19 @@ import {
   type Value,
 } from "./types.js";
 import { itemsOf, valueKey, votesOf } from "./values.js";
-import { addWeights, type ClassWeights, columnOf, type Weights, weightOf, weightsOf } from "./weights.js";
+import { addWeights, weightOf } from "./weights.js";
 
 /** Time and size grow with the classes. Those rarer than the commonest 500 are never answered. */
 export const MOST_CLASSES = 500;
-const LEAST_WEIGHT = 0.02;
 /** A text's score fades to 0 between these: what is said of another language, say, comes from the biases alone. */
 const FAMILIARITY = { enough: 0.55, none: 0.1 };
 /** An unusual text gets an answer only if its features add this much to the best class's bias. */
 const LEAST_SUPPORT = 0.25;
-/** A name is only a small part of a record's text, so its weights count this many times. */
-const NAME_STRENGTH = 2;
 const MOST_EVIDENCE = 3;
 
-export interface ClassifierModel extends Weights {
+export interface ClassifierModel extends Planes {
   method: "class" | "classes";
   classes: Value[];
-  biases: number[];
   /** Whether any label was an empty list. */
   mayBeEmpty: boolean;
   /** A text is unusual under this familiarity, which is well under that of nine in ten coded texts. */
@@ -35,43 +31,55 @@ export interface ClassifierModel extends Weights {
 }
 
 export type LabelledVector = { vector: Vector; value: Value };
+type Kind = { method: ClassifierModel["method"]; shape: Shape };
 
-/** Separates each class from the rest, starting from what the classes' names alone say. */
 export function* fitClassifier(
-  { method, shape }: { method: ClassifierModel["method"]; shape: Shape },
+  kind: Kind,
   coded: readonly LabelledVector[],
   names: readonly LabelledVector[],
-  featureCount: number,
+  features: number,
 ): Steps<ClassifierModel> {
   const all = [...coded, ...names];
-  const [vectors, labels] = [all.map(({ vector }) => vector), all.map(({ value }) => value)];
-  const nameVectors = vectors.slice(coded.length);
-  const namesWith = textsWithFeature(nameVectors, featureCount);
-  const classesOf = labels.map((label) => (method === "class" ? [label] : itemsOf(label)));
-  const keys = classesOf.map((classes) => classes.map((value) => valueKey(shape, value)));
-  const votes = votesOf(shape, classesOf.flat()).slice(0, MOST_CLASSES);
-  const textsWith = textsWithFeature(vectors, featureCount);
-  const fitted: (ClassWeights & { bias: number })[] = [];
-  for (const { key } of votes) {
-    const isMember = keys.map((own) => own.includes(key));
-    const byNames = names.length > 0 && (yield* separate(nameVectors, isMember.slice(coded.length), namesWith));
-    const prior = byNames ? byNames.weights.map((weight) => weight * NAME_STRENGTH) : undefined;
-    const { weights, bias } = yield* separate(vectors, isMember, textsWith, prior);
-    fitted.push({ ...columnOf(weights, LEAST_WEIGHT), bias });
-    yield;
-  }
-  const biases = fitted.map(({ bias }) => bias);
-  const mayBeEmpty = keys.some((own) => own.length === 0);
+  const votes = votesOf(
+    kind.shape,
+    all.flatMap(({ value }) => classesIn(kind, value)),
+  );
+  const classes = votes.slice(0, MOST_CLASSES).map(({ value }) => value);
+  const samples = samplesOf(kind, all, classes).map((own, row) => ({ ...own, isName: row >= coded.length }));
   const familiarities = Float64Array.from(coded, ({ vector }) => vector.familiarity).sort();
-  const unusualBelow = 0.75 * (familiarities[Math.floor(coded.length / 10)] ?? 0);
   return {
-    method,
-    classes: votes.map(({ value }) => value),
-    biases,
-    mayBeEmpty,
-    unusualBelow,
-    ...weightsOf(fitted, featureCount),
+    method: kind.method,
+    classes,
+    mayBeEmpty: all.some(({ value }) => classesIn(kind, value).length === 0),
+    unusualBelow: 0.75 * (familiarities[Math.floor(coded.length / 10)] ?? 0),
+    ...(yield* separate(samples, { classes: classes.length, features })),
   };
+}
+
+/** Learns a few more texts without the earlier ones. Undefined if they bring a class that the model lacks. */
+export function* adjustClassifier(
+  model: ClassifierModel,
+  shape: Shape,
+  added: readonly LabelledVector[],
+  features: number,
+): Steps<ClassifierModel | undefined> {
+  const { method, classes, mayBeEmpty } = model;
+  const samples = samplesOf({ method, shape }, added, classes);
+  const isNew = (own: Sample): boolean =>
+    own.classes.length === 0 ? !mayBeEmpty : own.classes.includes(-1) && classes.length < MOST_CLASSES;
+  if (samples.some(isNew)) return undefined;
+  return { ...model, ...(yield* separate(samples, { classes: classes.length, features }, model)) };
+}
+
+const classesIn = ({ method }: Kind, label: Value): readonly Value[] => (method === "class" ? [label] : itemsOf(label));
+
+/** A class that is not among `classes` is -1. */
+function samplesOf(kind: Kind, texts: readonly LabelledVector[], classes: Value[]): Sample[] {
+  const numbers = new Map(classes.map((value, number) => [valueKey(kind.shape, value), number]));
+  return texts.map(({ vector, value }) => ({
+    vector,
+    classes: [...new Set(classesIn(kind, value).map((one) => numbers.get(valueKey(kind.shape, one)) ?? -1))],
+  }));
 }
 
 export class Classifier implements Learner {

@@ -12,12 +12,14 @@ export interface Vector {
 
 type Counts = Omit<Vector, "familiarity">;
 
-const LONGEST_GRAM = 5;
+const GRAM = { shortest: 3, longest: 4 };
 const SPACE = 32;
 /** Also keeps a hash a small integer, which arrays hold fastest. */
 const EVEN = 0x3ffffffe;
+/** The shares of a text's squared length that go to its words, and to its runs of characters. */
+const SHARES = [0.35, 0.65];
 /** A text has far fewer words than runs of characters, so each has about this much more of its length. */
-const WORD_STRENGTH = 2.5;
+const WORD_STRENGTH = 1.5;
 /** Rarities are stored in a byte each. */
 const RARITY_SCALE = 32;
 const TEXTS_PER_STEP = 200;
@@ -29,7 +31,7 @@ interface Reading {
   ends: number[];
 }
 
-/** Words and pairs of words get even hashes; the runs of 2 to 5 characters inside a word get odd ones. */
+/** Words and pairs of words get even hashes; the runs of 3 and 4 characters inside a word get odd ones. */
 function read(text: string): Reading {
   const tokens = tokensOf(text);
   const hashes: number[] = [];
@@ -42,9 +44,9 @@ function read(text: string): Reading {
     previous = hash;
     for (let start = -1; start < word.length; start++) {
       let gram = extend(HASH_START, start < 0 ? SPACE : word.charCodeAt(start));
-      for (let end = start + 1; end <= word.length && end < start + LONGEST_GRAM; end++) {
+      for (let end = start + 1; end <= word.length && end < start + GRAM.longest; end++) {
         gram = extend(gram, end === word.length ? SPACE : word.charCodeAt(end));
-        hashes.push((scatter(gram) & EVEN) | 1);
+        if (end - start + 1 >= GRAM.shortest) hashes.push((scatter(gram) & EVEN) | 1);
       }
     }
     ends.push(hashes.length);
@@ -58,6 +60,14 @@ function bucketsFor(texts: readonly string[]): number {
   return 2 ** Math.min(22, Math.max(16, Math.ceil(Math.log2(characters * 64))));
 }
 
+export interface StoredVocabulary {
+  /** A byte for each hash bucket, which is 0 where no text has the feature. */
+  rarities: Uint8Array;
+  texts: number;
+  /** The buckets of texts that came later. They are numbered last, so that the other features keep their numbers. */
+  added: Int32Array;
+}
+
 /** The features of the labelled texts, numbered from 0, and how rare each is. */
 export class Vocabulary {
   readonly size: number;
@@ -67,11 +77,8 @@ export class Vocabulary {
   private readonly unknown: number;
   private last?: { text: string; reading: Reading; vector: Vector };
 
-  /** `rarities` has a byte for each hash bucket, which is 0 where no text has the feature. */
-  constructor(
-    readonly rarities: Uint8Array,
-    readonly texts: number,
-  ) {
+  constructor(readonly stored: StoredVocabulary) {
+    const { rarities, texts, added } = stored;
     this.entries = new Int32Array(rarities.length);
     this.unknown = rarity(1, texts);
     // The commonest come first, so that the weights which are read most stay in the processor's cache.
@@ -85,6 +92,7 @@ export class Vocabulary {
       const byte = rarities[bucket] as number;
       if (byte) this.entries[bucket] = ((next[byte] as number)++ << 8) | byte;
     }
+    for (const bucket of added) this.entries[bucket] = (this.size++ << 8) | this.unknown;
   }
 
   /** Features that fewer than `minTexts` texts have are left out. */
@@ -102,10 +110,16 @@ export class Vocabulary {
       const count = textsWith[bucket] as number;
       if (count >= minTexts) rarities[bucket] = rarity(count, texts.length);
     }
-    const vocabulary = new Vocabulary(rarities, texts.length);
+    const vocabulary = new Vocabulary({ rarities, texts: texts.length, added: new Int32Array() });
     const vectors: Vector[] = [];
     for (const vector of counted) if (vectors.push(vocabulary.weigh(vector, true)) % TEXTS_PER_STEP === 0) yield;
     return { vocabulary, vectors };
+  }
+
+  extendedBy(texts: readonly string[]): Vocabulary {
+    const buckets = new Set(texts.flatMap((text) => [...count(read(text), this.entries.length).features]));
+    const unknown = [...buckets].filter((bucket) => this.entries[bucket] === 0);
+    return new Vocabulary({ ...this.stored, added: Int32Array.from([...this.stored.added, ...unknown]) });
   }
 
   vectorOf(text: string): Vector {
@@ -134,7 +148,7 @@ export class Vocabulary {
     return this.last;
   }
 
-  /** Turns buckets and counts into numbers and weights, in place. Words and characters get half the length each. */
+  /** Turns buckets and counts into numbers and weights, in place. */
   private weigh({ features, values }: Counts, isLabelled: boolean): Vector {
     const { entries, unknown } = this;
     // A loop of its own lets the processor wait for many of these reads at once.
@@ -147,7 +161,7 @@ export class Vocabulary {
       values[at] = value;
       (squares[(features[at] as number) & 1] as number) += value * value;
     }
-    const scales = squares.map((sum) => Math.sqrt(0.5 / sum));
+    const scales = squares.map((sum, kind) => Math.sqrt((SHARES[kind] as number) / sum));
     let known = 0;
     let familiarity = 0;
     for (let at = 0; at < features.length; at++) {

@@ -1,67 +1,73 @@
 import type { Clock } from "../../base/clock.js";
 import { sleep } from "../../base/waiting.js";
-import { Classifier, type ClassifierModel, fitClassifier } from "./classifier.js";
-import { type Vector, Vocabulary } from "./features.js";
-import { type Approach, approachFor, asSpans, FEWEST_LABELS } from "./method.js";
-import { indexTexts, TextIndex } from "./neighbours.js";
-import { hashOf, inHashOrder } from "./random.js";
-import { type StoredGroup, type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
-import { Tagger, type TaggerModel } from "./tagger.js";
-import { fitTagger, type Tagged, tagged, taggerBuckets } from "./tagger-fit.js";
-import { templateHash, textHash, textKey } from "./text.js";
-import { TrainedModel } from "./trained-model.js";
+import { classifierFitter, type Features, type Fitter, featuresOf, taggerFitter } from "./fitters.js";
 import {
-  ABSTENTION,
-  type ClassName,
-  type Example,
-  type LearnerAnswer,
-  type Shape,
-  type Steps,
-  type TrainingSet,
-  type Value,
-} from "./types.js";
-import { groupBy, votesOf } from "./values.js";
+  type Group,
+  groupsOf,
+  heldOutAnswer,
+  isLabelled,
+  type Labelled,
+  storedGroups,
+  withoutCopies,
+} from "./groups.js";
+import { type Approach, approachFor, FEWEST_LABELS } from "./method.js";
+import { indexTexts, TextIndex } from "./neighbours.js";
+import { hashOf } from "./random.js";
+import { type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
+import { TrainedModel } from "./trained-model.js";
+import type { Steps, TrainingSet } from "./types.js";
+import { updateSteps } from "./update.js";
+import { groupBy } from "./values.js";
 
 const YIELD_EVERY_MS = 100;
 /** Fewer texts that share their template say too little about such texts to measure them apart. */
 const FEWEST_MATCHES = 20;
 
 /** More folds understate the learner less, and cost little while texts are few. */
-export const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 12_000 ? 5 : 3);
+const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 5000 ? 5 : 3);
 
-export interface FitHost {
-  clock: Clock;
-  signal: AbortSignal;
+interface FitOptions {
   /** Features that fewer texts have are left out of the model. Default: 1. */
   minTexts?: number;
-  onStep?(done: number): void;
+  /** A model of nearly the same labels, which is updated where that will do. */
+  earlier?: TrainedModel;
 }
 
-/** The examples that share a text. `value` is their commonest label, and is absent where all are unfit. */
-type Group = Omit<StoredGroup, "text"> & { key: string; text: string; value?: Value };
-type Labelled = Group & { value: Value };
-
-/** Fits a learner to some of a property's texts, so that it can answer the others. */
-type Fitter = (
-  groups: Labelled[],
-) => Steps<{ model: ClassifierModel | TaggerModel; answer(group: Group): LearnerAnswer }>;
+export interface FitHost extends FitOptions {
+  clock: Clock;
+  signal: AbortSignal;
+  /** In labels. */
+  onProgress?(done: number, total: number): void;
+}
 
 /** Cross-validates each property, then fits it on all its labels. Yields to the event loop, and ends if `signal` aborts. */
 export async function fit(sets: readonly TrainingSet[], host: FitHost): Promise<TrainedModel> {
-  const { clock, signal, minTexts, onStep } = host;
-  const steps = fitSteps(sets, minTexts);
-  for (let done = 0, yieldAtMs = clock.now(); ; done++) {
+  const { clock, signal, onProgress } = host;
+  const total = sets.reduce((sum, { examples }) => sum + examples.length, 0);
+  let done = 0;
+  const steps = fitSteps(sets, { ...host, onFit: (labels) => (done += labels) });
+  for (let yieldAtMs = clock.now(); ; ) {
     if (clock.now() >= yieldAtMs) {
-      onStep?.(done);
+      onProgress?.(Math.round(done), total);
       await sleep(clock, 0, signal);
       yieldAtMs = clock.now() + YIELD_EVERY_MS;
     }
     const step = steps.next();
-    if (step.done) return step.value;
+    if (!step.done) continue;
+    onProgress?.(total, total);
+    return step.value;
   }
 }
 
-export function* fitSteps(sets: readonly TrainingSet[], minTexts = 1): Steps<TrainedModel> {
+/** `onFit` gets each fit's part of its property's labels. */
+export function* fitSteps(
+  sets: readonly TrainingSet[],
+  { minTexts = 1, earlier, onFit }: FitOptions & { onFit?(labels: number): void } = {},
+): Steps<TrainedModel> {
+  // An update cannot count how many texts have a feature that was left out.
+  const updated = earlier && minTexts === 1 ? yield* updateSteps(earlier, sets) : undefined;
+  if (updated) return updated;
+
   const properties: (TrainingSet & Pick<StoredProperty, "approach"> & { groups: Group[] })[] = [];
   for (const set of sets) {
     const groups = groupsOf(set);
@@ -71,30 +77,30 @@ export function* fitSteps(sets: readonly TrainingSet[], minTexts = 1): Steps<Tra
     yield;
   }
   const texts = distinctTexts(properties);
-  const rows = new Map([...texts.keys()].map((key, row) => [key, row]));
   // Names are no secret, so they are repeated to get past `minTexts`.
   const nameTexts = properties.flatMap(({ names = [] }) =>
     names.flatMap(({ text }) => Array<string>(minTexts).fill(text)),
   );
   const index = yield* indexTexts([...texts.values(), ...nameTexts], minTexts);
-  const stored: StoredModel = { texts: [...texts.values()].map(textHash), index, properties: [] };
+  const stored: StoredModel = { texts: [...texts.keys(), ...nameTexts.map(() => "")], index, properties: [] };
 
   const classified = distinctTexts(properties.filter(({ approach }) => approach.method?.startsWith("class")));
   let features: Features | undefined;
-  for (const { name, shape, approach, groups, names = [], trainingShare = 1 } of properties) {
+  for (const { name, shape, approach, groups, examples, names = [], trainingShare = 1 } of properties) {
     const { method } = approach;
     let fitter: Fitter | undefined;
     if (method === "span" || method === "spans") fitter = yield* taggerFitter(method, groups, minTexts);
     else if (method) {
       features ??= yield* featuresOf(classified, nameTexts, minTexts);
-      stored.vocabulary = { rarities: features.vocabulary.rarities, texts: features.vocabulary.texts };
+      stored.vocabulary = features.vocabulary.stored;
       fitter = classifierFitter(method, shape, names, features);
     }
-    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, new TextIndex(index)));
-    const kept = groups.map(({ key, text, value, ...group }) => ({ ...group, text: rows.get(key) as number }));
-    stored.properties.push({ name, shape, approach, model, groups: kept });
+    const onFold = (): void => onFit?.(examples.length / (foldsFor(groups.length) + 1));
+    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, new TextIndex(index), onFold));
+    onFit?.(fitter ? examples.length / (foldsFor(groups.length) + 1) : examples.length);
+    stored.properties.push({ name, shape, names, approach, model, groups: storedGroups(groups, stored.texts) });
   }
-  return new TrainedModel(stored);
+  return new TrainedModel(stored, features?.vocabulary);
 }
 
 /** The names of two classes are enough for a classifier, unless most labels fit no class: that is a fault in the config. */
@@ -109,24 +115,8 @@ function withNames(
   return obstacle && isNamed && !isMisfit ? { method: shape, obstacle } : approach;
 }
 
-const isLabelled = (group: Group): group is Labelled => group.value !== undefined;
-
-function groupsOf({ shape, examples: given }: TrainingSet): Group[] {
-  const all = inHashOrder(given, ({ id }) => id).filter(
-    ({ text, measures, isUnfit }) => text.trim() !== "" && (measures || !isUnfit),
-  );
-  return inHashOrder([...groupBy(all, ({ text }) => textKey(text))], ([key]) => key).map(([key, alike]) => {
-    const examples = alike.map(({ id, value, measures, isUnfit }): Group["examples"][number] =>
-      isUnfit ? [id, null, 1, true] : [id, value, measures ? 1 : 0],
-    );
-    const [commonest] = votesOf(shape, usableLabels({ examples }));
-    const { text } = alike[0] as Example;
-    return { key, text, template: templateHash(text), examples, value: commonest?.value };
-  });
-}
-
 function distinctTexts(properties: { groups: Group[] }[]): Map<string, string> {
-  return new Map(properties.flatMap(({ groups }) => groups.map(({ key, text }) => [key, text] as const)));
+  return new Map(properties.flatMap(({ groups }) => groups.map(({ hash, text }) => [hash, text] as const)));
 }
 
 /** Notes each group's held-out answers in it. */
@@ -135,30 +125,18 @@ function* crossValidateAndFit(
   fitter: Fitter,
   share: number,
   index: TextIndex,
+  onFold: () => void,
 ): Steps<StoredProperty["model"]> {
   const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
   for (const fold of foldsOf(groups)) {
     const { answer } = yield* fitter(withoutCopies(groups.filter((group) => !fold.has(group)).filter(trains)));
     for (const [done, [group, kind]] of [...fold].entries()) {
-      const { value, score } = index.isUnfamiliar(group.text, { isIndexed: true }) ? ABSTENTION : answer(group);
-      group[kind] = [value, Number(score.toPrecision(5))];
+      group[kind] = heldOutAnswer(group, answer, index);
       if (done % 200 === 199) yield;
     }
+    onFold();
   }
   return (yield* fitter(withoutCopies(groups.filter(trains)))).model;
-}
-
-/** Where a template's texts all have one label, their digits say nothing, and the copies would outweigh other texts. */
-function withoutCopies(groups: Labelled[]): Labelled[] {
-  return [...groupBy(groups, ({ template }) => template).values()].flatMap((alike) =>
-    alike.length > 1 &&
-    votesOf(
-      "text",
-      alike.map(({ value }) => value),
-    ).length === 1
-      ? alike.slice(0, 1)
-      : alike,
-  );
 }
 
 /** The texts that each fold leaves out. One fold leaves out a whole template, and the others share out its texts. */
@@ -174,44 +152,4 @@ function foldsOf(groups: Group[]): Map<Group, "unseen" | "matched">[] {
     }
   }
   return folds;
-}
-
-interface Features {
-  vocabulary: Vocabulary;
-  vectors: Map<string, Vector>;
-}
-
-function* featuresOf(texts: Map<string, string>, names: string[], minTexts: number): Steps<Features> {
-  const { vocabulary, vectors } = yield* Vocabulary.of([...texts.values(), ...names], minTexts);
-  return { vocabulary, vectors: new Map([...texts.keys()].map((key, row) => [key, vectors[row] as Vector])) };
-}
-
-function classifierFitter(
-  method: ClassifierModel["method"],
-  shape: Shape,
-  names: readonly ClassName[],
-  { vocabulary, vectors }: Features,
-): Fitter {
-  const named = names.map(({ text, value }) => ({ vector: vocabulary.vectorOf(text), value }));
-  const vectorOf = ({ key }: Group): Vector => vectors.get(key) as Vector;
-  return function* (groups) {
-    const coded = groups.map((group) => ({ vector: vectorOf(group), value: group.value }));
-    const model = yield* fitClassifier({ method, shape }, coded, named, vocabulary.size);
-    const classifier = new Classifier(model, vocabulary);
-    return { model, answer: (group) => classifier.answerVector(vectorOf(group)) };
-  };
-}
-
-function* taggerFitter(method: TaggerModel["method"], all: Group[], minTexts: number): Steps<Fitter> {
-  const buckets = taggerBuckets(all.map(({ text }) => text));
-  const texts = new Map<Group, Tagged | undefined>();
-  for (const group of all.filter(isLabelled)) {
-    if (texts.set(group, tagged(group.text, asSpans(group.value), buckets)).size % 200 === 0) yield;
-  }
-  return function* (groups) {
-    const usable = groups.flatMap((group) => texts.get(group) ?? []);
-    const model = yield* fitTagger(method, usable, buckets, minTexts);
-    const tagger = new Tagger(model);
-    return { model, answer: ({ text }) => tagger.answer(text) };
-  };
 }

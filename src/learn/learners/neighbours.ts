@@ -34,30 +34,45 @@ export interface StoredIndex {
 
 const squaredWeight = (textsWith: number, texts: number): number => Math.log(1 + texts / Math.max(1, textsWith)) ** 2;
 
-const gapsOf = (rows: number[]): number[] => rows.map((row, at) => row - (rows[at - 1] ?? 0));
-
-/** Terms that fewer than `minTexts` texts have are left out. */
-export function* indexTexts(texts: readonly string[], minTexts: number): Steps<StoredIndex> {
-  const textsWith = new Map<number, number[]>();
-  for (const [row, text] of texts.entries()) {
+/** Terms that fewer than `minTexts` texts have are left out. The texts get the rows after those of `earlier`. */
+export function* indexTexts(texts: readonly string[], minTexts: number, earlier?: StoredIndex): Steps<StoredIndex> {
+  const textsWith = earlier ? rowsByTerm(earlier) : new Map<number, number[]>();
+  let row = earlier?.squares.length ?? 0;
+  for (const text of texts) {
     for (const term of termsOf(text)) {
       const rows = textsWith.get(term);
       if (rows) rows.push(row);
       else textsWith.set(term, [row]);
     }
-    if (row % 200 === 199) yield;
+    if (++row % 200 === 0) yield;
   }
-  const squares = new Float32Array(texts.length);
+  const squares = new Float32Array(row);
   for (const rows of textsWith.values()) {
-    const square = squaredWeight(rows.length, texts.length);
+    const square = squaredWeight(rows.length, squares.length);
     for (const row of rows) (squares[row] as number) += square;
   }
   const rowsOf = (term: number): number[] => textsWith.get(term) ?? [];
-  const terms = Int32Array.from(textsWith.keys())
-    .filter((term) => rowsOf(term).length >= minTexts)
-    .sort();
+  const terms = new Int32Array([...textsWith.keys()].filter((term) => rowsOf(term).length >= minTexts)).sort();
   const counts = terms.map((term) => rowsOf(term).length);
-  return { terms, counts, rows: Int32Array.from([...terms].flatMap((term) => gapsOf(rowsOf(term)))), squares };
+  const gaps = new Int32Array(counts.reduce((sum, count) => sum + count, 0));
+  let end = 0;
+  for (const term of terms) {
+    const rows = rowsOf(term);
+    for (let at = 0; at < rows.length; at++)
+      gaps[end++] = (rows[at] as number) - (at > 0 ? (rows[at - 1] as number) : 0);
+  }
+  return { terms, counts, rows: gaps, squares };
+}
+
+function rowsByTerm({ terms, counts, rows: gaps }: StoredIndex): Map<number, number[]> {
+  const textsWith = new Map<number, number[]>();
+  let at = 0;
+  counts.forEach((count, place) => {
+    const rows: number[] = [];
+    for (let row = 0; rows.length < count; rows.push(row)) row += gaps[at++] as number;
+    textsWith.set(terms[place] as number, rows);
+  });
+  return textsWith;
 }
 
 /** An inverted index that ranks texts by the cosine of their terms, weighted by rarity. */

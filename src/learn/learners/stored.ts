@@ -1,21 +1,23 @@
 import type { ClassifierModel } from "./classifier.js";
+import type { StoredVocabulary } from "./features.js";
 import type { StoredIndex } from "./neighbours.js";
 import type { TaggerModel } from "./tagger.js";
-import type { Method, Obstacle, Shape, Value } from "./types.js";
+import type { ClassName, Method, Obstacle, Shape, Value } from "./types.js";
 
 /** A trained model as it is packed. It has ids, labels, hashes and weights, and no record's text. */
 export interface StoredModel {
-  /** The hash of each distinct text, once for all properties. */
+  /** The hash of each distinct text, once for all properties. A class name has an empty one. */
   texts: string[];
-  /** Its rows are places in `texts`, and after those the class names. */
+  /** Its rows are places in `texts`. */
   index: StoredIndex;
-  vocabulary?: { rarities: Uint8Array; texts: number };
+  vocabulary?: StoredVocabulary;
   properties: StoredProperty[];
 }
 
 export interface StoredProperty {
   name: string;
   shape: Shape;
+  names: readonly ClassName[];
   /** It has both where class names stand in for labels. */
   approach: { method?: Method; obstacle?: Obstacle };
   /** In an order that has nothing to do with their labels, or with the order in which they were given. */
@@ -32,6 +34,8 @@ export interface StoredGroup {
   unseen?: StoredAnswer;
   /** The answer of the fold that left out this text, and had others of its template. */
   matched?: StoredAnswer;
+  /** It came by an update, after the cross-validation. */
+  isAdded?: true;
 }
 
 export type StoredAnswer = [value: Value, score: number];

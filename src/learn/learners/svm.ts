@@ -1,139 +1,233 @@
+// Linear SVMs with squared hinge loss, each class against the rest, by dual coordinate descent.
 import type { Vector } from "./features.js";
 import { shuffle } from "./random.js";
 import type { Steps } from "./types.js";
+import { addWeights, type ClassWeights, columnsOf, type Weights, weightsOf } from "./weights.js";
 
 /** Keeps the weights small. It is 1 / (2C), for the usual error cost C. */
-const RIDGE = 0.75;
+const RIDGE = 1;
+/** An error on a text of a class with this many texts costs double, so that rare classes are not given up. */
+const RARE = 5;
 /** The bias moves like a feature that every text has, with this square. */
-const BIAS = 0.25;
-/** The emphasis of a feature that is no commoner in the class than outside it. */
-const LEAST_EMPHASIS = 0.25;
-/** A text that clears the margin by this much is not looked at again. */
-const CLEAR = 0.2;
+const BIAS_STEP = 0.25;
+/** Most texts are outside most classes. From this bias on, those need no step. */
+const FIRST_BIAS = -1;
+/** A name is only a small part of a record's text, so what the names alone teach counts this many times. */
+const NAME_STRENGTH = 2;
 /** A text this near to its optimum is left as it is. */
-const TOLERANCE = 0.05;
-/** Further passes fit the training texts more closely, and answer new ones no better. */
-const MOST_PASSES = 6;
+const TOLERANCE = 0.1;
+/** Every second pass looks only at the few classes that a text pulls on. More passes answer new texts no better. */
+const PASSES = 4;
+/** An emphasis is a byte, in multiples of this. A feature that is not typical of a class has one unit. */
+const EMPHASIS = { unit: 0.25, scale: 1.3, smoothing: 0.5 };
+const LEAST_WEIGHT = 0.02;
+/** Classes are fitted side by side, in blocks of at most this many weights. */
+const BLOCK_SIZE = 2 ** 23;
+const TEXTS_PER_STEP = 500;
 
-export interface Plane {
-  weights: Float32Array;
-  bias: number;
+/** A text, and the numbers of its classes. */
+export interface Sample {
+  vector: Vector;
+  classes: number[];
+  isName?: boolean;
 }
 
-export function textsWithFeature(vectors: readonly Vector[], featureCount: number): Int32Array {
-  const counts = new Int32Array(featureCount);
-  for (const { features } of vectors) {
-    for (let at = 0; at < features.length; at++) (counts[features[at] as number] as number)++;
-  }
-  return counts;
-}
+export type Planes = Weights & { biases: number[] };
 
-/** A feature may weigh more, the more typical it is of the class: naive Bayes' log ratio, squared (Wang and Manning). */
-function emphasisOf(members: readonly Vector[], textsWith: Int32Array): Float32Array {
-  const inside = textsWithFeature(members, textsWith.length);
-  let [allInside, allOutside] = [0, 0];
-  for (let feature = 0; feature < textsWith.length; feature++) {
-    if (!textsWith[feature]) continue;
-    allInside += 1 + (inside[feature] as number);
-    allOutside += 1 + (textsWith[feature] as number) - (inside[feature] as number);
-  }
-  const emphasis = new Float32Array(textsWith.length).fill(LEAST_EMPHASIS);
-  for (let feature = 0; feature < textsWith.length; feature++) {
-    const own = inside[feature] as number;
-    const ratio = ((1 + own) * allOutside) / ((1 + (textsWith[feature] as number) - own) * allInside);
-    if (ratio > 1) (emphasis[feature] as number) += Math.log(ratio) ** 2;
-  }
-  return emphasis;
-}
-
-/** Separates members from the rest: a linear SVM with squared hinge loss, by dual coordinate descent. The weights stay near `prior`. */
+/** With `earlier`, the samples adjust its weights, and its biases stay. */
 export function* separate(
-  vectors: readonly Vector[],
-  isMember: readonly boolean[],
-  textsWith: Int32Array,
-  prior?: Float32Array,
-): Steps<Plane> {
-  const members = vectors.filter((_, row) => isMember[row]);
-  const descent = new Descent(vectors, isMember, emphasisOf(members, textsWith));
-  if (prior) descent.weights.set(prior);
-  for (let pass = 0; pass < MOST_PASSES && descent.pass(pass); pass++) yield;
-  return descent;
+  samples: readonly Sample[],
+  { classes, features }: { classes: number; features: number },
+  earlier?: Planes,
+): Steps<Planes> {
+  const width = Math.ceil(classes / Math.ceil((classes * features + 1) / BLOCK_SIZE));
+  const census = censusOf(samples, classes, features);
+  const [columns, biases]: [ClassWeights[], number[]] = [[], []];
+  for (let first = 0; first < classes; first += width) {
+    const block = new Block(first, Math.min(width, classes - first), features);
+    block.emphasise(census);
+    yield* earlier ? block.adjust(earlier, samples) : block.fit(samples);
+    columns.push(...columnsOf(block.weights, block.width, LEAST_WEIGHT));
+    biases.push(...block.biases);
+  }
+  return { ...weightsOf(columns, features), biases };
 }
 
-class Descent implements Plane {
+/** The texts of each class, how many texts have each feature, and the sum of those counts. */
+type Census = { byClass: Sample[][]; textsWith: Int32Array; size: number };
+
+function censusOf(samples: readonly Sample[], classes: number, features: number): Census {
+  const byClass = Array.from({ length: classes }, (): Sample[] => []);
+  const textsWith = new Int32Array(features);
+  for (const sample of samples) {
+    for (const number of sample.classes) byClass[number]?.push(sample);
+    countFeatures(sample.vector, textsWith);
+  }
+  return { byClass, textsWith, size: sizeOf(samples) };
+}
+
+/** Lists in `firstSeen` the features whose count was 0. */
+function countFeatures({ features }: Vector, counts: Int32Array, firstSeen?: number[]): void {
+  for (let at = 0; at < features.length; at++) {
+    if ((counts[features[at] as number] as number)++ === 0) firstSeen?.push(features[at] as number);
+  }
+}
+
+const sizeOf = (samples: readonly Sample[]): number =>
+  samples.reduce((sum, { vector }) => sum + vector.features.length, 0);
+
+/** `width` classes from `first` on. A feature's weights lie together, so one reading of a text scores them all. */
+class Block {
   readonly weights: Float32Array;
-  bias = 0;
-  /** How hard each text pulls on the plane: the dual variables. */
-  private readonly pulls: Float64Array;
-  private readonly curvatures: Float64Array;
-  private rows: Int32Array;
+  readonly biases: Float64Array;
+  private readonly emphasis: Uint8ClampedArray;
+  private readonly memberRidges: Float64Array;
 
   constructor(
-    private readonly vectors: readonly Vector[],
-    private readonly isMember: readonly boolean[],
-    private readonly emphasis: Float32Array,
+    private readonly first: number,
+    readonly width: number,
+    features: number,
   ) {
-    this.weights = new Float32Array(emphasis.length);
-    this.pulls = new Float64Array(vectors.length);
-    this.curvatures = new Float64Array(vectors.length);
-    this.rows = new Int32Array(vectors.length).map((_, row) => row);
+    this.weights = new Float32Array(features * width);
+    this.biases = new Float64Array(width).fill(FIRST_BIAS);
+    this.emphasis = new Uint8ClampedArray(features * width).fill(1);
+    this.memberRidges = new Float64Array(width);
   }
 
-  /** Returns whether the plane moved. */
-  pass(seed: number): boolean {
-    const { rows, pulls, curvatures, weights, emphasis } = this;
-    let [kept, hasMoved] = [0, false];
-    shuffle(rows, seed);
-    for (let at = 0; at < rows.length; at++) {
-      const row = rows[at] as number;
-      const vector = this.vectors[row] as Vector;
-      const sign = this.isMember[row] ? 1 : -1;
-      const pull = pulls[row] as number;
-      const slope = sign * (dot(weights, vector) + this.bias) - 1 + RIDGE * pull;
-      if (pull > 0 || slope < CLEAR) rows[kept++] = row;
-      if ((pull === 0 && slope >= 0) || Math.abs(slope) < TOLERANCE) continue;
-      hasMoved = true;
-      curvatures[row] ||= squaredLength(vector, emphasis) + BIAS + RIDGE;
-      const change = Math.max(-pull, -slope / (curvatures[row] as number));
-      pulls[row] = pull + change;
-      this.bias += sign * change * BIAS;
-      add(weights, vector, emphasis, sign * change);
+  /**
+   * A feature may weigh more, the more of the class's texts have it than the other texts would lead one to expect.
+   * This is Wang and Manning's naive Bayes ratio, smoothed by counts so that it also holds for a class of two texts.
+   */
+  emphasise({ byClass, textsWith, size }: Census): void {
+    const { unit, scale, smoothing } = EMPHASIS;
+    const inside = new Int32Array(textsWith.length);
+    for (let column = 0; column < this.width; column++) {
+      const members = byClass[this.first + column] as Sample[];
+      const odds = sizeOf(members) / Math.max(1, size - sizeOf(members));
+      const present: number[] = [];
+      for (const { vector } of members) countFeatures(vector, inside, present);
+      for (const feature of present) {
+        const own = inside[feature] as number;
+        const ratio = (own + smoothing) / (((textsWith[feature] as number) - own) * odds + smoothing);
+        if (ratio > 1) this.emphasis[feature * this.width + column] = 1 + (scale / unit) * Math.log(ratio) ** 2;
+        inside[feature] = 0;
+      }
+      this.memberRidges[column] = RIDGE / (1 + RARE / Math.max(1, members.length));
     }
-    this.rows = rows.subarray(0, kept);
-    return hasMoved;
+  }
+
+  /** The weights start from what the names alone say, and stay near that where the labels are silent. */
+  *fit(samples: readonly Sample[]): Steps<void> {
+    const { weights } = this;
+    const names = samples.filter(({ isName }) => isName);
+    if (names.length > 0) {
+      yield* this.descend(names, BIAS_STEP);
+      for (let at = 0; at < weights.length; at++) (weights[at] as number) *= NAME_STRENGTH;
+      this.biases.fill(FIRST_BIAS);
+    }
+    yield* this.descend(samples, BIAS_STEP);
+  }
+
+  *adjust(earlier: Planes, samples: readonly Sample[]): Steps<void> {
+    const { first, width } = this;
+    const row = new Float64Array(earlier.biases.length);
+    for (let feature = 0; feature < earlier.starts.length - 1; feature++) {
+      addWeights(earlier, feature, 1, row.fill(0));
+      this.weights.set(row.subarray(first, first + width), feature * width);
+    }
+    this.biases.set(earlier.biases.slice(first, first + width));
+    yield* this.descend(samples, 0);
+  }
+
+  private *descend(samples: readonly Sample[], biasStep: number): Steps<void> {
+    // For each text and class: how hard the text pulls on the plane (the dual variable), and its length there.
+    const [pulls, squares] = [
+      new Float32Array(samples.length * this.width),
+      new Float32Array(samples.length * this.width),
+    ];
+    const state = { pulls, squares, scores: new Float64Array(this.width), biasStep };
+    const rows = Int32Array.from(samples.keys());
+    for (let pass = 0; pass < PASSES; pass++) {
+      shuffle(rows, pass);
+      for (const [done, row] of rows.entries()) {
+        this.step(samples[row] as Sample, row * this.width, pass % 2 === 0, state);
+        if (done % TEXTS_PER_STEP === 0) yield;
+      }
+    }
+  }
+
+  private step(
+    { vector, classes }: Sample,
+    offset: number,
+    isFull: boolean,
+    { pulls, squares, scores, biasStep }: Descent,
+  ): void {
+    if (isFull) addScores(this.weights, vector, scores.fill(0));
+    for (let column = 0; column < this.width; column++) {
+      const pull = pulls[offset + column] as number;
+      if (pull === 0 && !isFull) continue;
+      const score = (isFull ? (scores[column] as number) : this.dot(vector, column)) + (this.biases[column] as number);
+      const isMember = classes.includes(this.first + column);
+      const sign = isMember ? 1 : -1;
+      const ridge = isMember ? (this.memberRidges[column] as number) : RIDGE;
+      const slope = sign * score - 1 + ridge * pull;
+      if (slope > -TOLERANCE && (pull === 0 || slope < TOLERANCE)) continue;
+      squares[offset + column] ||= this.squaredLength(vector, column);
+      const change = Math.max(-pull, -slope / ((squares[offset + column] as number) + biasStep + ridge));
+      pulls[offset + column] = pull + change;
+      (this.biases[column] as number) += sign * change * biasStep;
+      this.add(vector, column, sign * change * EMPHASIS.unit);
+    }
+  }
+
+  private dot({ features, values }: Vector, column: number): number {
+    const { weights, width } = this;
+    let sum = 0;
+    for (let at = 0; at < features.length; at++) {
+      sum += (weights[(features[at] as number) * width + column] as number) * (values[at] as number);
+    }
+    return sum;
+  }
+
+  private squaredLength({ features, values }: Vector, column: number): number {
+    const { emphasis, width } = this;
+    let sum = 0;
+    for (let at = 0; at < features.length; at++) {
+      const value = values[at] as number;
+      sum += (emphasis[(features[at] as number) * width + column] as number) * value * value;
+    }
+    return sum * EMPHASIS.unit;
+  }
+
+  private add({ features, values }: Vector, column: number, amount: number): void {
+    const { weights, emphasis, width } = this;
+    for (let at = 0; at < features.length; at++) {
+      const place = (features[at] as number) * width + column;
+      (weights[place] as number) += amount * (values[at] as number) * (emphasis[place] as number);
+    }
   }
 }
 
-/** Training spends most of its time here. Eight terms a turn spare the loop's checks, and let the reads overlap. */
-function dot(weights: Float32Array, { features, values }: Vector): number {
-  let [sum, at] = [0, 0];
-  for (; at + 8 <= features.length; at += 8)
-    sum += fourTerms(weights, features, values, at) + fourTerms(weights, features, values, at + 4);
-  for (; at < features.length; at++) sum += (weights[features[at] as number] as number) * (values[at] as number);
-  return sum;
-}
+type Descent = { pulls: Float32Array; squares: Float32Array; scores: Float64Array; biasStep: number };
 
-function fourTerms(weights: Float32Array, features: Int32Array, values: Float32Array, at: number): number {
-  return (
-    (weights[features[at] as number] as number) * (values[at] as number) +
-    (weights[features[at + 1] as number] as number) * (values[at + 1] as number) +
-    (weights[features[at + 2] as number] as number) * (values[at + 2] as number) +
-    (weights[features[at + 3] as number] as number) * (values[at + 3] as number)
-  );
-}
-
-function squaredLength({ features, values }: Vector, emphasis: Float32Array): number {
-  let sum = 0;
-  for (let at = 0; at < features.length; at++) {
-    const value = values[at] as number;
-    sum += (emphasis[features[at] as number] as number) * value * value;
-  }
-  return sum;
-}
-
-function add(weights: Float32Array, { features, values }: Vector, emphasis: Float32Array, amount: number): void {
-  for (let at = 0; at < features.length; at++) {
-    const feature = features[at] as number;
-    (weights[feature] as number) += amount * (values[at] as number) * (emphasis[feature] as number);
+/** Training spends most of its time here. Four features a turn spare the loop's checks, and let the reads overlap. */
+function addScores(weights: Float32Array, { features, values }: Vector, scores: Float64Array): void {
+  const width = scores.length;
+  for (let at = 0; at < features.length; at += 4) {
+    const a = (features[at] as number) * width;
+    const b = (features[at + 1] ?? 0) * width;
+    const c = (features[at + 2] ?? 0) * width;
+    const d = (features[at + 3] ?? 0) * width;
+    const timesA = values[at] as number;
+    const timesB = values[at + 1] ?? 0;
+    const timesC = values[at + 2] ?? 0;
+    const timesD = values[at + 3] ?? 0;
+    for (let column = 0; column < width; column++) {
+      (scores[column] as number) +=
+        timesA * (weights[a + column] as number) +
+        timesB * (weights[b + column] as number) +
+        timesC * (weights[c + column] as number) +
+        timesD * (weights[d + column] as number);
+    }
   }
 }

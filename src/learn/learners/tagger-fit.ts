@@ -6,7 +6,7 @@ import type { TaggerModel } from "./tagger.js";
 import { tokensOf } from "./text.js";
 import type { Steps, Value } from "./types.js";
 import { itemsOf, votesOf } from "./values.js";
-import { columnOf, weightsOf } from "./weights.js";
+import { columnsOf, weightsOf } from "./weights.js";
 
 const RATE = 0.2;
 const PASSES = { least: 3, most: 15 };
@@ -71,11 +71,7 @@ export function* fitTagger(
     }
   }
   if (minTexts > 1) dropRareClues(tags.weights, texts, minTexts);
-  const column = new Float32Array(buckets);
-  const columns = Array.from({ length: TAGS }, (_, tag) => {
-    for (let bucket = 0; bucket < buckets; bucket++) column[bucket] = tags.weights[bucket * TAGS + tag] as number;
-    return columnOf(column, LEAST_WEIGHT);
-  });
+  const columns = columnsOf(tags.weights, TAGS, LEAST_WEIGHT);
   const labels = texts.flatMap(({ label }) => itemsOf(label));
   const spellings = votesOf("text", labels).map(({ value }) => value as string);
   return { method, moves: [...moves.weights], spellings, ...weightsOf(columns, buckets) };

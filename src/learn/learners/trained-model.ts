@@ -27,8 +27,10 @@ const MOST_ALTERNATIVES = 3;
 export class TrainedModel {
   readonly properties: ReadonlyMap<string, PropertyModel>;
 
-  constructor(private readonly stored: StoredModel) {
-    const vocabulary = stored.vocabulary && new Vocabulary(stored.vocabulary.rarities, stored.vocabulary.texts);
+  constructor(
+    readonly stored: StoredModel,
+    readonly vocabulary = stored.vocabulary && new Vocabulary(stored.vocabulary),
+  ) {
     const index = new TextIndex(stored.index);
     const learnerOf = ({ model }: StoredProperty): Learner | undefined =>
       model && ("moves" in model ? new Tagger(model) : new Classifier(model, vocabulary as Vocabulary));
@@ -85,7 +87,7 @@ export class PropertyModel {
     { shape, approach, groups }: StoredProperty,
     private readonly hashes: string[],
     private readonly index: TextIndex,
-    private readonly learner: Learner | undefined,
+    readonly learner: Learner | undefined,
   ) {
     this.shape = shape;
     this.method = approach.method;

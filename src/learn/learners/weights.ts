@@ -10,22 +10,21 @@ export interface Weights {
 
 /** The weights of one class or tag. */
 export interface ClassWeights {
-  features: Int32Array;
-  amounts: Int16Array;
+  features: number[];
+  amounts: number[];
 }
 
-/** Rounds weights, and drops those under `least`. */
-export function columnOf(weights: Float32Array, least: number): ClassWeights {
-  const kept: number[] = [];
-  for (let feature = 0; feature < weights.length; feature++) {
-    if (Math.abs(weights[feature] as number) >= least) kept.push(feature);
+/** Rounds weights, and drops those under `least`. Each feature has `width` of them in a row. */
+export function columnsOf(weights: Float32Array, width: number, least: number): ClassWeights[] {
+  const columns = Array.from({ length: width }, (): ClassWeights => ({ features: [], amounts: [] }));
+  for (let at = 0; at < weights.length; at++) {
+    const weight = weights[at] as number;
+    if (Math.abs(weight) < least) continue;
+    const { features, amounts } = columns[at % width] as ClassWeights;
+    features.push(Math.floor(at / width));
+    amounts.push(Math.max(-32_767, Math.min(32_767, Math.round(weight / WEIGHT_UNIT))));
   }
-  const amounts = new Int16Array(kept.length);
-  for (let at = 0; at < kept.length; at++) {
-    const units = Math.round((weights[kept[at] as number] as number) / WEIGHT_UNIT);
-    amounts[at] = Math.max(-32_767, Math.min(32_767, units));
-  }
-  return { features: new Int32Array(kept), amounts };
+  return columns;
 }
 
 export function weightsOf(columns: readonly ClassWeights[], featureCount: number): Weights {

@@ -14,22 +14,28 @@ import { fit } from "../learners/fit.js";
 import { inHashOrder } from "../learners/random.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import type { TrainingSet } from "../learners/types.js";
+import { CHANGED_SHARE, mayUpdate } from "../learners/update.js";
 import { signatureOfDecisions } from "./decisions.js";
 import { type TextReader, textReader } from "./examples.js";
 import type { LastTraining, Outcomes, TrainingState, Unfinished } from "./state.js";
 
-/** Training again pays once this share of the labels has changed. */
-const CHANGED_SHARE = 0.02;
 /** Only a full reading notices deleted records and cleared labels. */
 const READ_ALL_EVERY_MS = 24 * 3_600_000;
 /** With files among the inputs, a model keeps only features that this many texts share, so no file can be read from it. */
 const MIN_TEXTS_WITH_FILES = 2;
+const FEWEST_SHOWN = 1000;
 
 export interface TrainingProgress {
   stage: "reading" | "fitting" | "measuring";
-  /** Labels read, steps of fitting, or the model's answers. */
+  /** Labels read, labels fitted, or the model's answers. */
   done: number;
   total?: number;
+}
+
+/** The label of a progress bar. Undefined for a stage with no total, and for a fit that is over at once. */
+export function progressLabel({ stage, total = 0 }: TrainingProgress): string | undefined {
+  if (stage === "fitting") return total >= FEWEST_SHOWN ? "Training" : undefined;
+  return total > 0 ? "Measuring the model" : undefined;
 }
 
 export interface TrainingHost {
@@ -166,12 +172,14 @@ async function fitAndStore(context: TrainingContext, collector: LabelCollector, 
   const same = state.last?.labels === labels ? await state.trainedModel() : undefined;
   if (!same)
     host.log.info(`Training on ${sets.map((set) => `${set.examples.length} labels of ${set.name}`).join(", ")}.`);
+  const earlierLabels = Object.values(state.last?.outcomes ?? {}).reduce((sum, own) => sum + own.labels, 0);
   const trained =
     same ??
     (await fit(sets, {
       ...host,
       minTexts: plan.related.hasFiles ? MIN_TEXTS_WITH_FILES : 1,
-      onStep: (done) => host.onProgress?.({ stage: "fitting", done }),
+      earlier: mayUpdate(sets, earlierLabels) ? await state.trainedModel() : undefined,
+      onProgress: (done, total) => host.onProgress?.({ stage: "fitting", done, total }),
     }));
   const time = (same && state.last?.time) || isoTime(host.clock.now());
   const last = { ...reading, time, labels, counts: collector.counts, outcomes: outcomesOf(trained), changed: [] };

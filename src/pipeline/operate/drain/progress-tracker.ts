@@ -1,5 +1,6 @@
 import { parsePayload } from "../../../base/config/load.js";
 import { messageOf } from "../../../base/errors.js";
+import { progressLabel } from "../../../learn/index.js";
 import type { Call } from "../../../run/call.js";
 import { type Invocation, operate } from "../../../run/operation.js";
 import { loadConfig, loadPipeline } from "../../../run/pipeline.js";
@@ -46,13 +47,16 @@ export class ProgressTracker {
 
   readonly show = ({ processed, found, skipped, teaching }: Progress): void => {
     const total = Math.max(this.total, this.done + (this.backlog === undefined ? found - skipped : processed));
-    if (teaching) this.showTraining(teaching.stage);
+    if (teaching) this.showTraining(teaching);
     else if (total > 0) this.listener.progress("Extracting", this.done + processed, total);
   };
 
-  private showTraining(stage: TrainingProgress["stage"]): void {
+  private showTraining(progress: TrainingProgress): void {
+    const { stage, done, total } = progress;
     if (stage !== this.stage) this.listener.note(STAGES[stage]);
     this.stage = stage;
+    const label = progressLabel(progress);
+    if (label) this.listener.progress(label, done, total as number);
   }
 
   /** The number of consecutive runs, up to this one, that made no progress. */
