@@ -1,5 +1,5 @@
 // Keeps the suggestions and the report up to date, in rounds: extract, draw, report.
-import { messageOf } from "../base/errors.js";
+import { ExtractorError, messageOf } from "../base/errors.js";
 import type { DrawnAudit, Setup, Tasks } from "./tasks.js";
 import type { Worker } from "./worker.js";
 
@@ -48,7 +48,10 @@ export class Background {
     this.isClosed = true;
     this.cancel();
     await this.running;
-    if (!this.isOutputCurrent && !this.problem) await this.worker.extract(this.host.setup());
+    if (this.isOutputCurrent) return;
+    await this.worker.extract(this.host.setup()).catch((cause) => {
+      throw new ExtractorError(`${messageOf(cause)} Your decisions and codes are saved.`, { cause });
+    });
   }
 
   private cancel(): void {

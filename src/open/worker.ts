@@ -29,7 +29,7 @@ export function childWorker(fork: () => ChildProcess): Worker {
   const start = (): ChildProcess => {
     const fail = (cause: unknown): void => {
       child = undefined;
-      const error = `The background work ended unexpectedly (${messageOf(cause)}). Your decisions and codes are saved.`;
+      const error = `The background work ended unexpectedly (${messageOf(cause)}).`;
       for (const settle of waiting.values()) settle({ error });
     };
     return fork()

@@ -14,6 +14,8 @@ import type { Item } from "./items.js";
 export interface AuditRequest {
   size: number;
   by?: string;
+  /** Where `by` was given, for messages. */
+  option?: string;
 }
 
 /** The size of an audit that has none. */
@@ -39,15 +41,16 @@ export async function drawAudit(
   decisionLog: DecisionLog,
   items: Item[],
   name: string,
-  { size, by }: AuditRequest,
+  request: AuditRequest,
 ): Promise<Item[]> {
+  const { size } = request;
   const done = decisionLog.decisions.filter(({ audit, taken_back }) => audit === name && !taken_back);
   const isOpen = (item: Item): boolean => decisionLog.undecided(item).length > 0;
   const decided = new Set(items.filter((item) => decisionLog.decisionOn(candidateOf(item))?.audit === name));
   // For the case that its decision is taken back, and made anew.
   for (const item of decided) item.draw = decisionLog.decisionOn(candidateOf(item))?.draw;
   const uncoded = items.filter((item) => isOpen(item) || decided.has(item));
-  const order = await inRandomOrder(decisionLog.source, uncoded, name, by);
+  const order = await inRandomOrder(decisionLog.source, uncoded, name, request);
   const earlier = groupBy(done, ({ property }) => property);
   const drawsOf = (item: Item): Draw[] =>
     earlier.get(candidateOf(item).rule.name)?.map(({ draw }) => draw as Draw) ?? [];
@@ -81,7 +84,7 @@ export async function drawOpenAudit(
   by: string | undefined,
   ahead: number,
 ): Promise<{ name: string; items: Item[] }> {
-  const request = { size: ENDLESS, by };
+  const request = { size: ENDLESS, by, option: "The cost column" };
   const isOpen = (item: Item): boolean => decisionLog.undecided(item).length > 0;
   let name = auditNameFor(request, decisionLog.decisions);
   let drawn = await drawAudit(decisionLog, all, name, request);
@@ -99,9 +102,14 @@ export async function drawOpenAudit(
   };
 }
 
-async function inRandomOrder(source: ReviewSource, items: Item[], seed: string, by?: string): Promise<Drawn<Item>[]> {
+async function inRandomOrder(
+  source: ReviewSource,
+  items: Item[],
+  seed: string,
+  { by, option = "--by" }: AuditRequest,
+): Promise<Drawn<Item>[]> {
   const candidates = items.map(candidateOf);
-  const cells = by === undefined ? undefined : await source.amounts(candidates, (all) => amountColumn(by, all));
+  const cells = by === undefined ? undefined : await source.amounts(candidates, (all) => amountColumn(option, by, all));
   const drawables = candidates.map(({ rule, record, textHash, rows = [record] }, index) => ({
     // Not the item's id: a run may change an answer while the audit is under way.
     id: JSON.stringify([rule.name, record, textHash]),
@@ -135,11 +143,11 @@ function place(open: Drawn<Item>[], decided: Draw[]): void {
   }
 }
 
-function amountColumn(name: string, columns: Column[]): Column {
+function amountColumn(option: string, name: string, columns: Column[]): Column {
   const isNumber = ({ type }: Column): boolean => /^(int|float)/.test(type.type) && !type.list;
-  const column = named("--by", name, columns);
+  const column = named(option, name, columns);
   if (isNumber(column)) return column;
   const others = columns.filter(isNumber).map((other) => other.name);
   const remedy = others.length > 0 ? `Use one of: ${others.join(", ")}.` : "Leave it out to draw evenly.";
-  throw new ExtractorError(`--by ${name}: ${column.doubt ?? `it does not hold numbers. ${remedy}`}`);
+  throw new ExtractorError(`${option} ${name}: ${column.doubt ?? `it does not hold numbers. ${remedy}`}`);
 }

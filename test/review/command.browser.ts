@@ -1,11 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
-import { packageRoot } from "../../src/base/files/package.js";
+import { expect, it } from "vitest";
 import { cli, scratch } from "../support/cli.js";
 import { MODES, orders } from "../support/coded.js";
 import { rowsIn } from "../support/reviewing.js";
+import { start } from "../support/served-command.js";
 import { userFolder } from "../support/user-folder.js";
 import { reviewer } from "./reviewer.js";
 
@@ -36,17 +33,6 @@ const FILES = {
     properties: eachColumn((name) => ({ container: ORDER, containerPropertyIdentifier: name })),
   }),
 };
-
-async function start(line, cwd) {
-  const argv = ["--import", import.meta.resolve("tsx"), join(packageRoot(), "src/cli/main.ts"), ...line.split(" ")];
-  const child = spawn(process.execPath, argv, { cwd, env: {} });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
-  await expect.poll(() => output, { timeout: 60_000 }).toMatch(/token=\w+/);
-  const stop = (signal) => child.kill(signal) && once(child, "exit");
-  return { url: /http:\S+/.exec(output)[0], stop };
-}
 
 async function localProject() {
   const folder = scratch(FILES);

@@ -1,45 +1,9 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Code, Covered, CoveredCode } from "../types.js";
+import { Field } from "./field.js";
 
 export const percent = (share: number): string => `${(share * 100).toFixed(share < 0.0995 ? 1 : 0)}%`;
-
-/** A text that is saved by Enter, or by leaving the field. Until then no redraw touches it. */
-export function Field({
-  value,
-  label,
-  placeholder,
-  onSave,
-}: {
-  value: string;
-  label: string;
-  placeholder?: string;
-  onSave(text: string): void;
-}): VNode {
-  const field = useRef<HTMLInputElement>(null);
-  const show = (): void => {
-    if (field.current) field.current.value = value;
-  };
-  useLayoutEffect(show, [value]);
-  const save = (): void => {
-    const text = field.current?.value.trim() ?? value;
-    if (!value) show();
-    if (text !== value) onSave(text);
-  };
-  return (
-    <input
-      ref={field}
-      type="text"
-      dir="auto"
-      aria-label={label}
-      placeholder={placeholder}
-      spellcheck={false}
-      autocomplete="off"
-      onChange={save}
-      onKeyDown={({ key }) => key === "Escape" && show()}
-    />
-  );
-}
 
 interface RowProps {
   code: Code;
@@ -102,9 +66,15 @@ export function CodeRow({ code, covered, hasCost, longest, isTicked, onTick, onC
   );
 }
 
-export function Heads({ hasCost }: { hasCost: boolean }): VNode {
+/** `onTickAll` is absent for a list that nobody would take whole. */
+export function Heads({ hasCost, onTickAll }: { hasCost: boolean; onTickAll?(): void }): VNode {
   return (
-    <p class="heads quiet small" aria-hidden="true">
+    <p class="heads quiet small">
+      {onTickAll && (
+        <button type="button" class="link" onClick={onTickAll}>
+          Select all
+        </button>
+      )}
       <span class="figure">texts</span>
       {hasCost && <span class="figure">cost</span>}
     </p>

@@ -6,8 +6,9 @@ import { counted } from "../../report/format.js";
 import type { Code, CodeList, Columns, Status, Survey } from "../types.js";
 import { callOpenApi, files } from "./api.js";
 import type { AppState } from "./app-state.js";
-import { CodeRow, Field, Heads, percent, weightOf } from "./code-rows.js";
+import { CodeRow, Heads, percent, weightOf } from "./code-rows.js";
 import { ColumnChoices } from "./columns.js";
+import { Field } from "./field.js";
 import { mayReopen, Selection, type Ticked } from "./selection.js";
 
 interface Props {
@@ -48,7 +49,11 @@ export function CodesTab({ app, status }: Props): VNode {
       <Summary app={app} status={status} />
       <div class="lists">
         {status.codes.map((group, at) => (
-          <Property key={at} {...{ app, group, at, rowOf, hasCost }} />
+          <Property
+            key={at}
+            {...{ app, group, at, rowOf, hasCost }}
+            onTickAll={() => setTicked(group.codes.map((code) => ({ ...code, property: group.property })))}
+          />
         ))}
         {survey && survey.terms.length > 0 && (
           <section class="card rest" aria-labelledby="terms">
@@ -115,7 +120,8 @@ function Summary({ app, status }: Props): VNode {
 function headlineOf({ columns, codes }: Status, survey?: Survey): string {
   if (!survey) return "Reading the texts…";
   const { rows, coverage, problem = "" } = survey;
-  if (!coverage) return problem;
+  if (!coverage)
+    return rows > 0 ? `${problem} If ${files.config} is for another file, run "open" with another --config.` : problem;
   const learned = columns.coded.length > 0 ? `The codes of ${columns.coded.join(", ")} are learned from the file` : "";
   if (codes.length === 0) return `${counted(rows, "row")}. ${learned || "There is no code list"}.`;
   const ofCost = columns.cost === undefined ? "" : `, with ${percent(coverage.costShare)} of the cost`;
@@ -128,23 +134,27 @@ interface PropertyProps {
   at: number;
   hasCost: boolean;
   rowOf: RowsOf;
+  onTickAll(): void;
 }
 
-function Property({ app: { survey, edits }, group: { property, codes }, at, hasCost, rowOf }: PropertyProps): VNode {
+function Property({ app, group: { property, codes }, at, hasCost, rowOf, onTickAll }: PropertyProps): VNode {
+  const { survey, edits } = app;
+  const rename = (name: string): void => {
+    const column = survey?.columns.find((one) => one.toLowerCase() === name.toLowerCase());
+    const question = `The file has a column "${column}". Take its cells as people's codes for this property?`;
+    if (column && !confirm(question)) app.draw();
+    else edits.add({ kind: "renameProperty", property, name });
+  };
   const covered = survey?.coverage?.properties[at];
   const ofCost = covered && hasCost ? ` · ${percent(covered.costShare)} of cost` : "";
   return (
     <section class={`card property ${hueOf(at)}`} aria-label={property}>
-      <Field
-        value={property}
-        label={`Name of the property ${property}`}
-        onSave={(name) => edits.add({ kind: "renameProperty", property, name })}
-      />
+      <Field value={property} label={`Name of the property ${property}`} onSave={rename} />
       <p class="quiet small">
         {counted(codes.length, "code")}
         {covered && ` · ${percent(covered.share)} of texts${ofCost}`}
       </p>
-      <Heads hasCost={hasCost} />
+      <Heads {...{ hasCost, onTickAll }} />
       <ul>
         {codes.map((code) => (
           <CodeRow

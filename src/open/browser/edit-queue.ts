@@ -8,6 +8,8 @@ const RETRY_MS = 2000;
 
 const stored = (): Edit[] => JSON.parse(localStorage.getItem(KEY) ?? "[]");
 
+export const unsavedEdits = (): number => stored().length;
+
 /** Keeps edits in the browser's storage until the server has saved or refused them. */
 export class EditQueue {
   /** Why the last edit was refused. */
@@ -16,10 +18,6 @@ export class EditQueue {
 
   constructor(private readonly onChange: (status?: Status) => void) {
     void this.send();
-  }
-
-  get unsaved(): number {
-    return stored().length;
   }
 
   add(...edits: Edit[]): void {

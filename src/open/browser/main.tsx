@@ -3,6 +3,7 @@ import { about } from "../../review/browser/api.js";
 import { listenForKeys } from "../../review/browser/commands.js";
 import { AppState, TABS } from "./app-state.js";
 import { CodesTab } from "./codes-tab.js";
+import { unsavedEdits } from "./edit-queue.js";
 import { ReportTab } from "./report-tab.js";
 import { ReviewTab } from "./review-tab.js";
 
@@ -29,9 +30,9 @@ function Page({ app }: { app: AppState }): VNode {
   );
 }
 
-function Activity({ app: { status, review, edits, error } }: { app: AppState }): VNode {
+function Activity({ app: { status, review, error } }: { app: AppState }): VNode {
   const pending = review?.saveQueue.pending.filter(({ refusal }) => refusal?.status !== "stale") ?? [];
-  const unsaved = edits.unsaved + pending.length;
+  const unsaved = unsavedEdits() + pending.length;
   const isStuck = unsaved > 0 && (error !== undefined || pending.some(({ refusal }) => refusal));
   return (
     <p class="activity small quiet">

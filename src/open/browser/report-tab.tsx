@@ -24,15 +24,20 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
     if (loadedKey.current !== reportKey) shown.location.replace(address + shown.location.hash);
     loadedKey.current = reportKey;
     addEventListener("keydown", printOnKey);
-    return () => removeEventListener("keydown", printOnKey);
+    // The browser's menu prints the outer page, which would cut the frame off.
+    const unfold = (): void =>
+      frame.current?.style.setProperty("--report-height", `${shown.document.documentElement.scrollHeight}px`);
+    addEventListener("beforeprint", unfold);
+    return () => {
+      removeEventListener("keydown", printOnKey);
+      removeEventListener("beforeprint", unfold);
+    };
   }, [isShown, reportKey]);
   return (
     <main class="report" hidden={!isShown}>
       {reportKey ? (
         <div class="toolbar">
-          <p class="quiet small">
-            {work ? "Your latest changes will show in a moment." : `Up to date. The coded rows are in ${files.output}.`}
-          </p>
+          <p class="quiet small">{work ? "Your latest changes will show in a moment." : "Up to date."}</p>
           <a class="button" href={address} download={files.report}>
             Save as HTML
           </a>

@@ -68,7 +68,7 @@ export class ItemLoader {
 
   /** Replaces the items that are not on the screen by their present selves, and looks for more. */
   async renew(): Promise<void> {
-    const request = { filter: this.filter, limit: this.ahead.length + PAGE_SIZE };
+    const request = { filter: this.filter, limit: Math.max(PAGE_SIZE, this.ahead.length) };
     const page = await callApi("page", request).catch(() => undefined);
     if (!page) return;
     const present = new Map(page.items.map((item) => [item.id, item]));

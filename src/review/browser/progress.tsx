@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { describeAccuracy, describeNextStep } from "../../learn/calibration/basis.js";
 import { hueOf } from "../../report/browser/marked-text.js";
-import { formatNumber } from "../../report/format.js";
+import { formatNumber, formatShare } from "../../report/format.js";
 import type { PropertyProgress } from "../types.js";
 import { about } from "./api.js";
 import type { PageState } from "./page-state.js";
@@ -39,6 +39,7 @@ export function Accuracies({ properties }: { properties: PropertyProgress[] }): 
 function Accuracy(property: PropertyProgress): VNode {
   const { name, accuracy, minAccuracy } = property;
   const subject = property.checksNeeded === 0 ? "The values that pass" : "Its answers";
+  const nextStep = about.isOpenEnded ? describeOutput(property) : describeNextStep(property);
   const percent = (share: number): string => `${share * 100}%`;
   return (
     <div class={`accuracy ${hueOf(targets().indexOf(name))}`}>
@@ -54,8 +55,15 @@ function Accuracy(property: PropertyProgress): VNode {
         </svg>
       )}
       <p class="quiet small">
-        {accuracy ? `${subject} are ${describeAccuracy(accuracy)}. ${describeNextStep(property)}` : "No checks yet."}
+        {accuracy ? `${subject} are ${describeAccuracy(accuracy)}. ${nextStep}` : "No checks yet."}
       </p>
     </div>
   );
+}
+
+/** For an audit that trains as it goes, so that there is no next run to wait for. */
+function describeOutput({ minAccuracy, checksNeeded }: PropertyProgress): string {
+  if (minAccuracy === undefined) return "";
+  if (checksNeeded === 0) return "Those are written to the output, and the others stay suggestions.";
+  return `They stay suggestions in the output until ${formatShare(minAccuracy)} is proven. The totals do not wait for that.`;
 }
