@@ -33,8 +33,8 @@ export async function start({ cwd, command, print }) {
   print(`   "${text[0].text}" -> ${properties[0].value}`);
 
   print(`\nLook around:\n  npx ai-extractor status --local ${PROJECT}`);
-  print(`Next, your own file. Copy ${EXAMPLE}/config.yaml, put in your columns and codes, and run:`);
-  print("  npx ai-extractor extract your-file.csv --config config.yaml");
+  print("Next, code your own CSV or workbook in a page. To try it, take examples/raw-export/orders.csv:");
+  print("  npx ai-extractor open your-file.xlsx");
 }
 
 function builtCommand(argv) {

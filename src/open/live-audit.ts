@@ -3,6 +3,7 @@ import { ExtractorError } from "../base/errors.js";
 import { wordMatcher } from "../report/search.js";
 import { DecisionLog } from "../review/decision-log.js";
 import type { Item } from "../review/items.js";
+import { DIGITS } from "../review/page-api.js";
 import { Queue } from "../review/queue.js";
 import type * as api from "../review/types.js";
 import { type EditedProperty, shown } from "../review/values.js";
@@ -64,7 +65,8 @@ export class LiveAudit implements api.ReviewQueue {
     const { items, codes, queue } = this.ready();
     const { candidates: [first] = [], inputs = [] } = items.get(id) ?? {};
     const edited = first && queue.decisionLog.propertyNamed(first.rule.name);
-    if (!edited) return undefined;
+    // A short list is offered whole, and each code keeps its digit.
+    if (!edited || (codes.get(edited.rule.name)?.length ?? 0) <= DIGITS) return undefined;
     const text = inputs.map((input) => input.text).join("\n");
     const named = (codes.get(edited.rule.name) ?? []).flatMap(({ name, variants }) => {
       const found = [name, ...variants].filter((word) => wordMatcher(`"${word}"`)?.(text));

@@ -19,9 +19,7 @@ export function rankingsOf(data: PageData): Measured[] {
     const sum = axesOf(choices, data.choice)?.sum;
     const totals = totalsOf({ chart, sum }, [...data.rows.keys()]);
     const classes = classesIn(totals);
-    const checks = new Set(
-      chart.values?.flatMap((value, row) => (value?.check ? `${value.group ?? `row ${row}`}` : [])),
-    ).size;
+    const { checks } = totals;
     const about = {
       property: chart.name,
       sum: sum?.name,
@@ -40,7 +38,7 @@ export function rankingsOf(data: PageData): Measured[] {
 const marginOf = ({ low, high }: ClassTotal): number => (Number(high) - Number(low)) / 2;
 
 /** As in the report, a rank is settled where the class's interval overlaps no other's. */
-function settledRanks(classes: ClassTotal[], total: number): Pick<Ranking, "settled" | "canStop" | "rivals"> {
+export function settledRanks(classes: ClassTotal[], total: number): Pick<Ranking, "settled" | "canStop" | "rivals"> {
   const ranks = classes.slice(0, SHOWN_RANKS).map((one, rank) => {
     const overlapping = classes.slice(rank + 1).filter(({ high }) => Number(high) >= Number(one.low));
     const isTie = [one, ...overlapping].every((each) => marginOf(each) <= TIE_MARGIN * total);

@@ -15,6 +15,6 @@ it("npm start fills a view, then handles only an edit, and does the same when re
   };
   const first = await output();
   expect(first).toMatch(/Loaded 1200 .*on the 403 orders.*Filled [5-7]\d\d of the other 797.*cursor: TIME/s);
-  expect(first).toMatch(/processed 1 order.*oil leak at the shaft seal" -> Leakage.*extract your-file.csv/s);
+  expect(first).toMatch(/processed 1 order.*oil leak at the shaft seal" -> Leakage.*open your-file.xlsx/s);
   expect(await output()).toBe(first);
 }, 60_000);

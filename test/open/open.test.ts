@@ -17,9 +17,13 @@ it("goes from a raw export to suggestions and a report, and shows what the codes
   expect(status.columns).toMatchObject({ text: ["Text"], cost: "Cost", date: "Date" });
   expect(folder.read("config.yaml")).toContain("provider: none");
   const { rows, coverage } = await call("survey");
-  const pump = coverage.properties.flatMap(({ codes }) => codes).find(({ name }) => name === "pump");
-  expect([rows, pump.share, pump.examples[0]]).toEqual([120, 0.25, expect.stringContaining("pump")]);
-  expect((await next(5)).map(({ suggestion }) => suggestion.entries.length)).toEqual([1, 1, 1, 1, 1]);
+  const [{ name, share, examples }] = coverage.properties[0].codes;
+  const naming = exportOf()
+    .split("\n")
+    .filter((row) => row.includes(name));
+  expect([rows, share, examples[0]]).toEqual([120, naming.length / 120, expect.stringContaining(name)]);
+  const items = (await next(120, "group1")).filter(({ inputs }) => inputs[0].text.includes(name));
+  expect(items.some(({ suggestion }) => suggestion.value === name)).toBe(true);
   const report = await fetch(`${url.origin}/report${url.search}`);
   expect(await report.text()).toContain("pump");
   expect(report.headers.get("content-security-policy")).toBe("frame-ancestors 'self'");

@@ -24,7 +24,7 @@ it("goes from the code list to a saved report, and asks nothing of any other hos
   await page.getByLabel("Name of the property <b>Teil</b>").waitFor();
   for (const name of ["motor", "fan"]) await page.getByLabel(`Select ${name}`, { exact: true }).check();
   await page.getByRole("button", { name: "Merge into motor" }).click();
-  await sees("3 codes");
+  await sees("motor fan");
 
   await page.getByRole("link", { name: "Go to Review" }).click();
   await sees("<b>Teil</b> 0 decided");

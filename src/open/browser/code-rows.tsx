@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { formatShare } from "../../report/format.js";
 import type { Code, Covered, CoveredCode } from "../types.js";
 import { Field } from "./field.js";
 
-export const percent = (share: number): string => `${(share * 100).toFixed(share < 0.0995 ? 1 : 0)}%`;
+export const percent = (share: number): string => (share < 0.1 ? `${(share * 100).toFixed(1)}%` : formatShare(share));
 
 interface RowProps {
   code: Code;

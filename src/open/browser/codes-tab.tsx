@@ -97,7 +97,9 @@ function Summary({ app, status }: Props): VNode {
       <div>
         <h2 class={survey ? (survey.problem ? "failure" : "") : "quiet busy"}>{headlineOf(status, survey)}</h2>
         <p class="quiet">
-          Name each property. Open a code to rename it and see examples, or tick codes to merge, move or remove them.
+          {status.codes.length > 0
+            ? "Name each property. Open a code to rename it and see examples, or tick codes to merge, move or remove them."
+            : "For another property, tick the terms that are its codes."}{" "}
           Every edit is saved in {files.config}.{" "}
           <button type="button" class="link" onClick={propose}>
             Propose a new list
@@ -146,14 +148,11 @@ function Property({ app, group: { property, codes }, at, hasCost, rowOf, onTickA
     else edits.add({ kind: "renameProperty", property, name });
   };
   const covered = survey?.coverage?.properties[at];
-  const ofCost = covered && hasCost ? ` · ${percent(covered.costShare)} of cost` : "";
+  const ofCost = covered && hasCost ? `, ${percent(covered.costShare)} of cost` : "";
   return (
     <section class={`card property ${hueOf(at)}`} aria-label={property}>
       <Field value={property} label={`Name of the property ${property}`} onSave={rename} />
-      <p class="quiet small">
-        {counted(codes.length, "code")}
-        {covered && ` · ${percent(covered.share)} of texts${ofCost}`}
-      </p>
+      <p class="quiet small">{covered ? `In ${percent(covered.share)} of texts${ofCost}` : "Counting…"}</p>
       <Heads {...{ hasCost, onTickAll }} />
       <ul>
         {codes.map((code) => (

@@ -25,8 +25,10 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
     loadedKey.current = reportKey;
     addEventListener("keydown", printOnKey);
     // The browser's menu prints the outer page, which would cut the frame off.
-    const unfold = (): void =>
-      frame.current?.style.setProperty("--report-height", `${shown.document.documentElement.scrollHeight}px`);
+    const unfold = (): void => {
+      shown.dispatchEvent(new Event("beforeprint"));
+      frame.current?.style.setProperty("--report-height", `${shown.document.body.offsetHeight}px`);
+    };
     addEventListener("beforeprint", unfold);
     return () => {
       removeEventListener("keydown", printOnKey);
