@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
+import { COMMAND_CASES } from "./commands.js";
 import { EXPORT_CASES } from "./export.js";
 import { EXTRACT_CASES } from "./extract.js";
 import { GRAPH_CASES } from "./graph.js";
@@ -241,4 +242,5 @@ export const CASES = {
   ...EXTRACT_CASES,
   ...EXPORT_CASES,
   ...REVIEW_CASES,
+  ...COMMAND_CASES,
 };

@@ -1,9 +1,10 @@
-import { createReadStream, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "csv-parse";
+import { openTable } from "../../src/table/formats/table.js";
+import { writeTable } from "../../src/table/formats/write-table.js";
 import { answerFor, MODEL } from "./plant.js";
-import { gauged, serveModel } from "./stage.js";
-import { atLeast, atMost, count, under } from "./targets.js";
+import { gauged, libraryCall, serveModel } from "./stage.js";
+import { atLeast, atMost, count, holds, under } from "./targets.js";
 
 /* The `extract` command, as a process, with a model that answers at once, ten rows a prompt. */
 
@@ -15,14 +16,17 @@ const CONFIG = {
 };
 const LAST_SPREADSHEET_COLUMN = 16_384;
 
-const lineOf = (index) =>
-  `${4_000_000 + index},Pump ${10 + (index % 80)}KA${100_000 + index} runs hot and leaks at the drive end seal\n`;
+const ordersOf = (length) =>
+  Array.from({ length }, (_, index) => ({
+    id: 4_000_000 + index,
+    description: `Pump ${10 + (index % 80)}KA${100_000 + index} runs hot and leaks at the drive end seal`,
+  }));
 
 /** Runs the command twice on `rows` distinct rows, and checks every cell. The second run must ask nothing. */
-async function extract(bench, { rows, cli = bench.cli, header = "id,description" }) {
+async function extract(bench, { rows, cli = bench.cli, header = ["id", "description"], format = "csv" }) {
   const folder = mkdtempSync(join(bench.folder, "extract-"));
-  const [input, output, config] = ["in.csv", "out.csv", "config.yaml"].map((name) => join(folder, name));
-  writeFileSync(input, `${header}\n${Array.from({ length: rows }, (_, index) => lineOf(index)).join("")}`);
+  const [input, output, config] = [`in.${format}`, `out.${format}`, "config.yaml"].map((name) => join(folder, name));
+  await writeTable(input, input, [[header], ordersOf(rows).map(Object.values)], { delimiter: "," });
   writeFileSync(config, JSON.stringify(CONFIG));
   const provider = await serveModel({ admitted: 1000, latencyMs: 0 });
   const timed = async () => {
@@ -47,9 +51,27 @@ async function extract(bench, { rows, cli = bench.cli, header = "id,description"
   }
 }
 
+async function extractInProgram(bench, rows) {
+  const [input, config] = ["in.jsonl", "config.yaml"].map((name) => join(bench.folder, name));
+  await writeTable(input, input, [[["id", "description"]], ordersOf(rows).map(Object.values)], {});
+  writeFileSync(config, JSON.stringify(CONFIG));
+  const provider = await serveModel({ admitted: 1000, latencyMs: 0 });
+  try {
+    const startMs = Date.now();
+    const args = libraryCall(bench.cli, "extract", input, config);
+    const result = await gauged(bench.node, args, { OPENAI_BASE_URL: provider.url });
+    const seconds = (Date.now() - startMs) / 1000;
+    return { ...result, ...(await provider.counts()), seconds, written: rows, rate: rows / seconds, requests: 0 };
+  } finally {
+    provider.close();
+  }
+}
+
 async function checkOutput(path, expected) {
   let rows = 0;
-  for await (const row of createReadStream(path).pipe(parse({ bom: true, columns: true }))) {
+  const { columns, batches } = await openTable(path, path, { required: [], expected: PROPERTIES });
+  for (const { cells } of [...batches()].flat()) {
+    const row = Object.fromEntries(columns.map((name, at) => [name, cells[at]]));
     const answer = answerFor(row.description);
     const isRight = row.id === String(4_000_000 + rows++) && PROPERTIES.every((name) => row[name] === answer[name]);
     if (!isRight) throw new Error(`Wrong values were written: ${JSON.stringify(row)}`);
@@ -72,13 +94,10 @@ export const EXTRACT_CASES = {
       ];
       if (!bench.released) return { run, verdicts, note: `${described(run)}; give --released to compare its speed` };
       const old = await extract(bench, { rows, cli: bench.released });
-      const times = (ratio) => ratio.toFixed(1);
-      verdicts.push(
-        atLeast(4, old.seconds / run.seconds, times, "times the speed of ab42081"),
-        atLeast(4, old.cpuSeconds / run.cpuSeconds, times, "times its speed by CPU time"),
-      );
+      const times = (ratio) => ratio.toFixed(2);
+      verdicts.push(atLeast(1, old.cpuSeconds / run.cpuSeconds, times, "times the release's speed, by CPU time"));
       const before = `${old.seconds.toFixed(1)} s, ${old.cpuSeconds.toFixed(1)} s of CPU, ${count(old.megabytes)} MB`;
-      return { run, verdicts, note: `${described(run)}\n  ab42081: ${before}, ${described(old)}` };
+      return { run, verdicts, note: `${described(run)}\n  released: ${before}, ${described(old)}` };
     },
   },
   "extract-million": {
@@ -88,10 +107,26 @@ export const EXTRACT_CASES = {
       return { run, note: described(run), verdicts: [under(1000, run.megabytes, count, "MB")] };
     },
   },
+  "extract-workbook": {
+    title: "extract: a workbook of 1,000,000 rows",
+    async measure(bench) {
+      const run = await extract(bench, { rows: 1_000_000 * bench.scale, format: "xlsx" });
+      const megabytes = Math.max(run.megabytes, run.again.megabytes);
+      return { run, note: described(run), verdicts: [under(700, megabytes, count, "MB")] };
+    },
+  },
+  "extract-library": {
+    title: "The library's extract: 500,000 records",
+    async measure(bench) {
+      const rows = 500_000 * bench.scale;
+      const run = await extractInProgram(bench, rows);
+      return { run, verdicts: [holds(run.filled === rows, "all are filled"), under(700, run.megabytes, count, "MB")] };
+    },
+  },
   "extract-stray": {
     title: "extract: 5,000 rows, and a stray header cell in column 16,384",
     async measure(bench) {
-      const header = `id,description${",".repeat(LAST_SPREADSHEET_COLUMN - 2)}stray`;
+      const header = ["id", "description", ...Array(LAST_SPREADSHEET_COLUMN - 3).fill(""), "stray"];
       const run = await extract(bench, { rows: 5000, header });
       return {
         run,

@@ -4,6 +4,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { CASES } from "./cases.js";
+import { STEP_NAMES } from "./commands.js";
 import { definePlant } from "./plant.js";
 import { CDF_MS, MODEL_MS, Stage } from "./stage.js";
 import { States } from "./states.js";
@@ -20,12 +21,16 @@ function seconds(given) {
 }
 
 const command = new Command("npm run benchmark --")
-  .description("Measures the function's bundle against a simulated model and CDF. See docs/reference/measurements.md.")
+  .description(
+    "Measures the function and the commands against a simulated model and CDF. See docs/reference/measurements.md.",
+  )
   .addArgument(new Argument("[cases...]", "the cases to run; all by default").choices(Object.keys(CASES)))
   .option("--excavator <csv>", "the path of excavator_work_orders.csv", existing)
   .option("--bundle <file>", "the bundle to measure", "dist/function/extractor.mjs")
   .option("--cli <file>", "the command line to measure", "dist/cli.js")
-  .option("--released <file>", "dist/cli.js as built at ab42081, to compare extract with", existing)
+  .option("--released <file>", "dist/cli.js as built for the last release, to compare the commands with", existing)
+  .addOption(new Option("--step <names...>", "of the cases file-*, local-* and library-*").choices(STEP_NAMES))
+  .option("--profile <folder>", "where to write a CPU profile of each such step")
   .option("--node <file>", "the Node that runs the bundle", existing, process.execPath)
   .option("--scratch <folder>", "where large projects are kept", join(tmpdir(), "ai-extractor-benchmark"))
   .option("--middle-seconds <n>", "the time budget of the case middle", seconds, 540)
@@ -53,7 +58,7 @@ async function measure(name, bench, runs) {
 }
 
 function print({ run, note, verdicts = [] }) {
-  const figures = [
+  const figures = run && [
     `${count(run.written)} records written and checked in ${run.seconds.toFixed(1)} s`,
     run.written > 0 && perSecond(run.rate),
     `${count(run.modelCalls)} model calls`,
@@ -62,7 +67,7 @@ function print({ run, note, verdicts = [] }) {
     `${run.cpuSeconds.toFixed(1)} s of CPU`,
     note,
   ];
-  console.log(`  ${figures.filter(Boolean).join(", ")}`);
+  if (figures) console.log(`  ${figures.filter(Boolean).join(", ")}`);
   for (const { isMet, target, measured } of verdicts) {
     console.log(`  ${isMet ? "met   " : "MISSED"}  target: ${target.padEnd(50)} measured: ${measured}`);
   }

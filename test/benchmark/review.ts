@@ -32,11 +32,11 @@ export const REVIEW_CASES = {
         const startMs = Date.now();
         let steps;
         const args = [bench.cli, "review", "--pipeline", PIPELINE, "--json"];
-        const result = await gauged(bench.node, args, { ...view.project.env, CDF_URL: cdf.url }, (child) =>
+        const onStart = (child) =>
           child.stdout.once("data", (chunk) => {
             steps = firstSteps(JSON.parse(chunk).url, startMs).finally(() => child.kill("SIGINT"));
-          }),
-        );
+          });
+        const result = await gauged(bench.node, args, { ...view.project.env, CDF_URL: cdf.url }, { onStart });
         const { seconds, matching, isSaved } = await steps;
         const verdicts = [
           holds(matching === held && isSaved, "all are in the queue, and a decision is saved"),

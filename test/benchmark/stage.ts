@@ -1,7 +1,9 @@
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
+import { dirname, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { LocalProject } from "../../src/cdf/emulator/project.js";
 import { serve } from "../../src/cdf/emulator/server.js";
 import { changedSince, isRight, PIPELINE } from "./plant.js";
@@ -82,10 +84,10 @@ export class Stage {
 }
 
 /** Runs Node, and returns the JSON that it prints with its peak memory and CPU time. */
-export async function gauged(node, args, env, onStart = () => {}) {
+export async function gauged(node, args, env, { cwd, onStart } = {}) {
   const gaugeUrl = new URL("gauge.mjs", import.meta.url).href;
-  const child = spawn(node, ["--import", gaugeUrl, ...args], { env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
-  onStart(child);
+  const child = spawn(node, ["--import", gaugeUrl, ...args], { cwd, env, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+  onStart?.(child);
   const end = () => child.kill("SIGKILL");
   process.on("exit", end);
   child.on("close", () => process.off("exit", end));
@@ -98,6 +100,13 @@ export async function gauged(node, args, env, onStart = () => {}) {
   for (const warning of result.warnings ?? []) console.error(`  Warning: ${warning}`);
   return { ...result, ...JSON.parse(gauge) };
 }
+
+/** The arguments for Node that make one call of the library beside `cli`. */
+export const libraryCall = (cli, ...args) => [
+  fileURLToPath(new URL("library.mjs", import.meta.url)),
+  resolve(dirname(cli), "index.js"),
+  ...args,
+];
 
 const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
 
