@@ -33,6 +33,15 @@ test.each([
   [`${DAY} 08:00`, "timestamp", `${DAY}T08:00:00Z`, `${DAY}T07:00:00.000Z`, oslo],
   [`${DAY} 08:00`, "timestamp", `${DAY}T07:00:00Z`, `${DAY}T07:00:00.000Z`, oslo],
   [`${DAY} 08:00 Zone 2`, "timestamp", `${DAY}T08:00:00`, `${DAY}T07:00:00.000Z`, oslo],
+  ...["UTC 08:00", "08:00 [UTC]", "08:00 Zulu", "17時00分（JST）"].map((time) => [
+    `${DAY} ${time}`,
+    "timestamp",
+    `${DAY}T${time.match(/\d\d/)}:00:00`,
+    `${DAY}T08:00:00.000Z`,
+    oslo,
+  ]),
+  [`${DAY} 07:00 UTC 08:00 local`, "timestamp", `${DAY}T08:00:00`, `${DAY}T07:00:00.000Z`, oslo],
+  [`${DAY}T08:00-05:00`, "timestamp", `${DAY}T08:00:00`, `${DAY}T13:00:00.000Z`, oslo],
   [`done ${DAY}`, "timestamp", `${DAY}T00:00:00`, `${DAY}T00:00:00.000Z`],
 ])("%s, as a %s answered %j, is %j", async (text, type, p, value, conventions = {}) => {
   expect(await judged(text, type, { values: { p } }, conventions)).toEqual({ value });
@@ -43,6 +52,11 @@ test.each([
   ["faktura på -1.500 kr", "int32", -1500, "no decimalSeparator"],
   ["invoice of 1,500", "float64", 1.5, "means 1500", { decimalSeparator: "." }],
   ...["2024-03-04", "2024-04-03", "4 March 2024"].map((p) => ["on 03/04/2024", "date", p, "no dateOrder"]),
+  ...["3/4-2024", "3/4-24", "03 04 2024", "03 / 04 / 2024", "03–04–2024", "01-03/04/2024", "3.4.24-9.4.24"].map(
+    (day) => [`on ${day}`, "date", "2024-04-03", "no dateOrder"],
+  ),
+  ["03/04/2024-08:00", "date", "2024-04-03", "no dateOrder"],
+  ["发票1，500元", "float64", 1.5, "no decimalSeparator"],
   ["on 3.4.24", "date", "2024-04-03", "no dateOrder"],
   ["2024: done 3/4", "date", "2024-03-04", "no dateOrder"],
   ["on 03/04/2024", "date", "2024-03-04", "means 2024-04-03", { dateOrder: "DMY" }],
@@ -92,6 +106,7 @@ describe("the conventions that samples show", () => {
     [["25.12.2024", "03.04.2024"], ["dateOrder=DMY"]],
     [["12/25/24", "2024-01-30"], ["dateOrder=MDY"]],
     [["25/12/2024", "12/25/2024", "03/04/2024"], ["dateOrder?"]],
+    [["a 5/16-18 bolt", "03/04/2024"], ["dateOrder?"]],
     [['a 13/16" bolt', "03/04/2024"], ["dateOrder?"]],
     [["08:00 CET", "09:00 CEST", "10:00"], ["timeZone=Europe/Berlin"]],
     [["08:00 UTC", "09:00 UTC", "10:00"], ["timeZone?"]],

@@ -1,7 +1,7 @@
 import { type Mention, mentionsIn, mentionWorth, unitsIn } from "../units/mentions.js";
 import { converted, parseQuantity, type Quantity, type Term } from "../units/quantity.js";
 import type { Scale, WrittenUnit } from "../units/scale.js";
-import { isPowerOfTen } from "../values/numbers.js";
+import { isPowerOfTen, withAsciiDigits } from "../values/numbers.js";
 import { shown } from "../values/reading.js";
 import { findQuote, overlaps, placesOf, type Span } from "../values/spans.js";
 import type { Input } from "../values/types.js";
@@ -20,6 +20,8 @@ const CITE = "If the text says it in words, add those words in brackets";
 const COPY = "Copy the number and its unit from the text";
 /** The most text between two terms of a sum in an unknown language: "2 Stunden und 30 Minuten". */
 const LONGEST_JOINT = 20;
+/** What follows the hours of "2小时30分" and "2 Std. 30 Min.". */
+const MINUTES_FOLLOW = /^ ?\p{L}{1,8}\.? ?[0-5]\d ?\p{L}/u;
 
 /** The model reads the language. We check its digits, sign and unit against the text, and do the arithmetic. */
 export function groundQuantity(raw: string | number, given: Setting): Grounded {
@@ -85,6 +87,9 @@ function agree(written: WrittenUnit | undefined, said: WrittenUnit | undefined):
 function valueAt(run: Mention[], answer: Quantity, setting: Setting): Grounded {
   const cut = run.find(({ sum }) => sum.some((term) => !run.includes(term)));
   if (cut) return { problem: `is only part of ${shown(spanOf(cut.sum, setting).quote)}. Give all of it` };
+  if (mayLackMinutes(run.at(-1) as Mention, answer, setting)) {
+    return { problem: "may lack the minutes after it. Add them, or if it is whole, add its words in brackets" };
+  }
   const terms: Term[] = [];
   for (const [index, mention] of run.entries()) {
     const { unit: said } = answer.terms[index] ?? {};
@@ -92,10 +97,16 @@ function valueAt(run: Mention[], answer: Quantity, setting: Setting): Grounded {
     if (unit && "problem" in unit) return unit;
     terms.push({ ...mention, unit });
   }
-  const quantity = { ...answer, terms };
+  const quantity = { ...answer, terms, isDifference: answer.isDifference || run[0]?.hasDelta };
   const reading =
     signProblem(quantity, run[0]?.hasMinus, setting) ?? converted(quantity, setting.scale, setting.guidance);
   return "problem" in reading ? reading : { ...reading, span: spanOf(run, setting) };
+}
+
+function mayLackMinutes({ word, span }: Mention, { terms }: Quantity, { inputs, words }: Setting): boolean {
+  const isHours = terms.at(-1)?.unit?.units[0]?.externalId === "time:hr";
+  const text = inputs.find(({ name }) => name === span.input)?.text ?? "";
+  return isHours && !!word && !words && MINUTES_FOLLOW.test(withAsciiDigits(text.slice(span.end, span.end + 20)));
 }
 
 /** The unit to convert by: the text's where it is known, and the model's where the text has a word for it. */
@@ -126,7 +137,7 @@ function unitNotBeside(
   const other = used.find(({ units }) => !units.includes(scale.unit));
   if (word && !other) {
     const remedy = `If that is its unit, give the number with that unit's symbol. If it has none, use ${scale.symbol}`;
-    return { problem: `is followed by ${shown(word)}. ${remedy}` };
+    return { problem: `is labelled or followed by ${shown(word)}. ${remedy}` };
   }
   if (other)
     return { problem: `has no unit beside it, and the text uses ${shown(other.spelling)}. Give it with its unit` };
@@ -151,10 +162,11 @@ function notInDigits(answer: Quantity, setting: Setting): Grounded {
   return { problem: `is not in the text. ${COPY}. ${CITE}` };
 }
 
-/** Digits among the words may only lack a multiplier, as in "2 thousand psi". */
+/** Digits among the words may only lack a multiplier or a half, as in "2 thousand psi" and "2時間半". */
 function canSpell({ quote }: Span, term: Term, scale: Scale): boolean {
+  const [number = 0] = term.readings;
   const isScaled = ({ readings }: Mention): boolean =>
-    readings.some((own) => isPowerOfTen((term.readings[0] ?? 0) / own));
+    readings.some((own) => isPowerOfTen(number / own) || number - own === 0.5);
   const fits = (own: Mention): boolean =>
     own.unit ? agree(own.unit, term.unit) && hasSameNumber(own, term) : isScaled(own);
   return !!term.unit && mentionsIn({ name: "", text: quote }, scale).every(fits);

@@ -16,7 +16,13 @@ const DENOMINATORS = [2, 3, 4, 8, 16, 32, 64];
 
 /** The longest number that `text` begins with. */
 export function amountAt(text: string): Amount | undefined {
-  return fractionAt(text) ?? decimalAt(text);
+  return fractionAt(text) ?? powerAt(text) ?? decimalAt(text);
+}
+
+/** "10⁻³", with no factor before it. */
+function powerAt(text: string): Amount | undefined {
+  const power = /^10(?!\d)/.test(text) ? decimalAt(`1×${text}`) : undefined;
+  return power && power.spelling !== "1" ? { ...power, spelling: power.spelling.slice(2) } : undefined;
 }
 
 function decimalAt(text: string): Amount | undefined {

@@ -10,11 +10,13 @@ import type { Scale, WrittenUnit } from "./scale.js";
 /** A number in a record's text, with what can be seen beside it in any language. */
 export interface Mention extends Term {
   span: Span;
-  /** The word that follows where no known unit does. It may be a unit in the text's language. */
+  /** The word that stands where a unit would, if no known one does. It may be a unit in the text's language. */
   word?: string;
   /** The unit may be a word or a quotation mark instead: "3 in flange". */
   isDoubtful?: boolean;
   hasMinus: boolean;
+  /** The text marks it as a difference: "ΔT = 27 °F". */
+  hasDelta: boolean;
   /** The whole that this is a term of: "1 h 30 min", "1h30" or "1:30". A number that stands alone is its only term. */
   sum: Mention[];
 }
@@ -35,10 +37,13 @@ const MULTIPLIER = /^(?:k(?= )|[万萬亿億만]|(?:hundred?|thousand|tusen|mill
 const MAY_BE_A_WORD = /^(?:(?:in|a|mil) [\p{L}\d]|w\/)/iu;
 const OPEN_QUOTE = /(?:^|[\s(])["“'‘][^"”'’]*$/;
 /** A dash after a digit marks a range, and one after a letter joins a tag. Chinese has no space before a minus. */
-const MINUS = /(?:(?<![\d\p{LC}-])[-–—‐‑]|(?<!\d)− ?)\p{Cf}*$/u;
+const MINUS = /(?<!\+\/?)(?:(?<![\d\p{LC}-])[-–—‐‑‒]|(?<!\d)− ?)\p{Cf}*$/u;
+const DELTA = /(?<![\p{L}/]|Y-)[Δ∆](?:[TtPp] ?[:=]? ?|[:=] ?| ?= ?)?[-+−]?$/u;
+/** The first number of "5-10 Zoll" has the word of the second. */
+const SHARES_UNIT = /^ ?[-–~～〜/] ?$/;
 /** The "°C" of "70°C -80°C". */
 const RANGE_START = /\d ?([^\s\d]+) ?[-–—]$/;
-const LABEL = /[([（]([^()[\]]+)[)\]）] ?[:=]? ?[-−]?$/;
+const LABEL = /[([（]([^()[\]]+)[)\]）] ?([:=：])? ?[-−]?$/;
 const LOOSE_WORD = /(?<!\d[ -]?|[\p{LC}°/])[\p{LC}°][\p{LC}/]{1,20}/gu;
 /** With no number, these are more often plain words. */
 const PLAIN_ALONE = /^(?:in|um|us|min|foot|yard|second|day|week|month|year)$/i;
@@ -91,7 +96,9 @@ function scanned(input: Input, scale: Scale): Mention[] {
     end = mention?.span.end ?? start + (amount?.spelling.length ?? 0);
     if (!mention) continue;
     const last = mentions.at(-1);
-    if (last && isNextTerm(last, text.slice(last.span.end, start), mention, scale)) mention.sum = last.sum;
+    const between = text.slice(last?.span.end, start);
+    if (last && isNextTerm(last, between, mention, scale)) mention.sum = last.sum;
+    if (last && !last.unit && SHARES_UNIT.test(between)) last.word = mention.word;
     mention.sum.push(mention);
     mentions.push(mention);
   }
@@ -128,10 +135,10 @@ function mentionAt(input: Input, text: string, start: number, amount: Amount, sc
   return {
     ...amount,
     span: { quote: input.text.slice(start, end), input: input.name, start, end },
-    unit: unit ? withShorter(unit, scale) : word ? undefined : labelUnit(before, scale),
-    word,
+    ...(unit ? { unit: withShorter(unit, scale) } : word ? { word } : labelOf(before, scale)),
     isDoubtful: isDoubtful && !!unit,
     hasMinus: MINUS.test(before) && !(rangeUnit && rest.startsWith(rangeUnit)),
+    hasDelta: DELTA.test(before),
     sum: [],
   };
 }
@@ -142,12 +149,12 @@ function withShorter(unit: WrittenUnit, scale: Scale): WrittenUnit {
   return shorter && !shorter.isVague ? { ...unit, units: [...new Set([...unit.units, ...shorter.units])] } : unit;
 }
 
-/** "Pressure (psi): 150". */
-function labelUnit(before: string, scale: Scale): WrittenUnit | undefined {
-  const [, label = ""] = LABEL.exec(before) ?? [];
+/** "Pressure (psi): 150", but not the letter of a list in "(c) 150". */
+function labelOf(before: string, scale: Scale): Pick<Mention, "unit" | "word"> {
+  const [, label = "", colon] = LABEL.exec(before) ?? [];
   const unit = scale.unitAt(label);
-  const isLetterOfList = label.length === 1 && !/[:=]/.test(before.slice(-3));
-  return unit?.spelling === label && unit.units.length > 0 && !unit.isVague && !isLetterOfList ? unit : undefined;
+  if (unit?.spelling !== label) return colon ? { word: WORD.exec(label)?.[0] } : {};
+  return unit.units.length > 0 && !unit.isVague && (colon || label.length > 1) ? { unit } : {};
 }
 
 /** "6 m 50 mm" is left out, as it is more often two sizes. */

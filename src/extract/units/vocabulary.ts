@@ -86,7 +86,7 @@ export const SPECIAL_NAMES: Record<string, string> = {
   "pressure:bar": "bar, bard",
   "pressure:psi": "psi, psid, p.s.i, lb/in2, lbs/in2, lbf/in2, pounds per square inch",
   "pressure:kilolb_f-per-in2": "ksi, kpsi",
-  "angular_velocity:rev-per-min": "rpm, o/min, 1/min",
+  "angular_velocity:rev-per-min": "rpm, o/min, 1/min, min-1, min⁻¹",
   "velocity:kilom-per-hr": "km/h, kph, km/t",
   "velocity:mi-per-hr": "mph",
   "velocity:in-per-sec": "in/s, ips",

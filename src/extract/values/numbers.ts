@@ -10,6 +10,10 @@ const SPELLINGS = {
   ",": /^([-+]?)([1-9]\d{0,2}(?:[. ']\d{3})+|\d*)(?:,(\d+))?(e[-+]?\d+)?$/i,
 };
 
+/** The raised dot of "2·10⁵" is no decimal point. */
+const FOREIGN_MARK =
+  /(?![0-9\u{10000}-\u{10ffff}])\p{Nd}|[，．：／](?<=\p{Nd}.)(?=\p{Nd})|·(?<=\d.)(?=\d)(?!10[\^*⁻\p{No}])|[٫٬－﹣]/gu;
+
 /** In English and Norwegian, by their value. */
 export const NUMBER_WORDS = [
   "zero null",
@@ -27,8 +31,8 @@ export const NUMBER_WORDS = [
 
 /** Digits of any script, and their separators and signs, as ASCII. Every offset into the text stays the same. */
 export function withAsciiDigits(text: string): string {
-  return text.replace(/(?![0-9\u{10000}-\u{10ffff}])\p{Nd}|(?<=[０-９])[，．：／](?=[０-９])|[٫٬－]/gu, (mark) => {
-    if (!/\p{Nd}/u.test(mark)) return { "٫": ".", "٬": "'" }[mark] ?? mark.normalize("NFKC");
+  return text.replace(FOREIGN_MARK, (mark) => {
+    if (!/\p{Nd}/u.test(mark)) return { "٫": ".", "·": ".", "٬": "'" }[mark] ?? mark.normalize("NFKC");
     // Unicode lists each script's digits in order, from zero.
     let zero = mark.charCodeAt(0);
     while (/\p{Nd}/u.test(String.fromCharCode(zero - 1))) zero--;

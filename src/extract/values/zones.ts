@@ -5,6 +5,7 @@ export const DAY_MS = 86_400_000;
 const ABBREVIATIONS: Record<string, number[]> = {
   ...{
     Z: [0],
+    ZULU: [0],
     UTC: [0],
     GMT: [0],
     BST: [1, 6],
