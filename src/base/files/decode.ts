@@ -16,8 +16,9 @@ const NOT_TEXT = {
   "50415231": "This is a Parquet file. Export it as CSV.",
 };
 /** Signs, as in "5 m³" and "±2 °C", which the detector takes for Polish letters. */
-const SIGN = /(?<=[\d ]|\bm)[\xa0-\xbf](?![a-z]?[\x80-\xff]|[a-z]{2})/g;
-const BEYOND_ASCII = /.{0,16}[\x80-\xff](?:.{0,16}[\x80-\xff]){0,100}.{0,16}/g;
+const SIGN = /(?<=[\d ]|\bS?m)[\xa0-\xbf](?![a-z]?[\x80-\xff]|[a-z]{2})/g;
+/** A few Spanish or French words can score a little higher as Czech. */
+const WESTERN_MARGIN = 0.8;
 /** UTF-8 that no code page gives by chance: a Latin accent, a dash or quote, a byte-order mark, or a phrase. */
 const SURELY_UTF8 = /[ -~][\xc2\xc3\xc5][\x80-\xbf](?![\x80-\xff])|\xe2\x80|^\xef\xbb\xbf|[\x80-\xff]{18}/;
 const SAMPLE_LINES = 2000;
@@ -30,20 +31,17 @@ const CTRL_Z = "\x1a";
 export function encodingOf(bytes: Buffer, name: string): string {
   if (bytes.includes(0)) return detectAll(bytes, { detectEncodings: UNICODE })[0]?.encoding ?? "utf-8";
   if (isUtf8(bytes)) return "utf-8";
-  const lines = linesBeyondAscii(bytes, name).join("");
-  // The detector weighs pairs of bytes. English rows would outweigh a few Chinese ones, and "å " looks Russian.
-  const phrases = [...new Set(lines.replace(SIGN, "").match(BEYOND_ASCII))].join("\n").replaceAll(" ", "_");
-  if (phrases === "") return WESTERN;
-  const fits = (page: string): boolean =>
-    !iconv.decode(Buffer.from(lines, "latin1"), page as iconv.Encoding).includes("\uFFFD");
-  const detectEncodings = CODE_PAGES.filter((page) => page === WESTERN || fits(page));
-  const guesses = detectAll(Buffer.from(phrases, "latin1"), { detectEncodings, minimumThreshold: 0 });
+  // The detector reads only the start of its input, where English rows would outweigh a few Chinese ones.
+  const lines = linesBeyondAscii(bytes, name).join("").replace(SIGN, "");
+  if (!/[\x80-\xff]/.test(lines)) return WESTERN;
+  // It weighs pairs of bytes, and "å ", "à " and "è " are among the commonest in Russian.
+  const sample = Buffer.from(lines.replace(/(?<=[\xe0\xe5\xe8]) /g, "_"), "latin1");
+  const guesses = detectAll(sample, { detectEncodings: CODE_PAGES, minimumThreshold: 0 });
   const [best, western] = [guesses[0], guesses.find(({ encoding }) => encoding?.toLowerCase() === WESTERN)];
-  // A few Spanish or French words can score a little higher as Czech.
-  return !best?.encoding || (western?.confidence ?? 0) >= 0.9 * best.confidence ? WESTERN : best.encoding;
+  return !best?.encoding || (western?.confidence ?? 0) >= WESTERN_MARGIN * best.confidence ? WESTERN : best.encoding;
 }
 
-/** The first of those lines, a character for each byte, in a file that is not all UTF-8. */
+/** The first lines that are not ASCII, a character for each byte, in a file that is not all UTF-8. */
 function linesBeyondAscii(bytes: Buffer, name: string): string[] {
   const [utf8, other]: [number[], number[]] = [[], []];
   const sample = new Set<string>();

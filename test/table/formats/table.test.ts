@@ -47,6 +47,8 @@ describe("a table", () => {
     "Fuite à côté",
     "Válvula dañada",
     "5 m³/h ±2 µm",
+    "Flow 40 m³/h too low",
+    "Non è partito",
     "Öl",
     "Cost £40, see the operator’s note",
   ])("reads %s as Windows-1252", async (text) =>
