@@ -9,20 +9,26 @@ export interface LabelField {
 }
 
 const SEPARATOR = /[;|\n；｜؛]/;
-const COMMA = /[,，、،]/;
+/** Not inside brackets: "FOOT (NOT ANKLE, TOE)" is one item. */
+const COMMA = /[,，、،](?![^()（）]{0,200}[)）])/;
 /** Allowed values can be told apart at any of these, as in "leak wear" or "leak#wear". */
 const ANY_SEPARATOR = /([\s;|,；｜؛，、،#/~]+)/;
 /** A list as JSON, Python, R or PostgreSQL prints it. */
-const ENCLOSED = /^(?:\[([^[\]]*)]|\{([^{}]*)}|c?\((\s*["'].*)\))$/s;
+const ENCLOSED = /^(?:\[([^[\]]*)]|\{([^{}]*)}|c?\((\s*["'].*|[^()]*,[^()]*)\))$/s;
+/** What NumPy, Python and R print around a list, or for an empty one. */
+const CONSTRUCTOR = /^(?:array|(?:frozen)?set|character)\((?:([[{].*[\]}])(?:, dtype=\S+)?|0?)\)$/s;
+const PYTHON_2_PREFIX = /(?<=^[[{(]|['"], )u(?=['"])/g;
+const CUT_OFF = /^[[{][^\]}]*$/;
 const QUOTED_ITEM = /(^|,)\s*("[^"]*"|'[^']*')\s*(,|$)/;
 const STARTS_AS_JSON = /^[[{\s]+["']/;
 
 const knownChoices = new WeakMap<LabelField, { names: Set<string>; longest: number }>();
 
 /** The items of a list's cell. Undefined for one that is JSON in part, whose fragments are no items. */
-export function itemsIn(cell: string, type: PropertyType, field?: LabelField): unknown[] | undefined {
-  const allowed = field && allowedItems(cell, type, field);
+export function itemsIn(printed: string, type: PropertyType, field?: LabelField): unknown[] | undefined {
+  const allowed = field && allowedItems(printed, type, field);
   if (allowed) return allowed;
+  const cell = printed.replace(CONSTRUCTOR, (_, list = "[]") => list).replace(PYTHON_2_PREFIX, "");
   const isObjects = type.type === "json" || type.type === "direct";
   const inner = ENCLOSED.exec(cell)?.slice(1).join("");
   // JSON would take the code 1.10 for 1.1.
@@ -36,7 +42,7 @@ export function itemsIn(cell: string, type: PropertyType, field?: LabelField): u
   const quoted = inner !== undefined || (QUOTED_ITEM.test(cell) && !/^[[{]/.test(cell));
   const items = quoted ? leniently(`[${inner ?? cell}]`) : undefined;
   if (Array.isArray(items)) return items;
-  return STARTS_AS_JSON.test(cell) ? undefined : split(cell, type);
+  return STARTS_AS_JSON.test(cell) || CUT_OFF.test(cell) ? undefined : split(cell, type);
 }
 
 /** Whether the cell of a single value is written as a list, as labelling tools write every label. */

@@ -35,13 +35,15 @@ const MARK = "\x01";
 
 const bytesOf = (xml: Xml): Buffer => Buffer.from(xml, "latin1");
 const zipped = (parts: Record<string, Uint8Array>): Uint8Array => zipSync(parts, { level: 0 });
-const rootOf = (part: Buffer): string => /<(?:\w+:)?(\w+)[\s/>]/.exec(part.toString("latin1", 0, 2000))?.[1] ?? "";
+const rootOf = (part: Buffer): string =>
+  /<(?:\w+:)?(\w+)[\s/>]/.exec(part.toString("latin1", 0, 2000).replace(/<!--.*?-->/gs, ""))?.[1] ?? "";
 
 export async function sheetsIn(bytes: Buffer): Promise<SheetParts[]> {
   const unzipped = unzipSync(bytes, { filter: ({ name }) => /\.(xml|rels)$/i.test(name) });
   const parts = Object.entries(unzipped).map(([path, { buffer, byteOffset, length }]) => {
     const xml = Buffer.from(buffer, byteOffset, length);
-    return { path, xml, root: rootOf(xml) };
+    // Older .NET programs write Windows paths, which Excel accepts.
+    return { path: path.replaceAll("\\", "/"), xml, root: rootOf(xml) };
   });
   const partOf = (root: string): Buffer => parts.find((part) => part.root === root)?.xml ?? Buffer.alloc(0);
   const strings = sharedStrings(partOf("sst"));

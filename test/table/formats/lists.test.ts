@@ -19,6 +19,10 @@ describe("a label's cell", () => {
     "('leak', 'wear')",
     'c("leak", "wear")',
     "['leak' 'wear']",
+    "[u'leak', u'wear']",
+    "array(['leak', 'wear'], dtype=object)",
+    "frozenset({'leak', 'wear'})",
+    "(leak, wear)",
     "[leak; wear]",
     '"leak", "wear"',
     "leak；wear",
@@ -39,7 +43,10 @@ describe("a label's cell", () => {
     ['6" pipe, 8" pipe', ['6" pipe', '8" pipe']],
     ["(old) seal, shaft (worn)", ["(old) seal", "shaft (worn)"]],
     ["'007; '012", ["007", "012"]],
+    ["FOOT (NOT ANKLE, TOE), KNEE", ["FOOT (NOT ANKLE, TOE)", "KNEE"]],
     ["{}", null],
+    ["set()", null],
+    ["character(0)", null],
     ['{"choices":[]}', null],
   ])("%s is %j", (cell, value) => {
     expect(readCell(cell, LIST, {})).toEqual({ value });
@@ -58,9 +65,14 @@ describe("a label's cell", () => {
     expect(readCell(cell, LIST, { field })).toEqual({ value });
   });
 
-  it.each(['{"choices":["leak","we', '[{"start":0,"labels":["leak"]}]', '{"taxonomy":[["a","b"]]}', '{"a":1,"b":2}'])(
-    "%s is refused, and not cut into fragments",
-    (cell) => expect(readCell(cell, LIST, {})).toEqual({ problem: expect.any(String) }),
+  it.each([
+    "[leak, we",
+    '{"choices":["leak","we',
+    '[{"start":0,"labels":["leak"]}]',
+    '{"taxonomy":[["a","b"]]}',
+    '{"a":1,"b":2}',
+  ])("%s is refused, and not cut into fragments", (cell) =>
+    expect(readCell(cell, LIST, {})).toEqual({ problem: expect.any(String) }),
   );
 
   it.each(['="007"', '=T("007")', "'007", "\t007", "\u200b007", '["007"]', '{"choices":["007"]}'])(

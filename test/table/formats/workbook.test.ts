@@ -132,6 +132,12 @@ describe("a workbook", () => {
     await expect(read(content, {}, "f.xls")).rejects.toThrow(new RegExp(`${kind.source}.*save it as`));
   });
 
+  it("is read with Windows paths in its zip, and a comment before each part's root", async () => {
+    const commented = edited(workbook({ a: sheet(text("leak")) }), (xml) => `<!-- by <tool> -->${xml}`);
+    const parts = Object.entries(unzipSync(commented)).map(([path, part]) => [path.replaceAll("/", "\\"), part]);
+    expect(cellsOf(await read(zipSync(Object.fromEntries(parts))))).toEqual([["1", "leak"]]);
+  });
+
   it("counts days from 1904 where it says so", async () => {
     const table = await read(workbook({ a: sheet(number(44258, "date")) }, { is1904: true }));
     expect(cellsOf(table)).toEqual([["1", "2025-03-04"]]);
