@@ -1,5 +1,5 @@
 import { jsonrepair } from "jsonrepair";
-import { isPlainObject } from "../../base/data.js";
+import { isPlainObject, jsonIn } from "../../base/data.js";
 import type { PropertyType } from "../../cdf/types.js";
 import type { Choice } from "../../extract/values/types.js";
 
@@ -51,7 +51,8 @@ export const isListed = (cell: string): boolean => STARTS_AS_JSON.test(cell) || 
 /** JSON, or Python's spelling of it. */
 export function leniently(text: string): unknown {
   try {
-    return JSON.parse(jsonrepair(text));
+    // The repair can change valid JSON, such as ["a[x"].
+    return jsonIn(text) ?? JSON.parse(jsonrepair(text));
   } catch {
     return undefined;
   }

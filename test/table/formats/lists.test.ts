@@ -44,6 +44,7 @@ describe("a label's cell", () => {
     ["(old) seal, shaft (worn)", ["(old) seal", "shaft (worn)"]],
     ["'007; '012", ["007", "012"]],
     ["FOOT (NOT ANKLE, TOE), KNEE", ["FOOT (NOT ANKLE, TOE)", "KNEE"]],
+    ['["a[x"]', ["a[x"]],
     ["{}", null],
     ["set()", null],
     ["character(0)", null],
