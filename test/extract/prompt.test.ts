@@ -106,7 +106,10 @@ describe("a template", () => {
   test("is filled once, so braces in a text stay text", () => {
     const template = '{custom_instructions} {{"a": 1}} <{text}>';
     const { messages } = build(["{properties} $& }}"], { template, customInstructions: "{text}" });
-    expect(messages).toEqual([{ role: "user", content: '{text} {"a": 1} <{properties} $& }}>' }]);
+    expect(messages).toEqual([
+      { role: "system", content: expect.stringContaining("Put Δ before the number") },
+      { role: "user", content: '{text} {"a": 1} <{properties} $& }}>' },
+    ]);
   });
 
   test.each([
