@@ -4,7 +4,7 @@ import type { DrawnAudit, Setup, Tasks } from "./tasks.js";
 import type { Worker } from "./worker.js";
 
 /** Edits and decisions come in bursts. */
-const PAUSE_MS = 400;
+const PAUSE_MS = 200;
 
 export interface BackgroundHost {
   setup(): Setup;

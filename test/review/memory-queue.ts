@@ -89,7 +89,7 @@ export class MemoryQueue {
       if (this.seen.has(id)) return { id, status: "saved" };
       this.seen.add(id);
       if (verdict.kind === "takeBack") delete this.verdicts[item];
-      else this.verdicts[item] = verdict.value ?? verdict.kind;
+      else this.verdicts[item] = verdict.kind === "correct" ? verdict.value : verdict.kind;
       return { id, status: "saved" };
     });
   }
@@ -97,7 +97,7 @@ export class MemoryQueue {
   async progress() {
     const count = (isDecided) =>
       this.items.reduce((sum, item) => sum + (item.id in this.verdicts === isDecided ? item.recordCount : 0), 0);
-    const accuracy = { checks: 20, right: 19, share: 0.95, lowerBound: 0.78, interval: [0.751, 0.998] };
+    const accuracy = { checks: 20, right: 19, share: 0.95, lowerBound: 0.78, basis: "coded" };
     const properties = [{ name: "mode", left: count(false), accuracy, minAccuracy: 0.9, checksNeeded: 41 }];
     return { decided: count(true), left: count(false), properties };
   }

@@ -21,7 +21,7 @@ it("decides with one key each, and waits for no saving", async () => {
   });
   const { page, press, type, sees, saved, problems, requests, server } = await review(queue);
   await sees(HOSTILE, "3 records with this text", "62% sure · from mock", "About mode", "Gland drips");
-  await sees("75% to 99%, from 20 checks. About 41 more checks to prove 90%");
+  await sees("95% right (at least 78% at 95% confidence), by 20 checks on your coded", "audit about 41 more");
   expect([await page.locator("mark").textContent(), await page.locator("img").count()]).toEqual(["<img", 0]);
   await press("Enter");
   await page.getByRole("button", { name: "Worn" }).waitFor();

@@ -7,11 +7,13 @@ type Margin = Ranking["margins"][number];
 const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 const points = (share: number): string => `±${(share * 100).toFixed(1)}`;
 
-/** Whether to go on. */
-export function Verdict({ ranking }: { ranking?: Ranking }): VNode {
+/** Whether to go on. `isAwaited`: there are enough decisions for intervals, which are being worked out. */
+export function Verdict({ ranking, isAwaited }: { ranking?: Ranking; isAwaited: boolean }): VNode {
   const { settled = 0, canStop = false, values = [], rivals } = ranking ?? {};
-  if (typeof values[0]?.estimate !== "number")
-    return <p class="verdict">The totals get their intervals after about {FEWEST_CHECKS} decisions.</p>;
+  if (typeof values[0]?.estimate !== "number") {
+    const when = isAwaited ? "once this training ends. You need not wait" : `after about ${FEWEST_CHECKS} decisions`;
+    return <p class="verdict">The totals get their intervals {when}.</p>;
+  }
   const names = values.slice(0, settled).map(({ value }) => value);
   const ranks = settled === 1 ? "The top rank is" : `The top ${settled} ranks are`;
   const pair = rivals?.join(" and ");

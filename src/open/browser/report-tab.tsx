@@ -7,7 +7,8 @@ import { Waiting } from "./waiting.js";
 
 /** The report page itself, in a frame. A large one takes a while to open, so it is loaded only while it is shown. */
 export function ReportTab({ status, isShown }: { status: Status; isShown: boolean }): VNode {
-  const { reportKey, work } = status;
+  const { reportKey, work, problem } = status;
+  const standing = problem ? "This report lacks your latest changes." : "Up to date.";
   const frame = useRef<HTMLIFrameElement>(null);
   const loadedKey = useRef<string | undefined>(undefined);
   const address = `/report?token=${token()}&version=${reportKey}`;
@@ -39,7 +40,7 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
     <main class="report" hidden={!isShown}>
       {reportKey ? (
         <div class="toolbar">
-          <p class="quiet small">{work ? "Your latest changes will show in a moment." : "Up to date."}</p>
+          <p class="quiet small">{work ? "Your latest changes will show in a moment." : standing}</p>
           <a class="button" href={address} download={files.report}>
             Save as HTML
           </a>

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { FEWEST_CHECKS } from "../../learn/estimates/totals.js";
 import { formatNumber } from "../../report/format.js";
 import { about } from "../../review/browser/api.js";
 import { Recent } from "../../review/browser/aside.js";
@@ -17,6 +18,7 @@ export function ReviewTab({ app, status }: { app: AppState; status: Status }): V
   if (!state) return <Waiting status={status} subject="the suggestions" />;
   const { property } = state.loader.filter;
   const ranking = status.rankings.find((one) => one.property === property);
+  const decided = app.decisionsFor(about.properties.find(({ name }) => name === property)?.title ?? "");
   const { cost } = status.columns;
   return (
     <div class="review">
@@ -36,7 +38,7 @@ export function ReviewTab({ app, status }: { app: AppState; status: Status }): V
           ))}
         </fieldset>
         <Work state={state} ending={<Ending state={state} status={status} />} />
-        <Verdict ranking={ranking} />
+        <Verdict ranking={ranking} isAwaited={status.work !== undefined && decided >= FEWEST_CHECKS} />
         <p class="quiet small">
           The texts are drawn at random{cost && ", the costly ones sooner"}, so each decision both trains and measures.
           Choose No value where no code applies. To add a code, choose Other value and type its name.
