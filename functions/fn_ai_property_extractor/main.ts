@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { payloadFromText } from "../../src/base/config/payload.js";
 import { messageOf } from "../../src/base/errors.js";
-import { carryBy } from "../../src/base/http.js";
+import { useHttpClient } from "../../src/base/http.js";
 import { handle } from "../../src/pipeline/run/handle.js";
 import { callFromBridge } from "./bridge.js";
 
@@ -34,7 +34,7 @@ async function callFromShell(args: string[], signal: AbortSignal): Promise<numbe
 async function main(args: string[]): Promise<void> {
   // V8 sizes its heap by the host's memory, and lets garbage grow to three times what is in use.
   setFlagsFromString("--heap-growing-percent=50");
-  carryBy("undici");
+  useHttpClient("undici");
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
   const call = args[0] === "--bridge" ? callFromBridge(stop) : callFromShell(args, stop.signal);

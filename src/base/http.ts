@@ -20,13 +20,13 @@ export interface HttpResponse {
   body: string;
 }
 
-/** Carries one request. It rejects only when no whole response arrived. */
+/** Sends one request. It rejects only when no whole response arrived. */
 export type Transport = (request: HttpRequest, signal: AbortSignal) => Promise<HttpResponse>;
 
-type Arrival = Omit<HttpResponse, "body"> & { body: AsyncIterable<Uint8Array> | null };
-type Carrier = (env: Environment, request: HttpRequest, signal: AbortSignal) => Promise<Arrival>;
+type StreamedResponse = Omit<HttpResponse, "body"> & { body: AsyncIterable<Uint8Array> | null };
+type HttpClient = (env: Environment, request: HttpRequest, signal: AbortSignal) => Promise<StreamedResponse>;
 
-const CARRIERS: Record<"fetch" | "undici", Carrier> = {
+const CLIENTS: Record<"fetch" | "undici", HttpClient> = {
   async fetch(env, { method, url, headers, body }, signal) {
     const response = await fetchThrough(env, url, { method, headers, body, signal, redirect: "manual" }, 0);
     // Abandoning the web stream itself would wait for any clone that a mock or a tracer has left unread.
@@ -48,24 +48,24 @@ const CARRIERS: Record<"fetch" | "undici", Carrier> = {
     };
   },
 };
-let carrier = CARRIERS.fetch;
+let client = CLIENTS.fetch;
 
 /** Our own processes use undici, which needs less CPU. As a library we use `fetch`, so the host's mocks and tracing work. */
-export function carryBy(name: keyof typeof CARRIERS): void {
-  carrier = CARRIERS[name];
+export function useHttpClient(name: keyof typeof CLIENTS): void {
+  client = CLIENTS[name];
 }
 
 /** Follows no redirect, which could take a key elsewhere. Only the signal limits the time. */
 export function transportFor(env: Environment): Transport {
   return async (sent, signal) => {
-    const { status, headers, body } = await carrier(env, sent, signal);
+    const { status, headers, body } = await client(env, sent, signal);
     return { status, headers, body: await textOf(body, sent.maxResponseBytes) };
   };
 }
 
 export class ResponseTooLarge extends ExtractorError {}
 
-async function textOf(body: Arrival["body"], maxBytes = Number.POSITIVE_INFINITY): Promise<string> {
+async function textOf(body: StreamedResponse["body"], maxBytes = Number.POSITIVE_INFINITY): Promise<string> {
   const parts: Uint8Array[] = [];
   let bytes = 0;
   for await (const part of body ?? []) {

@@ -11,7 +11,7 @@ interface OpenDataset {
 }
 
 /** A config to evaluate. Its Dataset stays open until `use` has settled. */
-export interface Entrant {
+export interface EvalConfig {
   name: string;
   open<T>(use: (opened: OpenDataset) => Promise<T>): Promise<T>;
 }
@@ -22,13 +22,13 @@ export type Candidates = [Candidate, ...Candidate[]];
 
 /** Opens every config first, so that none is refused after a model has been paid. */
 export function withCandidates<T>(
-  [entrant, ...others]: Entrant[],
+  [evalConfig, ...others]: EvalConfig[],
   work: (candidates: Candidates) => Promise<T>,
   ready: Candidate[] = [],
 ): Promise<T> {
-  if (!entrant) return work(ready as Candidates);
-  return entrant.open(async (opened) => {
-    const candidate = { ...opened, name: entrant.name, columns: await opened.data.columns() };
+  if (!evalConfig) return work(ready as Candidates);
+  return evalConfig.open(async (opened) => {
+    const candidate = { ...opened, name: evalConfig.name, columns: await opened.data.columns() };
     return withCandidates(others, work, [...ready, candidate]);
   });
 }

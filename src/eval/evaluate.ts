@@ -2,7 +2,7 @@ import { codeOf, messageOf } from "../base/errors.js";
 import { recordsPerPrompt } from "../extract/predictor.js";
 import { LABEL_CAP } from "../learn/index.js";
 import { askAll } from "./asking.js";
-import { type Candidates, type Entrant, withCandidates } from "./candidate.js";
+import { type Candidates, type EvalConfig, withCandidates } from "./candidate.js";
 import { askWithLearners } from "./learning/predict.js";
 import { type Learners, trainLearners } from "./learning/train.js";
 import { drawSample, type SampledRecord, sampleSize } from "./sample.js";
@@ -14,8 +14,8 @@ import { isBlankNone, subjectsOf } from "./subjects.js";
 type OnProgress = (label: string, done: number, total: number) => void;
 
 /** Scores each config on one sample. If the work stops early, the records that all have answered are scored. */
-export function evaluate(entrants: Entrant[], sampling: Sampling, onProgress: OnProgress): Promise<Scorecard> {
-  return withCandidates(entrants, async (candidates) => {
+export function evaluate(evalConfigs: EvalConfig[], sampling: Sampling, onProgress: OnProgress): Promise<Scorecard> {
+  return withCandidates(evalConfigs, async (candidates) => {
     const { labelling, matching, misses } = sampling;
     const subjects = subjectsOf(candidates, labelling);
     // A run does not read "no value" from a blank or a word, so the training labels are then drawn with the sample.

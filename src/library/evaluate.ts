@@ -1,5 +1,5 @@
 import { memoryTrainingStore } from "../dataset/training/store.js";
-import type { Entrant } from "../eval/candidate.js";
+import type { EvalConfig } from "../eval/candidate.js";
 import { evaluate as score } from "../eval/evaluate.js";
 import { EVALUATION_SECONDS, learningFrom, samplingOf } from "../eval/settings.js";
 import { addUsage } from "../models/limits/usage.js";
@@ -25,7 +25,7 @@ export function evaluate(records: readonly object[], options: EvaluateOptions): 
       ...listings.map(({ source }) => source),
     ]);
     return withHost(options, configs, warnings, async (host): Promise<EvaluateResult> => {
-      const entrantOf = (config: CsvConfig, index: number): Entrant => ({
+      const evalConfigOf = (config: CsvConfig, index: number): EvalConfig => ({
         name: names[index] as string,
         open: (use) =>
           operate({ maxRuntimeSeconds: EVALUATION_SECONDS }, host.options, async (call) => {
@@ -38,7 +38,7 @@ export function evaluate(records: readonly object[], options: EvaluateOptions): 
             });
           }),
       });
-      const report = await score(configs.map(entrantOf), sampling, host.progress);
+      const report = await score(configs.map(evalConfigOf), sampling, host.progress);
       return {
         status: report.stopped === undefined ? "success" : "failure",
         seed: sampling.seed,

@@ -3,7 +3,7 @@ import type { Json } from "../base/json.js";
 import { localTime } from "../extract/values/dates.js";
 import type { Conventions } from "../extract/values/reading.js";
 import { DAY_MS, zoneOffsetMs } from "../extract/values/zones.js";
-import { ColumnHabits } from "../table/formats/conventions.js";
+import { ConventionDetector } from "../table/formats/conventions.js";
 import { counted } from "./format.js";
 import { dayAt, daysBetween } from "./periods.js";
 
@@ -36,9 +36,9 @@ export function readDays(
 ): { days: (string | undefined)[]; notes: string[] } | { problem: string } {
   const texts = cells.map(({ value }) => respelled(String(value ?? "").trim(), context.time));
   const distinct = [...new Set(texts)].filter(Boolean);
-  const habits = new ColumnHabits();
-  for (const text of distinct) habits.see(text);
-  const conventions = habits.conventions(",", context);
+  const detector = new ConventionDetector();
+  for (const text of distinct) detector.see(text);
+  const conventions = detector.conventions(",", context);
   const dayByText = new Map(distinct.map((text) => [text, dayIn(text, conventions)]));
   const example = (text: string): string => {
     const { id, value } = cells[texts.indexOf(text)] as DateCell;

@@ -25,7 +25,7 @@ import type { LearningForecast } from "./preview-types.js";
 /** Until the model is measured, it is supposed to be right this often, and so gets what the learner is less sure of. */
 const SUPPOSED_ACCURACY = 0.9;
 
-interface Outlook {
+interface PropertyForecast {
   learner: PropertyModel;
   calibration: Calibration;
   threshold?: Threshold;
@@ -37,14 +37,14 @@ export class Forecast {
   private constructor(
     private readonly pipeline: Pipeline,
     private readonly trained: TrainedPredictor,
-    private readonly outlooks: Map<string, Outlook>,
+    private readonly byProperty: Map<string, PropertyForecast>,
     /** For the records that are tried. */
     readonly predictor: Predictor,
   ) {}
 
   static async open(pipeline: Pipeline, trained: TrainedPredictor, model: Predictor): Promise<Forecast> {
     const loaded = await trained.load();
-    const outlooks = new Map<string, Outlook>();
+    const byProperty = new Map<string, PropertyForecast>();
     for (const rule of pipeline.plan.rules) {
       const [learner, known] = [loaded.trained.properties.get(rule.name), lookUp(trained.calibrations, rule.name)];
       if (!learner || !known) continue;
@@ -55,13 +55,13 @@ export class Forecast {
       const calibration = isMeasured ? known : supposed(learner);
       const threshold = thresholdOf(rule, { [rule.name]: calibration });
       const counts = { property: rule.name, values: 0, learned: 0, asked: 0, held: 0, recordsToMeasure, isMeasured };
-      outlooks.set(rule.name, { learner, calibration, threshold, counts });
+      byProperty.set(rule.name, { learner, calibration, threshold, counts });
     }
-    const unmeasured = [...outlooks].flatMap(([name, { counts }]) => (counts.isMeasured ? [] : name));
-    if (unmeasured.length === 0) return new Forecast(pipeline, trained, outlooks, trained);
-    const calibrations = Object.fromEntries([...outlooks].map(([name, { calibration }]) => [name, calibration]));
+    const unmeasured = [...byProperty].flatMap(([name, { counts }]) => (counts.isMeasured ? [] : name));
+    if (unmeasured.length === 0) return new Forecast(pipeline, trained, byProperty, trained);
+    const calibrations = Object.fromEntries([...byProperty].map(([name, { calibration }]) => [name, calibration]));
     const predictor = new LearningPredictor(model, { ...loaded, calibrations }, pipeline.plan);
-    return new Forecast(pipeline, trained, outlooks, withoutGuesses(predictor, unmeasured));
+    return new Forecast(pipeline, trained, byProperty, withoutGuesses(predictor, unmeasured));
   }
 
   /** Held values are not judged by a supposition. */
@@ -82,7 +82,7 @@ export class Forecast {
 
   /** What the learner answers is counted. What is held of the model's answers goes by the checks. */
   totals(): LearningForecast[] {
-    return [...this.outlooks.values()].map(({ calibration, threshold, counts }) => {
+    return [...this.byProperty.values()].map(({ calibration, threshold, counts }) => {
       if (!threshold || !counts.isMeasured) return counts;
       const expected = Math.round(counts.values * ((calibration.levels.at(-1)?.share ?? 1) - threshold.shareWritten));
       return { ...counts, held: Math.min(counts.held + counts.asked, Math.max(counts.held, expected)) };
@@ -90,9 +90,9 @@ export class Forecast {
   }
 
   private isLearned({ name }: Field, text: string): boolean {
-    const outlook = this.outlooks.get(name);
-    if (!outlook) return false;
-    const { learner, calibration, threshold, counts } = outlook;
+    const forecast = this.byProperty.get(name);
+    if (!forecast) return false;
+    const { learner, calibration, threshold, counts } = forecast;
     const answer = learner.answer(text);
     const isLearned = answer !== undefined && !(hasModel(this.pipeline.config) && needsModel(calibration, answer));
     counts.values++;

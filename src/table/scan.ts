@@ -3,7 +3,7 @@ import type { Fault } from "../extract/values/types.js";
 import type { RecordSource } from "./answering.js";
 import { needsAnswer } from "./cells.js";
 import type { CellFormat } from "./formats/cells.js";
-import { ColumnHabits } from "./formats/conventions.js";
+import { ConventionDetector } from "./formats/conventions.js";
 import type { Row } from "./formats/table.js";
 import type { History } from "./history/history.js";
 import { type InputTable, rowBatches, type TargetColumn, targetsOf, textIn } from "./input-table.js";
@@ -35,8 +35,8 @@ export async function scanInput(input: InputTable, history: History): Promise<In
   const needs = (row: Row, { rule, name, column }: TargetColumn): boolean =>
     needsAnswer(row.cells[column] ?? "", rule, history.at(row, name)) &&
     !learners.some((learner) => learner.rule === rule && ownLabelIn(row, learner, history, guidance));
-  const habits = targets.map(() => new ColumnHabits());
-  const wholeFile = new ColumnHabits();
+  const detectors = targets.map(() => new ConventionDetector());
+  const wholeFile = new ConventionDetector();
   let longestCell = 0;
   const texts: ScannedRow["text"][] = [];
   const wanted = new Map<string, Rule[]>();
@@ -44,7 +44,8 @@ export async function scanInput(input: InputTable, history: History): Promise<In
 
   for await (const rows of rowBatches(input)) {
     for (const row of rows) {
-      for (const [index, { column }] of targets.entries()) if (column >= 0) habits[index]?.see(row.cells[column] ?? "");
+      for (const [index, { column }] of targets.entries())
+        if (column >= 0) detectors[index]?.see(row.cells[column] ?? "");
       for (const cell of row.cells) {
         longestCell = Math.max(longestCell, cell.length);
         if (table.delimiter !== ",") wholeFile.see(cell);
@@ -66,7 +67,7 @@ export async function scanInput(input: InputTable, history: History): Promise<In
   return {
     ...{ wanted, refusedCount, longestCell, rows },
     rowCount: texts.length,
-    formats: habits.map((each, at) => ({ ...each.conventions(table.delimiter, guidance), field: rules[at]?.field })),
+    formats: detectors.map((each, at) => ({ ...each.conventions(table.delimiter, guidance), field: rules[at]?.field })),
     // A file whose own numbers have decimal commas goes back to a spreadsheet that wants them.
     decimalSeparator: guidance.decimalSeparator ?? wholeFile.decimalSeparator ?? ".",
     async *batches() {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { configOf, program } from "../library/support.js";
 import { World } from "../support/world.js";
-import { csvDesk, EXTRACT } from "../table/support.js";
+import { csvFolder, EXTRACT } from "../table/support.js";
 
 const filtered = (filter) => ({ processing: { filters: [filter] } });
 
@@ -13,7 +13,7 @@ const ENTRY_POINTS = {
     return [(await world.call()).message, world.model.requests.length];
   },
   async file(rest) {
-    const user = csvDesk("text,site\npart=seal,north\n", ["part"], rest);
+    const user = csvFolder("text,site\npart=seal,north\n", ["part"], rest);
     return [(await user.run(EXTRACT)).json.message, user.model.requests.length];
   },
   async array(rest) {
@@ -53,7 +53,7 @@ it("an export of a file leaves out the rows that a filter keeps out, unless it i
     { property: "site", value: "north" },
     { type: "not_exists", property: "part" },
   ];
-  const user = csvDesk("text,site\npart=seal,north\npart=secret,south\n", ["part"], { processing: { filters } });
+  const user = csvFolder("text,site\npart=seal,north\npart=secret,south\n", ["part"], { processing: { filters } });
   await user.run(EXTRACT);
   await user.run("export in.csv --config c.yaml --out values.csv");
   expect(user.column("text", "values.csv")).toEqual(["part=seal"]);

@@ -9,7 +9,7 @@ import { gzipSync } from "node:zlib";
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { systemClock } from "../../src/base/clock.js";
-import { carryBy, transportFor } from "../../src/base/http.js";
+import { transportFor, useHttpClient } from "../../src/base/http.js";
 import { Log } from "../../src/base/log.js";
 import { handle } from "../../src/index.js";
 import { createModel } from "../../src/models/create.js";
@@ -75,9 +75,9 @@ const USERS = [
   ["the model's download", (url, env) => download({ HF_ENDPOINT: url, ...env })],
 ];
 
-describe.each(["fetch", "undici"])("carried by %s", (carrier) => {
-  beforeAll(() => carryBy(carrier));
-  afterAll(() => carryBy("fetch"));
+describe.each(["fetch", "undici"])("sent with %s", (client) => {
+  beforeAll(() => useHttpClient(client));
+  afterAll(() => useHttpClient("fetch"));
 
   describe("proxy variables", () => {
     it.each(USERS)("%s is reached through a tunnel, and its certificate is still checked", async (_, use) => {

@@ -19,8 +19,8 @@ rows = features.fit_transform(job["texts"])
 labels, folds = job["labels"], job["folds"]
 
 
-def fit(taught: list[int]) -> LinearSVC:
-    return LinearSVC(C=0.5, random_state=0).fit(rows[taught], [labels[row] for row in taught])
+def fit(training: list[int]) -> LinearSVC:
+    return LinearSVC(C=0.5, random_state=0).fit(rows[training], [labels[row] for row in training])
 
 
 held_out = [None] * len(labels)

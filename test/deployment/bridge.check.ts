@@ -9,7 +9,7 @@ const PIPELINE = "ep_ai_property_extractor";
 const CONFIG = `agent: {externalId: agent}
 view: {space: cdf_cdm, externalId: CogniteAsset}
 extraction: {textProperty: description, propertiesToExtract: [tags]}`;
-const PATIENTLY = { timeout: 60_000 };
+const SLOW = { timeout: 60_000 };
 let cdf: Awaited<ReturnType<typeof startCdf>>;
 let folder: string;
 
@@ -53,7 +53,7 @@ describe("the bridge", () => {
       secrets: { blåbær: "unused" },
       env: { PYTHONIOENCODING: "ascii" },
     });
-    await expect.poll(() => call.output.stdout, PATIENTLY).toContain("[INFO] Run ");
+    await expect.poll(() => call.output.stdout, SLOW).toContain("[INFO] Run ");
     release();
     expect(await call.outcome).toMatchObject({
       result: { updated: 1 },
@@ -215,7 +215,7 @@ describe("the bundle on a plain Node host", () => {
   it("lets go of its lease on SIGTERM", async () => {
     const release = holdAnswers();
     const first = run();
-    await expect.poll(() => cdf.model.texts, PATIENTLY).toHaveLength(1);
+    await expect.poll(() => cdf.model.texts, SLOW).toHaveLength(1);
     first.child.kill("SIGTERM");
     expect(JSON.parse((await first.ended).stdout).message).toContain("interrupted");
     release();

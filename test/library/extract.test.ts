@@ -3,7 +3,7 @@ import { stringify } from "csv-stringify/sync";
 import { describe, expect, it } from "vitest";
 import { ExtractorError, evaluate, extract, handle, ModelError } from "../../src/index.js";
 import { World } from "../support/world.js";
-import { csvDesk, EXTRACT } from "../table/support.js";
+import { csvFolder, EXTRACT } from "../table/support.js";
 import { coded, codesOf, configOf, MODE, many, NO_MODEL, program, texts, valuesOf } from "./support.js";
 
 const NOTHING = { confidence: {}, evidence: {}, held: {}, errors: {} };
@@ -82,21 +82,21 @@ describe("the library and the commands agree", () => {
   const records = all.map(({ text, mode }, index) => (index < 300 ? { text, mode } : { text }));
 
   it("on what is learned, held and written", async () => {
-    const desk = csvDesk(csvOf(records), [property], NO_MODEL);
-    const { json } = await desk.run(EXTRACT);
+    const user = csvFolder(csvOf(records), [property], NO_MODEL);
+    const { json } = await user.run(EXTRACT);
     const result = await extract(records, { config: configOf([property], NO_MODEL), env: {} });
     const column = (part) => result.records.map((record) => String(record[part].mode ?? ""));
-    expect(column("values")).toEqual(desk.column("mode"));
-    expect(column("confidence")).toEqual(desk.column("modeConfidence"));
-    expect(column("held")).toEqual(desk.column("modeSuggestion"));
+    expect(column("values")).toEqual(user.column("mode"));
+    expect(column("confidence")).toEqual(user.column("modeConfidence"));
+    expect(column("held")).toEqual(user.column("modeSuggestion"));
     expect(json.held).toBeGreaterThan(0);
     expect(json.propertiesWritten).toBeGreaterThan(50);
     expect(result.learning[0].accuracy).toEqual(json.learning[0].accuracy);
   });
 
   it("on the scores", async () => {
-    const desk = csvDesk(csvOf(all), [property], NO_MODEL);
-    const { json } = await desk.run("eval in.csv --config c.yaml --sample 150 --seed 3 --json");
+    const user = csvFolder(csvOf(all), [property], NO_MODEL);
+    const { json } = await user.run("eval in.csv --config c.yaml --sample 150 --seed 3 --json");
     const { configs } = await evaluate(all, { config: configOf([property], NO_MODEL), sample: 150, seed: 3 });
     const withoutIds = (scores) => JSON.stringify(scores, (key, value) => (key === "id" ? undefined : value));
     expect(withoutIds(configs[0].properties)).toBe(withoutIds(json.configs[0].properties));
@@ -104,7 +104,7 @@ describe("the library and the commands agree", () => {
     expect(all[/^records\[(\d+)]$/.exec(id)[1]].text).toBe(text);
   });
 
-  it("that only people's values teach, and on naming those that do not fit", async () => {
+  it("that only people's values train, and on naming those that do not fit", async () => {
     const ours = all.slice(100, 200).map((record) => ({ ...record, modeSource: "learned" }));
     const given = [{ text: "odd", mode: "rust" }, ...all.slice(0, 100), ...ours];
     const { learning, warnings } = await program(configOf([MODE], NO_MODEL)).extract(given);

@@ -123,7 +123,7 @@ test("the local project serves its units, and refuses one that CDF would", () =>
   );
 });
 
-test("people's rounded values agree with exact conversions, so the model is vouched for", async () => {
+test("people's rounded values agree with exact conversions, so the model passes the threshold", async () => {
   const world = worldOf([{ property: "pressure", minAccuracy: 0.8 }]);
   for (let psi = 100; psi < 160; psi++)
     world.put({

@@ -92,7 +92,7 @@ describe("from nothing to trusted", () => {
     expect(world.written(records)).toHaveLength(150);
   });
 
-  test("decisions about held values teach, and never measure", async () => {
+  test("decisions about held values train, and never measure", async () => {
     const { world, records } = await heldWorld({ count: 100 });
     const anna = reviewerOf(world);
     await anna.handIn(answered((await anna.sheet()).slice(0, 80), (text) => world.truth.get(text)));

@@ -8,14 +8,14 @@ import { samplePath } from "../compatibility/samples.js";
 import { cli } from "../support/cli.js";
 import { ScriptedModel } from "../support/scripted-model.js";
 import { VirtualClock } from "../support/virtual-clock.js";
-import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
+import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
 
 const texts = (count, prefix = "p") =>
   ["text", ...Array.from({ length: count }, (_, at) => `part=${prefix}${at}`)].join("\n");
 
 describe("the answers of extract", () => {
   it("are asked for again when configVersion changes, and not when it is set or left out", async () => {
-    const user = csvDesk(texts(2));
+    const user = csvFolder(texts(2));
     const asked = [];
     for (const configVersion of [undefined, "1", undefined, "2", "2"]) {
       user.write("c.yaml", configOf(["part"], { stateStore: { configVersion } }));
@@ -26,7 +26,7 @@ describe("the answers of extract", () => {
 
   it("outlive their definition under warn, if they fit its type", async () => {
     const stateStore = { onDefinitionChange: "warn" };
-    const user = csvDesk("text\npart=a n=04\n", ["part", "n"], { stateStore });
+    const user = csvFolder("text\npart=a n=04\n", ["part", "n"], { stateStore });
     await user.run(EXTRACT);
     const changed = [
       { property: "part", description: "New." },
@@ -38,14 +38,14 @@ describe("the answers of extract", () => {
   });
 
   it("count against the month's cap across runs", async () => {
-    const user = csvDesk(texts(3), ["part"], { spending: { maxModelCallsPerMonth: 4 } });
+    const user = csvFolder(texts(3), ["part"], { spending: { maxModelCallsPerMonth: 4 } });
     await user.run(EXTRACT);
     user.write("in.csv", texts(6));
     expect(await user.run(EXTRACT)).toMatchObject({ code: 1, json: { stopReason: "spend_budget", pendingRows: 2 } });
   });
 
   it("are reached behind any number of rows that keep failing", async () => {
-    const user = csvDesk(`${texts(30, "bad")}\npart=good`, ["part"], { processing: { concurrency: 1 } });
+    const user = csvFolder(`${texts(30, "bad")}\npart=good`, ["part"], { processing: { concurrency: 1 } });
     user.model.reply = ([{ text }]) => (text.includes("bad") ? { text: "No.", finish: "stop" } : undefined);
     await user.run(EXTRACT);
     await user.run(EXTRACT);
@@ -53,14 +53,14 @@ describe("the answers of extract", () => {
   });
 
   it("are not waited for without end from a model that only throttles", async () => {
-    const user = csvDesk(texts(1));
+    const user = csvFolder(texts(1));
     user.model.reply = () => Promise.reject(new ModelError("throttled", "Too many requests."));
     expect(await user.run(EXTRACT)).toMatchObject({ code: 1, json: { pendingRows: 1 } });
   });
 
   it("lack only the row whose text is too slow to redact, which is never sent", async () => {
     const csv = `text\npart=a\n${"badge ".repeat(19_500)}\npart=b badge\n`;
-    const user = csvDesk(csv, ["part"], { extraction: { redact: ["(?i)badge.*signed|badge"] } });
+    const user = csvFolder(csv, ["part"], { extraction: { redact: ["(?i)badge.*signed|badge"] } });
     expect(await user.run(EXTRACT)).toMatchObject({ code: 0, json: { failedRows: 1 } });
     expect(user.column("part")).toEqual(["a", "", "b"]);
     expect(user.column("extractionError")[1]).toContain("extraction.redact[0]");
@@ -68,7 +68,7 @@ describe("the answers of extract", () => {
   });
 
   it("stay when the disk is full, which is said with the file's name", async () => {
-    const user = csvDesk(texts(5));
+    const user = csvFolder(texts(5));
     await user.run(EXTRACT);
     user.write("in.csv", texts(1500));
     const { tryOpen } = LockedDatabase;
@@ -85,7 +85,7 @@ describe("the answers of extract", () => {
   });
 
   it("refuse a file of another kind in their place, and leave it alone", async () => {
-    const user = csvDesk(texts(1));
+    const user = csvFolder(texts(1));
     user.write("a.csv.db", "Somebody's notes, which are long enough to be taken for a header.");
     const project = LocalProject.open(join(user.cwd, "project.db"));
     project.api("POST", "/models/spaces", { items: [{ space: "plant" }] });
@@ -102,7 +102,7 @@ describe("the files of extract", () => {
   it.skipIf(process.platform === "win32").each([["in.csv"], [OUT]])(
     "are no more readable than a private %s",
     async (name) => {
-      const user = csvDesk(texts(1));
+      const user = csvFolder(texts(1));
       await user.run(EXTRACT);
       user.write(OUT, `${user.read(OUT)}new row,\n`);
       chmodSync(join(user.cwd, name), 0o600);
@@ -115,7 +115,7 @@ describe("the files of extract", () => {
   );
 
   it("leave out the empty columns before a stray header cell", async () => {
-    const user = csvDesk(`text${",".repeat(16_383)}stray\npart=a\n`);
+    const user = csvFolder(`text${",".repeat(16_383)}stray\npart=a\n`);
     await user.run(EXTRACT);
     expect(user.rows()).toEqual([
       ["text", "stray", "part"],
@@ -127,7 +127,7 @@ describe("the files of extract", () => {
 describe("two runs on one output", () => {
   /** The first run is held at its third question until the second has been heard to wait. */
   async function overlapping(out, whenWaiting) {
-    const user = csvDesk(texts(4), ["part"], { processing: { concurrency: 1 } });
+    const user = csvFolder(texts(4), ["part"], { processing: { concurrency: 1 } });
     user.write("other.csv", "text\npart=p0\npart=other\n");
     user.write(OUT, "");
     symlinkSync(OUT, join(user.cwd, "link.csv"));
@@ -173,7 +173,7 @@ describe("two runs on one output", () => {
 describe("an answers file of format 1", () => {
   const AGAIN = "extract orders.csv --config named.yaml --out named.csv --json";
   function released() {
-    const user = csvDesk("");
+    const user = csvFolder("");
     cpSync(samplePath("extract"), user.cwd, { recursive: true });
     user.model.name = "openai/plant-model";
     return user;

@@ -2,13 +2,13 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
+import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
 
 const ORDERS = "id,text\n1,part=pump\n2,part=pump\n3,nothing\n4,part=seal\n";
 const IN_PLACE = `${EXTRACT} --out in.csv --yes`;
 
 async function extracted(...setting) {
-  const user = csvDesk(...setting);
+  const user = csvFolder(...setting);
   await user.run(EXTRACT);
   return user;
 }
@@ -172,7 +172,7 @@ describe("a cell that someone edited in the output", () => {
 
   it("is kept where the output is the input, and a new export over it clears nothing", async () => {
     const csv = "id,text,part\n1,part=a,\n2,part=b,\n3,part=c,\n4,part=d,\n5,part=e,\n";
-    const user = csvDesk(csv, [{ property: "part", writeMode: "overwrite" }]);
+    const user = csvFolder(csv, [{ property: "part", writeMode: "overwrite" }]);
     await user.run(IN_PLACE);
     user.edit((rows) => [Object.assign(rows[0], { part: "mine" }), Object.assign(rows[1], { part: "" })], {
       name: "in.csv",

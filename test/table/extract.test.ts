@@ -1,11 +1,11 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { configOf, csvDesk, EXTRACT } from "./support.js";
+import { configOf, csvFolder, EXTRACT } from "./support.js";
 
 describe("extract", () => {
   it("reads the encoding that --encoding names, and refuses an unknown one", async () => {
-    const user = csvDesk(Buffer.from("text\npart=\xb3o\xbfysko\n", "latin1"));
+    const user = csvFolder(Buffer.from("text\npart=\xb3o\xbfysko\n", "latin1"));
     expect((await user.run(`${EXTRACT} --encoding windows-1250`)).code).toBe(0);
     expect(user.column("part")).toEqual(["łożysko"]);
     expect((await user.run(`${EXTRACT} --encoding polish`)).json.message).toContain("Name an encoding");
@@ -13,7 +13,7 @@ describe("extract", () => {
 
   it("takes a name with a dot for a column's, and not for a path", async () => {
     const extraction = { textProperty: ["asset.name", "$content"] };
-    const user = csvDesk("asset.name,$content\npart=pump,n=3\n", ["part", "n"], { extraction });
+    const user = csvFolder("asset.name,$content\npart=pump,n=3\n", ["part", "n"], { extraction });
     expect((await user.run(EXTRACT)).code).toBe(0);
     expect([user.column("part"), user.column("n")]).toEqual([["pump"], ["3"]]);
   });
@@ -21,7 +21,7 @@ describe("extract", () => {
   it("keeps every row and column, and adds typed ones", async () => {
     const csv = 'id,text,id,\n1,part=pump hours=-2.5 ok=yes day=2024-03-01 n=3,007,x\n1,,,\n,"tags=a,b",,\n';
     const types = { part: "text", hours: "number", ok: "boolean", day: "date", n: "integer", tags: "text[]" };
-    const user = csvDesk(
+    const user = csvFolder(
       csv,
       Object.entries(types).map(([property, type]) => ({ property, type })),
     );
@@ -47,7 +47,7 @@ describe("extract", () => {
   });
 
   it("asks only about new and edited texts, however the rows move", async () => {
-    const user = csvDesk("text\npart=a\npart=b\nnothing\npart=c\npart=a\n");
+    const user = csvFolder("text\npart=a\npart=b\nnothing\npart=c\npart=a\n");
     await user.run(EXTRACT);
     expect(user.model.asked).toHaveLength(4);
     user.write("in.csv", "note,text\n1,part=new\n2,nothing\n3,part=edited\n4,part=a\n");
@@ -67,7 +67,7 @@ describe("extract", () => {
       { property: "tags", type: "text[]", writeMode: "append" },
     ];
     const text = '"hours=2 part=pump tags=a,b"';
-    const user = csvDesk(`text,Hours,PART,tags\n${text},about 9,old,b;z\n${text},,,\nnone,0,old,z\n`, properties);
+    const user = csvFolder(`text,Hours,PART,tags\n${text},about 9,old,b;z\n${text},,,\nnone,0,old,z\n`, properties);
     for (const asked of [2, 0]) {
       expect((await user.run(EXTRACT)).json.asked).toBe(asked);
       expect(user.rows().map((row) => row.slice(1))).toEqual([
@@ -80,7 +80,7 @@ describe("extract", () => {
   });
 
   it("asks nothing for a filled cell, until it is emptied", async () => {
-    const user = csvDesk("text,n\nn=4,many\n", [{ property: "n", type: "integer" }]);
+    const user = csvFolder("text,n\nn=4,many\n", [{ property: "n", type: "integer" }]);
     await user.run(EXTRACT);
     expect([user.model.asked, user.column("n")]).toEqual([[], ["many"]]);
     user.write("in.csv", "text,n\nn=4,NULL\n");
@@ -89,7 +89,7 @@ describe("extract", () => {
   });
 
   it("asks again about just the property whose definition changed", async () => {
-    const user = csvDesk("text\npart=a n=04\n", ["part", "n"]);
+    const user = csvFolder("text\npart=a n=04\n", ["part", "n"]);
     await user.run(EXTRACT);
     user.write("c.yaml", configOf(["part", { property: "n", type: "integer" }]));
     await user.run(EXTRACT);
@@ -98,7 +98,7 @@ describe("extract", () => {
   });
 
   it("says in a column why a row failed, and tries it again", async () => {
-    const user = csvDesk(`text\nn=1\nn=lots\n${"x".repeat(130_000)}\n`, [{ property: "n", type: "integer" }]);
+    const user = csvFolder(`text\nn=1\nn=lots\n${"x".repeat(130_000)}\n`, [{ property: "n", type: "integer" }]);
     expect((await user.run(EXTRACT)).json.failedRows).toBe(2);
     expect(user.column("extractionError")).toEqual([
       "",
@@ -112,7 +112,7 @@ describe("extract", () => {
   });
 
   it("writes what it has when interrupted, marks the rest, and resumes", async () => {
-    const user = csvDesk("text\nempty 1\nempty 2\nempty 3\nempty 4\n", ["part"], { processing: { concurrency: 1 } });
+    const user = csvFolder("text\nempty 1\nempty 2\nempty 3\nempty 4\n", ["part"], { processing: { concurrency: 1 } });
     const stop = new AbortController();
     user.model.reply = () => void (user.model.asked.length === 3 && stop.abort());
     expect(await user.run(EXTRACT, { signal: stop.signal })).toMatchObject({ code: 1, json: { pendingRows: 2 } });
@@ -139,7 +139,7 @@ describe("extract", () => {
       },
       stateStore: { enabled: false },
     };
-    const user = csvDesk("name,long_text,status,space\nA,part=a,open,plant\nB,part=b,closed,plant\n");
+    const user = csvFolder("name,long_text,status,space\nA,part=a,open,plant\nB,part=b,closed,plant\n");
     user.write("c.yaml", JSON.stringify({ externalId: "ep", config }));
     await user.run(EXTRACT);
     expect(user.column("ai_part")).toEqual(["a", ""]);
@@ -148,7 +148,7 @@ describe("extract", () => {
 
   it("writes for the spreadsheet that the file came from, with no formula", async () => {
     const csv = Buffer.from("Export\r\n\r\nTEXT;cost\r\n=Öl part=@SUM(1) hours=-1.5;-2,5\r\n", "latin1");
-    const user = csvDesk(csv, ["part", { property: "hours", type: "number" }]);
+    const user = csvFolder(csv, ["part", { property: "hours", type: "number" }]);
     await user.run(EXTRACT);
     expect(user.read("in.extracted.csv")).toBe(
       "\uFEFFTEXT;cost;part;hours\r\n'=Öl part=@SUM(1) hours=-1.5;-2,5;'@SUM(1);-1,5\r\n",
@@ -156,7 +156,7 @@ describe("extract", () => {
   });
 
   it("takes a config pasted from a web page", async () => {
-    const user = csvDesk("text\npart=a\n");
+    const user = csvFolder("text\npart=a\n");
     user.write(
       "c.yaml",
       "```yaml\nextraction:\n  textProperty: text\n  properties:\n  - part\n```\n".replaceAll(" ", "\u00A0"),
@@ -166,13 +166,13 @@ describe("extract", () => {
   });
 
   it("takes no record for the header because its cells equal the properties' names", async () => {
-    const user = csvDesk("text,kind,state\nleak=yes,Leak,Urgent\n", ["leak", "urgent"]);
+    const user = csvFolder("text,kind,state\nleak=yes,Leak,Urgent\n", ["leak", "urgent"]);
     await user.run(EXTRACT);
     expect(user.column("leak")).toEqual(["yes"]);
   });
 
   it("points to the output for the details when every answer fails, and says so once", async () => {
-    const user = csvDesk(["text", ...Array.from({ length: 30 }, (_, index) => `part=${index}`)].join("\n"));
+    const user = csvFolder(["text", ...Array.from({ length: 30 }, (_, index) => `part=${index}`)].join("\n"));
     user.model.reply = () => ({ text: "No.", finish: "stop" });
     const { code, stdout, stderr } = await user.run("extract in.csv --config c.yaml");
     expect(code).toBe(1);
@@ -181,7 +181,7 @@ describe("extract", () => {
   });
 
   it("warns of a file without texts in the file's terms, not CDF's", async () => {
-    const { code, stderr } = await csvDesk("id,text\n1,\n").run(EXTRACT);
+    const { code, stderr } = await csvFolder("id,text\n1,\n").run(EXTRACT);
     expect([code, stderr]).toEqual([0, expect.stringContaining("No row has a text")]);
     expect(stderr).not.toContain("resetState");
   });
@@ -190,13 +190,13 @@ describe("extract", () => {
     ["part=a", "coded.ods"],
     ["x".repeat(40_000), "coded.xlsx"],
   ])("refuses an output that a spreadsheet would not open, before it asks anything (%#)", async (text, out) => {
-    const user = csvDesk(`text\n${text}\n`);
+    const user = csvFolder(`text\n${text}\n`);
     expect((await user.run(`${EXTRACT} --out ${out}`)).json.message).toContain("End --out in .csv");
     expect(user.model.asked).toEqual([]);
   });
 
   it("writes a formula's error back, unless it has a value for the cell", async () => {
-    const user = csvDesk("text,n\nn=1,#DIV/0!\nnothing,#DIV/0!\n", [{ property: "n", type: "integer" }]);
+    const user = csvFolder("text,n\nn=1,#DIV/0!\nnothing,#DIV/0!\n", [{ property: "n", type: "integer" }]);
     for (const _run of [1, 2]) {
       expect((await user.run(EXTRACT)).json).toMatchObject({
         editedRows: 0,
@@ -208,7 +208,7 @@ describe("extract", () => {
   });
 
   it("replaces the input only when told to", async () => {
-    const user = csvDesk("text\npart=a\n");
+    const user = csvFolder("text\npart=a\n");
     symlinkSync("in.csv", join(user.cwd, "link.csv"));
     expect((await user.run("extract link.csv --config c.yaml --out in.csv")).stderr).toContain("add --yes");
     expect((await user.run(`${EXTRACT} --out ./in.csv`, { answer: "n" })).code).toBe(1);
@@ -225,7 +225,7 @@ describe("extract", () => {
     ["text\na", [{ property: "n", type: "integr" }], 'Did you mean "integer"?'],
     ["text\na", [], "list the properties"],
   ])("refuses %j with %j, and writes nothing", async (csv, properties, words) => {
-    const user = csvDesk(csv, properties);
+    const user = csvFolder(csv, properties);
     expect(await user.run(EXTRACT)).toMatchObject({ code: 1, json: { message: expect.stringContaining(words) } });
     expect(existsSync(join(user.cwd, "in.extracted.csv"))).toBe(false);
   });

@@ -18,7 +18,7 @@ const config = (properties = PROPERTIES) =>
 const cell = (value) => `"${JSON.stringify(value).replaceAll('"', '""')}"`;
 const NOTE = "elbow high 2 cm; flange low at 200 kPa";
 
-function deskWith(rows, properties?) {
+function folderWith(rows, properties?) {
   const place = userFolder({ "in.csv": `${rows.join("\n")}\n`, "a.yaml": config(properties) });
   place.model.answer = (text) => ({
     findings: [...text.matchAll(/(\w+) (high|low)( \d cm)?/g)].map(([, component, severity, wallLoss]) => ({
@@ -32,7 +32,7 @@ function deskWith(rows, properties?) {
 }
 
 test("a file gets quantities and findings with no CDF, and export writes a row for each finding", async () => {
-  const place = deskWith(["id,text", `1,${NOTE}`, "2,nothing found"]);
+  const place = folderWith(["id,text", `1,${NOTE}`, "2,nothing found"]);
   await place.run("extract in.csv --config a.yaml");
   const elbow = { component: "elbow", severity: "high", wallLoss: 20 };
   expect(place.read("in.extracted.csv")).toContain(
@@ -60,13 +60,13 @@ test("a file gets quantities and findings with no CDF, and export writes a row f
 });
 
 test("a unit that is not known is refused before any row is asked about", async () => {
-  const place = deskWith(["text", NOTE], [{ property: "pressure", unit: "pressure:barr" }]);
+  const place = folderWith(["text", NOTE], [{ property: "pressure", unit: "pressure:barr" }]);
   expect((await place.run("extract in.csv --config a.yaml")).stderr).toContain('Did you mean "pressure:bar"?');
   expect(place.model.asked).toEqual([]);
 });
 
 test("eval takes a label that rounds a conversion by at most 1%", async () => {
-  const place = deskWith(
+  const place = folderWith(
     ["text,pressure", "a 200 kPa,29", "b 200 kPa,29.01", "c 200 kPa,29.1"],
     [{ property: "pressure", unit: "pressure:psi" }],
   );
@@ -80,7 +80,7 @@ test("eval scores whole findings, and each field within the findings that go tog
     { component: "elbow", severity: "HIGH", wallLoss: "0.02 m" },
     { component: "nozzle", severity: "low" },
   ];
-  const place = deskWith(["text,findings,pressure", `${NOTE},${cell(labels)},2000 mbar`]);
+  const place = folderWith(["text,findings,pressure", `${NOTE},${cell(labels)},2000 mbar`]);
   const { json } = await place.run("eval in.csv --config a.yaml --json");
   expect(
     json.configs[0].properties.map(({ property, found, missed, wrong }) => [property, found, missed, wrong]),

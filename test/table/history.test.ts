@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { readTable } from "../../src/table/formats/table.js";
 import { writeTable } from "../../src/table/formats/write-table.js";
 import { samplePath } from "../compatibility/samples.js";
-import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
+import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
 
 /** The ways to run again, by the files that a person edits the values and the texts in, and the one that is written. */
 const WAYS = {
@@ -22,7 +22,7 @@ const WAYS = {
 
 describe.each(Object.entries(WAYS))("in %s", (_, way) => {
   async function extracted(texts, property = {}, idOf = (at) => ({ order: `WO-${at}` })) {
-    const user = csvDesk("text\nx\n", [{ property: "part", ...property }]);
+    const user = csvFolder("text\nx\n", [{ property: "part", ...property }]);
     user.edit((rows) => rows.splice(0, 1, ...texts.map((text, at) => ({ ...idOf(at), text }))), { name: "in.csv" });
     if (property.type) user.model.answer = (text) => ({ part: text.split(" ") });
     await user.run(way.first);
@@ -101,7 +101,7 @@ describe.each(Object.entries(WAYS))("in %s", (_, way) => {
 });
 
 it.each(["next.csv", "next.xlsx"])("a value whose text is gone from a workbook is withdrawn from %s", async (out) => {
-  const user = csvDesk("id,text\n1,part=thumb\n2,part=knee\n");
+  const user = csvFolder("id,text\n1,part=thumb\n2,part=knee\n");
   await user.run(`${EXTRACT} --out first.xlsx`);
   const saved = [
     ["id", "text", "part"],
@@ -118,14 +118,14 @@ describe("a file that is extracted in place", () => {
   const IN_PLACE = WAYS["the input itself"].first;
 
   it("keeps our value after a change of text where add_new_only is named", async () => {
-    const user = csvDesk("id,text\n1,part=thumb\n", [{ property: "part", writeMode: "add_new_only" }]);
+    const user = csvFolder("id,text\n1,part=thumb\n", [{ property: "part", writeMode: "add_new_only" }]);
     await user.run(IN_PLACE);
     user.write("in.csv", user.read("in.csv").replace("part=thumb", "part=knee"));
     expect([(await user.run(IN_PLACE)).json.asked, user.column("part", "in.csv")]).toEqual([0, ["thumb"]]);
   });
 
   it("keeps a coded value that equals the answer, after a change of text", async () => {
-    const user = csvDesk("id,text,part\n1,part=thumb,thumb\n2,part=thumb,\n");
+    const user = csvFolder("id,text,part\n1,part=thumb,thumb\n2,part=thumb,\n");
     for (const _run of [1, 2]) await user.run(IN_PLACE);
     user.write("in.csv", user.read("in.csv").replaceAll("part=thumb", "part=knee"));
     await user.run(IN_PLACE);
@@ -133,7 +133,7 @@ describe("a file that is extracted in place", () => {
   });
 
   it("does not take most values being corrected for a new export", async () => {
-    const user = csvDesk("id,text\n1,part=a\n2,part=b\n3,part=c\n", [{ property: "part", writeMode: "overwrite" }]);
+    const user = csvFolder("id,text\n1,part=a\n2,part=b\n3,part=c\n", [{ property: "part", writeMode: "overwrite" }]);
     await user.run(IN_PLACE);
     user.write("in.csv", "id,text,part\n1,part=a,mine\n2,part=b,\n3,part=c,c\n");
     await user.run(IN_PLACE);
@@ -148,7 +148,7 @@ it.each([
 ])("a correction does not pass to the record that has its row number after %s", async (_, change) => {
   const csvOf = (texts) => `id,text\n${texts.map((text, at) => `${at + 1},${text}\n`).join("")}`;
   const texts = Array.from({ length: 20 }, (_text, at) => `part=p${at}`);
-  const user = csvDesk(csvOf(texts));
+  const user = csvFolder(csvOf(texts));
   await user.run(EXTRACT);
   user.edit((rows) => Object.assign(rows[15], { part: "mine" }));
   user.write("in.csv", csvOf(change(texts)));
@@ -181,7 +181,7 @@ describe("the answers file", () => {
   const CSV = "id,site,text\n1,north,part=pump\n2,Ingrid's,part=seal mail=ingrid@example.com\n3,south,part=hose\n";
 
   async function quoted(properties) {
-    const user = csvDesk(CSV, properties, { extraction: { evidence: "record" } });
+    const user = csvFolder(CSV, properties, { extraction: { evidence: "record" } });
     user.model.reply = ([{ id, text }]) => {
       const values = Object.fromEntries(properties.map((name) => [name, user.model.answer(text)[name] ?? null]));
       const evidence = Object.fromEntries(properties.map((name) => [name, values[name] && text]));
@@ -209,7 +209,7 @@ describe("the answers file", () => {
       { length: 30 },
       (_, at) => `part=${["alpha", "omega"][at % 2]} ${at},${["alpha", "omega"][at % 2]}`,
     );
-    const user = csvDesk(["text,part", ...rows].join("\n"), [{ property: "part", learnFrom: true }]);
+    const user = csvFolder(["text,part", ...rows].join("\n"), [{ property: "part", learnFrom: true }]);
     await user.run(EXTRACT);
     expect(contents(user)).toContain("calibrations");
     user.write("c.yaml", configOf(["part"]));
@@ -218,7 +218,7 @@ describe("the answers file", () => {
   });
 
   it("of format 2 loses the texts in its snapshot and its trained model, and no answer", async () => {
-    const user = csvDesk("");
+    const user = csvFolder("");
     cpSync(samplePath("extract/format-2"), user.cwd, { recursive: true });
     user.model.name = "openai/plant-model";
     expect(contents(user)).toContain("fan troublesome at cbb");
@@ -228,7 +228,7 @@ describe("the answers file", () => {
   });
 
   it("is not looked for in another program's file beside the input", async () => {
-    const user = csvDesk(CSV);
+    const user = csvFolder(CSV);
     user.write("in.csv.db", "Somebody's notes, which are long enough to be taken for a header.");
     expect([(await user.run(EXTRACT)).code, user.read("in.csv.db")]).toEqual([0, expect.stringContaining("notes")]);
   });

@@ -3,7 +3,7 @@ import { stringify } from "csv-stringify/sync";
 import Database from "libsql";
 import { describe, expect, it } from "vitest";
 import { number, text, workbook } from "./formats/workbooks.js";
-import { csvDesk, EXTRACT } from "./support.js";
+import { csvFolder, EXTRACT } from "./support.js";
 
 const NONE = { llm: { provider: "none" } };
 const WORDS = ["alpha", "omega"];
@@ -30,7 +30,7 @@ describe("labels as other tools export them", () => {
     [["code"], [["110"], ["230"]], { type: "integer" }, ["110", "230"]],
   ])("are learned and scored from %j with %j", async (header, cells, property, expected) => {
     const csv = stringify([["text", ...header], ...rowsWith(cells)]);
-    const user = csvDesk(csv, [{ property: "code", learnFrom: true, ...property }], NONE);
+    const user = csvFolder(csv, [{ property: "code", learnFrom: true, ...property }], NONE);
     expect((await user.run(EXTRACT)).json.warnings).toEqual([]);
     const sorted = (cell) => (cell.startsWith("[") ? JSON.stringify(JSON.parse(cell).sort()) : cell);
     expect(user.column("code").slice(28).map(sorted)).toEqual(expected);
@@ -46,7 +46,7 @@ describe("labels as other tools export them", () => {
       `changed ${2 + (at % 3)} bolts on p${at}`,
       at < 28 ? 2 + (at % 3) : "",
     ]);
-    const user = csvDesk(
+    const user = csvFolder(
       stringify([["text", "n"], ...rows]),
       [{ property: "n", type: "integer", learnFrom: true }],
       NONE,
@@ -58,7 +58,7 @@ describe("labels as other tools export them", () => {
   it("keep their formats in a workbook, whose output does not seem edited", async () => {
     const codes = [number(1.1, "0.0"), number(1.1, "0.00")];
     const rows = rowsWith(codes.map((code) => [code])).map(([words, code]) => [text(words), number(0.125, "0%"), code]);
-    const user = csvDesk("", [{ property: "code", learnFrom: true }], NONE);
+    const user = csvFolder("", [{ property: "code", learnFrom: true }], NONE);
     user.write("in.xlsx", workbook({ a: [["text", "share", "code"].map(text), ...rows] }));
     for (const _run of [1, 2]) await user.run("extract in.xlsx --config c.yaml");
     await user.run("extract in.extracted.xlsx --config c.yaml --out in.extracted.csv");
@@ -71,7 +71,7 @@ describe("labels as other tools export them", () => {
 });
 
 it("asks nothing again about the texts of a workbook that 0.2 read without their formats", async () => {
-  const user = csvDesk("text,item\npart=seal,1.1\npart=hose,7\n", ["part"], {
+  const user = csvFolder("text,item\npart=seal,1.1\npart=hose,7\n", ["part"], {
     extraction: { textProperty: ["text", "item"] },
   });
   await user.run(`${EXTRACT} --out out.csv`);

@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { MODES, orders } from "../support/coded.js";
 import { userFolder } from "../support/user-folder.js";
 import { seededRandom } from "../support/virtual-clock.js";
-import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
+import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
 
 const NONE = { llm: { provider: "none" } };
 const mode = (more = {}) => ({ property: "mode", allowedValues: MODES, learnFrom: true, ...more });
@@ -14,7 +14,7 @@ const mode = (more = {}) => ({ property: "mode", allowedValues: MODES, learnFrom
 function partlyCoded({ coded = 150, blank = 60, into = "mode", property = {}, rest = NONE, vagueShare = 0.2 } = {}) {
   const all = orders(coded + blank, { vagueShare });
   const rows = all.map(({ text, mode }, at) => ({ id: `wo-${at}`, text, [into]: at < coded ? mode : "" }));
-  const user = csvDesk(stringify(rows, { header: true }), [mode(property)], rest);
+  const user = csvFolder(stringify(rows, { header: true }), [mode(property)], rest);
   const configure = (more) => user.write("c.yaml", configOf([mode(more)], rest));
   const run = async (command = EXTRACT) => (await user.run(command)).json;
   const truth = new Map(all.map(({ text, mode }) => [text, mode]));
@@ -39,7 +39,7 @@ describe("a partly coded file", () => {
     expect(result.learning).toMatchObject([{ property: "mode", labels: 150, written: 60, held: 0 }]);
   });
 
-  it("holds what cannot be vouched for, and judges it again when minAccuracy changes", async () => {
+  it("holds what is under the threshold, and judges it again when minAccuracy changes", async () => {
     const user = partlyCoded();
     await user.json();
     user.configure({ minAccuracy: 0.9 });
@@ -66,7 +66,7 @@ describe("a partly coded file", () => {
       { length: 30 },
       (_, at) => `${["alpha", "omega"][at % 2]} ${at},${at < 28 ? typed[at % 2] : ""}`,
     );
-    const user = csvDesk(["text,mode", ...rows].join("\n"), [mode({ allowedValues })], NONE);
+    const user = csvFolder(["text,mode", ...rows].join("\n"), [mode({ allowedValues })], NONE);
     expect((await user.run(EXTRACT)).json.warnings).toEqual([]);
     expect(user.column("mode").slice(28)).toEqual(allowedValues);
   });
@@ -94,7 +94,7 @@ describe("a partly coded file", () => {
   });
 });
 
-describe("only people teach", () => {
+describe("only people's values train", () => {
   it.each([
     ["with its answers", `extract ${OUT} --config c.yaml --json --out next.csv`],
     ["renamed", "extract moved.csv --config c.yaml --json --out next.csv"],

@@ -2,14 +2,14 @@ import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { onFullDisk } from "../support/reviewing.js";
-import { configOf, csvDesk, EXTRACT, OUT } from "./support.js";
+import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
 
 const view = { space: "s", externalId: "Order", version: "v1" };
 const CSV = "id,text,part\n1,part=a,coded\n2,part=b,\n3,part=c,\n4,part=d,\n5,part=e,\n6,part=f,\n";
 
 /** An output in which row 2 is corrected and row 3 cleared, and review has corrected row 4 and emptied row 5. */
 async function reviewed(property, importing = (run) => run()) {
-  const user = csvDesk(CSV, [property], { view });
+  const user = csvFolder(CSV, [property], { view });
   const container = { type: "container", space: "s", externalId: "Order" };
   const each = (of) => ({ text: of("text"), part: of("part") });
   const model = {

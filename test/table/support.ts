@@ -9,7 +9,7 @@ export const OUT = "in.extracted.csv";
 export const configOf = (properties, rest = {}) =>
   JSON.stringify({ ...rest, extraction: { textProperty: "text", properties, ...rest.extraction } });
 
-export function csvDesk(csv, properties = ["part"], rest = {}) {
+export function csvFolder(csv, properties = ["part"], rest = {}) {
   const user = userFolder({ "in.csv": csv, "c.yaml": configOf(properties, rest) });
   const rows = (name = OUT) => parse(user.read(name), { bom: true });
   const column = (header, name = OUT) => {

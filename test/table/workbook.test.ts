@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readXlsx, writeXlsx } from "hucre";
 import { describe, expect, it } from "vitest";
-import { csvDesk } from "./support.js";
+import { csvFolder } from "./support.js";
 
 const TYPES = { code: "text", hours: "number", ok: "boolean", day: "date", at: "timestamp", tags: "text[]" };
 const PROPERTIES = Object.entries(TYPES).map(([property, type]) => ({ property, type }));
@@ -11,8 +11,8 @@ const EXTRACT = "extract in.xlsx --config c.yaml --sheet Orders --json";
 const OUT = "in.extracted.xlsx";
 
 describe("extract with workbooks", () => {
-  async function workbookDesk() {
-    const user = csvDesk("", PROPERTIES, { extraction: { decimalSeparator: "," } });
+  async function workbookFolder() {
+    const user = csvFolder("", PROPERTIES, { extraction: { decimalSeparator: "," } });
     const orders = [["id", "made", "text"], ...[1, 2].map((id) => [id, new Date("2024-01-31"), TEXT])];
     const sheets = [
       { name: "Old", rows: [["text"], ["code=old"]] },
@@ -23,7 +23,7 @@ describe("extract with workbooks", () => {
   }
 
   it("writes the chosen sheet back with typed cells, and keeps what is then edited in it", async () => {
-    const user = await workbookDesk();
+    const user = await workbookFolder();
     await user.run(EXTRACT);
     const rows = await user.sheet();
     const extracted = ["007", 1234, true, new Date("2024-03-01"), new Date("2024-03-01T10:30:00Z"), '["a","b"]'];
@@ -38,7 +38,7 @@ describe("extract with workbooks", () => {
   });
 
   it("cuts an answer that Excel cannot hold, and writes the other rows", async () => {
-    const user = csvDesk("text\nlong\nshort\n", [{ property: "note" }]);
+    const user = csvFolder("text\nlong\nshort\n", [{ property: "note" }]);
     user.model.answer = (text) => ({ note: text === "long" ? "x".repeat(40_000) : "fine" });
     expect((await user.run("extract in.csv --config c.yaml --out o.xlsx")).code).toBe(0);
     const { rows } = (await readXlsx(readFileSync(join(user.cwd, "o.xlsx")))).sheets[0];
@@ -46,7 +46,7 @@ describe("extract with workbooks", () => {
   });
 
   it("does not replace the input, which holds more than its table", async () => {
-    const user = await workbookDesk();
+    const user = await workbookFolder();
     expect((await user.run(`${EXTRACT} --out in.xlsx --yes`)).json.message).toContain("other sheets");
   });
 });

@@ -2,10 +2,10 @@ import { Argument } from "commander";
 import { evaluate } from "../../eval/evaluate.js";
 import { samplingOf } from "../../eval/settings.js";
 import type { CommandSpec } from "../command.js";
-import { fileEntrants } from "../eval/file.js";
+import { fileConfigs } from "../eval/file.js";
 import { type EvalFlags, evalOptions } from "../eval/flags.js";
 import { describeReport } from "../eval/print.js";
-import { viewEntrants } from "../eval/view.js";
+import { viewConfigs } from "../eval/view.js";
 import { checkLearnFrom } from "../options.js";
 
 export const command: CommandSpec<EvalFlags> = {
@@ -20,10 +20,10 @@ export const command: CommandSpec<EvalFlags> = {
     checkLearnFrom(flags, file);
     const sampling = samplingOf(flags);
     const { labelling, seed } = sampling;
-    const entrants = await (file === undefined
-      ? viewEntrants(session, flags, labelling)
-      : fileEntrants(session, flags, labelling, file));
-    const report = await evaluate(entrants, sampling, (...progress) => session.terminal.progress(...progress));
+    const evalConfigs = await (file === undefined
+      ? viewConfigs(session, flags, labelling)
+      : fileConfigs(session, flags, labelling, file));
+    const report = await evaluate(evalConfigs, sampling, (...progress) => session.terminal.progress(...progress));
     const ok = report.stopped === undefined;
     const json = { status: ok ? "success" : "failure", seed, ...report };
     return { json, text: describeReport(report, seed, session.width), ok };

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { ExtractorError } from "../../base/errors.js";
-import type { Entrant } from "../../eval/candidate.js";
+import type { EvalConfig } from "../../eval/candidate.js";
 import type { Labelling } from "../../eval/scoring/types.js";
 import { EVALUATION_SECONDS, learningFrom } from "../../eval/settings.js";
 import { operate } from "../../run/operation.js";
@@ -16,12 +16,12 @@ import { type EvalFlags, processingWith } from "./flags.js";
 import { viewsNamedBy, withViewDefinitions } from "./view-definitions.js";
 
 /** The configs in `--config` and `--compare`, each on the file. An output of `extract` is read with its answers file. */
-export async function fileEntrants(
+export async function fileConfigs(
   session: Session,
   flags: EvalFlags,
   labelling: Labelling,
   file: string,
-): Promise<Entrant[]> {
+): Promise<EvalConfig[]> {
   if (flags.config === undefined) throw new ExtractorError(`Add --config FILE, to say what to extract from ${file}.`);
   const names = [flags.config, flags.compare].filter((name) => name !== undefined);
   const configs = await csvConfigs(session, flags, names, file);
@@ -51,11 +51,11 @@ export async function fileEntrants(
   const decisions = decisionsFileOf(session.io.cwd, flags.config, output);
   const learnFrom = (flags.learnFrom ?? []).map((name) => session.place(name));
   const { payload, options } = fileInvocation(session, flags);
-  return configs.map((given, index): Entrant => {
+  return configs.map((given, index): EvalConfig => {
     const name = names[index] as string;
     const config = { ...given.config, processing: processingWith(flags, given.config, name) };
     const csv = { ...given, config, properties: learningFrom(given.properties, labelling) };
-    const open: Entrant["open"] = (use) =>
+    const open: EvalConfig["open"] = (use) =>
       operate({ ...payload, maxRuntimeSeconds: EVALUATION_SECONDS }, options, async (call) => {
         const input = await inputTableOf(call, table, csv, {
           model: flags.model,

@@ -1,6 +1,6 @@
 import type { Config } from "../../base/config/schema.js";
 import { ExtractorError } from "../../base/errors.js";
-import type { Entrant } from "../../eval/candidate.js";
+import type { EvalConfig } from "../../eval/candidate.js";
 import type { Labelling } from "../../eval/scoring/types.js";
 import { EVALUATION_SECONDS, learningFrom } from "../../eval/settings.js";
 import { ViewDataset } from "../../pipeline/learning/dataset.js";
@@ -12,9 +12,9 @@ import type { Session } from "../session.js";
 import { type EvalFlags, processingWith } from "./flags.js";
 
 /** The pipeline's config, and the one in `--compare`, each on its view. */
-export async function viewEntrants(session: Session, flags: EvalFlags, labelling: Labelling): Promise<Entrant[]> {
+export async function viewConfigs(session: Session, flags: EvalFlags, labelling: Labelling): Promise<EvalConfig[]> {
   const { payload, options } = await connect(session, flags);
-  const entrant = (name: string, config = options.config): Entrant => ({
+  const evalConfig = (name: string, config = options.config): EvalConfig => ({
     name,
     open: (use) =>
       operate({ ...payload, maxRuntimeSeconds: EVALUATION_SECONDS }, { ...options, config }, async (call) => {
@@ -22,10 +22,10 @@ export async function viewEntrants(session: Session, flags: EvalFlags, labelling
         return use({ call, pipeline, data: new ViewDataset(call, pipeline, await viewStore(call, pipeline)) });
       }),
   });
-  const first = entrant(flags.config ?? payload.ExtractionPipelineExtId);
+  const first = evalConfig(flags.config ?? payload.ExtractionPipelineExtId);
   return flags.compare === undefined
     ? [first]
-    : [first, entrant(flags.compare, readConfigFile(session, flags.compare))];
+    : [first, evalConfig(flags.compare, readConfigFile(session, flags.compare))];
 }
 
 function withFlags(config: Config, name: string, flags: EvalFlags, labelling: Labelling): Config {

@@ -7,7 +7,7 @@ import type { Conventions } from "../../extract/values/reading.js";
 import { wordMatcher } from "../../report/search.js";
 import { isFormulaError, readCell } from "../../table/formats/cells.js";
 import { findColumn, looseName, requireColumn } from "../../table/formats/columns.js";
-import { ColumnHabits } from "../../table/formats/conventions.js";
+import { ConventionDetector } from "../../table/formats/conventions.js";
 import { isRespelled } from "../../table/formats/spelling.js";
 import type { Row, Table } from "../../table/formats/table.js";
 import { unguard } from "../../table/formats/write-table.js";
@@ -41,12 +41,12 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
   for (const name of ["key", "correct", "rightValue"]) requireColumn(table, name, AGAIN);
   const places = new Map(SHEET_COLUMNS.map((name) => [name, findColumn(table, name) ?? -1]));
   const cellOf = ({ cells }: Row, name: SheetColumn): string => unguard(cells[places.get(name) ?? -1] ?? "").trim();
-  const habits = new ColumnHabits();
-  for (const row of table.rows) habits.see(cellOf(row, "rightValue"));
-  const seen = habits.conventions(table.delimiter, stated);
+  const detector = new ConventionDetector();
+  for (const row of table.rows) detector.see(cellOf(row, "rightValue"));
+  const seen = detector.conventions(table.delimiter, stated);
   // Where the sheet contradicts the config, neither settles an ambiguous cell.
   const agreed = <T>(own: T, other: T): T | undefined => (other === undefined || own === other ? own : undefined);
-  const decimalSeparator = agreed(habits.decimalSeparator ?? stated.decimalSeparator, stated.decimalSeparator);
+  const decimalSeparator = agreed(detector.decimalSeparator ?? stated.decimalSeparator, stated.decimalSeparator);
   const conventions = { decimalSeparator, dateOrder: agreed(seen.dateOrder, stated.dateOrder) };
   return table.rows.map((row) => {
     const cells = Object.fromEntries(SHEET_COLUMNS.map((name) => [name, cellOf(row, name)])) as Record<

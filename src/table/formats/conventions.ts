@@ -9,7 +9,7 @@ const DAY_FIRST = /^(1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}/;
 const MONTH_FIRST = /^\d\d?[-/.](1[3-9]|[23]\d)[-/.]\d{4}/;
 
 /** How a column writes numbers and dates, as its plain cases show, such as "2,5" or "31/01/2024". */
-export class ColumnHabits {
+export class ConventionDetector {
   private readonly separators = new Set<"." | ",">();
   private readonly orders = new Set<"DMY" | "MDY">();
   private hasComma = false;
@@ -41,9 +41,9 @@ export class ColumnHabits {
 }
 
 export function conventionsOf(table: Table, column: number, stated: Conventions): Conventions {
-  const habits = new ColumnHabits();
-  for (const { cells } of table.rows) habits.see(cells[column] ?? "");
-  return habits.conventions(table.delimiter, stated);
+  const detector = new ConventionDetector();
+  for (const { cells } of table.rows) detector.see(cells[column] ?? "");
+  return detector.conventions(table.delimiter, stated);
 }
 
 const onlyOne = <T>(seen: Set<T>): T | undefined => (seen.size === 1 ? [...seen][0] : undefined);

@@ -2,7 +2,7 @@ import { chunks } from "../../base/data.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import { valueInCell } from "../formats/cells.js";
 import { looseName } from "../formats/columns.js";
-import { ColumnHabits } from "../formats/conventions.js";
+import { ConventionDetector } from "../formats/conventions.js";
 import { NOTES, noteColumnsOf, notesIn } from "../formats/notes.js";
 import { isFilled } from "../formats/row.js";
 import { isRespelled, isSameValue } from "../formats/spelling.js";
@@ -141,12 +141,12 @@ export class Comparison {
       for (const row of rows) if (!row.isAway) add(matcher.writtenKeyOf(row), row, 0);
 
     const used = new Set<number>();
-    const habits = columns.targets.map(([, column]) => ({ column, habit: new ColumnHabits() }));
+    const detectors = columns.targets.map(([, column]) => ({ column, detector: new ConventionDetector() }));
     for (const rows of table.batches()) {
       for (const row of rows) {
         const key = matcher.keyOf(row);
         add(key, row, 1);
-        for (const { column, habit } of habits) habit.see(row.cells[column] ?? "");
+        for (const { column, detector } of detectors) detector.see(row.cells[column] ?? "");
         for (const [column, cell] of row.cells.entries()) {
           if (!isFilled(cell)) continue;
           used.add(column);
@@ -157,7 +157,8 @@ export class Comparison {
     for (const [key, sum] of sums) if (sum !== 0) this.touched.add(key);
     // The spreadsheet's order of dates may not be that of the texts.
     const stated = { ...this.stated, dateOrder: undefined };
-    for (const { column, habit } of habits) this.formats.set(column, habit.conventions(table.delimiter, stated));
+    for (const { column, detector } of detectors)
+      this.formats.set(column, detector.conventions(table.delimiter, stated));
     return used;
   }
 }

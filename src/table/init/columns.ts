@@ -2,7 +2,7 @@
 import type { PropertyType } from "../../cdf/types.js";
 import { isShortList } from "../../learn/labels/classes.js";
 import { readCellAt } from "../formats/cells.js";
-import { ColumnHabits } from "../formats/conventions.js";
+import { ConventionDetector } from "../formats/conventions.js";
 import type { Row, Table } from "../formats/table.js";
 import { addTo, commonestFirst, countsOf, entryIn, spread, sumOf } from "./counts.js";
 import { wordsOf } from "./words.js";
@@ -70,9 +70,9 @@ export function cellReader(
   column: number,
   rows: Row[],
 ): (row: Row, type: PropertyType["type"]) => unknown {
-  const habits = new ColumnHabits();
-  for (const { cells } of rows) habits.see(cells[column] ?? "");
-  const format = habits.conventions(table.delimiter, { decimalSeparator: ".", dateOrder: "DMY", timeZone: "UTC" });
+  const detector = new ConventionDetector();
+  for (const { cells } of rows) detector.see(cells[column] ?? "");
+  const format = detector.conventions(table.delimiter, { decimalSeparator: ".", dateOrder: "DMY", timeZone: "UTC" });
   return (row, type) => {
     const reading = readCellAt(row, column, { type }, format);
     return "value" in reading ? reading.value : null;

@@ -4,7 +4,7 @@ import { numberReadings } from "../../extract/values/numbers.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import type { Field } from "../../extract/values/types.js";
 import { plainNumber, readCellAt, undisguised } from "../formats/cells.js";
-import { ColumnHabits } from "../formats/conventions.js";
+import { ConventionDetector } from "../formats/conventions.js";
 import { isFilled } from "../formats/row.js";
 import type { OpenTable, Row } from "../formats/table.js";
 
@@ -15,7 +15,7 @@ const LONGEST_NUMBER = 60;
 
 /** A column of a file, with what its cells show of it. */
 export class FileColumn {
-  private readonly habits = new ColumnHabits();
+  private readonly detector = new ConventionDetector();
   private readonly seen = { filled: 0, numbers: 0, dates: 0, codes: 0 };
   /** About the first cell that reads as two numbers. */
   private twoWay?: string;
@@ -32,7 +32,7 @@ export class FileColumn {
     for (const rows of table.batches()) {
       for (const { cells } of rows) for (const [index, cell] of cells.entries()) columns[index]?.see(cell.trim());
     }
-    for (const column of columns) column.format = column.habits.conventions(table.delimiter, stated);
+    for (const column of columns) column.format = column.detector.conventions(table.delimiter, stated);
     return columns;
   }
 
@@ -58,7 +58,7 @@ export class FileColumn {
   }
 
   get decimalSeparator(): "." | "," | undefined {
-    return this.habits.decimalSeparator;
+    return this.detector.decimalSeparator;
   }
 
   cellIn({ cells }: Row): string {
@@ -75,7 +75,7 @@ export class FileColumn {
 
   private see(cell: string): void {
     if (!isFilled(cell)) return;
-    this.habits.see(cell);
+    this.detector.see(cell);
     this.seen.filled++;
     if (cell.length > LONGEST_NUMBER || !/\d/.test(cell)) return;
     const readings = numberReadings(plainNumber(cell).replace(/\s/g, " ").replace("−", "-"));

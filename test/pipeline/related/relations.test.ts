@@ -296,7 +296,7 @@ it("init proposes the paths that work", async () => {
   expect(read("config.yaml")).not.toContain("shared.");
 });
 
-it("teaches again when the operations of coded orders change, and not for an edit that leaves their text", async () => {
+it("trains again when the operations of coded orders change, and not for an edit that leaves their text", async () => {
   const world = new GraphWorld("operations.description", {
     extraction: { properties: [{ property: "discipline", learnFrom: true }] },
   });
@@ -306,16 +306,16 @@ it("teaches again when the operations of coded orders change, and not for an edi
   };
   for (let index = 0; index < 40; index++)
     world.put({ [`wo-${index}`]: { discipline: index % 2 ? "electrical" : "mechanical" } });
-  const taughtAt = () => world.table()._learning.lesson.time;
+  const trainedAt = () => world.table()._learning.lesson.time;
   // The orders come before their operations, so at first no label has a text.
   await world.settle();
   write("test cable");
   await world.settle();
   expect(world.table()._learning.lesson.outcomes.discipline.labels).toBe(40);
-  const before = taughtAt();
+  const before = trainedAt();
   world.put({ "op-1": { name: "renamed" } }, "Operation");
   await world.settle();
-  expect([taughtAt(), world.table()._learning.lesson.touched]).toEqual([before, undefined]);
+  expect([trainedAt(), world.table()._learning.lesson.changed]).toEqual([before, []]);
   write("reset breaker");
   await world.settle();
   world.put({ fresh: { description: "new" } });

@@ -5,7 +5,7 @@ import { userFolder } from "../../../support/user-folder.js";
 
 const SAMPLE = ".ai-extractor/work-orders/work-orders.csv";
 
-function demoDesk() {
+function demoFolder() {
   const user = userFolder();
   user.model.answer = (text) => ({
     equipmentTag: /[A-Z]-\d+/.exec(text)?.[0],
@@ -17,7 +17,7 @@ function demoDesk() {
 
 describe("demo", () => {
   it("prints each text beside its values, and asks nothing the second time", async () => {
-    const user = demoDesk();
+    const user = demoFolder();
     const first = await user.run("demo");
     expect(first.code).toBe(0);
     expect(first.stdout).toMatch(/WO-1001 +Pump P-101 is leaking.* equipmentTag: P-101/);
@@ -31,7 +31,7 @@ describe("demo", () => {
   });
 
   it("asks about an edited text alone, and shows only its new values", async () => {
-    const user = demoDesk();
+    const user = demoFolder();
     await user.run("demo");
     user.write(SAMPLE, user.read(SAMPLE).replace(/Pump P-101.*/, "Pump P-999. Replaced the impeller."));
     const { json } = await user.run("demo --json");
@@ -44,7 +44,7 @@ describe("demo", () => {
   });
 
   it("leaves a pipeline that --local addresses, whatever CDF the environment names", async () => {
-    const user = demoDesk();
+    const user = demoFolder();
     await user.run("demo");
     const env = { CDF_PROJECT: "production", LOGIN_FLOW: "client_credentials" };
     expect((await user.run("run --local --json", { env })).json).toMatchObject({ status: "success", asked: 0 });
@@ -55,11 +55,11 @@ describe("demo", () => {
     ["demo", { OPENAI_API_KEY: "key", OPENAI_MODEL: "small" }, "openai/small"],
     ["demo --model large", { OPENAI_API_KEY: "key", OPENAI_MODEL: "small" }, "openai/large"],
   ])("%s with %j uses %s", async (line, env, model) => {
-    expect((await demoDesk().run(line, { env })).stderr).toContain(model);
+    expect((await demoFolder().run(line, { env })).stderr).toContain(model);
   });
 
   it("does not wait for the lease of a demo that was killed", async () => {
-    const user = demoDesk();
+    const user = demoFolder();
     await user.run("demo");
     const project = LocalProject.open(join(user.cwd, ".ai-extractor/project.db"));
     const state = "/raw/dbs/ai_extractor_state/tables/extraction_state/rows";
@@ -73,7 +73,7 @@ describe("demo", () => {
   });
 
   it("draws a bar on a terminal", async () => {
-    expect((await demoDesk().run("demo", { columns: 80 })).stderr).toMatch(/Extracting ░+ 0 of 8 records/);
+    expect((await demoFolder().run("demo", { columns: 80 })).stderr).toMatch(/Extracting ░+ 0 of 8 records/);
   });
 
   it("does not replace a user's own pipeline", async () => {
