@@ -18,7 +18,11 @@ export function predatesAudit({ name }: Rule, state: PropertyState | undefined, 
 /** The need, unless it would leave such an answer in the target, or put it there. */
 export function underAudit(rule: Rule, snapshot: Snapshot, need: Need, validity: Validity): Need {
   const { state } = need;
-  if (!state || !predatesAudit(rule, state, validity) || need.kind === "ask") return need;
+  if (!state || !predatesAudit(rule, state, validity)) return need;
+  if (need.kind === "ask") {
+    const withdraws = unreviewedIn(rule, snapshot, state.target, need.ownership.isRefresh);
+    return withdraws.length > 0 ? { ...need, withdraws } : need;
+  }
   if (state.status === "unasked" || state.answer.text_hash !== snapshot.textHash) return need;
   if (state.status === "undone" || state.status === "dropped") return need;
   const { target } = state;
@@ -30,9 +34,11 @@ export function underAudit(rule: Rule, snapshot: Snapshot, need: Need, validity:
 }
 
 /** Our values in the target. A person who has edited it has looked at the rest, except in a list that is appended to. */
-function unreviewedIn(rule: Rule, snapshot: Snapshot, { own }: TargetHistory): Json[] {
+function unreviewedIn(rule: Rule, snapshot: Snapshot, { own }: TargetHistory, ofAnyText = false): Json[] {
   const current = targetValue(snapshot, rule.target);
   if (!appendsItems(rule) && touchedByOthers(rule, current, own).length > 0) return [];
-  const ours = own.filter(({ model, text_hash }) => !isReviewer(model) && text_hash === snapshot.textHash);
+  const ours = own.filter(
+    ({ model, text_hash }) => !isReviewer(model) && (ofAnyText || text_hash === snapshot.textHash),
+  );
   return valuesOf(ours).filter(among(itemsOf(current), rule.type));
 }

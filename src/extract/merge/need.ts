@@ -9,8 +9,8 @@ export type Reason = "answered" | "no_text" | "has_value" | "protected" | "undon
 /** What one property of one node needs. `state` is the stored one, brought up to date. */
 export type Need =
   | { kind: "nothing"; reason: Reason; state?: PropertyState }
-  /** `withdraw`: the text is now blank, so our values go without a question. */
-  | { kind: "ask" | "withdraw"; ownership: Ownership; state?: PropertyState }
+  /** `withdraw`: the text is now blank, so our values go without a question. `withdraws` go if the new answer is held. */
+  | { kind: "ask" | "withdraw"; ownership: Ownership; state?: PropertyState; withdraws?: Json[] }
   | { kind: "write" | "refill"; state: Pending }
   | { kind: "relink"; state: Success }
   /** More was learned since the answer was held, or a person has coded the record, so it is judged again, with no model request. */

@@ -73,7 +73,8 @@ export function released({ answer, target }: Held): Pending {
 /** A written answer was judged again after an audit. `withdraws` are its values in the target, which is `current`. */
 export function rejudgedAfterAudit(state: Pending | Held, withdraws: Json[], current: Json): Pending {
   const answer = { ...state.answer, previous_value: current };
-  return { status: "pending", answer, target: state.target, withdraws, is_held: state.status === "held" || undefined };
+  const is_held = state.status === "held" || state.is_held;
+  return { status: "pending", answer, target: state.target, withdraws, is_held };
 }
 
 /** An answer that another program has written, so that none of its values is ours. */

@@ -133,7 +133,11 @@ export class Answers {
       case "ask": {
         if (!result || "fault" in result) return undefined;
         const state = await withLinks(answered(rule, snapshot, need, { ...stamp, ...result, model: result.by }));
-        return withAnswer(result.isHeld ? held(state, calibration) : state, { audit });
+        if (!result.isHeld) return withAnswer(state, { audit });
+        const waiting = withAnswer(held(state, calibration), { audit });
+        return need.withdraws
+          ? rejudgedAfterAudit(waiting, need.withdraws, targetValue(snapshot, rule.target))
+          : waiting;
       }
       case "judge": {
         if (!result || "fault" in result) return undefined;
