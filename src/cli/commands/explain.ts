@@ -1,5 +1,6 @@
 import { Argument } from "commander";
 import { nodeName } from "../../cdf/ids.js";
+import { isEmpty } from "../../extract/merge/compare.js";
 import { partOf } from "../../extract/values/parts.js";
 import type {
   ExplainedAnswer,
@@ -36,6 +37,8 @@ const STATES: Record<PropertyStanding, string> = {
   damaged: "left alone: its stored state cannot be read",
   not_selected: "from when runs still read this node",
 };
+
+const ABSTAINED = "left blank: the text is unlike the coded ones, so it waits for the next training";
 
 const MOST_SHOWN = 2000;
 
@@ -86,7 +89,9 @@ function describeProperty(explained: PropertyExplanation, width: number): string
   const { property, target, state, value, answer, lastWrite: write, failure } = explained;
   const rows: Fact[] = [["Value now", formatValue(value)], ...peopleFacts(explained)];
   if (answer) rows.push(...answerFacts(answer));
-  if (state === "held" && explained.threshold) rows.push(["Held because", describeThreshold(explained.threshold)]);
+  const isAbstention = state === "held" && isEmpty(answer?.value ?? null);
+  if (state === "held" && !isAbstention && explained.threshold)
+    rows.push(["Held because", describeThreshold(explained.threshold)]);
   for (const { id, text, value: label, similarity } of explained.nearest ?? []) {
     rows.push(["Coded like it", `${formatValue(label)}: ${id}, ${formatShare(similarity)} alike: ${shortened(text)}`]);
   }
@@ -95,7 +100,7 @@ function describeProperty(explained: PropertyExplanation, width: number): string
     rows.push(["Last write", `${change}, in run ${write.runId} at ${formatTime(write.time)}`]);
   }
   if (failure) rows.push(["Failure", `${failure.cause}: ${failure.message}`], ["Next attempt", describeRetry(failure)]);
-  const heading = `${property}${target === property ? "" : ` (written to ${target})`}: ${STATES[state]}`;
+  const heading = `${property}${target === property ? "" : ` (written to ${target})`}: ${isAbstention ? ABSTAINED : STATES[state]}`;
   return section(heading, rows, width);
 }
 

@@ -32,7 +32,7 @@ export class RunCounter {
       const isLeftEmpty = need.kind === "nothing" && need.reason === "protected" && !need.state?.target.seen.length;
       if (hadValue && isLeftEmpty && !rule.protectManualEdits) increment(this.cleared, rule.target);
     }
-    if (work.pending.length + work.heldCount === 0 && !work.needsBookkeeping && faults.length === 0) {
+    if (work.pending.length === 0 && !work.hasNewAnswer && !work.needsBookkeeping && faults.length === 0) {
       counts.skipped++;
       return;
     }

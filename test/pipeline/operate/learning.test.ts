@@ -141,3 +141,12 @@ describe("init", () => {
     expect(commentedOut).toContain("mode");
   });
 });
+
+test("a text that the learner abstains on counts as processed and empty, and explain says why", async () => {
+  const world = new CodedWorld({ property: { minAccuracy: 0.9 } });
+  world.add("coded", 120, { into: "mode" });
+  world.put({ odd: { description: "Buy coffee" } });
+
+  expect(await world.later().call()).toMatchObject({ processed: 1, empty: 1, held: 0 });
+  expect((await command(world, "explain plant:odd")).stdout).toContain("the text is unlike the coded ones");
+});
