@@ -53,9 +53,7 @@ export class Labels {
 
   /** Whether an audit can have found anything amiss: it has a miss, or is large enough to replace the coded records. */
   get hasAuditAgainst() {
-    const confirmed = [...this.audits.values()].filter(
-      ({ verdict, is_written }) => is_written && verdict === "confirmed",
-    );
+    const confirmed = [...this.audits.values()].filter(({ verdict }) => verdict === "confirmed");
     return confirmed.length < this.drawn || this.drawn >= 30;
   }
 

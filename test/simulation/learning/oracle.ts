@@ -142,7 +142,8 @@ export class LearningOracle {
     if (isHeld(state) && !isSameAnswer) this.journal.count("held");
     if (state.status !== "pending" || isHeld(state) || state.last_value === null) return;
     order.proposed = (order.proposed ?? new Set()).add(state.last_value);
-    if ((isSameAnswer && !isHeld(before)) || state.model.startsWith("person") || this.scenario.isPast) return;
+    const hasPassedBefore = isSameAnswer && !isHeld(before) && before.last_value === state.last_value;
+    if (hasPassedBefore || state.model.startsWith("person") || this.scenario.isPast) return;
     if (isSameAnswer) this.journal.count("released");
     call.seen.hasReleased ||= isSameAnswer;
     if (order.everCoded?.has(state.last_value) && state.model.endsWith("own-label"))

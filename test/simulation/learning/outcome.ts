@@ -39,9 +39,10 @@ export function checkWithdrawn({ plant, world, journal, people, oracle }, { thre
 /** An empty target needs a reason. */
 function checkEmpty({ scenario, journal, world }, order, state, { threshold, minAccuracy }, what) {
   const isProtected = scenario.rules[0].protects && order.slots.mode.editedAt > 0;
-  const staysOut = scenario.rules[0].isDefault && order.slots.mode.mayStayOut.has(state?.last_value);
+  const isCurrent = state?.text_hash === hashOf(order.text);
+  const staysOut = scenario.rules[0].isDefault && isCurrent && order.slots.mode.mayStayOut.has(state.last_value);
   if (isProtected || staysOut || world.failure(order.id)) return;
-  const isAnswered = state?.text_hash === hashOf(order.text) && ["held", "undone", "success"].includes(state.status);
+  const isAnswered = isCurrent && ["held", "undone", "success"].includes(state.status);
   journal.check("nothing-skipped", isAnswered && (state.status !== "success" || state.last_value === null), what);
   if (state?.status !== "held") return;
   const isUnder = minAccuracy !== null && !(state.confidence >= (threshold ?? Infinity));

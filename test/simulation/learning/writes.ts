@@ -97,8 +97,9 @@ export class Writes {
     }
     slot.standing = new Set(value === null ? [] : [value]);
     const isRewritten = slot.items.length > 0 && slot.items[0] === slot.left[0] && slot.answer === answer;
-    // Only an audit takes back a value, and only once for what it has found.
-    const isAudited = this.labels.hasAuditAgainst && state.audit !== undefined && state.audit !== slot.audit;
+    // Only an audit takes back a value, and only once for what it has found. The model is not asked again.
+    const isNewAudit = this.labels.hasAuditAgainst && state.audit !== undefined && state.audit !== slot.audit;
+    const isAudited = isNewAudit && (value === null || /^(learned|own-label)/.test(state.model));
     journal.check("written-values-stay", !isRewritten || isAudited || this.leases.hasBeenShared, what);
     if (isRewritten && isAudited) journal.count("withdrawn");
     Object.assign(slot, { answer, audit: state.audit, left: [value] });
