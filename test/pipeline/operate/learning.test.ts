@@ -142,7 +142,7 @@ describe("init", () => {
   });
 });
 
-test("a text that the learner abstains on counts as processed and empty, and explain says why", async () => {
+it("a text that the learner abstains on counts as processed and empty, and explain says why", async () => {
   const world = new CodedWorld({ property: { minAccuracy: 0.9 } });
   world.add("coded", 120, { into: "mode" });
   world.put({ odd: { description: "Buy coffee" } });
