@@ -1,14 +1,11 @@
 #!/usr/bin/env node
 import { type ChildProcess, fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
 import { useHttpClient } from "../base/http.js";
 import { runCli } from "./cli.js";
+import { limitHeapGrowth } from "./heap.js";
 
-// Left to itself, V8 lets the garbage of finished requests grow to four times what is in use.
-setFlagsFromString("--heap-growing-percent=75");
-// Loading the modules has made the young heap large enough. Node 24 would let it take another 150 MB.
-setFlagsFromString("--semi-space-growth-factor=1");
+limitHeapGrowth();
 useHttpClient("undici");
 
 const stop = new AbortController();
