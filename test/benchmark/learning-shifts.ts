@@ -5,24 +5,10 @@ import { decide, passes, templateHash, thresholdFor } from "../../src/learn/inde
 import { seededRandom } from "../support/virtual-clock.js";
 import { mean, shuffled, trainedOn } from "./learning-trials.js";
 import { atLeast, atMost } from "./targets.js";
+import { UNLIKE } from "./unlike-texts.js";
 
 const share = (number) => number.toFixed(3);
 const seeds = (count) => Array.from({ length: count }, (_, draw) => 101 + draw);
-
-const EVERYDAY = [
-  "Renew the parking permits",
-  "Lunch is served at noon on Thursdays",
-  "Call mum about the wedding",
-  "Print name badges for the conference",
-  "Our share price rose sharply last quarter",
-  "Bitte Druckerpapier bestellen",
-  "Reunión de presupuesto mañana",
-  "Congratulations on your promotion",
-  "Translate the brochure into French",
-  "Who won the football match?",
-  "zzz qqq xxx",
-  "Cancel my magazine subscription",
-];
 
 function answersOf({ property, calibration }, examples) {
   return examples.map(({ text, value }) => {
@@ -140,12 +126,18 @@ export function templateCopies(injuries) {
   ];
 }
 
-/** With no minAccuracy. */
-export function unlikeTexts(title, examples) {
+/** With no minAccuracy. `others` are the texts of another data set. */
+export function unlikeTexts(title, examples, others) {
   const { property, heldOut } = trainedOn("class", examples);
-  const abstained = mean(EVERYDAY.map((text) => property.answer(text).value === null));
+  const kinds = {
+    ...UNLIKE,
+    "Texts of another set": { floor: 0.7, texts: others.slice(-100).map(({ text }) => text) },
+  };
   return [
-    [`Everyday sentences with no value, ${title}`, atLeast(0.7, abstained, share, "")],
+    ...Object.entries(kinds).map(([kind, { floor, texts }]) => [
+      `${kind} with no value, ${title}`,
+      atLeast(floor, mean(texts.map((text) => property.answer(text).value === null)), share, ""),
+    ]),
     [
       "Its own held-out texts with none",
       { measured: share(mean(heldOut.map(({ learner }) => learner.value === null))) },

@@ -60,7 +60,7 @@ describe("fitting", () => {
       const { properties } = fitted(setsOf(examples), { minTexts });
       return [
         properties.get("fault").nearest("xylophone quagmire", 1).length > 0,
-        properties.get("fault").answer("xylophone quagmire").score > 0,
+        properties.get("fault").learner.answer("xylophone quagmire").score > 0,
         properties.get("part").answer("xylophone").score > 0,
       ];
     };

@@ -24,6 +24,22 @@ describe("the classifier", () => {
     },
   );
 
+  it.each(["The board meets at the hotel on Friday", "Who is in the photograph?", "10003", "asdf the jkl"])(
+    "gives no value for %j, which shares only words that say nothing",
+    (text) => {
+      expect(property.answer(text)).toMatchObject({ value: null, score: 0 });
+    },
+  );
+
+  it("learns texts that are nothing but numbers", () => {
+    const alarms = (row) => example(row, `${100 + (row % 2)} ${5000 + row}`, row % 2 ? "Heat" : "Leak");
+    const numeric = learn(
+      "class",
+      Array.from({ length: 60 }, (_, row) => alarms(row)),
+    );
+    expect(["100 77", "101 77"].map((text) => numeric.answer(text).value)).toEqual(["Leak", "Heat"]);
+  });
+
   it("learns scripts that have no spaces", () => {
     const texts = (fault) =>
       ["泵", "阀门", "电机", "风扇", "压缩机", "管道"].map((part) => `一号${part}${fault}请检查`);

@@ -1,15 +1,7 @@
 import type { Vector, Vocabulary } from "./features.js";
 import { type Planes, type Sample, separate } from "./svm.js";
 import { isWord, type Token } from "./text.js";
-import {
-  ABSTENTION,
-  type Learner,
-  type LearnerAnswer,
-  type Scored,
-  type Shape,
-  type Steps,
-  type Value,
-} from "./types.js";
+import type { Learner, LearnerAnswer, Scored, Shape, Steps, Value } from "./types.js";
 import { itemsOf, valueKey, votesOf } from "./values.js";
 import { addWeights, weightOf } from "./weights.js";
 
@@ -17,8 +9,8 @@ import { addWeights, weightOf } from "./weights.js";
 export const MOST_CLASSES = 500;
 /** A text's score fades to 0 between these: what is said of another language, say, comes from the biases alone. */
 const FAMILIARITY = { enough: 0.55, none: 0.1 };
-/** An unusual text gets an answer only if its features add this much to the best class's bias. */
-const LEAST_SUPPORT = 0.25;
+/** Words add little to a class that most texts have, so from this sum on the sum itself counts as support. */
+const DEFAULT_SUM = -0.3;
 const MOST_EVIDENCE = 3;
 
 export interface ClassifierModel extends Planes {
@@ -26,8 +18,6 @@ export interface ClassifierModel extends Planes {
   classes: Value[];
   /** Whether any label was an empty list. */
   mayBeEmpty: boolean;
-  /** A text is unusual under this familiarity, which is well under that of nine in ten coded texts. */
-  unusualBelow: number;
 }
 
 export type LabelledVector = { vector: Vector; value: Value };
@@ -46,12 +36,10 @@ export function* fitClassifier(
   );
   const classes = votes.slice(0, MOST_CLASSES).map(({ value }) => value);
   const samples = samplesOf(kind, all, classes).map((own, row) => ({ ...own, isName: row >= coded.length }));
-  const familiarities = Float64Array.from(coded, ({ vector }) => vector.familiarity).sort();
   return {
     method: kind.method,
     classes,
     mayBeEmpty: all.some(({ value }) => classesIn(kind, value).length === 0),
-    unusualBelow: 0.75 * (familiarities[Math.floor(coded.length / 10)] ?? 0),
     ...(yield* separate(samples, { classes: classes.length, features })),
   };
 }
@@ -97,14 +85,13 @@ export class Classifier implements Learner {
   }
 
   answerVector(vector: Vector): LearnerAnswer {
-    const { biases, unusualBelow } = this.model;
     const sums = this.sumsOf(vector);
     const best = bestOf(sums);
-    const support = (sums[best] ?? 0) - (biases[best] ?? 0);
-    if (vector.familiarity < unusualBelow && support < LEAST_SUPPORT) return { source: "classifier", ...ABSTENTION };
+    const support = (sums[best] ?? 0) - Math.min(this.model.biases[best] ?? 0, DEFAULT_SUM);
     const { chosen, margin } = this.choose(sums);
     const trust = (vector.familiarity - FAMILIARITY.none) / (FAMILIARITY.enough - FAMILIARITY.none);
-    return { source: "classifier", value: this.valueOf(chosen), score: margin * Math.max(0, Math.min(1, trust)) ** 2 };
+    const score = margin * Math.max(0, Math.min(1, trust)) ** 2;
+    return { source: "classifier", value: this.valueOf(chosen), score, support };
   }
 
   evidence(text: string, value: Value): string[] {

@@ -10,6 +10,7 @@ import {
   storedGroups,
   withoutCopies,
 } from "./groups.js";
+import { Likeness, usualShareOf } from "./likeness.js";
 import { type Approach, approachFor, FEWEST_LABELS } from "./method.js";
 import { indexTexts, TextIndex } from "./neighbours.js";
 import { hashOf } from "./random.js";
@@ -85,6 +86,7 @@ export function* fitSteps(
   const stored: StoredModel = { texts: [...texts.keys(), ...nameTexts.map(() => "")], index, properties: [] };
 
   const classified = distinctTexts(properties.filter(({ approach }) => approach.method?.startsWith("class")));
+  const textIndex = new TextIndex(index);
   let features: Features | undefined;
   for (const { name, shape, approach, groups, examples, names = [], trainingShare = 1 } of properties) {
     const { method } = approach;
@@ -96,9 +98,21 @@ export function* fitSteps(
       fitter = classifierFitter(method, shape, names, features);
     }
     const onFold = (): void => onFit?.(examples.length / (foldsFor(groups.length) + 1));
-    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, new TextIndex(index), onFold));
+    const templates = groupBy(groups, ({ template }) => template);
+    const indexed = [...templates.values()].map((alike) => ({ text: (alike[0] as Group).text, copies: alike.length }));
+    const usualShare = approach.obstacle ? undefined : usualShareOf(textIndex, indexed);
+    const likeness = new Likeness(textIndex, usualShare);
+    const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, likeness, onFold));
     onFit?.(fitter ? examples.length / (foldsFor(groups.length) + 1) : examples.length);
-    stored.properties.push({ name, shape, names, approach, model, groups: storedGroups(groups, stored.texts) });
+    stored.properties.push({
+      name,
+      shape,
+      names,
+      approach,
+      usualShare,
+      model,
+      groups: storedGroups(groups, stored.texts),
+    });
   }
   return new TrainedModel(stored, features?.vocabulary);
 }
@@ -124,14 +138,16 @@ function* crossValidateAndFit(
   groups: Group[],
   fitter: Fitter,
   share: number,
-  index: TextIndex,
+  likeness: Likeness,
   onFold: () => void,
 ): Steps<StoredProperty["model"]> {
   const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
+  const templates = groupBy(groups, ({ template }) => template);
   for (const fold of foldsOf(groups)) {
     const { answer } = yield* fitter(withoutCopies(groups.filter((group) => !fold.has(group)).filter(trains)));
     for (const [done, [group, kind]] of [...fold].entries()) {
-      group[kind] = heldOutAnswer(group, answer, index);
+      const copies = kind === "unseen" ? templates.get(group.template)?.length : 1;
+      group[kind] = heldOutAnswer(group, answer(group), likeness, copies);
       if (done % 200 === 199) yield;
     }
     onFold();

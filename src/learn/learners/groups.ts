@@ -1,9 +1,9 @@
 import { signatureOf } from "../../base/data.js";
-import type { TextIndex } from "./neighbours.js";
+import type { Likeness } from "./likeness.js";
 import { inHashOrder } from "./random.js";
 import { type StoredAnswer, type StoredGroup, usableLabels } from "./stored.js";
 import { templateHash, textKey } from "./text.js";
-import { ABSTENTION, type Example, type Scored, type TrainingSet, type Value } from "./types.js";
+import type { Example, LearnerAnswer, TrainingSet, Value } from "./types.js";
 import { groupBy, votesOf } from "./values.js";
 
 /** The examples that share a text. `value` is their commonest label, and is absent where all are unfit. */
@@ -48,9 +48,9 @@ export function withoutCopies(groups: Labelled[]): Labelled[] {
   );
 }
 
-/** `answer` is that of a learner that was not trained on the text, though the index has it. */
-export function heldOutAnswer(group: Group, answer: (group: Group) => Scored, index: TextIndex): StoredAnswer {
-  const { value, score } = index.isUnfamiliar(group.text, { isIndexed: true }) ? ABSTENTION : answer(group);
+/** `answer` is that of a learner that was not trained on the text, though the index has it and `copies` in all like it. */
+export function heldOutAnswer({ text }: Group, answer: LearnerAnswer, likeness: Likeness, copies = 1): StoredAnswer {
+  const { value, score } = likeness.judge(text, answer, copies);
   return [value, Number(score.toPrecision(5))];
 }
 

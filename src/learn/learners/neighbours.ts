@@ -3,8 +3,6 @@ import { isWord, tokensOf } from "./text.js";
 import type { Steps } from "./types.js";
 
 const STEM_LENGTH = 4;
-/** A learner abstains on a text with less than this in words that the coded texts have. */
-const LEAST_SHARED = 0.2;
 
 /** Shifted, so that it stays a small integer, which maps handle fastest. */
 const stemOf = (word: string): number => hashOf(word.slice(0, STEM_LENGTH), 1) >>> 2;
@@ -81,20 +79,13 @@ export class TextIndex {
 
   constructor(private readonly stored: StoredIndex) {}
 
-  /**
-   * Whether few of a text's letters are in words that begin as those of other texts do. An unknown word with digits
-   * counts for neither, as every order has a new number.
-   */
-  isUnfamiliar(text: string, { isIndexed = false, isOneWordEnough = false } = {}): boolean {
+  /** How many texts have the word, and how many have one that begins like it. */
+  textsWith(word: string): number[] {
     this.ranges ??= rangesOf(this.stored);
-    let [shared, all] = [0, 0];
-    for (const { word } of tokensOf(text).filter(isWord)) {
-      const [start, end] = this.ranges.get(stemOf(word)) ?? [0, 0];
-      const isShared = end - start > Number(isIndexed);
-      if (isShared) shared += word.length;
-      if (isShared || !/\p{Nd}/u.test(word)) all += word.length;
-    }
-    return shared === 0 || (!isOneWordEnough && shared < all * LEAST_SHARED);
+    return [hashOf(word) >>> 2, stemOf(word)].map((term) => {
+      const [start, end] = this.ranges?.get(term) ?? [0, 0];
+      return end - start;
+    });
   }
 
   /** The most similar of the wanted texts, best first. Texts that share no term are not listed. */

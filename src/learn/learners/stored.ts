@@ -22,6 +22,8 @@ export interface StoredProperty {
   approach: { method?: Method; obstacle?: Obstacle };
   /** In an order that has nothing to do with their labels, or with the order in which they were given. */
   groups: StoredGroup[];
+  /** The share of known words that most coded texts have. Absent where labels are too few. */
+  usualShare?: number;
   model?: ClassifierModel | TaggerModel;
 }
 

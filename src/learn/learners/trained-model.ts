@@ -1,5 +1,6 @@
 import { Classifier } from "./classifier.js";
 import { Vocabulary } from "./features.js";
+import { Likeness } from "./likeness.js";
 import { TextIndex } from "./neighbours.js";
 import { pack, unpack } from "./pack.js";
 import { sameTextAnswer } from "./same-text.js";
@@ -7,18 +8,7 @@ import { type StoredAnswer, type StoredGroup, type StoredModel, type StoredPrope
 import { Tagger } from "./tagger.js";
 import { Templates } from "./templates.js";
 import { templateHash, textHash } from "./text.js";
-import {
-  ABSTENTION,
-  type Answer,
-  type HeldOut,
-  type Learner,
-  type LearnerAnswer,
-  type Method,
-  type Obstacle,
-  type Reasons,
-  type Shape,
-  type Value,
-} from "./types.js";
+import type { Answer, HeldOut, Learner, LearnerAnswer, Method, Obstacle, Reasons, Shape, Value } from "./types.js";
 import { agree, hashed, type Vote, valueKey, votesOf } from "./values.js";
 
 const MOST_ALTERNATIVES = 3;
@@ -82,9 +72,10 @@ export class PropertyModel {
   private readonly groups = new Map<string, Group>();
   /** Empty where matches to a template were not measured. */
   private readonly templates: Templates;
+  private readonly likeness: Likeness;
 
   constructor(
-    { shape, approach, groups }: StoredProperty,
+    { shape, approach, groups, usualShare }: StoredProperty,
     private readonly hashes: string[],
     private readonly index: TextIndex,
     readonly learner: Learner | undefined,
@@ -92,6 +83,7 @@ export class PropertyModel {
     this.shape = shape;
     this.method = approach.method;
     this.obstacle = approach.obstacle;
+    this.likeness = new Likeness(index, usualShare);
     this.templates = new Templates(shape);
     const measuresMatches = groups.some(({ matched }) => matched);
     this.counts = { examples: 0, texts: 0 };
@@ -169,11 +161,9 @@ export class PropertyModel {
   }
 
   private answerToNew(text: string): LearnerAnswer | undefined {
-    const answer = this.learner?.answer(text);
-    if (!answer) return undefined;
-    // With too few labels, a class's name is all that a long text can share.
-    if (this.index.isUnfamiliar(text, { isOneWordEnough: this.obstacle !== undefined }))
-      return { ...answer, ...ABSTENTION };
+    if (!this.learner) return undefined;
+    const answer = this.likeness.judge(text, this.learner.answer(text));
+    if (answer.value === null && answer.score === 0) return answer;
     return this.templates.isEmpty ? answer : (this.templates.match(templateHash(text), answer) ?? answer);
   }
 

@@ -47,6 +47,8 @@ export const ABSTENTION: Scored = { value: null, score: 0 };
 
 export interface LearnerAnswer extends Scored {
   source: "classifier" | "tagger";
+  /** How much the text's words add to a classifier's best class. For a coded text it is about 1 or more. */
+  support?: number;
   /** The learner was trained on a text with the same template. Such answers are easier, and are measured apart. */
   isTemplateMatch?: true;
 }

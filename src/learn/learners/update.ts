@@ -4,6 +4,7 @@ import { adjustClassifier } from "./classifier.js";
 import type { Vocabulary } from "./features.js";
 import { taggerFitter } from "./fitters.js";
 import { type Group, groupsOf, heldOutAnswer, isLabelled, storedGroups, withoutCopies } from "./groups.js";
+import { Likeness } from "./likeness.js";
 import { indexTexts, TextIndex } from "./neighbours.js";
 import { type StoredModel, type StoredProperty, usableLabels } from "./stored.js";
 import { TrainedModel } from "./trained-model.js";
@@ -48,11 +49,12 @@ export function* updateSteps(trained: TrainedModel, sets: readonly TrainingSet[]
     const model = yield* updatedModel(change, vocabulary as Vocabulary);
     if (earlier.model && !model) return undefined;
     const learner = trained.properties.get(earlier.name)?.learner;
+    const likeness = new Likeness(index, earlier.usualShare);
     const templates = new Set(earlier.groups.map(({ template }) => template));
     for (const group of added) {
       const kind = templates.has(group.template) ? "matched" : "unseen";
       if (kind === "matched" && learner && !earlier.groups.some(({ matched }) => matched)) return undefined;
-      group[kind] = learner && heldOutAnswer(group, ({ text }) => learner.answer(text), index);
+      group[kind] = learner && heldOutAnswer(group, learner.answer(group.text), likeness);
     }
     stored.properties.push({ ...earlier, model, groups: storedGroups(groups, stored.texts) });
   }
