@@ -1,5 +1,5 @@
 export { withAudits } from "./calibration/audits.js";
-export { describeBasis } from "./calibration/basis.js";
+export { describeCodedBasis } from "./calibration/basis.js";
 export { type Accuracy, accuracyOf, tallyOf } from "./calibration/bounds.js";
 export { type Calibration, calibrate, type ModelCheck } from "./calibration/calibration.js";
 export { decide, needsModel } from "./calibration/decision.js";

@@ -77,6 +77,8 @@ auditing("an audit that agrees with the coded records gives the figure, and with
   await data.handIn(truthfully(data, await data.sheet("--audit 60")));
 
   expect(await data.run()).toMatchObject({ status: "success", learning: [{ accuracy: { basis: "audit" } }] });
+  const { stdout } = await data.driver.command(`eval ${data.driver.evalTarget}`);
+  expect(stdout).toMatch(/measured on your coded records; a run states what the audit/);
   expect(data.written(before)).toEqual(before);
 });
 
@@ -192,7 +194,12 @@ auditing("an audit by cost draws the largest for certain, and states the accurac
   expect(rows.map(idOf)).toEqual(expect.arrayContaining(["new-0", "new-1", "new-2"]));
   expect(undecided(dear, rows).length).toBeLessThan(25);
   // One record in five is right.
-  expect(json.properties[0].accuracy.lowerBound).toBeLessThan(0.2);
+  const { accuracy } = json.properties[0];
+  expect(accuracy.lowerBound).toBeLessThan(0.2);
+  expect([accuracy.checks < 30, accuracy.checks + accuracy.uncounted]).toEqual([true, 60]);
+  expect(describeMeasure((await data.run()).learning[0])).toContain(
+    `${accuracy.uncounted} more that were drawn for their amounts count only for the totals`,
+  );
   expect((await data.driver.review("--audit 5 --by site")).stderr).toContain("Use one of: ");
   expect((await data.driver.review("--by cost")).stderr).toContain("Add --audit");
 });

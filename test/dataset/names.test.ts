@@ -75,6 +75,19 @@ contract(
   },
 );
 
+contract("the figure is of the values written, not of the first suggestions", { except: NEEDS_STATE }, async (data) => {
+  data.learn({ allowedValues: ["leak", "noise", "heat", "stuck"] });
+  const records = data.add("new", 200);
+  await data.run();
+  const { json } = await data.handIn(answered(await data.sheet("--audit 100"), (text) => data.truth.get(text)));
+  const { accuracy } = await data.learning();
+  const right = records.filter(({ id, mode }) => data.get(id).value === mode).length / records.length;
+
+  expect(json.properties[0].accuracy.share).toBeLessThan(0.6);
+  expect(accuracy.share).toBeGreaterThan(0.85);
+  expect(accuracy.lowerBound).toBeLessThan(right);
+});
+
 contract("a new description changes the suggestions", async (data) => {
   data.learn({ allowedValues: { leak: "dripping", noise: "rattling" } });
   data.put([{ id: "a", description: "fan squealing" }]);

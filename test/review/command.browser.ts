@@ -104,7 +104,7 @@ it("keeps an unsent decision for its own project while another is reviewed on th
 
 it("audits a file, whose output then holds the decisions", async () => {
   const { extraction } = config;
-  const properties = [{ property: "mode", allowedValues: MODES }];
+  const properties = [{ property: "mode", allowedValues: MODES, minAccuracy: 0.99 }];
   const folder = userFolder({
     "in.csv": "description\npump dripping\nfan rattling\nvalve odd",
     "config.yaml": JSON.stringify({
@@ -122,7 +122,10 @@ it("audits a file, whose output then holds the decisions", async () => {
   await press("n", "z");
   for (const _ of Object.keys(keys)) await press(keys[await page.locator(".record").textContent()]);
   await sees("Nothing left to decide", "All saved", "by 3 checks in a random audit");
+  await sees("33% right (at least", "Too many are wrong to prove minAccuracy 0.99");
+  const [figure] = /\d+% right \(at least [^)]*\)/.exec(await page.locator(".accuracy").first().innerText());
   await server.stop("SIGINT");
-  await extract();
+  const { stdout, stderr } = await extract();
+  expect(stdout + stderr).toContain(figure);
   expect(rowsIn(folder.read("out.csv")).map(({ mode }) => mode)).toEqual(["leak", "noise", ""]);
 });

@@ -1,6 +1,6 @@
 import type { LearningScore } from "../../eval/scoring/learning.js";
 import type { ScoredProperty } from "../../eval/scoring/scorecard.js";
-import { describeBasis, MOST_QUESTIONS } from "../../learn/index.js";
+import { describeCodedBasis, MOST_QUESTIONS } from "../../learn/index.js";
 import { counted, formatNumber, formatShare } from "../terminal/format.js";
 import { table } from "../terminal/table.js";
 import { figure, formatItems, shortened } from "./cells.js";
@@ -11,7 +11,7 @@ export function learningTables(name: string, score: ScoredProperty, width: numbe
   if (!learning) return "";
   return [
     `${name} learns from ${counted(learning.taught.labels, "coded record")}. Each is scored as if its text were new.\n` +
-      `These figures are measured ${describeBasis("coded")}.`,
+      `These figures are measured ${describeCodedBasis(learning.isAudited)}.`,
     answerers(score, learning, width),
     remarks(learning),
     written(learning, width),

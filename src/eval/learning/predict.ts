@@ -83,7 +83,7 @@ export async function askWithLearners(
 }
 
 /** `asked` is absent where there is no model. */
-function measure(property: NamedProperty, { all, sets }: Learners, asked: Case[] | undefined) {
+function measure(property: NamedProperty, { all, sets, audited }: Learners, asked: Case[] | undefined) {
   const { name, learning } = property.rule;
   const trained = all.properties.get(name) as PropertyModel;
   const checks = checksOf(trained, sets.find((set) => set.name === name)?.examples ?? []);
@@ -92,6 +92,8 @@ function measure(property: NamedProperty, { all, sets }: Learners, asked: Case[]
   const texts = new Map(checks.map(({ id, text }) => [id, text]));
   return {
     ...{ name, property: property.name, minAccuracy: learning?.minAccuracy, method: trained.method ?? null },
+    basis: "coded" as const,
+    isAudited: audited.has(name),
     taught: { labels: trained.counts.examples, texts: trained.counts.texts },
     modelChecks: modelChecks?.length,
     sameText: { records: repeats.length, right: repeats.filter(({ right }) => right).length },

@@ -2,6 +2,7 @@ import { lookUp } from "../../base/data.js";
 import type { LabelledRecord } from "../../dataset/training/data.js";
 import type { Input } from "../../extract/values/types.js";
 import {
+  auditChecksIn,
   checkLearnable,
   collectLabels,
   differenceWarnings,
@@ -16,6 +17,8 @@ import { fitHeldOut } from "./cross-validation.js";
 /** Models fitted on all, half and a quarter of the labels. `durationMs` is the time that the first took. */
 export interface Learners extends Record<"all" | "half" | "quarter", TrainedModel> {
   sets: TrainingSet[];
+  /** The names of the properties that an audit has checked. */
+  audited: Set<string>;
   durationMs: number;
 }
 
@@ -55,7 +58,9 @@ export async function trainLearners(
   for (const warning of await differenceWarnings({ data, plan: pipeline.plan }, all, labels)) call.log.warn(warning);
   const [half, quarter] = [await fitShare(0.5, 0.55), await fitShare(0.25, 0.85)];
   onProgress(total, total);
-  return { sets, all, half, quarter, durationMs };
+  const decisions = await data.decisions();
+  const audited = new Set(rules.flatMap((rule) => (auditChecksIn(decisions, rule).decided > 0 ? rule.name : [])));
+  return { sets, audited, all, half, quarter, durationMs };
 }
 
 /** The Dataset's corrections and decisions, with `relabelled` in place of its labels. */

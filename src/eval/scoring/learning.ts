@@ -24,6 +24,9 @@ interface TrainingFacts {
   minAccuracy?: number;
   /** Null where only the model can answer a new text. */
   method: Method | null;
+  /** No figure here rests on an audit, whether or not there is one. */
+  basis: "coded";
+  isAudited: boolean;
   taught: { labels: number; texts: number };
   /** How many of the model's answers decided where it is asked. Absent with no model. */
   modelChecks?: number;

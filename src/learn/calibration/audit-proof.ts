@@ -1,5 +1,5 @@
 // What an audit supports. No bound here is flattered by when the auditor stopped, or how often they went on.
-import { checksToProve, provesAnytime, type RightCount } from "./bounds.js";
+import { type Accuracy, accuracyOf, checksToProve, provesAnytime, type RightCount } from "./bounds.js";
 
 /** A threshold must let this share of the audited values through. Among fewer, some run would look good by chance. */
 const LEAST_SHARE = 0.25;
@@ -24,6 +24,8 @@ export interface Audit {
   shown: AuditLevel[];
   overall: RightCount;
   written: RightCount;
+  /** Of the answers that stand after the next run: those written, and the present learner's in place of the rest. */
+  standing: RightCount;
   /** Of the answers that the present learner gives to the same records. */
   levels: AuditLevel[];
   /** The same, for the records whose answer was not written. Skipped rows are in `written` if any was. */
@@ -31,6 +33,12 @@ export interface Audit {
   unscored: RightCount;
   skipped: number;
   decided: number;
+}
+
+/** `counted` is some of the audit's checks. */
+export function auditAccuracy({ decided, skipped, overall }: Audit, counted: RightCount): Accuracy | undefined {
+  const [accuracy, uncounted] = [accuracyOf(counted, "audit"), decided + skipped - overall.checks];
+  return accuracy && uncounted > 0 ? { ...accuracy, uncounted } : accuracy;
 }
 
 /** The checks of the values with this confidence or more. */

@@ -48,6 +48,7 @@ export function withAudits(
   const audit = {
     ...{ shown: levelsIn(valuesIn(checks)), overall: count(checks), levels: levelsIn(current), skipped, decided },
     written: written.length > 0 ? count(written) : { checks: 0, right: 0 },
+    standing: count(checks.map((one) => (one.wasWritten ? one : (rescored?.[one.id ?? ""] ?? one)))),
     unwritten: levelsIn(
       present(checks.filter((one) => one.isBlank || !one.wasWritten)),
       written.length > 0 ? 0 : skipped,

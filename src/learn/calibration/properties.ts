@@ -8,9 +8,9 @@ import { FEWEST_LABELS } from "../learners/method.js";
 import type { TrainedModel } from "../learners/trained-model.js";
 import type { Obstacle } from "../learners/types.js";
 import { type ModelChecks, usableChecks } from "../training/checks.js";
+import { auditAccuracy } from "./audit-proof.js";
 import { withAudits } from "./audits.js";
 import { describeAccuracy, describeNextStep } from "./basis.js";
-import { accuracyOf } from "./bounds.js";
 import { type Calibration, calibrate } from "./calibration.js";
 import { rescore } from "./rescore.js";
 import { auditChecksIn } from "./reviews.js";
@@ -61,7 +61,7 @@ export function thresholdOf({ name, learning }: Rule, calibrations: Calibrations
   return {
     ...{ confidence: null, passesUnscored: false, shareWritten: 0, isUnproven: true },
     ...{ auditFailed: false, isShifted: false, doubtsWritten: false, skipped: calibration.audit?.skipped ?? 0 },
-    accuracy: calibration.audit && accuracyOf(calibration.audit.overall, "audit"),
+    accuracy: calibration.audit && auditAccuracy(calibration.audit, calibration.audit.overall),
     checksNeeded: Math.max(lacking, threshold?.checksNeeded ?? 0),
   };
 }

@@ -1,4 +1,4 @@
-import { type Audit, auditChecksNeeded, checksFrom, provenLevel } from "./audit-proof.js";
+import { type Audit, auditAccuracy, auditChecksNeeded, checksFrom, provenLevel } from "./audit-proof.js";
 import {
   type Accuracy,
   accuracyOf,
@@ -90,12 +90,12 @@ export function overallAccuracy(calibration: Calibration): Accuracy | undefined 
   const { audit, curves, overall, overallUnseen } = calibration;
   const isMeasured = Object.keys(curves).length > 0;
   const coded = isMeasured ? accuracyOf(lacksMatches(calibration) ? overallUnseen : overall) : undefined;
-  return audit ? outranking(audit, audit.overall, coded) : coded;
+  return audit ? outranking(audit, audit.standing, coded) : coded;
 }
 
-function outranking({ decided }: Audit, audited: RightCount, coded: Accuracy | undefined): Accuracy | undefined {
-  const counts = !coded || decided >= FEWEST_AUDITED || refutes(audited, coded.lowerBound);
-  return (counts && accuracyOf(audited, "audit")) || coded;
+function outranking(audit: Audit, audited: RightCount, coded: Accuracy | undefined): Accuracy | undefined {
+  const counts = !coded || audit.decided >= FEWEST_AUDITED || refutes(audited, coded.lowerBound);
+  return (counts && auditAccuracy(audit, audited)) || coded;
 }
 
 /** Whether a value with this stored confidence is written. */

@@ -10,7 +10,7 @@ import {
   storedGroups,
   withoutCopies,
 } from "./groups.js";
-import { Likeness, usualShareOf } from "./likeness.js";
+import { Likeness, usualFamiliarity } from "./likeness.js";
 import { type Approach, approachFor, FEWEST_LABELS } from "./method.js";
 import { indexTexts, TextIndex } from "./neighbours.js";
 import { hashOf } from "./random.js";
@@ -100,8 +100,8 @@ export function* fitSteps(
     const onFold = (): void => onFit?.(examples.length / (foldsFor(groups.length) + 1));
     const templates = groupBy(groups, ({ template }) => template);
     const indexed = [...templates.values()].map((alike) => ({ text: (alike[0] as Group).text, copies: alike.length }));
-    const usualShare = approach.obstacle ? undefined : usualShareOf(textIndex, indexed);
-    const likeness = new Likeness(textIndex, usualShare);
+    const usual = approach.obstacle ? undefined : usualFamiliarity(textIndex, indexed);
+    const likeness = new Likeness(textIndex, usual);
     const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, likeness, onFold));
     onFit?.(fitter ? examples.length / (foldsFor(groups.length) + 1) : examples.length);
     stored.properties.push({
@@ -109,7 +109,7 @@ export function* fitSteps(
       shape,
       names,
       approach,
-      usualShare,
+      usual,
       model,
       groups: storedGroups(groups, stored.texts),
     });

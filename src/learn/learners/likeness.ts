@@ -9,54 +9,57 @@ const SUPPORT = { usual: 0.25, most: 1 };
 const WORDS = { usual: 4, most: 30 };
 /** A tagger's answer has no support, and it is meant to find new words, so this share of known ones is enough. */
 const LEAST_SHARE = 0.15;
-/** With this share of known words, and no less than is usual, a text may be vague but is not unlike the others. */
-const AMPLE_SHARE = 0.85;
 /** So many coded texts show what is usual. */
 const SAMPLE_SIZE = 300;
 
 /** A coded text, and how many texts of its template the index has. */
 export type Indexed = { text: string; copies: number };
 
-/** Nine in ten coded texts have this share of known words when they are held out, of those that have any. */
-export function usualShareOf(index: TextIndex, texts: Indexed[]): number {
-  const shares = texts.slice(0, SAMPLE_SIZE).map(({ text, copies }) => knownIn(index, text, copies).share);
-  const known = shares.filter((share) => share > 0).sort((a, b) => a - b);
-  return known[Math.floor(known.length / 10)] ?? 0;
+/** The share of a text's letters that are in known words, and how many words are known and not, bare numbers aside. */
+export type Familiarity = { share: number; known: number; unknown: number };
+
+/** Held out, nine in ten coded texts reach this share, three in four this many known words, and half have no more unknown. */
+export function usualFamiliarity(index: TextIndex, texts: Indexed[]): Familiarity {
+  const all = texts.slice(0, SAMPLE_SIZE).map(({ text, copies }) => familiarityOf(index, text, copies));
+  const some = all.filter(({ share }) => share > 0);
+  const quantile = (key: keyof Familiarity, at: number): number =>
+    some.map((one) => one[key]).sort((a, b) => a - b)[Math.floor(some.length * at)] ?? 0;
+  return { share: quantile("share", 0.1), known: quantile("known", 0.25), unknown: quantile("unknown", 0.5) };
 }
 
 export class Likeness {
-  /** Without `usualShare`, labels are too few to tell, and a class's name may be all that a long text shares. */
+  /** Without `usual`, labels are too few to tell, and a class's name may be all that a long text shares. */
   constructor(
     private readonly index: TextIndex,
-    private readonly usualShare: number | undefined,
+    private readonly usual: Familiarity | undefined,
   ) {}
 
   /** The answer, or an abstention. `copies` counts the texts in the index that its learner must not have seen. */
   judge(text: string, { support, ...answer }: LearnerAnswer, copies = 0): LearnerAnswer {
-    return this.isAlike(knownIn(this.index, text, copies), support) ? answer : { ...answer, ...ABSTENTION };
+    return this.isAlike(familiarityOf(this.index, text, copies), support) ? answer : { ...answer, ...ABSTENTION };
   }
 
-  private isAlike({ share, words }: Known, support: number | undefined): boolean {
-    if (share === 0 || !this.usualShare) return share > 0;
+  private isAlike({ share, known, unknown }: Familiarity, support: number | undefined): boolean {
+    const { usual } = this;
+    if (share === 0 || !usual?.share) return share > 0;
     if (support === undefined) return share >= LEAST_SHARE;
-    if (words > 0 && share >= Math.max(this.usualShare, AMPLE_SHARE)) return true;
-    const shortfall = (1 - share / this.usualShare) * Math.sqrt(Math.min(words, WORDS.most) / WORDS.usual);
-    return support >= SUPPORT.most || (words > 0 && support >= SUPPORT.usual + shortfall);
+    // Such a text may be vague, but it is like the others.
+    if (known >= usual.known && unknown <= usual.unknown) return true;
+    const shortfall = (1 - share / usual.share) * Math.sqrt(Math.min(known + unknown, WORDS.most) / WORDS.usual);
+    return support >= SUPPORT.most || (known + unknown > 0 && support >= SUPPORT.usual + shortfall);
   }
 }
 
-/** The share of a text's letters that are in known words, and how many words count, bare numbers aside. */
-type Known = { share: number; words: number };
-
 /** A word that few texts have is only partly known. An unknown one with digits is left out: every order has a new number. */
-function knownIn(index: TextIndex, text: string, copies: number): Known {
-  let [known, all, words] = [0, 0, 0];
+function familiarityOf(index: TextIndex, text: string, copies: number): Familiarity {
+  const words = { known: 0, unknown: 0 };
+  let [shared, letters] = [0, 0];
   for (const { word } of tokensOf(text).filter(isWord)) {
     const [whole, stem] = index.textsWith(word).map((count) => Math.max(0, count - copies)) as [number, number];
     if (whole + stem === 0 && /\p{Nd}/u.test(word)) continue;
-    known += (word.length * (whole + stem)) / (whole + stem + 1);
-    all += word.length;
-    words += Number(/\p{L}/u.test(word));
+    shared += (word.length * (whole + stem)) / (whole + stem + 1);
+    letters += word.length;
+    if (/\p{L}/u.test(word)) words[whole > 0 ? "known" : "unknown"]++;
   }
-  return { share: known / all || 0, words };
+  return { share: shared / letters || 0, ...words };
 }

@@ -1,5 +1,6 @@
 import type { ClassifierModel } from "./classifier.js";
 import type { StoredVocabulary } from "./features.js";
+import type { Familiarity } from "./likeness.js";
 import type { StoredIndex } from "./neighbours.js";
 import type { TaggerModel } from "./tagger.js";
 import type { ClassName, Method, Obstacle, Shape, Value } from "./types.js";
@@ -22,8 +23,8 @@ export interface StoredProperty {
   approach: { method?: Method; obstacle?: Obstacle };
   /** In an order that has nothing to do with their labels, or with the order in which they were given. */
   groups: StoredGroup[];
-  /** The share of known words that most coded texts have. Absent where labels are too few. */
-  usualShare?: number;
+  /** How familiar the coded texts are to each other. Absent where labels are too few. */
+  usual?: Familiarity;
   model?: ClassifierModel | TaggerModel;
 }
 

@@ -75,7 +75,7 @@ export class PropertyModel {
   private readonly likeness: Likeness;
 
   constructor(
-    { shape, approach, groups, usualShare }: StoredProperty,
+    { shape, approach, groups, usual }: StoredProperty,
     private readonly hashes: string[],
     private readonly index: TextIndex,
     readonly learner: Learner | undefined,
@@ -83,7 +83,7 @@ export class PropertyModel {
     this.shape = shape;
     this.method = approach.method;
     this.obstacle = approach.obstacle;
-    this.likeness = new Likeness(index, usualShare);
+    this.likeness = new Likeness(index, usual);
     this.templates = new Templates(shape);
     const measuresMatches = groups.some(({ matched }) => matched);
     this.counts = { examples: 0, texts: 0 };

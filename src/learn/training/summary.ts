@@ -43,15 +43,17 @@ export function summaryOf(rule: Rule, last: LastTraining, calibrations: Calibrat
   const accuracy = threshold ? threshold.accuracy : calibration && overallAccuracy(calibration);
   return {
     ...{ property: name, taughtAt: last.time, coded, corrected, labels, unfit, method },
-    accuracy: accuracy
-      ? { share: accuracy.share, lowerBound: accuracy.lowerBound, checks: accuracy.checks, basis: accuracy.basis }
-      : null,
+    accuracy: accuracy ? stated(accuracy) : null,
     uncodedDiffers: threshold?.isShifted || (calibration !== undefined && differs(calibration)),
     minAccuracy: learning?.minAccuracy ?? null,
     threshold: threshold?.confidence ?? null,
     shareWritten: threshold?.shareWritten ?? null,
     checksNeeded: threshold?.checksNeeded ?? null,
   };
+}
+
+function stated({ share, lowerBound, checks, basis, uncounted }: StatedAccuracy): StatedAccuracy {
+  return { share, lowerBound, checks, basis, ...(uncounted && { uncounted }) };
 }
 
 export function describeLearning(summary: LearningSummary): string {
