@@ -155,9 +155,9 @@ function templates() {
 
 function unlike() {
   printAll(
-    unlikeTexts("failureMode", examplesOf("failure_modes", "failureMode")),
-    unlikeTexts("activityType", examplesOf("maintie", "activityType")),
-    unlikeTexts("bodyPart", laterInjuries().slice(0, 2000)),
+    unlikeTexts("failureMode", examplesOf("failure_modes", "failureMode"), injuries()),
+    unlikeTexts("activityType", examplesOf("maintie", "activityType"), injuries()),
+    unlikeTexts("bodyPart", laterInjuries().slice(0, 2000), examplesOf("maintie", "activityType")),
   );
 }
 

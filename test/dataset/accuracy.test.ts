@@ -36,6 +36,15 @@ contract("where only the easy records are coded, nothing is written and an audit
   expect((await data.evaluate()).warnings).toContainEqual(expect.stringContaining("uncoded records look different"));
 });
 
+contract("texts that get no value for being unlike the coded ones also show that the rest differs", async (data) => {
+  coding(data);
+  data.add("new", 40, { vagueShare: 0.1 });
+  const things = NO_CODE.flatMap((one) => NO_CODE.map((other) => `${one} and ${other}`));
+  data.put(things.map((description, id) => ({ id: `odd-${id}`, description })));
+
+  expect(await data.learning()).toMatchObject({ uncodedDiffers: true });
+});
+
 contract("without minAccuracy the values are written, with a warning that the figure may not hold", async (data) => {
   coding(data, {});
   const blank = data.add("new", 60, { vagueShare: 0.7 });

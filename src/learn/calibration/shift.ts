@@ -51,9 +51,9 @@ export type Uncoded = Record<"sample" | "latest", UncodedScores>;
 /** `uncoded` is absent until they are scored. */
 export type Scores = { coded: CodedScores; uncoded?: Uncoded };
 
-/** Undefined for an answer that writes nothing. */
+/** Undefined for an answer of "no value". An abstention counts, at confidence 0: many of them show a difference. */
 export function scoringOf(judge: Judge, answer: Answer | undefined, hasModel: boolean): Scoring | undefined {
-  if (!answer || itemsOf(answer.value).length === 0) return undefined;
+  if (!answer || (itemsOf(answer.value).length === 0 && answer.score > 0)) return undefined;
   return {
     confidence: decide(judge, answer)?.confidence ?? 0,
     isMatch: answer.source === "sameText" || answer.isTemplateMatch === true,

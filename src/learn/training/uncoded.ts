@@ -22,7 +22,7 @@ const LATEST_SIZE = 100;
 /** Each file is a download. */
 const SAMPLE_SIZE_WITH_FILES = 100;
 
-/** `scoring` is absent until the record is scored, and null where its answer writes nothing. */
+/** `scoring` is absent until the record is scored, and null where its answer is "no value". */
 type Entry = ListedRecord & { scoring?: (Scoring & { template: string }) | null };
 type Tally = { sample: Entry[]; latest: Entry[] };
 
