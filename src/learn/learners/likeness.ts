@@ -43,8 +43,8 @@ export class Likeness {
     const { usual } = this;
     if (share === 0 || !usual?.share) return share > 0;
     if (support === undefined) return share >= LEAST_SHARE;
-    // Such a text may be vague, but it is like the others.
-    if (known >= usual.known && unknown <= usual.unknown) return true;
+    // A usual text with at most one new word may be vague, but it is like the others.
+    if (known >= Math.max(usual.known - 1, unknown, 2) && unknown <= usual.unknown + 1) return true;
     const shortfall = (1 - share / usual.share) * Math.sqrt(Math.min(known + unknown, WORDS.most) / WORDS.usual);
     return support >= SUPPORT.most || (known + unknown > 0 && support >= SUPPORT.usual + shortfall);
   }
