@@ -154,10 +154,10 @@ describe("in handle", () => {
 
   it("a held value that is judged again does not get past it", async () => {
     const world = new CodedWorld({ property: { minAccuracy: 0.99 } });
-    world.add("coded", 100, { into: "mode" });
+    world.add("coded", 200, { into: "mode" });
     const open = world.add("open", 20);
     expect((await world.later().call()).held).toBe(20);
-    world.add("more", 400, { into: "mode" });
+    world.add("more", 300, { into: "mode" });
     await world.later().call({}, { validate: rejecting("leak") });
     expect(world.written(open)).toEqual(open.filter(({ mode }) => mode !== "leak"));
   });

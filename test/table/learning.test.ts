@@ -39,6 +39,11 @@ describe("a partly coded file", () => {
     expect(result.learning).toMatchObject([{ property: "mode", labels: 150, written: 60, held: 0 }]);
   });
 
+  it("shows how far a long training is, also when the output is piped", async () => {
+    const { stderr } = await partlyCoded({ coded: 1000, blank: 1 }).run(EXTRACT.replace(" --json", ""));
+    expect(stderr).toMatch(/Training: 0 of 1,000 records\n.*Training: 1,000 of 1,000 records\n/s);
+  });
+
   it("holds what is under the threshold, and judges it again when minAccuracy changes", async () => {
     const user = partlyCoded();
     await user.json();

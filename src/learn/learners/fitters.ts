@@ -4,7 +4,7 @@ import { type Group, isLabelled, type Labelled } from "./groups.js";
 import { asSpans } from "./method.js";
 import { Tagger, type TaggerModel } from "./tagger.js";
 import { fitTagger, type Tagged, tagged, taggerBuckets } from "./tagger-fit.js";
-import type { ClassName, LearnerAnswer, Shape, Steps } from "./types.js";
+import { ABSTENTION, type ClassName, type LearnerAnswer, type Shape, type Steps } from "./types.js";
 
 /** Fits a learner to some of a property's texts, so that it can answer the others. */
 export type Fitter = (
@@ -33,7 +33,9 @@ export function classifierFitter(
     const coded = groups.map((group) => ({ vector: vectorOf(group), value: group.value }));
     const model = yield* fitClassifier({ method, shape }, coded, named, vocabulary.size);
     const classifier = new Classifier(model, vocabulary);
-    return { model, answer: (group) => classifier.answerVector(vectorOf(group)) };
+    // The fold that leaves out the only template has no labels, and its guesses would count against the real learner.
+    const override = groups.length === 0 && ABSTENTION;
+    return { model, answer: (group) => ({ ...classifier.answerVector(vectorOf(group)), ...override }) };
   };
 }
 
