@@ -37,8 +37,12 @@ function read(text: string): Reading {
   const hashes: number[] = [];
   const ends: number[] = [];
   let previous = 0;
-  for (const { word } of tokens) {
+  for (const [at, { word, start: offset }] of tokens.entries()) {
     const hash = hashOf(word);
+    // In a script without spaces each letter is a token, so runs of 2 and 3 characters go across tokens.
+    for (let back = 1; back <= 2 && word.length === 1 && tokens[at - back]?.start === offset - back; back++) {
+      hashes.push((hashOf(text.slice(offset - back, offset + 1)) & EVEN) | 1);
+    }
     hashes.push(hash & EVEN);
     if (ends.length > 0) hashes.push(pairHash(previous, hash) & EVEN);
     previous = hash;
