@@ -17,8 +17,8 @@ export function shuffled(items, seed) {
   return lots.sort((a, b) => a.lot - b.lot).map(({ item }) => item);
 }
 
-export function trainedOn(shape, examples) {
-  const learned = fitted([{ name: "it", shape, examples }]);
+export function trainedOn(shape, examples, names) {
+  const learned = fitted([{ name: "it", shape, examples, names }]);
   const property = learned.properties.get("it");
   const texts = new Map(examples.map(({ id, text }) => [id, text]));
   const heldOut = property.heldOut().map((own) => ({ ...own, text: texts.get(own.id) }));

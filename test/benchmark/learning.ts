@@ -3,16 +3,19 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { parse } from "csv-parse/sync";
-import { LabelSample, TrainedModel, textKey } from "../../src/learn/index.js";
+import { LabelSample, TrainedModel, templateHash, textKey } from "../../src/learn/index.js";
 import { fitSteps } from "../../src/learn/learners/fit.js";
+import { fitted } from "../learn/records.js";
 import { flatteringAuditors, truthfulAudits } from "./audits.js";
+import { withNames } from "./learning-names.js";
 import { easyOnes, noCode, randomPart, templateCopies, unlikeTexts } from "./learning-shifts.js";
 import { calibratedWith, coded, mean, scriptedModel, shuffled, timed, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost, count, under } from "./targets.js";
-import { costShares, countShares, trends } from "./totals.js";
+import { costShares, costSharesFromNothing, countShares, trends } from "./totals.js";
 
 const CASES = {
   ...{ small, spans, narratives, noise, models, random, chosen, templates, unlike },
+  ...{ names: classNames, nothing, rare, growth, update, untuned },
   ...{ audits, stopping, cap, shares, costs, trend, draws },
 };
 const command = new Command("npm run benchmark:learning --")
@@ -32,14 +35,15 @@ function print(title, { measured, target = "", isMet = true }, theirs = "") {
 }
 
 function examplesOf(file, column, read = (cell) => cell) {
-  return parse(readFileSync(join(options.data, `${file}_dev.csv`)), { columns: true })
+  const name = file.startsWith("excavator") ? file : `${file}_dev`;
+  return parse(readFileSync(join(options.data, `${name}.csv`)), { columns: true })
     .filter((row) => row[column] !== "")
     .map((row) => ({ id: row.externalId, text: row.description, value: read(row[column]), measures: true }));
 }
 
 const injuries = () => examplesOf("mine_injuries", "bodyPart");
 
-/** The same texts in the same folds, and then one fit of them all. Undefined without scikit-learn. */
+/** The same texts in five folds, or ten if they are few, and then one fit of them all. Undefined without scikit-learn. */
 function scikitLearn(heldOut, unseen = []) {
   const keys = heldOut.map(({ text }) => textKey(text));
   const ranks = new Map([...new Set(keys)].map((key, rank) => [key, rank]));
@@ -54,6 +58,11 @@ function scikitLearn(heldOut, unseen = []) {
 }
 
 const shareRight = (answers, labels) => mean(answers.map((answer, row) => answer === labels[row]));
+
+function printSpeed(seconds, theirs, times) {
+  const speed = theirs ? atMost(theirs.seconds / times, seconds, tenths, "s") : { measured: tenths(seconds) };
+  print("CPU to cross-validate, train and calibrate", speed, theirs && tenths(theirs.seconds));
+}
 
 function small() {
   for (const [file, column, floor] of [
@@ -85,19 +94,105 @@ function narratives() {
   const right = mean(coding.result.map(({ right }) => right));
   print(
     "bodyPart, 10,000 labels",
-    atLeast(0.76, right, share, "right"),
+    atLeast(0.775, right, share, "right"),
     theirs && share(shareRight(theirs.unseen, labels)),
   );
   const passed = written(trained.calibration, coding.result, 0.9);
   print("Written under minAccuracy 0.9", atLeast(0.67, passed.share, share, ""));
   print("Of those, right", atLeast(0.89, passed.right, share, ""));
   print("Mean confidence, off by", atMost(0.03, Math.abs(passed.confidence - passed.right), share, ""));
-  const speed = theirs ? atMost(theirs.seconds, seconds, tenths, "s") : { measured: tenths(seconds) };
-  print("CPU to train on and calibrate: 6 fits", speed, theirs && tenths(theirs.seconds));
+  printSpeed(seconds, theirs, 3);
   print("Records coded in a CPU second", atLeast(5000, unseen.length / coding.seconds, count, ""));
   const { property } = trained;
   const quoting = timed(() => unseen.map(({ text }) => property.reasons(text, property.answer(text).value)));
   print("The same, with evidence", { measured: count(unseen.length / quoting.seconds) });
+}
+
+/** The floors are the release 0.2.0's figures, plus the goal's points at 50 labels. */
+function classNames() {
+  printAll(
+    withNames("failureMode", examplesOf("failure_modes", "failureMode"), { 50: 0.366 + 0.1, 350: 0.618 }),
+    withNames("activityType", examplesOf("maintie", "activityType"), { 50: 0.753 + 0.05, 500: 0.87 }),
+    withNames("bodyPart", injuries().slice(8000), { 50: 0.43 + 0.12, 500: 0.685 }),
+  );
+}
+
+function nothing() {
+  costSharesFromNothing(
+    injuries(),
+    examplesOf("excavator_work_orders", "costAud", Number).map(({ value }) => value),
+    print,
+  );
+}
+
+/** Hundreds of classes, most of them rare: the body part, joined with the first of these words in the text. */
+function rareInjuries() {
+  const event = /\b(slip|fell|fall|lift|cut|struck|hit|caught|pinch|step|pull|weld|rock|bolt|truck|belt)/i;
+  return injuries().map((own) => ({ ...own, value: `${own.value} ${event.exec(own.text)?.[0].toLowerCase()}` }));
+}
+
+function rare() {
+  const [examples, unseen] = [rareInjuries().slice(0, 5000), rareInjuries().slice(-2000)];
+  const { result: trained, seconds } = timed(() => trainedOn("class", examples));
+  const theirs = scikitLearn(trained.heldOut, unseen);
+  const floor =
+    theirs &&
+    shareRight(
+      theirs.unseen,
+      unseen.map(({ value }) => value),
+    );
+  const right = mean(coded(trained, unseen).map(({ right }) => right));
+  const classes = new Set(examples.map(({ value }) => value)).size;
+  print(`5,000 labels in ${classes} classes`, atLeast(floor ?? 0, right, share, "right"), theirs && share(floor));
+  printSpeed(seconds, theirs, 4);
+}
+
+function growth() {
+  const classes = new Set([...new Set(rareInjuries().map(({ value }) => value))].slice(0, 300));
+  const examples = rareInjuries().filter(({ value }) => classes.has(value));
+  const [few, many] = [2000, 8000].map((labels) => timed(() => trainedOn("class", examples.slice(0, labels))).seconds);
+  print("CPU seconds for 2,000 labels in 300 classes", { measured: tenths(few) });
+  print("For 8,000", atMost(4 * few, many, tenths, "s"));
+}
+
+/** Both times include storing the model, and an update's includes loading it. */
+function update() {
+  const [examples, unseen] = [injuries(), injuries().slice(-2000)];
+  const setsOf = (labels) => [{ name: "it", shape: "class", examples: examples.slice(0, labels) }];
+  const full = timed(() => fitted(setsOf(9800)).save());
+  const updated = (labels) => fitted(setsOf(labels), { earlier: TrainedModel.load(full.result) });
+  const { seconds } = timed(() => updated(9801).save());
+  print("CPU for one more label after 9,800", atMost(full.seconds / 5, seconds, share, "s"));
+  const property = updated(10_000).properties.get("it");
+  const right = mean(unseen.map(({ text, value }) => property.answer(text).value === value));
+  print("After an update with 200 more", atLeast(0.775, right, share, "right"));
+}
+
+/** No default was chosen on these columns. */
+function untuned() {
+  for (const [file, column] of [
+    ["maintie", "problemType"],
+    ["pipeline_incidents", "itemInvolved"],
+    ["pipeline_incidents", "releaseType"],
+    ["pipeline_incidents", "ignited"],
+    ["excavator_work_orders", "orderType"],
+  ]) {
+    const examples = [...new Map(examplesOf(file, column).map((own) => [templateHash(own.text), own])).values()];
+    const { heldOut } = trainedOn("class", examples);
+    const theirs = scikitLearn(heldOut);
+    const floor =
+      theirs &&
+      shareRight(
+        theirs.heldOut,
+        heldOut.map(({ label }) => label),
+      );
+    const right = mean(heldOut.map(({ learner }) => learner.right));
+    print(
+      `${column}, ${count(examples.length)} labels`,
+      atLeast(floor ?? 0, right, share, "right"),
+      theirs && share(floor),
+    );
+  }
 }
 
 function noise() {

@@ -5,6 +5,7 @@ import { spanOf } from "../../src/report/periods.js";
 import { changeOf, figureOf, timelineOf } from "../../src/report/trend.js";
 import { drawnAudit } from "../learn/audit-draw.js";
 import { seededRandom } from "../support/virtual-clock.js";
+import { namesIn } from "./learning-names.js";
 import { coded, mean, shuffled, trainedOn, written } from "./learning-trials.js";
 import { atLeast, atMost } from "./targets.js";
 
@@ -21,12 +22,12 @@ function partlyCoded(records) {
 }
 
 /** What each record adds to a report once the records in `chances` have been audited. */
-function reportedTerms(records, { property }, chances = new Map()) {
+function reportedTerms(records, { property }, chances = new Map(), codedRows = CODED) {
   const facts = records.map(({ id, text, value }, row) => {
     const decision = chances.has(id)
       ? { id, time: "1", audit: "1", answer: { model: "learned/classifier" } }
       : undefined;
-    return row < CODED || decision ? { text, value, source: "person", decision } : { text, value: null };
+    return row < codedRows || decision ? { text, value, source: "person", decision } : { text, value: null };
   });
   const { predictions } = predictionsFor(facts, { learner: property, chances, looksDifferent: false });
   return predictions.map(({ predicted, ...rest }, row) => ({
@@ -74,6 +75,22 @@ export function countShares(examples, print) {
   print("Shares of the ten commonest classes, off by", atMost(0.006, meanOf(ours, "error"), points, "points"));
   print("The same from written values alone", { measured: points(meanOf(naive, "error")) });
   printIntervals(print, ours);
+}
+
+/** Nothing is coded. The 200 decisions of an audit by cost are the only labels, beside the names. */
+export function costSharesFromNothing(examples, costs, print) {
+  const names = namesIn(examples);
+  const scores = Array.from({ length: 40 }, (_, seed) => {
+    const records = costs.map((amount, row) => ({ ...examples[row], amount }));
+    const chances = drawnAudit(records, 200, `from nothing ${seed}`);
+    const decided = records.filter(({ id }) => chances.has(id)).map((own) => ({ ...own, measures: false }));
+    return scored(reported(records, trainedOn("class", decided, names), chances, 0), exactTotals(records), 5);
+  }).flat();
+  print(
+    "From no labels, the five largest cost shares, off by",
+    atMost(0.013, meanOf(scores, "error"), points, "points"),
+  );
+  printIntervals(print, scores);
 }
 
 /** Each learner serves many audits, as an audit is drawn after the training. */
