@@ -114,7 +114,12 @@ export class DecisionLog {
     const { model, definition, confidence } = answer;
     const forAudit = audit && { was_written: !isHeld, has_evidence: Boolean(answer.evidence?.length) };
     return {
-      ...{ id, reviewer, time, property: rule.name, text_hash: textHash, audit },
+      id,
+      reviewer,
+      time,
+      property: rule.name,
+      text_hash: textHash,
+      audit,
       ...(audit && { draw: item.draw, learner_hash: learnerHash(recordText(item.inputs ?? [], this.source.guidance)) }),
       ...(population && this.source.population && { population }),
       ...verdictOn(this.propertyNamed(rule.name) as EditedProperty, answer.value, value),

@@ -167,15 +167,16 @@ export class Queue implements api.ReviewQueue {
     const { rule, answer } = open[0] as ReviewCandidate;
     const names = open.slice(0, RECORDS_NAMED).flatMap(({ record, rows }) => rows ?? record);
     return {
-      ...{
-        id: item.id,
-        property: rule.name,
-        inputs: item.inputs ?? [],
-        evidence: withWords(answer.evidence ?? [], item.inputs ?? []),
-      },
-      ...{ suggestion: shown(this.propertyNamed(rule.name), answer.value), confidence: answer.confidence },
-      ...{ source: sourceOf(answer.model), by: answer.model },
-      ...{ recordCount: this.countOf(open), records: names.slice(0, this.audit ? 1 : RECORDS_NAMED) },
+      id: item.id,
+      property: rule.name,
+      inputs: item.inputs ?? [],
+      evidence: withWords(answer.evidence ?? [], item.inputs ?? []),
+      suggestion: shown(this.propertyNamed(rule.name), answer.value),
+      confidence: answer.confidence,
+      source: sourceOf(answer.model),
+      by: answer.model,
+      recordCount: this.countOf(open),
+      records: names.slice(0, this.audit ? 1 : RECORDS_NAMED),
     };
   }
 }

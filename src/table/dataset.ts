@@ -1,3 +1,4 @@
+import { extended } from "../base/data.js";
 import { didYouMean } from "../base/suggest.js";
 import type { Columns } from "../dataset/columns.js";
 import type { Dataset } from "../dataset/dataset.js";
@@ -198,7 +199,7 @@ export class TableDataset implements Dataset {
       const cell = ((history.own ? undefined : history.correction?.cell) ?? row.cells[column] ?? "").trim();
       const author = cell && cell !== blankMark && authorOfCell(row, noteColumns, history);
       if (author !== "correction" && !(author === "label" && isInLearnFrom)) return [];
-      const reading = readCell(cell, rule.type, { ...this.input.pipeline.plan.guidance, field: rule.field });
+      const reading = readCell(cell, rule.type, extended(this.input.pipeline.plan.guidance, { field: rule.field }));
       if ("value" in reading && isEmpty(reading.value)) return [];
       return [{ property: rule.name, author, isInLearnFrom, isParsed: true, value: cell, ...reading }];
     };

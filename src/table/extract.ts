@@ -139,11 +139,11 @@ export async function datasetOf(
   job: TableJob,
   { call, input, file }: OpenJob,
   history: History,
-  learnFrom = trainedOn(file, job.files.answers),
+  { learnFrom = trainedOn(file, job.files.answers), training = trainingStoreOver(file.training) } = {},
 ): Promise<TableDataset> {
   const { decisions } = job.files;
   const others = await otherTablesOf(call, input, { input: job.input, decisions, learnFrom });
-  return new TableDataset(input, history, trainingStoreOver(file.training), file.decisions(), others);
+  return new TableDataset(input, history, training, file.decisions(), others);
 }
 
 function outputOf({ input, file }: OpenJob, scan: InputScan, history: History): Output {

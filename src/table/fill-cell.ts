@@ -53,16 +53,17 @@ export function fillCell(toFill: CellToFill, decimalSeparator: "." | ","): Fille
   const answer = toFill.answer && permitted(toFill.answer, rule, correction);
   if (!answer) {
     const failure = typeof text === "string" ? (lookUp(state?.failure?.faults, rule.name) ?? "pending") : text;
-    return { ...filled, decided: history.decided, fault: isOpen(cell, rule) ? failure : undefined };
+    return Object.assign(filled, { decided: history.decided, fault: isOpen(cell, rule) ? failure : undefined });
   }
   const next = answer.isHeld ? undefined : nextValue(cell, answer.value, rule, format);
   if (next && "problem" in next) return { ...filled, fault: { cause: "invalid_value", message: next.problem } };
-  if (next) Object.assign(filled, { ...next, cell: writeCell(next.value, decimalSeparator), owner: "extractor" });
+  if (next)
+    Object.assign(filled, { value: next.value, cell: writeCell(next.value, decimalSeparator), owner: "extractor" });
   const review = lookUp(state?.decisions, rule.name);
   const isSuggested = answer.isHeld && !isEmpty(answer.value);
   if (!next && !((isSuggested || review) && isOpen(cell, rule))) return filled;
   const removed = review && removedItems(review.answer.value, review.value, rule.type);
-  return { ...filled, answer, decided: review && { key: review.text_hash, cell: filled.cell, removed } };
+  return Object.assign(filled, { answer, decided: review && { key: review.text_hash, cell: filled.cell, removed } });
 }
 
 /**

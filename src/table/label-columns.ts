@@ -1,3 +1,4 @@
+import { extended } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import { isPerson } from "../extract/merge/authorship.js";
 import type { Conventions } from "../extract/values/reading.js";
@@ -52,7 +53,7 @@ export function ownLabelIn(
   const cell = row.cells[learnFrom?.column ?? -1];
   if (!learnFrom || !cell || cell.trim() === learnFrom.blankMark) return undefined;
   if (!isPerson(authorOfCell(row, learnFrom.noteColumns, history.at(row, learnFrom.name)))) return undefined;
-  const reading = readCell(cell, rule.type, { ...conventions, field: rule.field });
+  const reading = readCell(cell, rule.type, extended(conventions, { field: rule.field }));
   const value: Json = "value" in reading ? reading.value : null;
   const label = ownLabel(value, { rule, field: rule.field }, { ...conventions, decimalSeparator: "." });
   return label && "value" in label ? { ...label, definition: rule.definition } : undefined;

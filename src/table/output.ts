@@ -138,11 +138,11 @@ export class Output {
     for (const { target, cell, owner, notes, correction, decided } of filled) {
       const { index, name, noteIndexes } = target;
       const given = history.at(row, name).own?.given ?? written.cells[index];
-      if (given) written.given = { ...written.given, [index]: given };
+      if (given) written.given = withEntry(written.given, index, given);
       if (owner === "extractor") written.own = [...(written.own ?? []), index];
       if (owner === "person") written.edited = [...(written.edited ?? []), index];
-      if (correction) written.corrections = { ...written.corrections, [index]: correction };
-      if (decided) written.decided = { ...written.decided, [index]: decided };
+      if (correction) written.corrections = withEntry(written.corrections, index, correction);
+      if (decided) written.decided = withEntry(written.decided, index, decided);
       written.cells[index] = cell;
       for (const [at, noteIndex] of noteIndexes.entries()) written.cells[noteIndex] = notes?.[at] ?? "";
     }
@@ -155,6 +155,11 @@ export class Output {
     if (errorColumn !== undefined) written.cells[errorColumn] = error;
     return written;
   }
+}
+
+function withEntry<T>(byColumn: Record<number, T> = {}, column: number, entry: T): Record<number, T> {
+  byColumn[column] = entry;
+  return byColumn;
 }
 
 /** Each problem once, after the columns that have it. */

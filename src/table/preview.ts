@@ -63,7 +63,7 @@ export async function previewTable(job: TableJob, request: PreviewRequest): Prom
     const model = hasModel(input.pipeline.config) ? estimator.model : undefined;
     const { plan } = input.pipeline;
     const trained = plan.rules.some(({ learning }) => learning)
-      ? await train(await datasetOf(job, open, history, job.files.learnFrom), plan, model, training)
+      ? await train(await datasetOf(job, open, history, { learnFrom: job.files.learnFrom }), plan, model, training)
       : undefined;
     return await previewOf(job, { ...open, scan, history, estimator, trained }, request);
   } finally {

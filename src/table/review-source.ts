@@ -14,6 +14,7 @@ import {
   type StoredDecision,
   stale,
 } from "../dataset/review.js";
+import { type TrainingStore, trainingStoreOver } from "../dataset/training/store.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
@@ -33,7 +34,7 @@ import { FileColumn } from "./listing/columns.js";
 import { decisionsFor, nameOfPopulation } from "./population.js";
 import { fits, machineAnswer, type StoredAnswer, type TextState } from "./records.js";
 import { openAnswers } from "./resume.js";
-import { scanInput } from "./scan.js";
+import type { AnswersFile } from "./store/answers-file.js";
 import { type DecisionsFile, withDecisions } from "./store/decisions-file.js";
 import { standingIn } from "./store/reviews.js";
 
@@ -82,12 +83,8 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     const version = versionOf(job);
     return withOpenJob(job, async (open) => {
       const found = await candidatesIn(job, open, version);
-      const predictor = await lastTrained(
-        await datasetOf(job, open, found.history),
-        open.input.pipeline.plan,
-        undefined,
-      );
-      await predictor?.trainedModel();
+      const data = await datasetOf(job, open, found.history, { training: await withModelInMemory(open.file) });
+      const predictor = await lastTrained(data, open.input.pipeline.plan, undefined);
       return new FileReviewSource(job, open, found, predictor);
     });
   }
@@ -180,42 +177,54 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   }
 }
 
+/** The file is closed by the time that a page needs the model, and a sheet never needs it unpacked. */
+async function withModelInMemory(file: AnswersFile): Promise<TrainingStore> {
+  const store = trainingStoreOver(file.training);
+  const learned = await store.blob("learned");
+  return { ...store, blob: async (name) => (name === "learned" ? learned : store.blob(name)) };
+}
+
 /** Each text's answers, with the rows whose cell they are for: one that people have filled or edited is settled. */
 async function candidatesIn(job: TableJob, open: OpenJob, version: string): Promise<Candidates> {
   const { input, file } = open;
   const { history } = await openOutput(job, open);
-  const scan = await scanInput(input, history);
   const targets = targetsOf(input);
   const idColumn = ["externalId", "id"]
     .map((name) => findColumn(input.table, name))
     .find((column) => column !== undefined);
   const found = new Map<string, RowCandidate>();
-  for await (const batch of scan.rows()) {
-    const rows = batch.flatMap(({ row, text }) => (typeof text === "string" ? [{ row, key: text }] : []));
+  for await (const batch of rowBatches(input)) {
+    const rows = batch.flatMap((row) => {
+      const text = input.isWanted(row) ? textIn(input, row) : undefined;
+      return text && "key" in text ? { row, ...text } : [];
+    });
     const states = file.read([...new Set(rows.map(({ key }) => key))]);
-    for (const { row, key } of rows) {
+    for (const { row, key, inputs } of rows) {
+      const [lines, names] = [[row.line], [row.cells[idColumn ?? -1]?.trim() || `line ${row.line}`]];
       for (const { rule, name, column } of targets) {
         const stored = shownAnswer(input.pipeline, rule, states.get(key));
         const past = history.at(row, name);
         if (!stored || stored.by === OWN_LABEL || isSettled(past)) continue;
         if (!isOpen(peoplesCell(row.cells[column] ?? "", past), rule)) continue;
         const id = keyOf(key, rule.name);
-        if (!found.has(id)) {
-          const { inputs } = textIn(input, row) as { inputs: Input[] };
-          const answer = { ...stored, model: stored.by };
-          found.set(id, {
-            record: key,
-            rule,
-            textHash: key,
-            answer,
-            isHeld: stored.isHeld === true,
-            rows: [],
-            lines: [],
-            inputs,
-          });
+        const known = found.get(id);
+        if (known) {
+          known.lines.push(...lines);
+          known.rows.push(...names);
+          continue;
         }
-        found.get(id)?.lines.push(row.line);
-        found.get(id)?.rows.push(row.cells[idColumn ?? -1]?.trim() || `line ${row.line}`);
+        const { value, by: model, definition, confidence, evidence, isHeld = false } = stored;
+        const answer = { value, model, definition, confidence, evidence };
+        found.set(id, {
+          record: key,
+          rule,
+          textHash: key,
+          answer,
+          isHeld,
+          rows: [...names],
+          lines: [...lines],
+          inputs,
+        });
       }
     }
   }

@@ -1,4 +1,5 @@
 // Which records check the predictions, and what each is taken to have been predicted as.
+import { extended } from "../../base/data.js";
 import type { Review } from "../../extract/merge/review.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Basis } from "../calibration/basis.js";
@@ -52,7 +53,7 @@ export function predictionsFor(
     const hash = textHash(text);
     const isCoded = source === "person" && !decision && codedTexts.has(hash);
     const chance = basis === "audit" && decision ? chances.get(decision.id) : undefined;
-    return { ...record, hash, isCoded, chance, guess: guessFor(record, hash) };
+    return extended(record, { hash, isCoded, chance, guess: guessFor(record, hash) });
   });
   const openShareOf = openShares(rows);
   const repeated = [...groupBy(rows, ({ hash }) => hash)].filter(([, alike]) => alike.length > 1);

@@ -1,4 +1,4 @@
-import { lookUp } from "../../base/data.js";
+import { extended, lookUp } from "../../base/data.js";
 import { DigestIndex, fingerprint } from "../../base/digest-index.js";
 import type { Json } from "../../base/json.js";
 import type {
@@ -118,7 +118,7 @@ export class LabelCollector {
     learnable: Learnable,
   ): { kind?: keyof LabelCounts; label?: { value: Json; isUnfit?: true }; problem?: string } {
     if (author === "unknown") return { kind: "untraced" };
-    const conventions = isParsed ? { ...this.guidance, decimalSeparator: "." as const } : this.guidance;
+    const conventions = isParsed ? extended(this.guidance, { decimalSeparator: "." as const }) : this.guidance;
     const label = problem === undefined ? readLabel(value, learnable, conventions) : { problem };
     if (author === "decision") return "value" in label ? { label } : {};
     if ("problem" in label) return { kind: "unfit", label: unfitLabel(value), problem: label.problem };

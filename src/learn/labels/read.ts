@@ -1,4 +1,4 @@
-import { isPlainObject } from "../../base/data.js";
+import { extended, isPlainObject } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { nodeName } from "../../cdf/ids.js";
 import type { NodeId } from "../../cdf/types.js";
@@ -33,10 +33,11 @@ export function readLabel(
   const items = itemsOf(value).map((item) =>
     isNode(item) && field.type.type !== "json" ? codeOf(item, field, index) : item,
   );
-  const result = coerce(field.type.list || items.length > 1 ? items : (items[0] ?? null), field, {
-    ...conventions,
-    isLabel: true,
-  });
+  const result = coerce(
+    field.type.list || items.length > 1 ? items : (items[0] ?? null),
+    field,
+    extended(conventions, { isLabel: true }),
+  );
   // Where "Unknown" cannot be a value, it says that the record has none.
   if ("fault" in result && isOnly(value, isWordedPlaceholder)) return { value: null };
   return "fault" in result ? { problem: result.fault.message } : { value: comparable(result.value, field) };

@@ -1,4 +1,4 @@
-import { lookUp, stableJson } from "../../base/data.js";
+import { extended, lookUp, stableJson } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { isEmpty, itemsOf } from "../../extract/merge/compare.js";
 import type { Rule } from "../../extract/merge/types.js";
@@ -147,7 +147,7 @@ export class LearningPredictor implements Predictor {
   private learnedFrom(guess: Guess, inputs: Input[], text: string): Prediction {
     const { field, learner, answer } = guess as Required<Guess>;
     const { guidance } = this.plan;
-    const checked = coerce(answer.value, field, { ...guidance, isLabel: true });
+    const checked = coerce(answer.value, field, extended(guidance, { isLabel: true }));
     if ("fault" in checked) return checked;
     const { value } = checked;
     const evidence = itemsOf(value).flatMap((item) => evidenceFor(item, guess as Required<Guess>, inputs, text));

@@ -1,4 +1,4 @@
-import { isPlainObject } from "../../base/data.js";
+import { extended, isPlainObject } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { parseNodeName } from "../../cdf/ids.js";
 import type { PropertyType } from "../../cdf/types.js";
@@ -57,7 +57,7 @@ export function plainNumber(text: string): string {
 /** `readCell` for a cell in its row. A workbook's number has a decimal point, whatever its column's texts have. */
 export function readCellAt({ cells, typed }: Row, column: number, type: PropertyType, format: CellFormat): Reading {
   const isNumber = typeof typed?.[column] === "number";
-  return readCell(cells[column] ?? "", type, isNumber ? { ...format, decimalSeparator: "." } : format);
+  return readCell(cells[column] ?? "", type, isNumber ? extended(format, { decimalSeparator: "." as const }) : format);
 }
 
 /** The value that a cell stands for. A blank cell is null. */
@@ -69,7 +69,7 @@ export function readCell(cell: string, type: PropertyType, format: CellFormat): 
   if (!items) return { problem: `${shown(text)} is not a whole list.` };
   const values: Json[] = [];
   for (const item of items) {
-    const reading = readItem(item, { ...type, list: false }, format);
+    const reading = readItem(item, type.list ? { ...type, list: false } : type, format);
     if ("problem" in reading) return reading;
     if (reading.value !== null) values.push(reading.value);
   }
@@ -107,7 +107,7 @@ function readItem(item: unknown, type: PropertyType, format: CellFormat): Readin
   const field = { name: "cell", type };
   if (text !== undefined && isTextual(field) && type.type !== "enum") return { value: text };
   const timeZone = format.timeZone ?? (format.needsZone ? undefined : "UTC");
-  const result = coerce(text === undefined ? item : respelled(text, type), field, { ...format, timeZone });
+  const result = coerce(text === undefined ? item : respelled(text, type), field, extended(format, { timeZone }));
   if ("value" in result) return result;
   return NO_VALUE.test(text ?? "") ? { value: null } : { problem: result.fault.message };
 }

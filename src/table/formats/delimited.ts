@@ -39,7 +39,7 @@ export function delimitedReadings(name: string, lines: string[], pieces: () => I
         yield batch;
       }
     }
-    return { delimiter, sample, open: async (header) => () => rows(header) };
+    return { delimiter, sample, rows };
   });
 }
 

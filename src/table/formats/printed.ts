@@ -19,7 +19,7 @@ export function printedReadings(name: string, lines: string[], pieces: () => Ite
     if (isRule(header) || !(isBarred || /^ *-+( +-+)+ *$/.test(below))) return [];
     const cutter = (): Cutter => (isBarred ? atBars(name, header) : atGaps(below));
     const sample = [{ line: index + 1, cells: cutter()(header, index + 1) }];
-    return [{ delimiter: ",", sample, open: async () => () => printedRows(pieces(), cutter(), isBarred ? index : 0) }];
+    return [{ delimiter: ",", sample, rows: () => printedRows(pieces(), cutter(), isBarred ? index : 0) }];
   });
 }
 

@@ -40,8 +40,8 @@ export interface TableReading {
   delimiter: string;
   /** Its first rows. */
   sample: Row[];
-  /** The function gives all rows that are not blank, in batches, each time that it is called. */
-  open(header: Row): Promise<() => Iterable<Row[]>>;
+  /** All rows that are not blank, in batches. A text need not be repeated in `typed`. */
+  rows(header: Row): Iterable<Row[]> | AsyncIterable<Row[]>;
 }
 
 /** Where rows are, as their owner would look for them. */

@@ -6,6 +6,7 @@ import { isFormulaError } from "./cells.js";
 import { looseName, repeatedColumns, withJoined } from "./columns.js";
 import { delimitedReadings } from "./delimited.js";
 import { type ColumnNames, findHeader, layoutTest } from "./header.js";
+import { PackedRows } from "./packed-rows.js";
 import { printedReadings } from "./printed.js";
 import { type Header, isFilled, type Row, type TableReading } from "./row.js";
 
@@ -36,6 +37,7 @@ export interface TableOptions extends TableFormat, ColumnNames {
 }
 
 export const MAX_TABLE_MB = 500;
+const MAX_PACKED_BYTES = 1.2e9;
 const MAX_ROWS = 2_000_000;
 const MAX_COLUMNS = 16_384;
 /** More of them come only of a stray cell far to the right. */
@@ -50,17 +52,12 @@ const MARKUP = {
   "an XML file": /^\s*<\?xml/,
 };
 
-/** Reads a CSV, a printed report or a workbook, and checks all of it. Of text, only the bytes are held. */
+/** Reads a CSV, a printed report or a workbook, and checks all of it. */
 export async function openTable(path: string, name: string, options: TableOptions): Promise<OpenTable> {
   const { bytes, mode } = readBytes(path, name, MAX_TABLE_MB);
   const { reading, header } = findHeader(name, await readingsOf(bytes, name, options), options);
-  const all = await reading.open(header);
-  const [firstRows = []] = all();
-  const isLayout = layoutTest(header, firstRows);
-  function* records(): Generator<Row[]> {
-    for (const batch of all()) yield batch.filter((row) => row.line > header.line && !isLayout(row));
-  }
-  const { kept: used, erring } = survey(name, header, records(), options);
+  const packed = new PackedRows();
+  const { kept: used, erring } = await survey(name, header, recordsOf(name, reading, header, packed), options);
   const repeated = repeatedColumns(header, options.lists ?? []);
   const kept = used.filter((column) => !repeated.some((columns) => columns.indexOf(column) > 0));
   const cleaned = (row: Row): Row => withColumns(repeated.reduce(withJoined, withoutErrors(row, erring)), kept);
@@ -71,9 +68,22 @@ export async function openTable(path: string, name: string, options: TableOption
     headerLine: header.line,
     columns: kept.map((column) => header.cells[column]?.trim() ?? ""),
     *batches() {
-      for (const batch of records()) yield batch.map(cleaned);
+      for (const batch of packed.batches()) yield batch.map(cleaned);
     },
   };
+}
+
+/** Gives the rows under the header that are no mere layout, and keeps them in `packed`. */
+async function* recordsOf(name: string, reading: TableReading, header: Row, packed: PackedRows): AsyncGenerator<Row[]> {
+  let isLayout: ((row: Row) => boolean) | undefined;
+  for await (const batch of reading.rows(header)) {
+    isLayout ??= layoutTest(header, batch);
+    const records = batch.filter((row) => row.line > header.line && !isLayout?.(row));
+    packed.add(records);
+    if (packed.bytes > MAX_PACKED_BYTES)
+      throw fileError(name, undefined, "It is too large: its cells hold over 1 GB. Split it.");
+    yield records;
+  }
 }
 
 export async function readTable(path: string, name: string, options: TableOptions): Promise<Table> {
@@ -116,18 +126,18 @@ function likeliestSheet(name: string, sheets: TableReading[], options: TableOpti
 }
 
 /** The columns to keep, and those that are read and hold a formula's error. */
-function survey(
+async function survey(
   name: string,
   header: Row,
-  batches: Iterable<Row[]>,
+  batches: AsyncIterable<Row[]>,
   { expected, warn }: TableOptions,
-): { kept: number[]; erring: number[] } {
+): Promise<{ kept: number[]; erring: number[] }> {
   const names = expected.map(looseName);
   const isRead = header.cells.map((cell) => isFilled(cell) && names.includes(looseName(cell)));
   const isUsed = header.cells.map(isFilled);
   const errors = new Map<number, { count: number; first: string }>();
   let rowCount = 0;
-  for (const batch of batches) {
+  for await (const batch of batches) {
     rowCount += batch.length;
     if (rowCount > MAX_ROWS) throw fileError(name, undefined, "It has over 2,000,000 rows, the limit. Split it.");
     for (const { line, cells } of batch) {

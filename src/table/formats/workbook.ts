@@ -1,4 +1,3 @@
-import { deserialize, serialize } from "node:v8";
 import { unzipSync } from "fflate";
 import { messageOf } from "../../base/errors.js";
 import { fileError } from "../../base/files/errors.js";
@@ -19,26 +18,31 @@ export async function workbookReadings(
   name: string,
   { sheet: wanted, warn }: { sheet?: string; warn?(message: string): void },
 ): Promise<TableReading[]> {
+  const damage = (error: unknown): Error => {
+    const cause = error instanceof RangeError ? "too large" : "damaged";
+    return fileError(
+      name,
+      undefined,
+      `The Excel workbook is ${cause} (${messageOf(error)}). Open it and save it again.`,
+    );
+  };
   const undamaged = <T>(read: () => T | Promise<T>): Promise<T> =>
-    (async () => read())().catch((error: unknown) => {
-      const cause = error instanceof RangeError ? "too large" : "damaged";
-      throw fileError(
-        name,
-        undefined,
-        `The Excel workbook is ${cause} (${messageOf(error)}). Open it and save it again.`,
-      );
-    });
+    (async () => read())().catch((error: unknown) => Promise.reject(damage(error)));
   checkParts(name, await undamaged(() => partSizes(bytes)), bytes.length);
   const readings: TableReading[] = [];
   for (const sheet of chosen(name, await undamaged(() => sheetsIn(bytes)), wanted)) {
     const sample = await undamaged(() => headOf(sheet));
-    const open = async (): Promise<() => Iterable<Row[]>> => {
-      const packed = await undamaged(() => packedRows(sheet));
+    async function* rows(): AsyncGenerator<Row[]> {
+      try {
+        const rowOf = rowReader(sheet);
+        for await (const stored of sheet.rows()) yield stored.flatMap(rowOf);
+      } catch (error) {
+        throw damage(error);
+      }
       if (sheet.lacksResults)
         warn?.(`${name}: formulas with no stored result are blank. Open it in Excel and save it.`);
-      return unpacking(packed);
-    };
-    readings.push({ sheet: sheet.name, delimiter: ",", sample, open });
+    }
+    readings.push({ sheet: sheet.name, delimiter: ",", sample, rows });
   }
   return readings;
 }
@@ -47,31 +51,6 @@ async function headOf(sheet: SheetParts): Promise<Row[]> {
   const [head, rowOf]: [Row[], RowReader] = [[], rowReader(sheet)];
   for await (const rows of sheet.rows()) if (head.push(...rows.flatMap(rowOf)) >= HEAD_ROWS) break;
   return head.slice(0, HEAD_ROWS);
-}
-
-/** Rows take a third of the memory when they are serialised. */
-async function packedRows(sheet: SheetParts): Promise<Buffer[]> {
-  const [packed, rowOf]: [Buffer[], RowReader] = [[], rowReader(sheet)];
-  let size = 0;
-  for await (const rows of sheet.rows()) {
-    // A copy, as the serialiser leaves spare room.
-    packed.push(Buffer.from(serialize(rows.flatMap(rowOf))));
-    size += packed.at(-1)?.length ?? 0;
-    if (size > 2e6 * MAX_UNPACKED_MB) throw new RangeError("its cells hold over 1 GB");
-  }
-  return packed;
-}
-
-/** A function of its own, so that it does not keep the workbook's XML in memory. */
-function unpacking(packed: Buffer[]): () => Iterable<Row[]> {
-  return function* () {
-    for (const batch of packed) {
-      const rows: Row[] = deserialize(batch);
-      // Texts are packed only once.
-      for (const row of rows) row.typed &&= row.typed.map((cell, at) => cell ?? (row.cells[at] || null));
-      yield rows;
-    }
-  };
 }
 
 function partSizes(bytes: Buffer): Map<string, number> {

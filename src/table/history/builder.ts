@@ -1,3 +1,4 @@
+import { extended } from "../../base/data.js";
 import { authorOf } from "../../extract/merge/authorship.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import { markIn, noteColumnsOf, notesIn } from "../formats/notes.js";
@@ -55,7 +56,7 @@ export class HistoryBuilder {
       const { isFromInput, ...correction } = corrections[column] ?? { cell: cells[column] ?? "" };
       if (!this.deletedColumns.includes(name) && (!isFromInput || this.isOutput)) byName.set(name, correction);
     }
-    return { ...row, byName };
+    return extended(row, { byName });
   }
 
   /** `row` is undefined if the input no longer has the written row. */

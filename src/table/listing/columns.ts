@@ -1,3 +1,4 @@
+import { extended } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { numberReadings } from "../../extract/values/numbers.js";
@@ -69,7 +70,7 @@ export class FileColumn {
   valueIn(row: Row, type = this.type, field?: Field): Json {
     const cell = this.cellIn(row);
     if (type.type === "text" && !type.list && !field) return undisguised(cell) || null;
-    const reading = readCellAt(row, this.index, type, { ...this.format, field });
+    const reading = readCellAt(row, this.index, type, extended(this.format, { field }));
     return "value" in reading ? reading.value : cell.trim();
   }
 

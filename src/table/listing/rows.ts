@@ -1,4 +1,4 @@
-import { lookUp } from "../../base/data.js";
+import { extended, lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Listing, Measurements, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { trainingStoreOver } from "../../dataset/training/store.js";
@@ -156,18 +156,13 @@ export class RowReader {
       suggestion: suggestion?.valueIn(row, rule.type) ?? null,
     };
     const author = authorOfCell(row, extracted.noteColumns, this.history.at(row, target));
-    return {
-      ...originOfCell(rule, {
-        value,
-        stated,
-        author,
-        hasAnswers: this.answers !== undefined,
-        answer: decisionFor(rule, state) ?? lookUp(state?.answers, rule.name),
-      }),
+    const answer = decisionFor(rule, state) ?? lookUp(state?.answers, rule.name);
+    const origin = originOfCell(rule, { value, stated, author, answer, hasAnswers: this.answers !== undefined });
+    return extended(origin, {
       decision: author === "decision" ? lookUp(state?.decisions, rule.name) : undefined,
       target,
       after: value,
       fault: isEmpty(value) ? lookUp(state?.failure?.faults, rule.name) : undefined,
-    };
+    });
   }
 }

@@ -113,8 +113,9 @@ export class AnswersFile implements AnswerStore {
   }
 
   read(keys: string[]): Map<string, TextState> {
-    const sql =
-      "SELECT json_group_array(json_array(t.key, json(state))) FROM json_each(?) k JOIN texts t ON t.key = k.value";
+    // Joined as text, since json() would parse each state only to print it again.
+    const sql = `SELECT '[' || group_concat('[' || json_quote(t.key) || ',' || state || ']') || ']'
+      FROM json_each(?) k JOIN texts t ON t.key = k.value`;
     const rows = this.database.json<[string, PackedState][]>(sql, JSON.stringify(keys)) ?? [];
     const states = new Map(rows.map(([key, packed]) => [key, this.unpacked(packed)]));
     const decided = this.reviews.standing();

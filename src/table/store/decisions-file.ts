@@ -1,12 +1,11 @@
 // The file beside a config that holds its review decisions, for every export that it is used on. It holds no text.
 import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { stableJson } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { NamedFile } from "../../base/files/replace.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { TableFormat } from "../formats/table.js";
-import { REVIEWS_SCHEMA, readReviews, writeReviews } from "./reviews.js";
+import { isSameReview, REVIEWS_SCHEMA, readReviews, writeReviews } from "./reviews.js";
 import { LockedDatabase } from "./sqlite.js";
 
 /** "AIPD". */
@@ -40,7 +39,7 @@ export class DecisionsFile {
     this.put(
       this.all().flatMap((review) => {
         const changed = change(review);
-        return stableJson(changed) === stableJson(review) ? [] : changed;
+        return isSameReview(changed, review) ? [] : changed;
       }),
     );
   }

@@ -1,10 +1,12 @@
-import { stableJson } from "../../base/data.js";
+import { chunks, stableJson } from "../../base/data.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { OutputSnapshots } from "./snapshots.js";
 import type { LockedDatabase } from "./sqlite.js";
 
 export const REVIEWS_SCHEMA =
   "CREATE TABLE IF NOT EXISTS reviews (id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, review TEXT NOT NULL)";
+
+const REVIEWS_A_WRITE = 2000;
 
 const keyOf = ({ text_hash, property, id }: Review): string => JSON.stringify([text_hash, property, id]);
 
@@ -16,8 +18,13 @@ export function readReviews(database: LockedDatabase): Review[] {
 
 export function writeReviews(database: LockedDatabase, reviews: Review[]): void {
   const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
-  database.run(sql, JSON.stringify(reviews.map((review) => [keyOf(review), review])));
+  for (const some of chunks(reviews, REVIEWS_A_WRITE))
+    database.run(sql, JSON.stringify(some.map((review) => [keyOf(review), review])));
 }
+
+/** Nearly all are the same to the letter, which is far quicker to tell. */
+export const isSameReview = (one: Review, other: Review): boolean =>
+  one === other || JSON.stringify(one) === JSON.stringify(other) || stableJson(one) === stableJson(other);
 
 /** Those of `offered` that `known` lacks, or has in an earlier state. */
 export function newsIn(offered: Review[], known: Review[], { winsTies = false } = {}): Review[] {
@@ -26,7 +33,7 @@ export function newsIn(offered: Review[], known: Review[], { winsTies = false } 
   return offered.filter((review) => {
     const own = byKey.get(keyOf(review));
     if (!own || changedAt(review) > changedAt(own)) return true;
-    return winsTies && changedAt(review) === changedAt(own) && stableJson(review) !== stableJson(own);
+    return winsTies && changedAt(review) === changedAt(own) && !isSameReview(review, own);
   });
 }
 
@@ -34,8 +41,9 @@ export function newsIn(offered: Review[], known: Review[], { winsTies = false } 
 export function standingIn(reviews: Review[]): Map<string, Record<string, Review>> {
   const byText = new Map<string, Record<string, Review>>();
   for (const review of reviews) {
-    const own = review.taken_back ? {} : { [review.property]: review };
-    byText.set(review.text_hash, { ...byText.get(review.text_hash), ...own });
+    const own = byText.get(review.text_hash) ?? {};
+    if (!review.taken_back) own[review.property] = review;
+    byText.set(review.text_hash, own);
   }
   return byText;
 }
