@@ -10,6 +10,7 @@ export function lookUp<T>(record: Readonly<Record<string, T>> | undefined, key: 
 
 /** JSON that does not depend on the order of keys. */
 export function stableJson(value: unknown): string {
+  if (typeof value !== "object") return JSON.stringify(value);
   return JSON.stringify(value, (_key, part: unknown) =>
     isPlainObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
   );

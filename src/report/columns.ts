@@ -1,6 +1,6 @@
 // What a report or an export may hold of a record: its redacted text, and the columns that the user has named.
 
-import { isPlainObject } from "../base/data.js";
+import { extended, isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
 import { type Masking, withValuesMasked } from "../extract/merge/free-text.js";
@@ -65,14 +65,15 @@ export function withColumns(listing: Listing, columns: Column[]): Listing {
 export function redactedRecord(record: ReportRecord, masking: Masking): ReportRecord {
   const { redact } = masking;
   const { inputs = [], note } = record;
-  const properties = record.properties.map(({ evidence, fault, ...value }) => ({
-    ...withValuesMasked(value, masking),
-    fault: fault && { ...fault, message: redact(fault.message) },
-    evidence: evidence?.filter(({ quote, node }) =>
-      // An export does not download attached files, so it cannot look for a quote in them.
-      node ? redact(quote) === quote : inputs.some(({ text }) => text.includes(quote)),
-    ),
-  }));
+  const properties = record.properties.map((value) =>
+    extended(withValuesMasked(value, masking), {
+      fault: value.fault && { ...value.fault, message: redact(value.fault.message) },
+      evidence: value.evidence?.filter(({ quote, node }) =>
+        // An export does not download attached files, so it cannot look for a quote in them.
+        node ? redact(quote) === quote : inputs.some(({ text }) => text.includes(quote)),
+      ),
+    }),
+  );
   return { ...record, properties, note: note && redact(note) };
 }
 

@@ -2,8 +2,9 @@ import type { Listing, Measurements, ReportRecord, ReportValue } from "../datase
 import { isEmpty } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
 import { auditChances } from "../learn/calibration/reviews.js";
-import { type Prediction, predictionsFor } from "../learn/estimates/terms.js";
-import { describeMeasure } from "../learn/index.js";
+import { isClassifier, type Prediction, predictionsFor } from "../learn/estimates/terms.js";
+import { describeMeasure, type PropertyModel } from "../learn/index.js";
+import type { Answer } from "../learn/learners/types.js";
 import type { Trust } from "./page-data.js";
 
 /** What one property's totals are estimated from. */
@@ -18,17 +19,21 @@ export async function estimationsOf(
   const { rules, guidance, decisions, trained } = measurements;
   const model = await trained?.trainedModel();
   const withText = records.filter(({ inputs = [] }) => inputs.length > 0);
+  const texts = withText.map(({ inputs = [] }) => recordText(inputs, guidance));
+  const learners = rules.map(({ name }) => model?.properties.get(name));
+  const answersTo = answering(learners);
   return rules.map((rule, place) => {
     const values = withText.map(({ properties }) => properties[place] as ReportValue);
     const facts = values.map(({ after, suggestion = null, source, decision }, row) => ({
-      text: recordText(withText[row]?.inputs ?? [], guidance),
+      text: texts[row] as string,
       value: isEmpty(after) ? suggestion : after,
       source,
       decision,
     }));
     const looksDifferent = trained?.looksDifferent(rule.name) === true;
     const evidence = {
-      learner: model?.properties.get(rule.name),
+      learner: learners[place],
+      answer: (text: string) => answersTo(text)[place],
       chances: auditChances(decisions, rule),
       looksDifferent,
     };
@@ -42,4 +47,14 @@ export async function estimationsOf(
       predictions: predictions && new Map(predictions.map((one, row) => [values[row] as ReportValue, one])),
     };
   });
+}
+
+/** All the learners answer a text together, as they share the work of reading it. */
+function answering(learners: (PropertyModel | undefined)[]): (text: string) => (Answer | undefined)[] {
+  const answers = new Map<string, (Answer | undefined)[]>();
+  return (text) => {
+    const own = answers.get(text) ?? learners.map((one) => (isClassifier(one) ? one?.answer(text) : undefined));
+    answers.set(text, own);
+    return own;
+  };
 }

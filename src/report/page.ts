@@ -1,3 +1,4 @@
+import { extended } from "../base/data.js";
 import type { Column, ReportRecord } from "../dataset/listing.js";
 import { documentOf } from "./document.js";
 import type { Estimation } from "./estimation.js";
@@ -23,7 +24,7 @@ export type Report = Contents &
 
 export function pageDataOf(report: Report): PageData {
   const { records, hasEvidence, notes, outcomes, columns = [], choice = {}, estimations = [], days, ...about } = report;
-  const rows = records.map((record, row) => ({ ...rowOf(record, hasEvidence, estimations), day: days?.[row] }));
+  const rows = records.map((record, row) => extended(rowOf(record, hasEvidence, estimations), { day: days?.[row] }));
   const trust = estimations.map(({ predictions, ...rest }) => rest);
   return { about, notes, outcomes, trust, columns: columns.map(({ name }) => name), choice, rows };
 }

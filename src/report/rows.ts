@@ -1,4 +1,4 @@
-import { isPlainObject } from "../base/data.js";
+import { extended, isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import type { ReportRecord, ReportValue } from "../dataset/listing.js";
 import { isEmpty, itemsOf } from "../extract/merge/compare.js";
@@ -20,10 +20,11 @@ export function rowOf(record: ReportRecord, hasEvidence: boolean, estimations: E
     id: recordName(record),
     note,
     inputs: inputs.map((input) => ({ name: input.name, node: input.node, stretches: highlighted(input, properties) })),
-    values: properties.map((value, place) => ({
-      ...pageValue(value, hasEvidence && !note, estimations[place]?.predictions?.get(value)),
-      hasNoText: inputs.length === 0 || undefined,
-    })),
+    values: properties.map((value, place) =>
+      extended(pageValue(value, hasEvidence && !note, estimations[place]?.predictions?.get(value)), {
+        hasNoText: inputs.length === 0 || undefined,
+      }),
+    ),
     cells: cells?.map((cell) => (typeof cell === "number" ? cell : labelsOf(cell).join(", ") || null)),
   };
 }

@@ -23,6 +23,8 @@ export interface RecordFacts {
 
 export interface Evidence {
   learner?: PropertyModel;
+  /** The learner's answer, for a caller that has it already. */
+  answer?(text: string): Answer | undefined;
   /** For each decision of an audit, by its id: the chance that it was drawn. */
   chances: Map<string, number>;
   /** Whether the uncoded records look unlike the coded ones, which then cannot check them. */
@@ -35,19 +37,21 @@ export type Prediction = Pick<Term, "check" | "group"> & { predicted: Value };
 type Guess = { value: Value; score: number; source?: Answer["source"] };
 type Row = RecordFacts & { hash: string; guess: Guess; isCoded: boolean; chance?: number };
 
+/** A tagger's held-out answers are stored as hashes, so they cannot be used here. */
+export const isClassifier = (learner?: PropertyModel): boolean => learner?.method?.startsWith("class") === true;
+
 /** The checks are an audit's if there is one, and otherwise the coded records. With neither, there is no basis. */
 export function predictionsFor(
   records: RecordFacts[],
-  { learner, chances, looksDifferent }: Evidence,
+  { learner, answer = (text) => learner?.answer(text), chances, looksDifferent }: Evidence,
 ): { basis: Basis; predictions: Prediction[] } | undefined {
-  // A tagger's held-out answers are stored as hashes.
-  const classifier = learner?.method?.startsWith("class") ? learner : undefined;
+  const classifier = isClassifier(learner) ? learner : undefined;
   const codedTexts = new Set(classifier?.heldOut().map((own) => own.textHash));
   const audited = new Set(records.flatMap(({ decision }) => (decision && chances.has(decision.id) ? decision.id : [])));
   const basis = audited.size >= FEWEST_CHECKS ? "audit" : codedTexts.size > 0 && !looksDifferent && "coded";
   if (!basis) return undefined;
 
-  const guessFor = guesser(classifier, basis);
+  const guessFor = guesser(classifier, answer, basis);
   const rows = records.map((record): Row => {
     const { text, source, decision } = record;
     const hash = textHash(text);
@@ -78,7 +82,11 @@ export function predictionsFor(
  * Checked and unchecked records must be predicted alike, and stored answers are of many trainings. So the latest
  * classifier answers for all, each without its own label. The language model's answers stand where an audit checks them.
  */
-function guesser(classifier: PropertyModel | undefined, basis: Basis): (record: RecordFacts, hash: string) => Guess {
+function guesser(
+  classifier: PropertyModel | undefined,
+  answer: (text: string) => Answer | undefined,
+  basis: Basis,
+): (record: RecordFacts, hash: string) => Guess {
   const heldOut = groupBy(classifier?.heldOut({ all: true }) ?? [], (own) => own.textHash);
   const answers = new Map<string, Answer | undefined>();
   return ({ text, value, source, decision }, hash) => {
@@ -89,7 +97,7 @@ function guesser(classifier: PropertyModel | undefined, basis: Basis): (record: 
     if (!classifier || (isModels && basis === "audit")) return stored;
     const trained = source === "person" ? heldOut.get(hash) : undefined;
     const own = trained?.find(({ label }) => agree(classifier.shape, label, value)) ?? trained?.[0];
-    if (!own && !answers.has(hash)) answers.set(hash, classifier.answer(text));
+    if (!own && !answers.has(hash)) answers.set(hash, answer(text));
     return (own ? (own.sameText ?? own.sameTemplate ?? own.learner) : answers.get(hash)) ?? { value: null, score: 0 };
   };
 }

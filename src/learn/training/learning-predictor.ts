@@ -44,7 +44,7 @@ interface CalibratedProperty {
 }
 
 /** One field of one record, with the learner's answer. */
-type Guess = { field: Field; learner?: CalibratedProperty; answer?: Answer };
+type Guess = { field: Field; learner?: CalibratedProperty; answer?: Answer; learned?: Prediction };
 
 /** Answers with the learners, asks the language model where that is measured to help, and holds what misses the threshold. */
 export class LearningPredictor implements Predictor {
@@ -80,6 +80,8 @@ export class LearningPredictor implements Predictor {
     const { inputs } = question;
     const text = recordText(inputs, this.plan.guidance);
     const guesses = question.fields.map((field) => this.guess(field, text));
+    // Before any await, while the learners still have this text's features and not another record's.
+    for (const guess of guesses) if (!this.isForModel(guess)) guess.learned = this.learnedFrom(guess, inputs, text);
     const settled = new Map<Guess, Prediction>();
     for (const guess of guesses) {
       const stored = lookUp(earlier, guess.field.name);
@@ -136,7 +138,7 @@ export class LearningPredictor implements Predictor {
   private async validated(guess: Guess, inputs: Input[], text: string): Promise<Prediction> {
     const { field, learner } = guess as Required<Guess>;
     const { validate } = this.plan.guidance;
-    const own = this.learnedFrom(guess, inputs, text);
+    const own = guess.learned ?? this.learnedFrom(guess, inputs, text);
     if (!validate || "fault" in own) return own;
     const result = await validate(own, { field, inputs, source: "learned" });
     if ("fault" in result) return result;

@@ -1,11 +1,10 @@
 import { chunks, lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { NamedFile } from "../../base/files/replace.js";
-import type { Json } from "../../base/json.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Spent } from "../../models/limits/spending.js";
 import { decisionsFor, populationOf } from "../population.js";
-import { type AnswerStore, KEYS_A_READ, type StoredAnswer, type TextState } from "../records.js";
+import { type AnswerStore, KEYS_A_READ, type TextState } from "../records.js";
 import {
   DROP_FORMAT_1,
   FORMAT_1_APPLICATION_ID,
@@ -16,6 +15,7 @@ import {
 import { FileReviews, newsIn } from "./reviews.js";
 import { HASHED_TEXTS_FORMAT, OutputSnapshots } from "./snapshots.js";
 import { ForeignFileError, LockedDatabase } from "./sqlite.js";
+import { type Origin, type PackedState, StatePacker } from "./state-packer.js";
 import { FileTraining } from "./training.js";
 
 /** "AIPX", in the header field where SQLite files name their application. */
@@ -54,10 +54,6 @@ export interface Notes {
 
 type FormerDefinitions = Record<string, string[] | undefined>;
 type StoredNotes = Notes & { formerDefinitions?: FormerDefinitions };
-type Origin = [property: string, definition: string, by: string];
-/** Nearly all answers share a few origins, so each names its own by its index in their list. */
-type PackedAnswer = [origin: number, value: Json, rest?: Partial<StoredAnswer>];
-type PackedState = [answers: PackedAnswer[], failure?: TextState["failure"]];
 
 /** The file beside an output: the answers by text, and what was last written. Whoever has it open has the output too. */
 export class AnswersFile implements AnswerStore {
@@ -66,7 +62,7 @@ export class AnswersFile implements AnswerStore {
   readonly training: FileTraining;
   /** Stored with the next write. */
   notes: Notes = {};
-  private origins: Origin[] = [];
+  private packer = new StatePacker();
 
   private constructor(private readonly database: LockedDatabase) {
     this.snapshots = new OutputSnapshots(database);
@@ -117,7 +113,7 @@ export class AnswersFile implements AnswerStore {
     const sql = `SELECT '[' || group_concat('[' || json_quote(t.key) || ',' || state || ']') || ']'
       FROM json_each(?) k JOIN texts t ON t.key = k.value`;
     const rows = this.database.json<[string, PackedState][]>(sql, JSON.stringify(keys)) ?? [];
-    const states = new Map(rows.map(([key, packed]) => [key, this.unpacked(packed)]));
+    const states = new Map(rows.map(([key, packed]) => [key, this.packer.unpack(packed)]));
     const decided = this.reviews.standing();
     for (const key of decided.size > 0 ? keys.filter((each) => decided.has(each)) : []) {
       states.set(key, { answers: {}, ...states.get(key), decisions: decided.get(key) });
@@ -132,9 +128,10 @@ export class AnswersFile implements AnswerStore {
   /** Migrates the answers and decisions under a property's `former` signatures to the one in `notes.definitions`. */
   migrateDefinitions(former: FormerDefinitions): void {
     const migrated = (name: string, definition: string): string => this.definitionFor(name, definition, former);
-    if (this.origins.every(([name, definition]) => migrated(name, definition) === definition)) return;
+    const { origins } = this.packer;
+    if (origins.every(([name, definition]) => migrated(name, definition) === definition)) return;
     this.reviews.put(this.reviews.all().map((review) => this.migrated(review, former)));
-    this.origins = this.origins.map(([name, definition, by]) => [name, migrated(name, definition), by]);
+    this.packer = new StatePacker(origins.map(([name, definition, by]) => [name, migrated(name, definition), by]));
     this.write();
   }
 
@@ -192,7 +189,7 @@ export class AnswersFile implements AnswerStore {
     const stored = database.json<{ notes: StoredNotes; origins: Origin[] }>("SELECT value FROM notes");
     const { formerDefinitions = {}, ...notes } = stored?.notes ?? {};
     this.notes = notes;
-    this.origins = stored?.origins ?? [];
+    this.packer = new StatePacker(stored?.origins);
     this.migrateDefinitions(formerDefinitions);
     if (this.notes.population !== undefined) return;
     // Up to format 2, a file's audits were all drawn from its own answers.
@@ -226,28 +223,10 @@ export class AnswersFile implements AnswerStore {
   }
 
   private put(states: Map<string, TextState>): void {
-    const rows = JSON.stringify([...states].map(([key, state]) => [key, this.packed(state)]));
+    const rows = JSON.stringify([...states].map(([key, state]) => [key, this.packer.pack(state)]));
     this.database.run("INSERT OR REPLACE INTO texts SELECT value ->> 0, value -> 1 FROM json_each(?)", rows);
-    const { notes, origins } = this;
+    const [{ notes }, { origins }] = [this, this.packer];
     this.database.run("INSERT OR REPLACE INTO notes VALUES (1, ?)", JSON.stringify({ notes, origins }));
-  }
-
-  private packed({ answers, failure }: TextState): PackedState {
-    const packed = Object.entries(answers).map(([name, { value, definition, by, ...rest }]): PackedAnswer => {
-      const known = this.origins.findLastIndex((each) => each[0] === name && each[1] === definition && each[2] === by);
-      const origin = known >= 0 ? known : this.origins.push([name, definition, by]) - 1;
-      return Object.values(rest).some((each) => each !== undefined) ? [origin, value, rest] : [origin, value];
-    });
-    return failure ? [packed, failure] : [packed];
-  }
-
-  private unpacked([packed, failure]: PackedState): TextState {
-    const answers: TextState["answers"] = {};
-    for (const [origin, value, rest] of packed) {
-      const [name, definition, by] = this.origins[origin] as Origin;
-      answers[name] = { value, definition, by, ...rest };
-    }
-    return { answers, failure };
   }
 }
 
