@@ -13,9 +13,10 @@ import {
   templateHash,
   textHash,
 } from "../../learn/index.js";
-import type { Call } from "../../run/call.js";
+import type { Candidate } from "../candidate.js";
 
 export const FOLDS = 10;
+const NO_REASONS = { evidence: [], alternatives: [] };
 
 /** A coded record, with the answer of a learner that was not trained on its text. */
 export type Check = HeldOut & { text: string };
@@ -29,10 +30,15 @@ export function foldOf(text: string): number {
  * A model that treats each coded text as new: it gives that text's held-out answer, and leaves the text out of its
  * neighbours. Every example gets a held-out answer, as any may be scored.
  */
-export async function fitHeldOut(sets: TrainingSet[], { clock, stop }: Call): Promise<TrainedModel> {
+export async function fitHeldOut(sets: TrainingSet[], { call, pipeline }: Candidate): Promise<TrainedModel> {
+  const { clock, stop } = call;
+  // No score depends on the evidence, unless a value needs some to count.
+  const unexplained = pipeline.plan.guidance.evidence === "require" ? {} : { reasons: () => NO_REASONS };
   const measured = sets.map((set) => ({ ...set, examples: set.examples.map((one) => ({ ...one, measures: true })) }));
   const trained = await fit(measured, { clock, signal: stop.signal });
-  const properties = new Map([...trained.properties].map(([name, property]) => [name, heldOutView(property)]));
+  const properties = new Map(
+    [...trained.properties].map(([name, property]) => [name, overriding(heldOutView(property), unexplained)]),
+  );
   return overriding(trained, { properties });
 }
 
@@ -58,7 +64,10 @@ export function calibrationsByFold(shape: Shape, checks: Check[], modelChecks?: 
 function heldOutView(property: PropertyModel): PropertyModel {
   const answers = new Map(property.heldOut().map((one) => [one.textHash, one.learner]));
   return overriding(property, {
-    answer: (text) => (answers.has(textHash(text)) ? answers.get(textHash(text)) : property.answer(text)),
+    answer: (text) => {
+      const hash = textHash(text);
+      return answers.has(hash) ? answers.get(hash) : property.answer(text);
+    },
     nearest: (text, count) => property.nearest(text, count, { templateOf: text }),
   });
 }

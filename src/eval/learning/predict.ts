@@ -35,7 +35,7 @@ import type { Learners } from "./train.js";
 const ACCURACIES = [0.8, 0.85, 0.9, 0.95, 0.99];
 
 /** A record of the sample. `said` is the model's answer: empty with no model, and absent where the work stopped first. */
-type Case = { inputs: Input[]; text: string; said?: Predictions };
+type Case = { inputs: Input[]; text: string; fold: number; said?: Predictions };
 
 /** Asks the model about each record once. A run's Predictor then decides, as if it had just asked. */
 export async function askWithLearners(
@@ -57,11 +57,10 @@ export async function askWithLearners(
         usage: predictorFor(candidate.call, candidate.pipeline).usage,
         durationMs: 0,
       };
-  const cases = records.map((inputs, at) => ({
-    inputs,
-    text: recordText(inputs, plan.guidance),
-    said: predictions[at],
-  }));
+  const cases = records.map((inputs, at): Case => {
+    const text = recordText(inputs, plan.guidance);
+    return { inputs, text, fold: foldOf(text), said: predictions[at] };
+  });
 
   const learning = properties.filter(({ rule }) => rule.learning);
   const measured = learning.map((property) => measure(property, learners, asksModel ? cases : undefined));
@@ -70,7 +69,7 @@ export async function askWithLearners(
   );
   const answers = await predict(candidate, cases, learners.all, byFold, asksModel);
   const parts = {
-    learner: await predict(candidate, cases, learners.all, byFold, false),
+    learner: !asksModel ? answers : await predict(candidate, cases, learners.all, byFold, false),
     half: await predict(candidate, cases, learners.half, byFold, false),
     quarter: await predict(candidate, cases, learners.quarter, byFold, false),
     model: asksModel ? predictions.map((own) => own && answersOf(own, properties)) : undefined,
@@ -140,8 +139,8 @@ async function predict(
   );
   const fields = properties.map(({ field }) => field);
   const answers: (AnswerSet | undefined)[] = [];
-  for (const { inputs, text, said } of cases) {
-    const predictor = predictors[foldOf(text)] as Predictor;
+  for (const { inputs, fold, said } of cases) {
+    const predictor = predictors[fold] as Predictor;
     answers.push(said && answersOf(inputs.length > 0 ? await predictor.predict({ inputs, fields }) : {}, properties));
   }
   return answers;
@@ -154,10 +153,9 @@ function passingRecords(
   confidences: (number | undefined)[],
 ): LearningResults["passing"] {
   const accuracies = [...new Set([...ACCURACIES, minAccuracy ?? []].flat())].sort((a, b) => a - b);
-  const ownFolds = cases.map(({ text }) => foldOf(text));
   return accuracies.map((accuracy) => {
     const thresholds = folds.map((calibration) => thresholdFor(calibration, accuracy));
-    const records = ownFolds.map((fold, index) => {
+    const records = cases.map(({ fold }, index) => {
       const threshold = thresholds[fold];
       return threshold !== undefined && passes(threshold, confidences[index]);
     });

@@ -48,7 +48,7 @@ export async function trainLearners(
     onProgress(Math.round(total * progress), total);
     return fitHeldOut(
       sets.map((set) => ({ ...set, trainingShare })),
-      call,
+      candidate,
     );
   };
   const startMs = call.clock.now();

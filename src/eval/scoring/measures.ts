@@ -27,18 +27,23 @@ export function share(part: number, whole: number): number | null {
   return whole === 0 ? null : part / whole;
 }
 
+function addTo(sum: MatchCounts, { found, missed, wrong }: MatchCounts): void {
+  sum.found += found;
+  sum.missed += missed;
+  sum.wrong += wrong;
+}
+
 export function measuresOf(records: MatchCounts[]): Measures {
-  let [found, missed, wrong] = [0, 0, 0];
-  for (const record of records) {
-    found += record.found;
-    missed += record.missed;
-    wrong += record.wrong;
-  }
+  const sum = { found: 0, missed: 0, wrong: 0 };
+  for (const record of records) addTo(sum, record);
+  const { found, missed, wrong } = sum;
   return {
     precision: share(found, found + wrong),
     recall: share(found, found + missed),
     f1: share(2 * found, 2 * found + missed + wrong),
-    ...{ found, missed, wrong },
+    found,
+    missed,
+    wrong,
   };
 }
 
@@ -50,15 +55,20 @@ export interface Lead {
 }
 
 export function leadOf(ours: MatchCounts[], theirs: MatchCounts[]): Lead {
-  const f1At = (records: MatchCounts[], picks: number[]): number =>
-    measuresOf(picks.map((pick) => records[pick] as MatchCounts)).f1 ?? 0;
-  const leadAt = (picks: number[]): number => f1At(ours, picks) - f1At(theirs, picks);
-  const f1 = leadAt([...ours.keys()]);
+  // One pass that makes no lists, as it runs a thousand times over all the records.
+  const leadAt = (pickFor: (place: number) => number): number => {
+    const [ourSum, theirSum] = [measuresOf([]), measuresOf([])];
+    for (let place = 0; place < ours.length; place++) {
+      const pick = pickFor(place);
+      addTo(ourSum, ours[pick] as MatchCounts);
+      addTo(theirSum, theirs[pick] as MatchCounts);
+    }
+    return (measuresOf([ourSum]).f1 ?? 0) - (measuresOf([theirSum]).f1 ?? 0);
+  };
+  const f1 = leadAt((place) => place);
   if (ours.length < FEWEST_FOR_INTERVAL) return { f1, interval: null };
   const random = fixedRandom();
-  const leads = Float64Array.from({ length: RESAMPLES }, () =>
-    leadAt(ours.map(() => Math.floor(random() * ours.length))),
-  ).sort();
+  const leads = Float64Array.from({ length: RESAMPLES }, () => leadAt(() => Math.floor(random() * ours.length))).sort();
   const tail = RESAMPLES * 0.025;
   return { f1, interval: [leads[tail] as number, leads[RESAMPLES - 1 - tail] as number] };
 }
