@@ -49,6 +49,14 @@ export class Log {
     this.write("ERROR", message);
   }
 
+  /** A log that writes to this one, and has only its own `warnings`. */
+  part(): Log {
+    const part = new Log((level, message) => (level === "WARNING" ? this.warn(message) : this.write(level, message)));
+    part.level = "DEBUG";
+    for (const secret of this.secrets) part.keepSecret(secret);
+    return part;
+  }
+
   private write(level: LogLevel, message: string): void {
     if (LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(this.level)) this.sink(level, this.scrub(message));
   }

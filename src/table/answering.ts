@@ -1,5 +1,6 @@
 import { chunks } from "../base/data.js";
 import { InFlight } from "../base/in-flight.js";
+import type { Log } from "../base/log.js";
 import type { Dataset } from "../dataset/dataset.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import type { Rule } from "../extract/merge/types.js";
@@ -51,6 +52,8 @@ const PAUSE_PER_SAVE = 10;
 /** Gets every wanted value that the store lacks, and stores it. It knows nothing of files. An early end is in `stop`. */
 export class Answering {
   readonly predictor: Predictor;
+  /** Its warnings are about the labels, so they hold for as long as those do. */
+  readonly trainingLog: Log;
   private readonly idleTimeout: IdleTimeout;
   private readonly counts = noCounts();
   private readonly failuresByCause = new Map<string, number>();
@@ -64,6 +67,7 @@ export class Answering {
   constructor(private readonly host: AnsweringHost) {
     const { call, pipeline, spentThisMonth, failuresLocation } = host;
     const { config, plan, model } = pipeline;
+    this.trainingLog = call.log.part();
     this.idleTimeout = new IdleTimeout(
       pipeline,
       call.clock,
@@ -107,7 +111,13 @@ export class Answering {
       const label = progressLabel(progress);
       if (label) this.host.onProgress(label, progress.done, progress.total as number);
     };
-    const host = { clock: call.clock, log: call.log, stop: call.stop, signal: this.idleTimeout.signal, onProgress };
+    const host = {
+      clock: call.clock,
+      log: this.trainingLog,
+      stop: call.stop,
+      signal: this.idleTimeout.signal,
+      onProgress,
+    };
     const model = hasModel(config) ? this.predictor : undefined;
     this.trained = await train(dataset, plan, model, host).catch(call.stop.request);
   }

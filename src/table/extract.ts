@@ -20,6 +20,7 @@ import {
 } from "./config-decisions.js";
 import { TableDataset } from "./dataset.js";
 import { checkFitsWorkbook } from "./file-cells.js";
+import { basisOf, outcomeAfter } from "./finished-run.js";
 import { recordFormat1Output } from "./format-1-output.js";
 import { openTable, type TableFormat } from "./formats/table.js";
 import { isWorkbookName } from "./formats/write-table.js";
@@ -27,15 +28,16 @@ import { migrateWorkbookTexts } from "./former-texts.js";
 import { type History, NO_HISTORY, withInputHistory } from "./history/history.js";
 import { inputTableOf } from "./input.js";
 import { type InputTable, targetsOf } from "./input-table.js";
-import type { JobFiles } from "./job-files.js";
+import { type JobFiles, restrict } from "./job-files.js";
 import { ERROR_COLUMN } from "./layout.js";
 import { checkTrainedOn, otherTablesOf, trainedOn } from "./other-tables.js";
 import { Output } from "./output.js";
-import { fileHashOf, OutputFile, type RowCounts } from "./output-file.js";
+import { fileHashOf, OutputFile } from "./output-file.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
 import { asLastRun, beginRun, formerDefinitionsOf, notePopulation, openAnswers, waitFor } from "./resume.js";
+import type { RowCounts } from "./row-counts.js";
 import { type InputScan, scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
 
@@ -179,10 +181,19 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
   await adoptReleasedDecisions(job.files, Object.fromEntries(definitions));
   const { outputFile, history: known, ofInput } = await openOutput(job, open);
   if (outputFile.isForeign) await job.onForeignOutput?.();
+  const basis = ofInput === NO_HISTORY ? await basisOf(input, file, job) : undefined;
+  const { finished: last, previewed } = file.notes;
+  if (last && last.basis === basis && last.outputHash === fileHashOf(location) && !previewed) {
+    restrict(location, mode);
+    const { written } = last;
+    return { totals: withRowCounts(totalsOf(call, outcomeAfter(last, call, input)), written, input), written };
+  }
+
+  const warningsBefore = call.log.warnings.size;
   const scan = await scanInput(input, known);
   if (scan.wanted.size + scan.refusedCount === 0) call.log.warn(NO_TEXT);
   if (isWorkbookName(location.name)) checkFitsWorkbook(location.name, scan);
-  const outcome = await ask(job, open, scan, known);
+  const { outcome, warnings } = await ask(job, open, scan, known);
   await pruneAnswers(file, job.files, input, scan);
   const { stopReason, processed, failed, message, code } = resultOf(call, outcome);
   if (stopReason === "error" && processed === 0) throw new ExtractorError(message, { code });
@@ -196,16 +207,30 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
   const isUnchanged = history.counts === known.counts;
   await output.addErrorColumnIfNeeded(isAnswered && isUnchanged);
   const written = await outputFile.replace(output, history, mode);
-  file.compact();
   const { outdated } = history.counts;
   if (outdated > 0)
     call.log.warn(
       `Corrected cells in ${location.name} whose row has a changed text: ${outdated}. Check that they still hold.`,
     );
-  return { totals: withRowCounts(totalsOf(call, outcome), written, input), written };
+  const totals = withRowCounts(totalsOf(call, outcome), written, input);
+  const hasOtherWarnings = call.log.warnings.size > warningsBefore + warnings.length;
+  const isClean = totals.status === "success" && written.failedRows === 0 && !hasOtherWarnings;
+  if (basis && isAnswered && isUnchanged && isClean) {
+    const outputHash = file.snapshots.list()[0]?.fileHash;
+    file.notes.finished = { basis, outputHash, texts: scan.wanted.size, learning: outcome.learning, warnings, written };
+    file.write();
+  }
+  file.compact();
+  return { totals, written };
 }
 
-async function ask(job: TableJob, open: OpenJob, scan: InputScan, history: History): Promise<CallOutcome> {
+/** `warnings` are those of the training. */
+async function ask(
+  job: TableJob,
+  open: OpenJob,
+  scan: InputScan,
+  history: History,
+): Promise<{ outcome: CallOutcome; warnings: string[] }> {
   const { call, input, file } = open;
   const { pipeline } = input;
   const { files } = job;
@@ -226,7 +251,7 @@ async function ask(job: TableJob, open: OpenJob, scan: InputScan, history: Histo
     failuresLocation: `the column ${ERROR_COLUMN}`,
     onProgress: (...progress) => job.watcher.progress(...progress),
   });
-  return answering.run(scan);
+  return { outcome: await answering.run(scan), warnings: [...answering.trainingLog.warnings] };
 }
 
 /** What is learned and held is counted in the output's rows, and each property goes by its column. */

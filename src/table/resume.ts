@@ -78,7 +78,15 @@ function applyConfig({ log }: Call, pipeline: Pipeline, file: AnswersFile, spent
   const { configVersion = last.configVersion, onDefinitionChange } = config.stateStore;
   const definitions = Object.fromEntries(plan.rules.map(({ name, definition }) => [name, definition]));
   const former = formerDefinitionsOf(pipeline);
-  file.notes = { ...last, configVersion, definitions, spent, isOutputUnrecorded: undefined, previewed: undefined };
+  file.notes = {
+    ...last,
+    configVersion,
+    definitions,
+    spent,
+    isOutputUnrecorded: undefined,
+    previewed: undefined,
+    finished: undefined,
+  };
   file.migrateDefinitions(former);
   if (last.configVersion !== undefined && last.configVersion !== configVersion) {
     log.info(`Starting over (config_version_change:${last.configVersion}->${configVersion}).`);

@@ -8,7 +8,7 @@ import { extractTable, type TableJob, type TableResult } from "../../table/extra
 import type { TableFormat } from "../../table/formats/table.js";
 import { type JobFiles, jobFilesFor } from "../../table/job-files.js";
 import { ERROR_COLUMN } from "../../table/layout.js";
-import { noRows } from "../../table/output-file.js";
+import { noRows } from "../../table/row-counts.js";
 import type { CommandSpec } from "../command.js";
 import { fileInvocation } from "../connect.js";
 import {

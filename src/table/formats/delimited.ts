@@ -26,7 +26,10 @@ interface Split {
 export function delimitedReadings(name: string, lines: string[], pieces: () => Iterable<string>): TableReading[] {
   const start = `${lines.join("\n")}\n`;
   const stated = SEPARATOR_LINE.exec(start)?.[1];
-  return (stated ? [stated] : DELIMITERS).map((delimiter) => {
+  // Delimiters that the sample lacks all read it alike, so the first stands for them.
+  const lacking = DELIMITERS.find((delimiter) => !start.includes(delimiter));
+  const candidates = DELIMITERS.filter((delimiter) => delimiter === lacking || start.includes(delimiter));
+  return (stated ? [stated] : candidates).map((delimiter) => {
     const sample = splitRows(start, delimiter).rows.slice(stated ? 1 : 0);
     function* rows(header: Row): Generator<Row[]> {
       const isOverlong = overlongTest(

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { decode, encodingOf } from "../../base/files/decode.js";
 import { readBytes } from "../../base/files/disk.js";
 import { fileError } from "../../base/files/errors.js";
@@ -15,6 +16,8 @@ export type { Header, Row };
 export interface OpenTable extends Header {
   /** The file's permissions, for files that are made from it. */
   mode: number;
+  /** Of the bytes that were read. */
+  fileHash?: string;
   /** Each call gives the rows that the file had when it was opened. None is blank. */
   batches(): Iterable<Row[]>;
 }
@@ -64,6 +67,7 @@ export async function openTable(path: string, name: string, options: TableOption
   return {
     name,
     mode,
+    fileHash: hash("sha256", bytes),
     delimiter: reading.delimiter,
     headerLine: header.line,
     columns: kept.map((column) => header.cells[column]?.trim() ?? ""),

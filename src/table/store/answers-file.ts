@@ -3,8 +3,10 @@ import { ExtractorError } from "../../base/errors.js";
 import type { NamedFile } from "../../base/files/replace.js";
 import type { Review } from "../../extract/merge/review.js";
 import type { Spent } from "../../models/limits/spending.js";
+import type { LearningSummary } from "../../run/types.js";
 import { decisionsFor, populationOf } from "../population.js";
 import { type AnswerStore, KEYS_A_READ, type TextState } from "../records.js";
+import type { RowCounts } from "../row-counts.js";
 import {
   DROP_FORMAT_1,
   FORMAT_1_APPLICATION_ID,
@@ -50,6 +52,19 @@ export interface Notes {
   /** The config's decisions, and the files of the last run's --learn-from. The names start from this file's folder. */
   decisionsFile?: string;
   learnFrom?: string[];
+  /** Absent from the start of a run, until one leaves nothing to do. */
+  finished?: FinishedRun;
+}
+
+export interface FinishedRun {
+  /** As `basisOf` gave it when the run began. */
+  basis: string;
+  outputHash?: string;
+  texts: number;
+  learning?: LearningSummary[];
+  /** Those of the training. */
+  warnings: string[];
+  written: RowCounts;
 }
 
 type FormerDefinitions = Record<string, string[] | undefined>;
