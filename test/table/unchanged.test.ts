@@ -17,7 +17,7 @@ describe("extract, run again", () => {
 
     rmSync(join(user.cwd, OUT));
     const full = await user.run(EXTRACT);
-    const timeless = ({ json }) => ({ ...json, runId: "", cursor: "", durationMs: 0 });
+    const timeless = ({ json }) => ({ ...json, runId: "", runIds: [], cursor: "", durationMs: 0 });
     expect(timeless(quick)).toEqual(timeless(full));
     expect(user.column("part")).toEqual(["a", "b"]);
   });
