@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { csvOf, onFullDisk, openPage, rowsIn, sheetsOf } from "../support/reviewing.js";
+import { onFullDisk } from "../support/full-disk.js";
+import { csvOf, openPage, rowsIn, sheetsOf } from "../support/reviewing.js";
 import { userFolder } from "../support/user-folder.js";
 
 const WRITTEN = "extraction:\n  textProperty: text\n  properties:\n    - property: part\n";

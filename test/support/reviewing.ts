@@ -1,7 +1,5 @@
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
-import { vi } from "vitest";
-import { Draft } from "../../src/base/files/draft.js";
 import { openView } from "../../src/pipeline/operate/dataset.js";
 import { DecisionLog } from "../../src/review/decision-log.js";
 import { Queue } from "../../src/review/queue.js";
@@ -85,12 +83,4 @@ export async function openPage(review) {
       return ended;
     },
   };
-}
-
-/** While `work` runs, no output can be written. The answers file still can. */
-export async function onFullDisk(work) {
-  const write = vi.spyOn(Draft.prototype, "write").mockImplementation(() => {
-    throw Object.assign(new Error("no space"), { code: "ENOSPC", syscall: "write" });
-  });
-  return work().finally(() => write.mockRestore());
 }

@@ -1,7 +1,7 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { onFullDisk } from "../support/reviewing.js";
+import { onFullDisk } from "../support/full-disk.js";
 import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
 
 const view = { space: "s", externalId: "Order", version: "v1" };
