@@ -15,7 +15,7 @@ import { problemsIn } from "./problems.js";
 import type { ToolkitProject } from "./project.js";
 import { configsIn, reachOf } from "./reach.js";
 import { type Files, PIPELINE_CONFIG, renderPipeline, renderShared, SCOPE_VARIABLES } from "./resources.js";
-import type { Shipped } from "./shipped.js";
+import { readVerbatim, type Shipped } from "./shipped.js";
 import { startingVariables } from "./starting-variables.js";
 import { fill, isBlank, printTemplate, resolve, type Values, type VariableValue, variablesIn } from "./template.js";
 import { fixedVariables } from "./variables.js";
@@ -107,7 +107,7 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
   ];
   const changed = [...existing, ...created].filter((file) => !project.configFiles.includes(file));
   return {
-    files: new Map([...files, ...shipped.verbatim]),
+    files: new Map([...files, ...readVerbatim()]),
     changes: changed.map(({ name, text }) => ({ action: "write", path: name, text })),
     values: building.map(({ file }, index) => [file, valuesFor()[index] ?? defaults]),
     pipelines: pipelines.map((pipeline) => summarisePipeline(pipeline, valuesFor(pipeline.id))),

@@ -11,18 +11,12 @@ const BUNDLE = "dist/function/extractor.mjs";
 /** What the package ships for the module. */
 export interface Shipped {
   templates: Files;
-  /** The function's code and default.config.yaml, which are staged as they are. */
-  verbatim: Files;
   defaults: Document;
 }
 
+const read = (path: string): string => readFileSync(join(packageRoot(), path), "utf8");
+
 export function readShipped(kind: { example: boolean; hasFormerDefaults: boolean }): Shipped {
-  const read = (path: string): string => readFileSync(join(packageRoot(), path), "utf8");
-  if (!existsSync(join(packageRoot(), BUNDLE))) {
-    throw new ExtractorError(
-      `The function's bundle, ${BUNDLE}, is not built. Run "npm run build" in ${packageRoot()}.`,
-    );
-  }
   // The first paragraph is about the file itself, and would mislead in a config file.
   const defaults = parseDocument(read("default.config.yaml").replace(/^(#.*\r?\n)+\r?\n/, ""));
   const overrides = [
@@ -31,10 +25,19 @@ export function readShipped(kind: { example: boolean; hasFormerDefaults: boolean
       parseDocument(read("resources/former.config.yaml")).get(kind.example ? "example" : "plain"),
   ].flatMap((map) => (map ? (map as YAMLMap).items : []));
   for (const { key, value } of overrides) defaults.set(String(key), value);
-  const copied = ["default.config.yaml", `${FUNCTION_FOLDER}/handler.py`, `${FUNCTION_FOLDER}/requirements.txt`];
   return {
     templates: new Map(filesBelow(join(packageRoot(), "resources")).map((path) => [path, read(`resources/${path}`)])),
-    verbatim: new Map(copied.map((path) => [path, read(path)])).set(`${FUNCTION_FOLDER}/extractor.mjs`, read(BUNDLE)),
     defaults,
   };
+}
+
+/** The function's code and default.config.yaml, which are staged as they are. */
+export function readVerbatim(): Files {
+  if (!existsSync(join(packageRoot(), BUNDLE))) {
+    throw new ExtractorError(
+      `The function's bundle, ${BUNDLE}, is not built. Run "npm run build" in ${packageRoot()}.`,
+    );
+  }
+  const copied = ["default.config.yaml", `${FUNCTION_FOLDER}/handler.py`, `${FUNCTION_FOLDER}/requirements.txt`];
+  return new Map(copied.map((path) => [path, read(path)])).set(`${FUNCTION_FOLDER}/extractor.mjs`, read(BUNDLE));
 }
