@@ -232,7 +232,10 @@ describe("a config that may not do what is meant", () => {
       /filters\[0\] is on the target component/,
     ],
     [{ extraction: { properties: ["isDone"] } }, /"isDone" has a default.*overwrite/],
-    [{ processing: { filters: [{ property: "site", value: "nowhere" }] } }, /No node has the text and matches/],
+    [
+      { processing: { filters: [{ property: "site", value: "nowhere" }] } },
+      /No node in processing.spaces has the text and matches/,
+    ],
   ])("warns of %j", async (config, warning) => {
     const world = new World({ config, properties: { isDone: { type: { type: "boolean" }, defaultValue: false } } });
     world.put({ a: "component=seal" });

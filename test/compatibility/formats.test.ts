@@ -34,8 +34,9 @@ describe.each(["format-1.db"])("%s", (name) => {
 describe("format-1-full.db", () => {
   const SAMPLE = "format-1-full.db";
   const released = readSample("format-1-full.yaml");
-  // The release also showed quotes of texts that were gone.
-  for (const id of ["dropped", "deleted"]) released.commands[`explain plant:${id}`].properties[0].answer.evidence = [];
+  // The release also showed quotes of texts that were gone, and a deleted node's free-text value.
+  released.commands["explain plant:dropped"].properties[0].answer.evidence = [];
+  released.commands["explain plant:deleted"].properties.shift();
   released.afterUndo.refreshed.provenance.component[0].quote = null;
   const valuesIn = (world) => Object.fromEntries(Object.keys(released.afterCall).map((id) => [id, world.get(id)]));
 

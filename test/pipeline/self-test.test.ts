@@ -7,9 +7,12 @@ import { World } from "../support/world.js";
 
 const shipped = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
-/** The module's group. The pipeline of a `World` is in no data set. */
+/** The module's group, with the scopes that `stage` fills in. The pipeline of a `World` is in no data set. */
 function shippedGroup() {
   const defaults = new Map(Object.entries(parse(shipped("default.config.yaml"))));
+  for (const name of ["extractorReadScope", "extractorWriteScope"]) {
+    defaults.set(name, { spaceIdScope: { spaceIds: ["plant"] } });
+  }
   const text = fill(shipped("resources/auth/ai_property_extractor.Group.yaml"), defaults);
   return parse(text.replace(/(datasetScope|idScope):\s+ids: .*/g, "all: {}")).capabilities;
 }
