@@ -36,8 +36,17 @@ export function identifier(maxLength: number): z.ZodString {
   return z.string().min(1).max(maxLength).refine(isStorableText, "must be valid Unicode without NUL");
 }
 
-export function itemsBody<T>(item: z.ZodType<T>, most: number): z.ZodObject<{ items: z.ZodArray<z.ZodType<T>> }> {
-  return z.object({ items: z.array(item).min(1).max(most) });
+type ItemsBody<T> = z.ZodObject<{ items: z.ZodArray<z.ZodType<T>> }>;
+
+/** Zod compiles each new schema, which costs more than most requests do. */
+const knownBodies = new WeakMap<z.ZodType, { most: number; body: z.ZodType }>();
+
+export function itemsBody<T>(item: z.ZodType<T>, most: number): ItemsBody<T> {
+  const known = knownBodies.get(item);
+  if (known?.most === most) return known.body as ItemsBody<T>;
+  const body = z.object({ items: z.array(item).min(1).max(most) });
+  knownBodies.set(item, { most, body });
+  return body;
 }
 
 export function queryFlag(byDefault: boolean): z.ZodType<boolean> {

@@ -17,6 +17,7 @@ import { SYSTEM_SPACES } from "./standard/models.js";
 const REVISION = "dataModelRevision";
 
 const spaceId = z.object({ space: spaceName });
+const viewOrVersion = viewId.partial({ version: true });
 const viewQuery = z.object({ includeInheritedProperties: queryFlag(true), allVersions: queryFlag(false) });
 const listQuery = z.object({
   limit: queryLimit(10, 1000),
@@ -140,7 +141,7 @@ function found<Id extends { space: string }>(call: ApiCall, ids: Id[], find: (id
 modelingRoutes.post("/models/views/byids", (call) => {
   const catalog = call.catalog();
   const { includeInheritedProperties } = call.query(viewQuery);
-  return found(call, call.items(viewId.partial({ version: true }), 100), (id) =>
+  return found(call, call.items(viewOrVersion, 100), (id) =>
     [...catalog.views.values()]
       .filter((view) => nodeName(view) === nodeName(id) && view.version === (id.version ?? view.version))
       .map((view) => catalog.describe(view, includeInheritedProperties)),
