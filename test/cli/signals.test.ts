@@ -8,9 +8,11 @@ import Libsql from "libsql";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 
 import { packageRoot } from "../../src/base/files/package.js";
+import { bundled } from "../support/bundled.js";
 import { scratch } from "../support/cli.js";
 import { answerText, recordsIn } from "../support/scripted-model.js";
 
+const CLI = bundled("src/cli/main.ts");
 const TEXTS = Array.from({ length: 8 }, (_, index) => `part=p${index}`);
 const ANSWERED_FIRST = 4;
 const CONFIG = {
@@ -35,7 +37,7 @@ async function stallingModel() {
 
 function start({ cwd }, url) {
   const files = [join(cwd, "in.csv"), "--config", join(cwd, "c.yaml"), "--dotenv", join(cwd, ".env")];
-  const argv = ["--import", "tsx", "src/cli/main.ts", "extract", ...files];
+  const argv = [CLI, "extract", ...files];
   const child = spawn(process.execPath, argv, { cwd: packageRoot(), env: { OPENAI_BASE_URL: url }, stdio: "ignore" });
   onTestFinished(() => void child.kill("SIGKILL"));
   return { child, exit: once(child, "exit") };

@@ -11,7 +11,8 @@ const trainingKeys = (world) => Object.keys(world.table()).filter((key) => key.s
 
 /** Training's rows, with their blobs unpacked. */
 function storedBytes(world) {
-  const rows = trainingKeys(world).map((key) => world.table()[key]);
+  const table = world.table();
+  const rows = trainingKeys(world).map((key) => table[key]);
   return rows.map((row) => (row.base64 ? inflateSync(Buffer.from(row.base64, "base64")) : JSON.stringify(row))).join();
 }
 

@@ -125,9 +125,19 @@ export class World {
     return rows;
   }
 
-  metadata = () => this.table()._metadata;
-  row = (externalId) => this.table()[`${SPACE}:${externalId}`];
-  failure = (externalId) => this.table("_failures")[`${SPACE}:${externalId}`];
+  #row(key, suffix = "") {
+    // Under some quirks, only a listing reaches a key with a slash.
+    if (key.includes("/")) return this.table(suffix)[key];
+    try {
+      return this.project.api("GET", `${STATE}${suffix}/rows/${encodeURIComponent(key)}`).columns;
+    } catch (error) {
+      if (error.status !== 404) throw error;
+    }
+  }
+
+  metadata = () => this.#row("_metadata");
+  row = (externalId) => this.#row(`${SPACE}:${externalId}`);
+  failure = (externalId) => this.#row(`${SPACE}:${externalId}`, "_failures");
 
   putRow(key, columns) {
     this.project.api("POST", `${STATE}/rows?ensureParent=true`, { items: [{ key, columns }] });

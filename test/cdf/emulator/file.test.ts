@@ -3,11 +3,13 @@ import { once } from "node:events";
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import Libsql from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { LocalProject } from "../../../src/cdf/emulator/project.js";
+import { bundled } from "../../support/bundled.js";
 import { node, plant, view } from "./plant.js";
+
+const WRITER = bundled("test/cdf/emulator/writer.ts");
 
 function scratchFile() {
   const folder = mkdtempSync(join(tmpdir(), "local-project-"));
@@ -16,8 +18,7 @@ function scratchFile() {
 }
 
 function startWriter(...options) {
-  const script = fileURLToPath(new URL("writer.ts", import.meta.url));
-  const child = spawn(process.execPath, ["--import", "tsx", script, ...options], {
+  const child = spawn(process.execPath, [WRITER, ...options], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   onTestFinished(() => child.kill("SIGKILL"));
