@@ -100,7 +100,7 @@ contract(
     await data.handIn(rows.map((row) => ({ ...row, correct: decided.has(row.text) ? "no" : "" })));
     await data.run();
 
-    expect([data.written(others), data.held(others)]).toEqual([[], []]);
+    expect([data.written(others), data.held(others), await data.sheet()]).toEqual([[], [], []]);
     expect(data.values(faults)).toEqual(faults.map(({ mode }) => mode));
   },
 );

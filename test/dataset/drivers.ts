@@ -95,10 +95,15 @@ export class ViewDriver extends CommandDriver {
   command = (line, io) => cli(words(line), { ...ioOf(this.world.later()), cwd: this.folder.cwd, ...io });
 
   get(id, property = "mode") {
-    if (this.stateAt !== this.clock.now()) [this.state, this.stateAt] = [this.world.table(), this.clock.now()];
+    if (this.stateAt !== this.clock.now()) {
+      [this.state, this.stateAt] = [this.world.table(), this.clock.now()];
+      this.decisions = Object.values(this.world.table("_reviews")).filter(({ taken_back }) => !taken_back);
+    }
     const { status, last_value, confidence = null } = this.state[`plant:${id}`]?.properties?.[property] ?? {};
     const value = this.world.get(id)[property] ?? null;
-    return { value, held: status === "held" && value === null ? last_value : null, confidence };
+    // A decision has its own row, and stands over the state's.
+    const isRefused = this.decisions.some((one) => one.instance_external_id === id && one.after === null);
+    return { value, held: status === "held" && value === null && !isRefused ? last_value : null, confidence };
   }
 }
 
