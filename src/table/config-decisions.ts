@@ -21,8 +21,17 @@ export async function copyDecisions(answers: AnswersFile, decisions: NamedFile):
 export async function shareDecisions(answers: AnswersFile, files: JobFiles): Promise<void> {
   answers.notes.decisionsFile = relative(dirname(files.answers.path), files.decisions.path);
   const own = answers.reviews.all();
-  if (own.length > 0) await withDecisions(files.decisions, (file) => file.put(newsIn(own, file.all())), files.mode);
-  await copyDecisions(answers, files.decisions);
+  if (own.length === 0) return copyDecisions(answers, files.decisions);
+  const shared = await withDecisions(
+    files.decisions,
+    (file) => {
+      const known = file.all();
+      file.put(newsIn(own, known));
+      return known;
+    },
+    files.mode,
+  );
+  answers.reviews.put(newsIn(shared, own, { winsTies: true }));
 }
 
 /** Changes the decisions in both files. */

@@ -1,4 +1,6 @@
-import { type ColumnDef, colToLetter, type DataValidation, writeXlsx } from "hucre";
+import { buffer } from "node:stream/consumers";
+import { unzipSync, zipSync } from "fflate";
+import { type CellValue, type ColumnDef, colToLetter, type DataValidation, writeXlsx, writeXlsxStream } from "hucre";
 import type { Cell } from "../../table/formats/row.js";
 import { storedCell } from "../../table/formats/write-workbook.js";
 import { SHEET_COLUMNS, type SheetColumn } from "./layout.js";
@@ -16,25 +18,46 @@ const WIDTHS: Record<SheetColumn, number> = {
   ...{ id: 22, property: 18, text: 70, value: 26, confidence: 13 },
   ...{ correct: 11, rightValue: 26, records: 10, key: 14 },
 };
+const LAYOUT = { name: "Review", columns: SHEET_COLUMNS.map(columnOf), freezePane: { rows: 1 } };
+const [SHEET_PART, STYLES_PART] = ["xl/worksheets/sheet1.xml", "xl/styles.xml"];
+const END_OF_ROWS = "</sheetData>";
 
 const letterOf = (column: SheetColumn): string => colToLetter(SHEET_COLUMNS.indexOf(column));
 
-/** The options have a hidden sheet of their own, since a list inside a validation takes only 255 characters. */
+/**
+ * The library's streaming writer knows no drop-downs, and its other one needs several kB for each row. So the first
+ * writes the rows and their styles, and the second all the rest.
+ */
 export async function* workbookOf(sections: Section[]): AsyncGenerator<Uint8Array> {
-  const rows = sections.flatMap(({ rows }) => rows);
-  const data = rows.map((row) =>
-    Object.fromEntries(SHEET_COLUMNS.map((name, at) => [name, storedCell(row[at] ?? null)])),
-  );
+  const frame = unzipSync(await frameOf(sections));
+  const streamed = unzipSync(await buffer(writeXlsxStream(storedRows(sections), LAYOUT)));
+  const [rows, rest] = [streamed, frame].map((parts) => {
+    const { buffer: bytes, byteOffset, length } = parts[SHEET_PART] as Uint8Array;
+    return Buffer.from(bytes, byteOffset, length);
+  }) as [Buffer, Buffer];
+  const sheet = [rows.subarray(0, rows.lastIndexOf(END_OF_ROWS)), rest.subarray(rest.lastIndexOf(END_OF_ROWS))];
+  const parts = { ...frame, [STYLES_PART]: streamed[STYLES_PART] as Uint8Array, [SHEET_PART]: Buffer.concat(sheet) };
+  yield zipSync(parts, { level: 1 });
+}
+
+function* storedRows(sections: Section[]): Generator<CellValue[]> {
+  for (const { rows } of sections) for (const row of rows) yield row.map(storedCell);
+}
+
+/** The workbook without its rows. The options have a hidden sheet, since a list inside a validation takes only 255 characters. */
+function frameOf(sections: Section[]): Promise<Uint8Array> {
+  const rowCount = sections.reduce((sum, { rows }) => sum + rows.length, 0);
   const longest = Math.max(1, ...sections.map(({ options }) => options.length));
   const options = Array.from({ length: longest }, (_, at) =>
     sections.map(({ options }) => storedCell(options[at] ?? null)),
   );
   const sheet = {
-    ...{ name: "Review", columns: SHEET_COLUMNS.map(columnOf), data, freezePane: { rows: 1 } },
-    autoFilter: { range: `A1:${letterOf("key")}${rows.length + 1}` },
-    dataValidations: rows.length > 0 ? [verdicts(rows.length), ...dropDowns(sections)] : [],
+    ...LAYOUT,
+    data: [],
+    autoFilter: { range: `A1:${letterOf("key")}${rowCount + 1}` },
+    dataValidations: rowCount > 0 ? [verdicts(rowCount), ...dropDowns(sections)] : [],
   };
-  yield await writeXlsx({ sheets: [sheet, { name: OPTIONS_SHEET, rows: options, hidden: true }] });
+  return writeXlsx({ sheets: [sheet, { name: OPTIONS_SHEET, rows: options, hidden: true }] });
 }
 
 /** What is typed as a right value stays text, or "007" would become 7 and "1-2" a date. */

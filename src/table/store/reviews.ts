@@ -6,19 +6,23 @@ import type { LockedDatabase } from "./sqlite.js";
 export const REVIEWS_SCHEMA =
   "CREATE TABLE IF NOT EXISTS reviews (id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, review TEXT NOT NULL)";
 
-const REVIEWS_A_WRITE = 2000;
+const REVIEWS_AT_ONCE = 2000;
 
 const keyOf = ({ text_hash, property, id }: Review): string => JSON.stringify([text_hash, property, id]);
 
 /** Oldest first: where two files had each decided a text, the later decision holds. */
 export function readReviews(database: LockedDatabase): Review[] {
-  const sql = "SELECT json_group_array(json(review)) FROM (SELECT review FROM reviews ORDER BY review ->> 'time', id)";
-  return database.json<Review[]>(sql) ?? [];
+  const sql = `SELECT '[' || group_concat(review) || ']' FROM (SELECT review FROM reviews WHERE id > ? AND id <= ? ORDER BY id)`;
+  const last = database.value<number>("SELECT max(id) FROM reviews") ?? 0;
+  const reviews: Review[] = [];
+  for (let id = 0; id < last; id += REVIEWS_AT_ONCE)
+    reviews.push(...(database.json<Review[]>(sql, id, id + REVIEWS_AT_ONCE) ?? []));
+  return reviews.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
 }
 
 export function writeReviews(database: LockedDatabase, reviews: Review[]): void {
   const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
-  for (const some of chunks(reviews, REVIEWS_A_WRITE))
+  for (const some of chunks(reviews, REVIEWS_AT_ONCE))
     database.run(sql, JSON.stringify(some.map((review) => [keyOf(review), review])));
 }
 
