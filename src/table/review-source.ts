@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { isoTime } from "../base/clock.js";
-import { lookUp, stableJson } from "../base/data.js";
+import { extended, lookUp, stableJson } from "../base/data.js";
 import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import type { Column } from "../dataset/listing.js";
@@ -92,6 +92,9 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   /** Brings the decisions into the output, also those of an earlier review that could not. */
   async close(): Promise<void> {
     const { files, watcher } = this.job;
+    // Writing the output needs the memory.
+    this.found.byKey.clear();
+    this.reviews = [];
     const answers = await openAnswers(this.call, files, (message) => watcher.note(message));
     const areInOutput = copyDecisions(answers, files.decisions).then(() => answers.reviews.areInOutput);
     if (await areInOutput.finally(() => answers.close())) return;
@@ -116,7 +119,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   }
 
   async decisions(): Promise<StoredDecision[]> {
-    return this.reviews.map((review) => ({ ...review, record: review.text_hash }));
+    return this.reviews.map((review) => extended(review, { record: review.text_hash }));
   }
 
   async texts(candidates: RowCandidate[]): Promise<Input[][]> {

@@ -1,4 +1,4 @@
-import { signatureOf } from "../../base/data.js";
+import { extended, signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
@@ -50,13 +50,14 @@ export async function importSheet(decisionLog: DecisionLog, table: Table): Promi
     const { row, item, earlier, value, reviewed } = entry;
     const id = `sheet-${signatureOf([row.key?.item, value])}`;
     if (item && decisionLog.undecided(item).length > 0)
-      due.push({
-        ...entry,
-        id,
-        item: { ...item, draw: row.key?.draw },
-        audit: row.key?.audit,
-        population: row.key?.population,
-      });
+      due.push(
+        extended(entry, {
+          id,
+          item: extended(item, { draw: row.key?.draw }),
+          audit: row.key?.audit,
+          population: row.key?.population,
+        }),
+      );
     else if (!earlier) leave(row, CHANGED);
     else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
     else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
@@ -123,7 +124,7 @@ async function entriesOf(
       refuse(
         "Its text or property is not that of its key. Leave those as they are, and sort all the columns together.",
       );
-    else if (!twin) entries.set(row.key.item, { ...about, row, value: decision.value });
+    else if (!twin) entries.set(row.key.item, extended(about, { row, value: decision.value }));
     else if (!isAlike(about.reviewed, twin.value, decision.value))
       refuse(`Line ${twin.row.line} decides it otherwise. Remove one.`);
   }
@@ -153,7 +154,7 @@ async function answerLookup(
   const standing = decisionLog.decisions.filter(({ taken_back }) => !taken_back);
   const decided = new Map(
     kinds.flatMap((isAudit) =>
-      standing.map((one) => [itemId({ ...one, textHash: one.text_hash }, one.property, isAudit), one] as const),
+      standing.map((one) => [itemId(extended(one, { textHash: one.text_hash }), one.property, isAudit), one] as const),
     ),
   );
   const itemOf = ({ key }: SheetRow): Item | undefined =>

@@ -1,4 +1,5 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
+import { extended } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { didYouMean, listNames } from "../../base/suggest.js";
 import type { ReviewCandidate } from "../../dataset/review.js";
@@ -56,7 +57,12 @@ export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
     const typed = row.typed?.[places.get("rightValue") ?? -1];
     const error = typeof typed === "string" && isFormulaError(typed) ? typed.trim() : undefined;
     const own: Conventions = typeof typed === "number" ? { ...conventions, decimalSeparator: "." } : conventions;
-    return { ...cells, line: row.line, key: readKey(cells.key), conventions: own, error };
+    return extended(cells as Omit<typeof cells, "key">, {
+      line: row.line,
+      key: readKey(cells.key),
+      conventions: own,
+      error,
+    });
   });
 }
 
