@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { createRequire } from "node:module";
 import iconv from "iconv-lite";
-import { detectAll } from "jschardet";
+import type jschardet from "jschardet";
 import { fileError } from "./errors.js";
 
 const UNICODE = ["utf-8", "utf-16", "utf-16le", "utf-16be", "utf-32"];
@@ -26,6 +27,10 @@ const SAMPLE_LINES = 2000;
 const FIRST_PIECE_BYTES = 1 << 18;
 const PIECE_BYTES = 1 << 15;
 const CTRL_Z = "\x1a";
+
+const require = createRequire(import.meta.url);
+/** Few files need the detector, and it is slow to load. */
+const detectAll: typeof jschardet.detectAll = (...given) => require("jschardet").detectAll(...given);
 
 /** Throws if the file is partly UTF-8 and partly not. */
 export function encodingOf(bytes: Buffer, name: string): string {
