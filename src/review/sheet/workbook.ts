@@ -1,9 +1,8 @@
-import { buffer } from "node:stream/consumers";
-import { unzipSync, zipSync } from "fflate";
 import { type CellValue, type ColumnDef, colToLetter, type DataValidation, writeXlsx, writeXlsxStream } from "hucre";
 import type { Cell } from "../../table/formats/row.js";
 import { storedCell } from "../../table/formats/write-workbook.js";
 import { SHEET_COLUMNS, type SheetColumn } from "./layout.js";
+import { withRows } from "./splice.js";
 
 /** The rows of one property. */
 export interface Section {
@@ -19,25 +18,11 @@ const WIDTHS: Record<SheetColumn, number> = {
   ...{ correct: 11, rightValue: 26, records: 10, key: 14 },
 };
 const LAYOUT = { name: "Review", columns: SHEET_COLUMNS.map(columnOf), freezePane: { rows: 1 } };
-const [SHEET_PART, STYLES_PART] = ["xl/worksheets/sheet1.xml", "xl/styles.xml"];
-const END_OF_ROWS = "</sheetData>";
 
 const letterOf = (column: SheetColumn): string => colToLetter(SHEET_COLUMNS.indexOf(column));
 
-/**
- * The library's streaming writer knows no drop-downs, and its other one needs several kB for each row. So the first
- * writes the rows and their styles, and the second all the rest.
- */
 export async function* workbookOf(sections: Section[]): AsyncGenerator<Uint8Array> {
-  const frame = unzipSync(await frameOf(sections));
-  const streamed = unzipSync(await buffer(writeXlsxStream(storedRows(sections), LAYOUT)));
-  const [rows, rest] = [streamed, frame].map((parts) => {
-    const { buffer: bytes, byteOffset, length } = parts[SHEET_PART] as Uint8Array;
-    return Buffer.from(bytes, byteOffset, length);
-  }) as [Buffer, Buffer];
-  const sheet = [rows.subarray(0, rows.lastIndexOf(END_OF_ROWS)), rest.subarray(rest.lastIndexOf(END_OF_ROWS))];
-  const parts = { ...frame, [STYLES_PART]: streamed[STYLES_PART] as Uint8Array, [SHEET_PART]: Buffer.concat(sheet) };
-  yield zipSync(parts, { level: 1 });
+  yield* withRows(await frameOf(sections), writeXlsxStream(storedRows(sections), { ...LAYOUT, compress: false }));
 }
 
 function* storedRows(sections: Section[]): Generator<CellValue[]> {
