@@ -311,6 +311,15 @@ describe("a deployment that serves another model than its name says", () => {
     expect(priced).toMatchObject({ status: "success", warnings: [], usage: { cost: 0.04 } });
   });
 
+  it.each([{ maxTokensPerRun: 5000 }, { maxCostPerRun: 0.005, prices: { input: 1, output: 1 } }])(
+    "passes %j by one request at most, where reasoning is billed beyond the output limit",
+    async (spending) => {
+      const usage = { prompt_tokens: 300, completion_tokens: 10, thinking_tokens: 2000 };
+      const result = await serving("house-model", spending, usage, "prod").call();
+      expect(result).toMatchObject({ stopReason: "spend_budget", usage: { modelCalls: 3, outputTokens: 6030 } });
+    },
+  );
+
   it("gets a price though its name has none, with writes to the cache at their own", async () => {
     const usage = { prompt_tokens: 1000, completion_tokens: 100, prompt_tokens_details: { cache_write_tokens: 800 } };
     const result = await serving("gpt-6-luna", {}, usage, "prod").call();

@@ -29,8 +29,9 @@ interface Cap {
   spentEarlier: number;
 }
 
-/** Until a reply shows how the provider counts, allow for a token a byte. */
+/** Until a reply shows how the provider counts, allow for a token a byte, and for reasoning beyond the output limit. */
 const FIRST_MARGIN = 4;
+const UNLIMITED_REASONING_TOKENS = 16_384;
 
 /** Counts what is spent, and holds back a request that those in flight could leave no room for. */
 export class Spending {
@@ -77,7 +78,9 @@ export class Spending {
       await unlessAborted(new Promise<void>((resolve) => this.waiters.push(resolve)), signal);
       this.throwIfSpent();
     }
-    const tokens = Math.ceil(mostTokens * (this.margin ?? FIRST_MARGIN));
+    const tokens = Math.ceil(
+      this.margin ? mostTokens * this.margin : mostTokens * FIRST_MARGIN + UNLIMITED_REASONING_TOKENS,
+    );
     this.reserved.modelCalls += 1;
     this.reserved.tokens += tokens;
     return (charge) => {

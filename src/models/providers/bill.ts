@@ -3,42 +3,28 @@ import { fieldsOf } from "./refusals.js";
 
 const MODEL_NAME = /^[\w./:@-]{1,200}$/;
 
-/** Where providers put each count. The first that is there applies. */
-const PLACES = {
-  input: ["prompt_tokens", "promptTokens", "promptTokenCount", "input_tokens", "inputTokens"],
-  output: ["completion_tokens", "completionTokens", "candidatesTokenCount", "output_tokens", "outputTokens"],
-  total: ["total_tokens", "totalTokens", "totalTokenCount"],
-  reasoning: [
-    "completion_tokens_details.reasoning_tokens",
-    "output_tokens_details.reasoning_tokens",
-    "reasoning_tokens",
-    "thoughtsTokenCount",
-  ],
-  cached: [
-    "prompt_tokens_details.cached_tokens",
-    "input_tokens_details.cached_tokens",
-    "prompt_cache_hit_tokens",
-    "cachedContentTokenCount",
-    "cache_read_input_tokens",
-  ],
-  cacheWrite: [
-    "prompt_tokens_details.cache_write_tokens",
-    "input_tokens_details.cache_write_tokens",
-    "cache_creation_input_tokens",
-  ],
-  /** Anthropic's names, which some gateways count inside the input and others beside it. */
-  cachedBeside: ["cache_read_input_tokens"],
-  writtenBeside: ["cache_creation_input_tokens"],
+/** What providers call each count, at any depth, in lower case and without underscores. The first that is there applies. */
+const NAMES = {
+  input: /^(prompt|input)token(s|count)$/,
+  output: /^(completion|candidates|output)token(s|count)$/,
+  total: /^totaltoken(s|count)$/,
+  reasoning: /^(reasoning|thinking|thoughts?)token(s|count)$/,
+  cached: /^(cached(content|input)?|promptcachehit|cacheread(input)?)token(s|count)$/,
+  cacheWrite: /^cache(write|creation)(input)?token(s|count)$/,
+  /** Anthropic's and Bedrock's names, which some gateways count inside the input and others beside it. */
+  cachedBeside: /^cachereadinputtoken(s|count)$/,
+  writtenBeside: /^cache(write|creation)inputtoken(s|count)$/,
 };
 
 /** What a response of any status says was billed. Servers that do not count send zeros, or nothing. */
 export function billIn(body: unknown): Bill & { reasoningTokens: number } {
   const { model, usage, usageMetadata } = fieldsOf(body);
-  const counts = fieldsOf(usage ?? usageMetadata);
-  const count = (name: keyof typeof PLACES): number => countAt(counts, PLACES[name]);
+  const counts = countsIn(usage ?? usageMetadata);
+  const count = (kind: keyof typeof NAMES): number => counts.find(([name]) => NAMES[kind].test(name))?.[1] ?? 0;
   const [input, output, total, reasoning] = [count("input"), count("output"), count("total"), count("reasoning")];
   const cache = count("cachedBeside") + count("writtenBeside");
-  const isBeside = cache > input || total === input + output + cache || !("prompt_tokens" in counts);
+  const isBeside =
+    cache > input || total === input + output + cache || !counts.some(([name]) => name === "prompttokens");
   const inputTokens = input + (isBeside ? cache : 0);
   // Gemini and xAI bill reasoning as output, but count it apart, or only in the total.
   const listed = reasoning > output ? output + reasoning : output;
@@ -57,7 +43,10 @@ export function billIn(body: unknown): Bill & { reasoningTokens: number } {
   return { ...about, usage: { inputTokens, ...parts, outputTokens } };
 }
 
-function countAt(counts: Record<string, unknown>, paths: string[]): number {
-  const values = paths.map((path) => Number(path.split(".").reduce<unknown>((at, key) => fieldsOf(at)[key], counts)));
-  return values.find((value) => value > 0 && Number.isSafeInteger(value)) ?? 0;
+/** The outer counts first. */
+function countsIn(usage: unknown, depth = 2): [name: string, count: number][] {
+  const entries = Object.entries(fieldsOf(usage));
+  const own = entries.map(([key, value]): [string, number] => [key.replaceAll("_", "").toLowerCase(), Number(value)]);
+  const inner = depth > 1 ? entries.flatMap(([, value]) => countsIn(value, depth - 1)) : [];
+  return [...own.filter(([, count]) => count > 0 && Number.isSafeInteger(count)), ...inner];
 }
