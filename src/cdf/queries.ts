@@ -128,17 +128,3 @@ export async function readNotices(cdf: Cdf, kind: PageKind, selection: Selection
 export async function hasNode(cdf: Cdf, filter: Filter): Promise<boolean> {
   return (await new NodeReader(cdf, 1).page("query", { filter, sources: [] }, undefined)).nodes.length > 0;
 }
-
-/** A space besides these in which the view has a node. This read can name no space, so a 408 only means that none is known. */
-export async function otherSpaceOf(cdf: Cdf, view: ViewId, spaces: string[]): Promise<string | undefined> {
-  if (spaces.length === 0) return undefined;
-  const isElsewhere = { not: { in: { property: ["node", "space"], values: spaces } } };
-  try {
-    const request = requestFor("query", { filter: { and: [hasDataIn(view), isElsewhere] }, sources: [] }, 1, {});
-    const { items } = await cdf.call<{ items: { nodes?: Node[] } }>({ ...request, shrinksOnTimeout: true });
-    return items.nodes?.[0]?.space;
-  } catch (error) {
-    if (!hasStatus(error, 408)) throw error;
-    return undefined;
-  }
-}

@@ -7,15 +7,8 @@ import type { Cdf } from "../../cdf/client.js";
 import { readContent } from "../../cdf/documents.js";
 import { hasStatus } from "../../cdf/errors.js";
 import { nodeName, propertyPath, viewName } from "../../cdf/ids.js";
-import {
-  hasDataIn,
-  hasNode,
-  NodeReader,
-  narrowed,
-  otherSpaceOf,
-  readNotices,
-  withinSpaces,
-} from "../../cdf/queries.js";
+import { hasDataIn, hasNode, NodeReader, narrowed, readNotices, withinSpaces } from "../../cdf/queries.js";
+import { otherSpaceOf } from "../../cdf/spaces.js";
 import type { Node, ViewId } from "../../cdf/types.js";
 import type { Plan } from "../../extract/plan/plan.js";
 import { type FileVersion, readVersions } from "../../extract/related/files.js";

@@ -6,6 +6,7 @@ import { ExtractorError } from "../../../base/errors.js";
 import { listNames } from "../../../base/suggest.js";
 import { hasStatus } from "../../../cdf/errors.js";
 import { viewName } from "../../../cdf/ids.js";
+import { SpaceFinder } from "../../../cdf/spaces.js";
 import type { PropertyType, View, ViewId } from "../../../cdf/types.js";
 import { readViews } from "../../../cdf/views.js";
 import { farViewOf } from "../../../extract/plan/relations.js";
@@ -15,7 +16,6 @@ import type { Call } from "../../../run/call.js";
 import { type Views, viewsOf } from "../pipeline-state.js";
 import { type Coding, codingsIn, withCodings } from "./coded.js";
 import { Sampler } from "./sample.js";
-import { SpaceFinder } from "./spaces.js";
 import { type CodingSurvey, confidenceOf, type Named, survey } from "./survey.js";
 
 type Model = Pick<Config, "agent" | "llm">;

@@ -1,7 +1,7 @@
-import type { Cdf } from "../../../cdf/client.js";
-import { hasStatus } from "../../../cdf/errors.js";
-import { hasDataIn, NodeReader } from "../../../cdf/queries.js";
-import type { Filter, ViewId } from "../../../cdf/types.js";
+import type { Cdf } from "./client.js";
+import { hasStatus } from "./errors.js";
+import { hasDataIn, NodeReader } from "./queries.js";
+import type { Filter, ViewId } from "./types.js";
 
 /** Finds the spaces that a view's nodes are in. It asks space by space, as a query that names none can time out. */
 export class SpaceFinder {
@@ -10,7 +10,7 @@ export class SpaceFinder {
   constructor(private readonly cdf: Cdf) {}
 
   async spacesOf(view: ViewId): Promise<string[]> {
-    this.listed ??= this.list();
+    this.listed ??= this.list().catch(noneIfDenied);
     const probes = (await this.listed).map((space) => this.spaceOfFirst(view, hasDataIn(view, [space])));
     const found = (await Promise.all(probes)).flat();
     return (found.length > 0 ? found : await this.unlisted(view, [])).sort();
@@ -24,14 +24,9 @@ export class SpaceFinder {
   }
 
   private async spaceOfFirst(view: ViewId, filter: Filter): Promise<string[]> {
-    try {
-      const selection = { filter, sources: [{ view, properties: [] }] };
-      const { nodes } = await new NodeReader(this.cdf, 1).page("query", selection, undefined);
-      return nodes.map(({ space }) => space);
-    } catch (error) {
-      if (hasStatus(error, 403)) return [];
-      throw error;
-    }
+    const selection = { filter, sources: [{ view, properties: [] }] };
+    const page = new NodeReader(this.cdf, 1).page("query", selection, undefined);
+    return page.then(({ nodes }) => nodes.map(({ space }) => space), noneIfDenied);
   }
 
   private async list(cursor?: string): Promise<string[]> {
@@ -43,5 +38,21 @@ export class SpaceFinder {
       needs: "dataModelsAcl READ",
     });
     return [...items.map(({ space }) => space), ...(nextCursor ? await this.list(nextCursor) : [])];
+  }
+}
+
+function noneIfDenied(error: unknown): string[] {
+  if (hasStatus(error, 403)) return [];
+  throw error;
+}
+
+/** A space besides these in which the view has a node. A 408 only means that none is known. */
+export async function otherSpaceOf(cdf: Cdf, view: ViewId, spaces: string[]): Promise<string | undefined> {
+  if (spaces.length === 0) return undefined;
+  try {
+    return (await new SpaceFinder(cdf).spacesOf(view)).find((space) => !spaces.includes(space));
+  } catch (error) {
+    if (!hasStatus(error, 408)) throw error;
+    return undefined;
   }
 }
