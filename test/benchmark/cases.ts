@@ -77,6 +77,13 @@ export const CASES = {
   "baseline-10": baseline(10),
   "backfill-1": defaultBackfill(1),
   "backfill-10": defaultBackfill(10),
+  "backfill-short": {
+    title: "A backfill of 25 s at 10 a prompt, in which the start and the end count",
+    async measure(bench) {
+      const run = await backfill(bench, 8000, { processing: { llmBatchSize: 10 } });
+      return { run, verdicts: [ofLimit(0.93, run, 32, 10)] };
+    },
+  },
   throttled: {
     title: "The provider admits only 8, and nobody configured that",
     async measure(bench) {

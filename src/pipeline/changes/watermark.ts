@@ -8,6 +8,8 @@ const WINDOW_NODES = 4000;
 const WINDOW_CHARACTERS = 16_000_000;
 /** A window whose width was estimated may be this much too full. Narrowing it would read its nodes twice. */
 const TOLERATED_FULLNESS = 2;
+/** The model waits for the first window, so that one is smaller. */
+const FIRST_FULLNESS = 1 / 4;
 /** CDF's Date header drops milliseconds, so a change from just before the scan can seem up to this much later. */
 const CLOCK_SLACK_MS = 1000;
 /** CDF may keep times finer than it shows, so a node that is shown at the cursor can lie just before it. */
@@ -23,9 +25,10 @@ export async function* watermarkFeed(reader: NodeReader, selection: Selection, o
   const boundMs = Math.max(startMs, options.scanStartMs - options.lagMs);
   const at = (timeMs: number): Position => ({ timeMs: Math.max(startMs, Math.min(timeMs, boundMs)) });
 
+  let room = FIRST_FULLNESS;
   for (let from = Math.max(0, startMs - ROUNDING_MS), to = endMs, wasNarrowed = false; from <= endMs; ) {
     const range = { range: { property: ["node", "lastUpdatedTime"], gte: from, lt: to + 1 } };
-    const mostFullness = to === endMs || from === to ? 1 : TOLERATED_FULLNESS;
+    const mostFullness = room * (to === endMs || from === to ? 1 : TOLERATED_FULLNESS);
     let nodes: Node[] = [];
     let characters = 0;
     let fullness = 0;
@@ -51,6 +54,7 @@ export async function* watermarkFeed(reader: NodeReader, selection: Selection, o
     // A narrowed window may begin with years of nothing, which say nothing of how dense the changes are.
     const widthMs = nextWidthMs(to + 1 - (wasNarrowed ? oldestOf(nodes, to) : from), nodes.length > 0 ? fullness : 0);
     wasNarrowed = false;
+    if (nodes.length > 0) room = 1;
     from = to + 1;
     to = Math.min(endMs, from + widthMs - 1);
   }
