@@ -39,7 +39,7 @@ export interface ReviewSource<Own extends ReviewCandidate = ReviewCandidate> {
   /** Tells it from the other sources of its project or machine. */
   readonly id: string;
   readonly title: string;
-  /** For a file, whose rows may be replaced by the next export's: six hex digits that name the present ones. */
+  /** Six hex digits that name the present records, which the next export or another config may replace. */
   readonly population?: string;
   readonly properties: ReviewedProperty[];
   readonly guidance: Guidance;

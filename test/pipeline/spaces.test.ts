@@ -1,9 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { cli, ioOf, scratch } from "../support/cli.js";
-import { CodedWorld } from "../support/coded.js";
+import { CodedWorld, orders } from "../support/coded.js";
 import { viewId } from "../support/data-model.js";
 import { ref } from "../support/graph.js";
 import { GraphWorld } from "../support/graph-world.js";
+import { heldWorld, reviewerOf } from "../support/reviewing.js";
 import { errorReply, never, World } from "../support/world.js";
 
 const strict = { readWithoutSpace: "timesOut" };
@@ -121,7 +122,7 @@ describe("related nodes in another space", () => {
   });
 
   it("a lookup that finds none of its nodes stops the run before any model request", async () => {
-    const world = new GraphWorld("description", { config: inPlant(), extraction: unitLookup() });
+    const world = new GraphWorld("description", { quirks: strict, config: inPlant(), extraction: unitLookup() });
     putIn(world, "assets", "pump", { name: "P-1" }, "Asset");
     world.put({ a: "unit=P-1" });
     expect((await world.call()).message).toMatch(/lookup.spaces.*has some in assets/s);
@@ -168,5 +169,67 @@ describe.each([
     world.intercept = intercept;
     expect(await world.call()).toMatchObject({ status: "success" });
     expect(world.get("a").component).toBe("seal");
+  });
+});
+
+describe("an audit", () => {
+  const rightOnes = (rows) => rows.map((row) => ({ ...row, correct: "yes" }));
+
+  /** The model's answers are held until an audit supports them. `south` has records that are not read yet. */
+  async function audited(spaces, southern = 5) {
+    const { world } = await heldWorld({ count: 90, property: { minAccuracy: 0.8 }, config: inPlant({ spaces }) });
+    const reviewer = reviewerOf(world);
+    const sheet = rightOnes(await reviewer.sheet("--audit 60"));
+    for (const [index, { text, mode }] of orders(southern, { seed: 99 }).entries()) {
+      world.truth.set(text, mode);
+      putIn(world, "south", `s-${index}`, { description: text });
+    }
+    const runWith = (processing) => {
+      world.later().configure({ processing });
+      return world.call();
+    };
+    const basis = async () => {
+      const { learning, reviews } = (await reviewer.run("status --json")).json;
+      return [learning[0].accuracy?.basis, reviews[0].audit?.basis];
+    };
+    return { world, reviewer, sheet, runWith, basis };
+  }
+
+  it.each([
+    ["more spaces", { spaces: ["plant", "south"] }],
+    ["no spaces", { spaces: [] }],
+    ["another filter", { filters: [{ type: "prefix", property: "description", value: "pump" }] }],
+  ])("says nothing of the records of a config with %s, and counts again for its own", async (_what, processing) => {
+    const { world, reviewer, sheet, runWith, basis } = await audited(["plant"]);
+    await reviewer.handIn(sheet);
+    await runWith({});
+    expect(await basis()).toEqual(["audit", "audit"]);
+    world.configure({ processing });
+    expect(await basis()).toEqual([undefined, undefined]);
+    expect((await reviewer.run("review --audit 5 --export early.csv")).stderr).toContain("no run has reached");
+    await runWith(processing);
+    expect(await basis()).not.toContain("audit");
+    expect(await reviewer.sheet("--audit 2")).toHaveLength(2);
+    await runWith({ spaces: ["plant"], filters: [] });
+    expect(await basis()).toEqual(["audit", "audit"]);
+  });
+
+  it("is no sample of the wider spaces when its sheet comes back after they were widened", async () => {
+    const { reviewer, sheet, runWith, basis } = await audited(["plant"]);
+    await runWith({ spaces: ["plant", "south"] });
+    expect((await reviewer.handIn(sheet)).json).toMatchObject({ confirmed: 60 });
+    await runWith({});
+    expect(await basis()).not.toContain("audit");
+  });
+
+  it("stands when the spaces that it drew from are first named, and not for another space", async () => {
+    const { reviewer, sheet, runWith, basis } = await audited([]);
+    await reviewer.handIn(sheet);
+    await runWith({ spaces: ["plant"] });
+    expect(await basis()).toEqual(["audit", "audit"]);
+    await runWith({ spaces: ["south"] });
+    expect(await basis()).not.toContain("audit");
+    expect((await reviewer.sheet("--audit 50")).map(({ id }) => id.split(":")[0])).toEqual(Array(5).fill("south"));
+    expect((await reviewer.run("export --out all.csv --json")).json.records).toBe(5);
   });
 });

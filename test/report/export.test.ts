@@ -159,3 +159,12 @@ describe("export", () => {
     expect([code, stderr, existsSync(join(folder.cwd, argv[1]))]).toEqual([1, expect.stringMatching(message), false]);
   });
 });
+
+it.each(["export --out all.csv", "report --all"])("%s says so where nothing is extracted yet", async (command) => {
+  const world = new World();
+  world.put({ a: "component=seal", coded: { description: "leaks", component: "hose" } });
+  const printed = async () => (await cli(command.split(" "), ioOf(world.later()))).stdout;
+  expect(await printed()).toMatch(/Nothing has been extracted.*2 records/s);
+  await world.call();
+  expect(await printed()).toMatch(/^Wrote/);
+});

@@ -66,11 +66,11 @@ const reviewSchema = signature.extend({
   draw: draw.optional(),
   /** In an audit: the learners' hash of the text, which finds their held-out answer to it. */
   learner_hash: text.optional(),
+  /** In an audit: what it was drawn from. For a file that is a sketch of the texts. Older audits did not store it. */
+  population: text.optional(),
   taken_back: signature.optional(),
 });
 export type Review = z.output<typeof reviewSchema> & {
-  /** In a file's audit: a sketch of the texts that it was drawn from. */
-  population?: string;
   /** In place of `audit`, where that was drawn from other records than those at hand. It is never stored. */
   other_audit?: string;
 };

@@ -19,6 +19,7 @@ import type { Position } from "../changes/feed.js";
 import { openFeed } from "../changes/open.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { positionIn } from "../state/metadata.js";
+import { decisionsFor } from "../state/population.js";
 import { REVIEW_OVERLAP_MS } from "../state/reviews.js";
 import { idOf } from "../state/rows.js";
 import { NodeAuthors, type ViewState } from "./authors.js";
@@ -117,7 +118,7 @@ export class ViewDataset implements Dataset {
   }
 
   async decisions(): Promise<NodeReview[]> {
-    return (await this.store.reviews.all(this.call.cdf())).filter(({ is_written }) => is_written);
+    return decisionsFor(this.pipeline, await this.store.reviews.all(this.call.cdf()));
   }
 
   hasDecisionsSince(timeMs: number): Promise<boolean> {

@@ -9,6 +9,7 @@ import type { Snapshot } from "../../extract/merge/types.js";
 import { sum } from "../../learn/calibration/bounds.js";
 import { type Accuracy, accuracyOf, auditChecksIn, tallyOf } from "../../learn/index.js";
 import type { Call } from "../../run/call.js";
+import { decisionsFor } from "../state/population.js";
 import { rowKey } from "../state/tables.js";
 import type { PipelineState } from "./pipeline-state.js";
 
@@ -76,8 +77,11 @@ export function manualChanges(
 }
 
 /** For each property that has decisions. Undefined where none has. */
-export async function reviewStatus(call: Call, { store, context }: PipelineState): Promise<ReviewStatus[] | undefined> {
-  const all = (await store.reviews.all(call.cdf())).filter(({ is_written, taken_back }) => is_written && !taken_back);
+export async function reviewStatus(
+  call: Call,
+  { pipeline, store, context }: PipelineState,
+): Promise<ReviewStatus[] | undefined> {
+  const all = decisionsFor(pipeline, await store.reviews.all(call.cdf())).filter(({ taken_back }) => !taken_back);
   const statuses = context.plan.rules.flatMap((rule) => {
     const { name, targetId } = rule;
     const own = all.filter(({ target_id }) => target_id === targetId);

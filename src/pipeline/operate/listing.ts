@@ -8,6 +8,7 @@ import type { Filter, Node, NodeId, View } from "../../cdf/types.js";
 import type { Column, Listing, Measurements, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { historyOf } from "../../extract/merge/authorship.js";
 import { isEmpty, targetValue } from "../../extract/merge/compare.js";
+import { answerIn } from "../../extract/merge/property-state.js";
 import { asDecided, standing } from "../../extract/merge/review.js";
 import type { Rule } from "../../extract/merge/types.js";
 import { userFilters } from "../../extract/plan/filters.js";
@@ -21,6 +22,7 @@ import type { Call } from "../../run/call.js";
 import { authorAtNode } from "../learning/authors.js";
 import { ViewDataset } from "../learning/dataset.js";
 import { stillApplies } from "../state/failures.js";
+import { hasSpace, populationOf } from "../state/population.js";
 import type { DamagedRow, InstanceRow } from "../state/row-codec.js";
 import { idOf, isSound } from "../state/rows.js";
 import { rowKey } from "../state/tables.js";
@@ -37,6 +39,9 @@ const UNKNOWN_SOURCE =
   "Some values have no source, as the state store is off or has lost their history. " +
   "With extraction.provenanceProperty, the nodes themselves say which values are the extractor's.";
 
+const NOTHING_EXTRACTED =
+  'Nothing has been extracted for these records. "run" extracts, and "status" shows how far it is.';
+
 /** The pipeline's records as they are now. It writes nothing. */
 export async function listView(call: Call, pipelineState: PipelineState, narrowing: Narrowing): Promise<Listing> {
   return new ViewReader(call, pipelineState, await viewsOf(call, pipelineState.pipeline.config), narrowing).listing();
@@ -47,6 +52,7 @@ class ViewReader {
   private readonly conditions: Condition[];
   private readonly columns: (Column & { view: View })[];
   private readonly notes: string[] = [];
+  private mayHaveAnswers = false;
 
   constructor(
     private readonly call: Call,
@@ -109,14 +115,16 @@ class ViewReader {
         }
       }
     }
+    if (!this.mayHaveAnswers) this.notes.push(NOTHING_EXTRACTED);
   }
 
   /** RAW cannot be read by a list of keys, so its rows lead, and then come the nodes that have none. */
   private async *allKnown(): AsyncGenerator<Known[]> {
     const seen = new DigestIndex();
+    const population = populationOf(this.pipelineState.pipeline);
     for await (const rows of this.pipelineState.store.rows.all(this.call.cdf())) {
       for (const row of rows) seen.set(rowKey(idOf(row)), 1);
-      yield rows.map((row) => ({ id: idOf(row), row }));
+      yield rows.map((row) => ({ id: idOf(row), row })).filter(({ id }) => hasSpace(population, id.space));
     }
     const filter = coverageOf(this.pipelineState, this.views.source);
     for await (const { nodes } of new NodeReader(this.call.cdf()).pages({ filter, sources: [] })) {
@@ -185,6 +193,9 @@ class ViewReader {
         fault: lookUp(faults, rule.name),
       };
     });
+    this.mayHaveAnswers ||=
+      this.rules.some(({ name }) => answerIn(lookUp(states, name))) ||
+      properties.some(({ source, after }) => source !== "person" && !isEmpty(after));
     return {
       ...snapshot.id,
       inputs: snapshot.inputs,

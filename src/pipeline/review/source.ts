@@ -1,5 +1,5 @@
 import { isoTime } from "../../base/clock.js";
-import { chunks } from "../../base/data.js";
+import { chunks, signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { Cdf } from "../../cdf/client.js";
@@ -19,18 +19,25 @@ import { cleanDecisions } from "../clean-up/outdated.js";
 import { readSnapshots } from "../commit/fresh.js";
 import { listView } from "../operate/listing.js";
 import { type PipelineState, STORE_IS_OFF } from "../operate/pipeline-state.js";
+import { decisionsFor, hasSpace, isWithin, populationOf } from "../state/population.js";
 import { Reviews } from "../state/reviews.js";
 import { candidateOf, changeIn, type NodeCandidate } from "./candidates.js";
 import { nodeNamed, ReviewWriter, recordOf } from "./writing.js";
 
 /** Few enough to be finished within the grace that follows a Ctrl-C. */
 const DECISIONS_PER_STEP = 1000;
+const NOT_ALL_ANSWERED =
+  "The view, spaces or filters have changed, and an audit would miss the records that no run has reached yet. " +
+  'Let the pipeline catch up, as with "run --until-done", and audit then.';
 
 /** A pipeline's answers, in CDF or the local project. It takes no lease, and writes no row that a run writes. */
 export class ViewReviewSource implements ReviewSource<NodeCandidate> {
   readonly id: string;
   readonly title: string;
   readonly guidance: Guidance;
+  readonly population: string;
+  /** What `population` names. */
+  private readonly drawnFrom: string;
 
   private constructor(
     private readonly call: Call,
@@ -42,6 +49,8 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
     this.id = [call.cdf().project, call.pipelineId, rawDatabase, rawTable].join(" ");
     this.title = call.pipelineId;
     this.guidance = pipelineState.pipeline.plan.guidance;
+    this.drawnFrom = populationOf(pipelineState.pipeline);
+    this.population = signatureOf(this.drawnFrom).slice(0, 6);
   }
 
   static async open(call: Call, pipelineState: PipelineState, data: TrainingData): Promise<ViewReviewSource> {
@@ -63,10 +72,13 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
   }
 
   async candidates(isAudit: boolean): Promise<NodeCandidate[]> {
+    const answered = this.pipelineState.store.metadata.population;
+    if (isAudit && answered && !isWithin(this.drawnFrom, answered)) throw new ExtractorError(NOT_ALL_ANSWERED);
     const rules = new Map(this.properties.map(({ rule }) => [rule.name, rule]));
     const statuses = isAudit ? ["held", "success"] : ["held"];
     const found = await this.pipelineState.store.rows.states(this.call.cdf(), [...rules.keys()], statuses);
     return found
+      .filter(({ id }) => hasSpace(this.drawnFrom, id.space))
       .map(({ id, name, state }) => candidateOf(nodeName(id), rules.get(name) as Rule, state))
       .filter((candidate) => candidate !== undefined)
       .filter(({ answer }) => isAudit || !isEmpty(answer.value));
@@ -85,9 +97,10 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
 
   async decisions(): Promise<StoredDecision[]> {
     const names = new Map(this.properties.map(({ rule }) => [rule.targetId, rule.name]));
-    return (await this.pipelineState.store.reviews.all(this.cdf)).flatMap((review) => {
+    const { pipeline, store } = this.pipelineState;
+    return decisionsFor(pipeline, await store.reviews.all(this.cdf)).flatMap((review) => {
       const property = names.get(review.target_id);
-      return review.is_written && property ? [{ ...review, property, record: recordOf(review) }] : [];
+      return property ? [{ ...review, property, record: recordOf(review) }] : [];
     });
   }
 
@@ -100,9 +113,15 @@ export class ViewReviewSource implements ReviewSource<NodeCandidate> {
     });
   }
 
-  apply(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
+  async apply(decisions: CandidateReview<NodeCandidate>[]): Promise<(Refusal | undefined)[]> {
+    await this.pipelineState.store.reviews.refresh(this.cdf);
+    // A sheet may be of an audit that was drawn under an earlier config, of which only the name is left.
+    const marked = decisions.map(({ candidate, review }) => {
+      const isPresent = review.audit && (review.population ?? this.population) === this.population;
+      return { candidate, review: isPresent ? { ...review, population: this.drawnFrom } : review };
+    });
     return this.inSteps(
-      decisions,
+      marked,
       ({ review }) => review.property,
       (writer, part) => writer.apply(part),
     );

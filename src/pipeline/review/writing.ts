@@ -46,7 +46,7 @@ export class ReviewWriter {
     const { cdf, plan } = this;
     const { reviews } = this.store;
     const ids = decisions.map(({ candidate }) => nodeNamed(candidate.record));
-    const [snapshots] = await Promise.all([readSnapshots(cdf, plan, ids, "withFileVersions"), reviews.refresh(cdf)]);
+    const snapshots = await readSnapshots(cdf, plan, ids, "withFileVersions");
     const drafts = await Promise.all(
       decisions.map((decision) => this.draft(decision, snapshots.get(decision.candidate.record))),
     );

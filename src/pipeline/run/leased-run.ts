@@ -11,6 +11,7 @@ import { RawTrainingStore } from "../learning/store.js";
 import type { RunContext } from "../select/context.js";
 import { judgementFor } from "../select/held.js";
 import { History, runRowOf } from "../state/history.js";
+import { populationOf } from "../state/population.js";
 import { contextOf } from "./context.js";
 import { runLoop } from "./loop.js";
 import { spentThisMonth } from "./month.js";
@@ -45,6 +46,7 @@ export async function runUnderLease(call: Call, pipeline: Pipeline): Promise<Cal
     has_training: isTrainingDeleted ? false : metadata.has_training,
     last_full_run_complete:
       metadata.last_full_run_complete ?? (progress.scan.hasCaughtUp ? context.stamp().time : null),
+    population: progress.scan.hasCaughtUp ? populationOf(pipeline) : metadata.population,
     failure_bookmark: store.failures.bookmark,
     has_rows_to_purge: metadata.has_rows_to_purge && !isPurged,
   }));

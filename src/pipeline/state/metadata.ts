@@ -66,6 +66,8 @@ const metadataSchema = z.looseObject({
   generation: text,
   generation_start: time,
   scope_signature: text,
+  /** The records that the config chose when a run last caught up. */
+  population: text.optional(),
   definition_signatures: z.record(z.string(), z.string()).catch({}),
   /** Signatures in stored rows, with those that they are read as. It is set once, when older state is taken over. */
   migrated_definitions: z.record(z.string(), z.string()).optional().catch({}),

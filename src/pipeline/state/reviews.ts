@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { signatureOf } from "../../base/data.js";
 import type { Cdf } from "../../cdf/client.js";
 import { hasStatus } from "../../cdf/errors.js";
@@ -15,7 +16,16 @@ export const REVIEW_OVERLAP_MS = 10_000;
 /** A decision that is stored and not written by then belongs to a reviewer who was cut off. */
 const ABANDONED_MS = 60_000;
 
-const placeOf = (node: string, targetId: string): string => `${node}~${signatureOf(targetId).slice(0, 8)}`;
+/** All that can differ between two rows with one key. */
+const CHANGING = ["time", "is_written", "is_refused", "taken_back"] as const;
+
+const targetSuffixes = new Map<string, string>();
+
+function placeOf(node: string, targetId: string): string {
+  if (!targetSuffixes.has(targetId)) targetSuffixes.set(targetId, `~${signatureOf(targetId).slice(0, 8)}`);
+  return node + targetSuffixes.get(targetId);
+}
+
 const placeIn = (review: NodeReview): string => placeOf(rowKey(idOf(review)), review.target_id);
 const DECISION_SUFFIX = /~\d+-[\da-f]{12}$/;
 
@@ -105,11 +115,12 @@ export class Reviews {
   async refresh(cdf: Cdf, staleMs = Number.POSITIVE_INFINITY): Promise<void> {
     const [since, nowMs] = [this.readAtMs, cdf.serverNow()];
     if (since === undefined || since > staleMs) return;
-    await this.list(cdf, since - REVIEW_OVERLAP_MS, (row) => {
-      const isKnown = signatureOf(this.rowOf(row.review)?.review ?? null) === signatureOf(row.review);
-      if (!isKnown) this.arrivals.set(row.key, row.review);
-      this.keep(row);
-    });
+    if (await this.hasUnknownRows(cdf, since - REVIEW_OVERLAP_MS)) {
+      await this.list(cdf, since - REVIEW_OVERLAP_MS, (row) => {
+        if (!this.known(row.key, row.review)) this.arrivals.set(row.key, row.review);
+        this.keep(row);
+      });
+    }
     this.readAtMs = nowMs;
   }
 
@@ -138,6 +149,25 @@ export class Reviews {
     const rows = reviews.map((review) => ({ key: keyIn(review), columns: review }));
     await this.table.put(cdf, rows);
     for (const { key, columns } of rows) this.keep({ key, review: columns, storedMs: cdf.serverNow() });
+  }
+
+  /** In an import the latest rows are thousands of its own, so a few columns are read first. It notes RAW's times. */
+  private hasUnknownRows(cdf: Cdf, writtenAfterMs: number): Promise<boolean | undefined> {
+    return this.reading(cdf, async () => {
+      for await (const page of this.table.pages(cdf, { writtenAfterMs, columns: [...CHANGING] })) {
+        for (const { key, columns, lastUpdatedTime } of page) {
+          const row = this.known(key, columns);
+          if (!row) return true;
+          if (row.storedMs !== lastUpdatedTime) this.keep({ ...row, storedMs: lastUpdatedTime });
+        }
+      }
+      return false;
+    });
+  }
+
+  private known(key: string, columns: Partial<NodeReview>): Row | undefined {
+    const row = this.rows.get(key.replace(DECISION_SUFFIX, ""))?.find((one) => one.key === key);
+    return row && CHANGING.every((name) => isDeepStrictEqual(row.review[name], columns[name])) ? row : undefined;
   }
 
   private rowOf(review: NodeReview): Row | undefined {
