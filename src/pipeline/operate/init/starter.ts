@@ -206,7 +206,8 @@ function processingOf(spaces: string[], found: CodingSurvey, observed: Observed)
 }
 
 function spendingOf({ llm }: Model): string[] {
-  if (llm?.provider === "none" || llm?.provider === "local") return [];
+  // Where the user has yet to choose a model, the choice may be a metered one.
+  if (llm?.provider === "none" || (llm?.provider === "local" && !isUnchosenDownload(llm))) return [];
   return [
     "spending:",
     '  # Runs stop here until the next month. "ai-extractor preview" tells what the backlog needs.',
