@@ -31,6 +31,24 @@ describe("the classifier", () => {
     },
   );
 
+  describe("with short texts that seldom share a word", () => {
+    const words = "bent worn torn stuck loose rusty dented frayed split burnt warped jammed".split(" ");
+    const coded = (times) =>
+      words.flatMap((word) =>
+        Array.from({ length: times }, (_, copy) => example(word + copy, word, word === "burnt" ? "Heat" : "Damage")),
+      );
+
+    it("codes a new word, but not a text that is stranger than the coded ones", () => {
+      const few = learn("class", coded(1));
+      const values = ["cracked", "Buy coffee", "42"].map((text) => few.answer(text).value);
+      expect(values).toEqual(["Damage", null, null]);
+    });
+
+    it("does not code a new word where the coded ones recur", () => {
+      expect(learn("class", coded(3)).answer("cracked").value).toBeNull();
+    });
+  });
+
   it("learns texts that are nothing but numbers", () => {
     const alarms = (row) => example(row, `${100 + (row % 2)} ${5000 + row}`, row % 2 ? "Heat" : "Leak");
     const numeric = learn(

@@ -99,7 +99,11 @@ export function* fitSteps(
     }
     const onFold = (): void => onFit?.(examples.length / (foldsFor(groups.length) + 1));
     const templates = groupBy(groups, ({ template }) => template);
-    const indexed = [...templates.values()].map((alike) => ({ text: (alike[0] as Group).text, copies: alike.length }));
+    const indexed = [...templates.values()].map((alike) => ({
+      text: (alike[0] as Group).text,
+      copies: alike.length,
+      records: alike.reduce((sum, group) => sum + group.examples.length, 0),
+    }));
     const usual = approach.obstacle ? undefined : usualFamiliarity(textIndex, indexed);
     const likeness = new Likeness(textIndex, usual);
     const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, likeness, onFold));

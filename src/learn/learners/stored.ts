@@ -1,6 +1,6 @@
 import type { ClassifierModel } from "./classifier.js";
 import type { StoredVocabulary } from "./features.js";
-import type { Familiarity } from "./likeness.js";
+import type { Usual } from "./likeness.js";
 import type { StoredIndex } from "./neighbours.js";
 import type { TaggerModel } from "./tagger.js";
 import type { ClassName, Method, Obstacle, Shape, Value } from "./types.js";
@@ -24,7 +24,7 @@ export interface StoredProperty {
   /** In an order that has nothing to do with their labels, or with the order in which they were given. */
   groups: StoredGroup[];
   /** How familiar the coded texts are to each other. Absent where labels are too few. */
-  usual?: Familiarity;
+  usual?: Usual;
   model?: ClassifierModel | TaggerModel;
 }
 
