@@ -8,7 +8,7 @@ import { seededRandom } from "../support/virtual-clock.js";
 const SPACE = "plant";
 const CLASS_COUNTS = { failureMode: 20, component: 12, activity: 8, cause: 5 };
 const CODED_SHARE = 0.4;
-/** The share of texts that say nothing about a property. Their values are held: 60,000 at 50,000 records and four. */
+/** The share of texts that say nothing about a property. Their values are held: over 60,000 at 50,000 records and four. */
 const VAGUE_SHARE = 0.55;
 const WORDS_A_CLASS = 6;
 const DAY_MS = 86_400_000;
