@@ -3,7 +3,7 @@ import { describeFailure } from "../simulate.js";
 import { STAGES } from "./calls.js";
 import { simulateLearning } from "./story.js";
 
-const SEEDS = Array.from({ length: 20 }, (_, index) => index);
+const SEEDS = Array.from({ length: 24 }, (_, index) => index);
 const EVENTS = [
   ...STAGES.map((stage) => `killed-${stage}`),
   ...["code", "correction", "clear", "text-edit", "re-creation", "decision", "audit", "own-label", "example"],
