@@ -11,7 +11,7 @@ const printed = async (world, line, io) => (await command(world, line, io)).stdo
 /** Each request costs 0.0018. */
 function pricedWorld(spending = { prices: { input: 1, cachedInput: 0.5, output: 10 } }) {
   const world = new CodedWorld({ config: { spending } });
-  world.add("coded", 150, { into: "mode", vagueShare: 0.3 });
+  world.add("coded", 300, { into: "mode", vagueShare: 0.3 });
   world.add("open", 40, { vagueShare: 0.3 });
   world.useModel(1);
   const complete = world.model.complete.bind(world.model);
