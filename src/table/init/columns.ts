@@ -14,6 +14,10 @@ const FITTING_SHARE = 0.9;
 const MOST_CODED_SHARE = 0.95;
 /** With fewer labels than this, it cannot be told whether a column follows from the text. */
 const FEWEST_TO_TEST = 100;
+/** Hours and counts are smaller. */
+const LEAST_MEAN_COST = 50;
+/** A column with fewer names or plain numbers is a status or a priority. */
+const FEWEST_NAMED_ASSETS = 8;
 
 export interface ColumnChoice {
   text: string[];
@@ -40,8 +44,7 @@ interface Profile {
 
 /** What `given` names is kept, and the rest is chosen among the other columns. `text` is empty if none has words. */
 export function chooseColumns(table: Table, given: Partial<ColumnChoice> = {}): ColumnChoice {
-  const isUnique = (name: string): boolean => table.columns.indexOf(name) === table.columns.lastIndexOf(name);
-  const all = table.columns.flatMap((name, column) => (name && isUnique(name) ? profileOf(table, name, column) : []));
+  const all = table.columns.flatMap((name, column) => (isNamedOnce(table, name) ? profileOf(table, name, column) : []));
   const taken = new Set(Object.values(given).flat());
   const take = (choose: (free: Profile[]) => Profile[]): string[] => {
     const names = choose(all.filter(({ name, cells }) => !taken.has(name) && !cells.every(isJson))).map(
@@ -57,6 +60,19 @@ export function chooseColumns(table: Table, given: Partial<ColumnChoice> = {}): 
   const coded = given.coded ?? take((free) => free.filter((profile) => isCoded(profile, textOf)));
   const asset = given.asset ?? take((free) => best(free, (profile) => assetScore(profile, textOf)))[0];
   return { text, coded, cost, asset, date };
+}
+
+/** The order number: the first column before the text whose cells differ, and are each one word with a digit. */
+export function idColumnIn(table: Table, chosen: ColumnChoice): string | undefined {
+  const taken = Object.values(chosen).flat();
+  const before = table.columns.slice(0, table.columns.indexOf(chosen.text[0] ?? ""));
+  return before.find((name, column) => {
+    if (!isNamedOnce(table, name) || taken.includes(name)) return false;
+    const { cells, distinct, filledShare, isDate, numbers } = profileOf(table, name, column);
+    const isNumbered =
+      !isDate && numbers.every(Number.isInteger) && cells.every((cell) => /^[^\s@]*\d[^\s@]*$/.test(cell));
+    return isNumbered && filledShare >= FITTING_SHARE && distinct.length >= cells.length * FITTING_SHARE;
+  });
 }
 
 export function textReader({ columns }: Table, names: string[]): (row: Row) => string {
@@ -78,6 +94,9 @@ export function cellReader(
     return "value" in reading ? reading.value : null;
   };
 }
+
+const isNamedOnce = ({ columns }: Table, name: string): boolean =>
+  name !== "" && columns.indexOf(name) === columns.lastIndexOf(name);
 
 const isJson = (cell: string): boolean => /^[[{].*[\]}]$/s.test(cell);
 
@@ -118,13 +137,14 @@ function textsAmong(profiles: Profile[]): Profile[] {
   return profiles.filter((profile) => profile === main || (profile.meanWords >= 3 && variety(profile) >= 0.5));
 }
 
-/** Costs are skewed, unlike order numbers and years. They have cents, and are larger than hours or counts. */
+/** Costs are skewed, unlike order numbers, years and readings. They tend to have cents. */
 function costScore({ numbers, filledShare }: Profile): number {
   const amounts = numbers.filter((number) => number > 0).sort((a, b) => a - b);
   const [mean, median = 0] = [sumOf(amounts) / amounts.length, amounts[amounts.length >> 1]];
   const hasFractions = amounts.some((amount) => !Number.isInteger(amount));
-  const isAmount = hasFractions || (mean > median * 1.2 && !isFixedWidth(amounts) && new Set(amounts).size > 10);
-  return isAmount ? filledShare * Math.log(2 + mean) * (hasFractions ? 2 : 1) : 0;
+  const isAmount = hasFractions || (!isFixedWidth(amounts) && new Set(amounts).size > 10);
+  const isCost = isAmount && mean >= Math.max(LEAST_MEAN_COST, median * 1.2);
+  return isCost ? filledShare * Math.log(2 + mean) * (hasFractions ? 2 : 1) : 0;
 }
 
 /** A category that is partly blank, and that follows from the text. A planner's name or a priority does not. */
@@ -158,7 +178,7 @@ function followsFromText({ cells, rows }: Profile, textOf: (row: Row) => string)
   return errors < 0.9 * unseen.filter(({ label }) => label !== commonest).length;
 }
 
-/** Machines recur, there are more of them than of order types, and they have tags rather than names. */
+/** Machines recur, and tend to have tags. Unlike order types, there are many, and none has most of the rows. */
 function assetScore(profile: Profile, textOf: (row: Row) => string): number {
   const { cells, distinct, filledShare, isDate, numbers } = profile;
   const isYear = numbers.length > 0 && numbers.every((number) => number >= 1900 && number <= 2100);
@@ -167,6 +187,8 @@ function assetScore(profile: Profile, textOf: (row: Row) => string): number {
   const shares = [...countsOf(cells).values()].map((count) => count / cells.length);
   const entropy = -sumOf(shares.map((share) => share * Math.log(share)));
   const tags = distinct.filter((cell) => /\d/.test(cell) || /^\p{Lu}{1,3}$/u.test(cell)).length / distinct.length;
+  const isFewNames = (tags < 0.5 || numbers.length > 0) && distinct.length < FEWEST_NAMED_ASSETS;
+  if (isFewNames || Math.max(...shares) > 0.5) return 0;
   // Names that follow from the text are codes, such as a failure mode.
   if (tags < 0.5 && followsFromText(profile, textOf)) return 0;
   return filledShare * entropy * (1 + 2 * tags);

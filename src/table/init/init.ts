@@ -1,7 +1,7 @@
 import { fileError } from "../../base/files/errors.js";
 import type { Table } from "../formats/table.js";
 import { type CodeList, type Coverage, coverageOf } from "./code-list.js";
-import type { ColumnChoice } from "./columns.js";
+import { type ColumnChoice, idColumnIn } from "./columns.js";
 import { proposeCodes } from "./proposal.js";
 import { type TableStarter, tableConfig, withFreeNames } from "./starter.js";
 import { columnsOf, conventionsIn, recordsOf } from "./survey.js";
@@ -30,6 +30,7 @@ export async function initTable(table: Table, request: InitRequest): Promise<Tab
     ...request,
     table,
     columns,
+    id: idColumnIn(table, columns),
     codes: found.codes,
     conventions: conventionsIn(table, columns),
   });

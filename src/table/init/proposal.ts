@@ -1,6 +1,6 @@
 // A first code list, from a file's vocabulary.
 import type { CodeList } from "./code-list.js";
-import { sumOf } from "./counts.js";
+import { countsOf, sumOf } from "./counts.js";
 import type { Term, Vocabulary } from "./vocabulary.js";
 
 const MOST_CODES = 60;
@@ -11,6 +11,8 @@ const REDUNDANT_SHARE = 0.8;
 const OPENING_SHARE = 0.7;
 /** Of the uses of one side's terms. */
 const LEAST_OPENER_USES = 0.1;
+/** A term is in the wrong group if this share of its records have another term of that group. */
+const MISPLACED_SHARE = 0.25;
 const FEWEST_IN_GROUP = 2;
 const STARTS = 20;
 
@@ -21,6 +23,7 @@ export function proposeCodes({ records, terms }: Vocabulary): CodeList {
   const holders: Set<number>[] = [];
   for (const term of terms) {
     if (chosen.length === MOST_CODES) break;
+    if (term.isDependent && term.openingShare < OPENING_SHARE) continue;
     if (term.isCombination || term.records.length < records.length * LEAST_SHARE) continue;
     const overlaps = holders.map((holder) => term.records.filter((record) => holder.has(record)).length);
     const repeats = ({ name }: Term, at: number): boolean =>
@@ -33,13 +36,13 @@ export function proposeCodes({ records, terms }: Vocabulary): CodeList {
   }
   const sides = sidesOf(shared);
   const halves = [true, false].map((side) => chosen.filter((_, at) => sides[at] === side));
-  const groups = halves.every(({ length }) => length >= FEWEST_IN_GROUP) ? halves.flatMap(withOpenersApart) : [chosen];
+  const groups = halves.every(({ length }) => length >= FEWEST_IN_GROUP) ? groupsOf(halves) : [chosen];
   return groups
     .filter(({ length }) => length > 0)
     .sort((a, b) => b.length - a.length)
     .map((group, index) => ({
       property: `group${index + 1}`,
-      codes: group.map(({ name, variants }) => ({ name, variants })),
+      codes: chosen.filter((term) => group.includes(term)).map(({ name, variants }) => ({ name, variants })),
     }));
 }
 
@@ -62,6 +65,25 @@ function sidesOf(shared: number[][]): boolean[] {
     return { sides, modularity: sumOf(excess.map((row, at) => pullOn(row, sides) * (sides[at] ? 1 : -1))) };
   });
   return splits.sort((a, b) => a.modularity - b.modularity)[0]?.sides ?? [];
+}
+
+/** The side that has the actions has the problems too, and the other has the components. */
+function groupsOf(halves: Term[][]): Term[][] {
+  const parted = halves.map(withOpenersApart).sort((a, b) => a.length - b.length);
+  const [components = [], problems = [], actions, ...more] = parted.flat();
+  if (!actions || more.length > 0) return parted.flat();
+  const kept = seldomMeeting(problems);
+  return [[...components, ...problems.filter((term) => !kept.includes(term))], kept, actions];
+}
+
+/** A part such as "hose" can fall among the problems. But it often meets one, and a text seldom names two problems. */
+function seldomMeeting(terms: Term[]): Term[] {
+  const counts = countsOf(terms.flatMap(({ records }) => records));
+  const excess = terms.map(
+    ({ records }) => records.filter((record) => counts.get(record) !== 1).length - records.length * MISPLACED_SHARE,
+  );
+  const most = Math.max(...excess);
+  return most > 0 && terms.length > FEWEST_IN_GROUP ? seldomMeeting(terms.toSpliced(excess.indexOf(most), 1)) : terms;
 }
 
 /** What was done falls on one side with what was wrong, and differs from it in opening the text. */

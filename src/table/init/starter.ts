@@ -19,6 +19,8 @@ export const REPORT_KEYS = [
 export interface TableStarter {
   table: Header;
   columns: ColumnChoice;
+  /** The column of order numbers. */
+  id?: string;
   codes: CodeList;
   conventions: Proposal[];
   redact?: string[];
@@ -77,11 +79,11 @@ function extractionOf({ columns: { text, coded }, codes, conventions, redact = [
   ];
 }
 
-function reportOf({ columns }: TableStarter): string[] {
+function reportOf({ columns, id }: TableStarter): string[] {
   return [
     ...REPORT_KEYS.map(([key, role, about]) =>
       columns[role] === undefined ? `# ${key}: myColumn # ${about}` : `${key}: ${flow(columns[role])} # ${about}`,
     ),
-    "columns: [] # Any others.",
+    `columns: ${flow(id === undefined ? [] : [id])} # Any others, to show and to search.`,
   ];
 }

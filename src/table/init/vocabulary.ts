@@ -1,6 +1,7 @@
 // The terms and phrases of a file's texts, ranked.
 import { joinCompounds } from "./compounds.js";
 import { addTo, commonestFirst, entryIn, spread, sumOf } from "./counts.js";
+import { type Neighboured, qualifiersAmong } from "./qualifiers.js";
 import { groupVariants } from "./variants.js";
 import { clausesOf, GAP, isUnspaced, lettersOf, phraseOf } from "./words.js";
 
@@ -30,6 +31,8 @@ export interface Term {
   records: number[];
   /** A phrase of two words that are terms by themselves. */
   isCombination: boolean;
+  /** A word such as "left" or "off", which means something only beside another. */
+  isDependent: boolean;
   /** How often it is the first word of a short text. */
   openingShare: number;
 }
@@ -47,13 +50,11 @@ export interface Shares {
   costShare: number;
 }
 
-interface Usage {
+interface Usage extends Neighboured {
   /** A phrase's two words. */
   parts?: [Usage, Usage];
   spellings: Map<string, number>;
   records: number[];
-  count: number;
-  endsClause: number;
   opensTitle: number;
 }
 
@@ -91,6 +92,10 @@ function usagesIn(records: Vocabulary["records"]): Usage[] {
         addTo(usage.spellings, phraseOf(words.slice(from, to + 1).map(({ spelling }) => spelling)));
         if (usage.records.at(-1) !== index) usage.records.push(index);
         usage.count++;
+        if (from === to) {
+          addTo(usage.neighbours, `${words[from - 1]?.head} _`);
+          addTo(usage.neighbours, `_ ${words[to + 1]?.head}`);
+        }
         usage.endsClause += Number(to === words.length - 1);
         usage.opensTitle += Number(isTitle && clause === 0 && from === 0);
         return usage;
@@ -107,7 +112,7 @@ function usagesIn(records: Vocabulary["records"]): Usage[] {
 }
 
 function unused(): Usage {
-  return { spellings: new Map(), records: [], count: 0, endsClause: 0, opensTitle: 0 };
+  return { spellings: new Map(), neighbours: new Map(), records: [], count: 0, endsClause: 0, opensTitle: 0 };
 }
 
 /** A tag or a number beside a title must not hide which words start and end it. */
@@ -133,6 +138,11 @@ function rejoined(clause: string[], heads: Map<string, string>): { spelling: str
 function termsAmong(usages: Usage[]): Term[] {
   const replaced = new Set<Usage>();
   const terms = new Map<Usage, Term>();
+  const words = usages.filter(({ parts }) => !parts);
+  const qualifiers = qualifiersAmong(
+    words.filter(carriesMeaning),
+    words.filter((word) => !carriesMeaning(word)),
+  );
   for (const usage of usages.filter(carriesMeaning)) {
     const { parts, count, records, opensTitle } = usage;
     const bound = parts?.filter((part) => count >= (part.count + 2) * BOUND_SHARE) ?? [];
@@ -144,7 +154,8 @@ function termsAmong(usages: Usage[]): Term[] {
     for (const word of bound) replaced.add(word);
     const [name = "", ...variants] = commonestFirst(usage.spellings).slice(0, MOST_SPELLINGS);
     const isCombination = parts !== undefined && bound.length === 0;
-    terms.set(usage, { name, variants, records, isCombination, openingShare: opensTitle / count });
+    const isDependent = qualifiers.includes(usage) || isParticle(usage);
+    terms.set(usage, { name, variants, records, isCombination, isDependent, openingShare: opensTitle / count });
   }
   return [...terms].flatMap(([usage, term]) => (replaced.has(usage) ? [] : term));
 }
@@ -154,6 +165,12 @@ const nameOf = ({ spellings }: Usage): string => commonestFirst(spellings)[0] ??
 function carriesMeaning(usage: Usage): boolean {
   const [name, { count, endsClause, opensTitle }] = [nameOf(usage), usage];
   return endsClause + opensTitle >= count * LEAST_EDGE_SHARE && (isUnspaced(name) || lettersOf(name).length >= 3);
+}
+
+/** A short word such as "off", which has one form and hardly ever starts a title. A noun such as "pin" has a plural. */
+function isParticle(usage: Usage): boolean {
+  const [name, { count, opensTitle, spellings }] = [nameOf(usage), usage];
+  return name.length <= 3 && !isUnspaced(name) && spellings.size === 1 && opensTitle * 20 < count;
 }
 
 /** A short word such as "no" or "not", which may start a title and never stands last. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -40,7 +40,7 @@ describe("init FILE", () => {
   test("chooses the columns, groups spellings, and sorts components from problems and actions, with no model", async () => {
     const { user, config, coverage, groupOf, spellingsOf } = await init(ORDERS);
     expect(config.extraction.textProperty).toBe("Short Text");
-    expect(config.report).toEqual({ sum: "Total Cost", split: "Machine", over: "Created", columns: [] });
+    expect(config.report).toEqual({ sum: "Total Cost", split: "Machine", over: "Created", columns: ["Order"] });
     expect(config.llm).toEqual({ provider: "none" });
     expect(config.extraction.properties[0]).toMatchObject({ learnFrom: true, minAccuracy: 0.9 });
     expect(config.extraction.properties[0].allowedValues.cylinder).toMatch(/^cyl, /);
@@ -115,6 +115,39 @@ describe("init FILE", () => {
     expect((await init(["a,b,c", ...rows].join("\n"))).columns.asset).toBeUndefined();
   });
 
+  test("an order type, a priority, hours and a meter reading are no machine and no cost", async () => {
+    const rows = Array.from({ length: 200 }, (_, at) => {
+      const cells = [`PM0${Math.max(1, (at % 7) - 3)}`, (at % 4) + 1, [0.5, 1, 2, 8, 24][at % 5], 9000.5 + at * 3];
+      return `${["pump", "valve", "fan"][at % 3]} leaks again ${at},${cells}`;
+    });
+    expect((await init(["a,b,c,d,e", ...rows].join("\n"))).columns).toEqual({ text: ["a"], coded: [] });
+  });
+
+  test("a side and a particle are no codes, and a part that meets problems is a component", async () => {
+    const parts = ["engine", "boom", "bucket", "track", "winch", "cabin"];
+    const problems = ["leaking", "cracked", "broken", "noisy"];
+    const texts = parts.flatMap((part) => [
+      ...["rh", "lh", "left", "right"].flatMap((side) => [`${side} ${part}`, `replace ${side} ${part}`]),
+      ...["replace", "repair", "inspect"].flatMap((action) => [`${action} ${part}`, `${action} ${part} hose`]),
+      ...problems.flatMap((problem) => [`${part} ${problem}`, `${part} ${problem}`]),
+      ...[`${part} hose leaking`, `${part} hose broken`, `${part} broken off`, `${part} cracked off`],
+    ]);
+    const { groupOf } = await init(["text,a", ...texts.map((text) => `${text},`)].join("\n"));
+    expect(["left", "right", "off"].filter(groupOf)).toEqual([]);
+    expect(groupOf("hose").flat().sort()).toEqual([...parts, "hose"].sort());
+    expect(groupOf("noisy").flat().sort()).toEqual(problems.toSorted());
+  });
+
+  test("a proposed list is extracted with no word of a missing column, and the report has the order numbers", async () => {
+    const { user } = await init(ORDERS.split("\n").slice(0, 100).join("\n"));
+    expect((await user.run("extract in.csv --config config.yaml")).stderr).not.toContain("no column");
+    await user.run("export in.csv --config config.yaml --out o.csv");
+    expect(user.read("o.csv")).toContain("4100001");
+    writeFileSync(join(user.cwd, "config.decisions.db"), "Not a database, but long enough to be read as one.");
+    const { stderr } = await user.run("extract in.csv --config config.yaml");
+    expect(stderr).toContain("config.decisions.db: it is not a file of decisions. Move it away.");
+  });
+
   test("before extract, the other commands say so, also after a preview", async () => {
     const { user } = await init(ORDERS.split("\n").slice(0, 200).join("\n"));
     expect((await user.run("preview in.csv --config config.yaml")).stdout).toMatch(/Cost +nothing/);
@@ -126,7 +159,7 @@ describe("init FILE", () => {
 
   test("options override the choice, and masked text becomes no code", async () => {
     const { config, groupOf } = await init(ORDERS, "--asset type --cost= --redact (?i)bucket");
-    expect(config.report).toEqual({ split: "Type", over: "Created", columns: [] });
+    expect(config.report).toEqual({ split: "Type", over: "Created", columns: ["Order"] });
     expect(config.extraction.redact).toEqual(["(?i)bucket"]);
     expect([groupOf("bucket"), groupOf("redacted")]).toEqual([undefined, undefined]);
   });
