@@ -136,9 +136,12 @@ export class TableDataset implements Dataset {
   private columnWarnings(rule: Rule, counts: LabelCounts, unfit: UnfitLabel[]): string[] {
     const target = this.targets.find((each) => each.rule.name === rule.name) as LearningTarget;
     const { name, column } = target.learnFrom ?? target;
-    if (column === -1 && counts.coded + counts.corrected + counts.unfit === 0 && this.reviews.length === 0) {
+    const hint = column === -1 ? didYouMean(name, this.input.table.columns) : "";
+    // A code list trains by its names, and needs no column.
+    const isMissed = column === -1 && (hint !== "" || !rule.field.choices);
+    if (isMissed && counts.coded + counts.corrected + counts.unfit === 0 && this.reviews.length === 0) {
       const remedy = "Name the one that people have coded in learnFrom.";
-      return [`There is no column "${name}" to learn from.${didYouMean(name, this.input.table.columns)} ${remedy}`];
+      return [`There is no column "${name}" to learn from.${hint} ${remedy}`];
     }
     const [first] = unfit;
     if (!first) return [];

@@ -11,13 +11,13 @@ import { restrict } from "../job-files.js";
 type SqlValue = string | number | null;
 
 const BRIEF_WAIT_MS = 30_000;
-const CAUSES: Record<string, string> = {
-  SQLITE_FULL: "the disk is full. Free some space, and run the same command again. No stored answer is lost",
-  SQLITE_IOERR: "the disk failed, or is full. Check it, and run the same command again. No stored answer is lost",
-  SQLITE_NOTADB: "it is not a file of answers. Move it away, or give another --out",
+const causesFor = (contents: string): Record<string, string> => ({
+  SQLITE_FULL: "the disk is full. Free some space, and run the same command again. Nothing stored is lost",
+  SQLITE_IOERR: "the disk failed, or is full. Check it, and run the same command again. Nothing stored is lost",
+  SQLITE_NOTADB: `it is not a file of ${contents}. Move it away`,
   SQLITE_CORRUPT: "it is damaged. Restore it, or move it away to start over",
   SQLITE_READONLY: "it cannot be written to. Check its permissions and its folder's",
-};
+});
 
 /** The file has the name of an answers file, and is something else. */
 export class ForeignFileError extends ExtractorError {}
@@ -30,12 +30,14 @@ export class LockedDatabase {
   private constructor(
     private readonly connection: Libsql.Database,
     readonly location: NamedFile,
+    /** What it holds, as an error names it. */
+    private readonly contents: string,
   ) {}
 
   /** Undefined while another process has the file. It is created if need be, for its owner and those whom `mode` lets. */
   static async tryOpen(location: NamedFile, mode: number): Promise<LockedDatabase | undefined> {
     const { default: Connection } = await import("libsql");
-    const database = LockedDatabase.connect(Connection, location, mode);
+    const database = LockedDatabase.connect(Connection, location, mode, "answers");
     try {
       database.run("PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
       return database;
@@ -46,14 +48,14 @@ export class LockedDatabase {
     }
   }
 
-  /** For a file that no process holds for long. `use` is one transaction, which waits for another process's to end. */
+  /** For the decisions file, which no process holds for long. `use` is one transaction, which waits for another process's to end. */
   static async briefly<T>(
     location: NamedFile,
     { mode, writes }: { mode: number; writes: boolean },
     use: (database: LockedDatabase) => T,
   ): Promise<T> {
     const { default: Connection } = await import("libsql");
-    const database = LockedDatabase.connect(Connection, location, mode);
+    const database = LockedDatabase.connect(Connection, location, mode, "decisions");
     try {
       database.run(`PRAGMA busy_timeout = ${BRIEF_WAIT_MS}; PRAGMA secure_delete = ON`);
       return database.transaction(() => use(database), writes ? "IMMEDIATE" : "DEFERRED");
@@ -62,13 +64,18 @@ export class LockedDatabase {
     }
   }
 
-  private static connect(Connection: typeof Libsql, location: NamedFile, mode: number): LockedDatabase {
+  private static connect(
+    Connection: typeof Libsql,
+    location: NamedFile,
+    mode: number,
+    contents: string,
+  ): LockedDatabase {
     restrict(location, mode);
     try {
       mkdirSync(dirname(location.path), { recursive: true });
       // One that is there is not opened: closing it would end any lock that this process has on it.
       if (!existsSync(location.path)) writeFileSync(location.path, "", { flag: "a", mode: mode | 0o600 });
-      return new LockedDatabase(new Connection(location.path), location);
+      return new LockedDatabase(new Connection(location.path), location, contents);
     } catch (error) {
       throw accessError("write", location.name, error);
     }
@@ -130,9 +137,9 @@ export class LockedDatabase {
     try {
       return work();
     } catch (error) {
-      const cause = CAUSES[codeOf(error)] ?? messageOf(error);
+      const cause = causesFor(this.contents)[codeOf(error)] ?? messageOf(error);
       const Failure = codeOf(error) === "SQLITE_NOTADB" ? ForeignFileError : ExtractorError;
-      throw new Failure(`Could not keep the answers in ${this.location.name}: ${cause}.`, { cause: error });
+      throw new Failure(`Could not keep the ${this.contents} in ${this.location.name}: ${cause}.`, { cause: error });
     }
   }
 }
