@@ -10,6 +10,8 @@ import { type Code, type CodeList, variantsIn } from "../table/init/code-list.js
 import type { Choices } from "../table/init/edit.js";
 import type { CodeName, Edit } from "./types.js";
 
+const LONGEST_NAME = 200;
+
 export interface Edited extends Choices {
   /** The codes whose decisions now count for another code of the same property. */
   renames: (CodeName & { to: string })[];
@@ -27,7 +29,7 @@ export function withEdit(before: Choices, edit: Edit): Edited {
     return codes.splice(codes.indexOf(find(name)), 1)[0] as Code;
   };
   const put = (typed: string, codes: Code[]): void => {
-    const property = tidy(typed);
+    const property = nameOf(typed);
     if (!list.some((group) => group.property === property)) list.push({ property, codes: [] });
     groupOf(property).codes.push(...codes);
   };
@@ -63,7 +65,7 @@ export function withEdit(before: Choices, edit: Edit): Edited {
       for (const name of edit.codes) take(name);
       break;
     case "renameProperty":
-      Object.assign(groupOf(edit.property), { property: tidy(edit.name), formerName: edit.property });
+      Object.assign(groupOf(edit.property), { property: nameOf(edit.name), formerName: edit.property });
   }
   return { columns: before.columns, codes: list.filter(({ codes }) => codes.length > 0), renames };
 }
@@ -74,8 +76,13 @@ function refuse(cause: string): never {
 
 const tidy = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 
+function nameOf(typed: string): string {
+  if (typed.length > LONGEST_NAME) throw new ExtractorError(`A name has at most ${LONGEST_NAME} characters.`);
+  return tidy(typed);
+}
+
 function codeOf(typed: string, words: string[]): Code {
-  const name = tidy(typed);
+  const name = nameOf(typed);
   const distinct = new Map(variantsIn(tidy(words.join())).map((word) => [word.toLowerCase(), word]));
   distinct.delete(name.toLowerCase());
   return { name, variants: [...distinct.values()] };

@@ -8,7 +8,7 @@ import { REVIEW_REQUESTS } from "../review/server.js";
 import type { FileNames, OpenApi } from "./types.js";
 import type { Workspace } from "./workspace.js";
 
-const name = z.string().max(200, "A name has at most 200 characters.");
+const name = z.string();
 const code = z.object({ name, variants: z.array(z.string()) });
 const codeName = z.object({ property: z.string(), name: z.string() });
 const codes = z.array(codeName);

@@ -142,7 +142,8 @@ interface PropertyProps {
 function Property({ app, group: { property, codes }, at, hasCost, rowOf, onTickAll }: PropertyProps): VNode {
   const { survey, edits } = app;
   const rename = (name: string): void => {
-    const column = survey?.columns.find((one) => one.toLowerCase() === name.toLowerCase());
+    const used = Object.values(app.status?.columns ?? {}).flat();
+    const column = survey?.columns.find((one) => one.toLowerCase() === name.toLowerCase() && !used.includes(one));
     const question = `The file has a column "${column}". Take its cells as people's codes for this property?`;
     if (column && !confirm(question)) app.draw();
     else edits.add({ kind: "renameProperty", property, name });

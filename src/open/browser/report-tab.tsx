@@ -5,6 +5,26 @@ import type { Status } from "../types.js";
 import { files } from "./api.js";
 import { Waiting } from "./waiting.js";
 
+/** The browser's menu prints the outer page, which would cut the frame off. So the report takes that page's place. */
+function standInForPrint(report: Window): void {
+  report.dispatchEvent(new Event("beforeprint"));
+  const style = new CSSStyleSheet();
+  const rules = [...report.document.styleSheets].flatMap(({ cssRules }) => [...cssRules]);
+  style.replaceSync(`${rules.map(({ cssText }) => cssText).join("")} .bar, .problems, main.report { display: none }`);
+  const content = [...report.document.body.children].filter(({ tagName }) => tagName !== "SCRIPT");
+  const show = (isReport: boolean): void => {
+    for (const own of document.styleSheets) own.disabled = isReport;
+    document.adoptedStyleSheets = isReport ? [style] : [];
+    (isReport ? document : report.document).body.prepend(...content);
+  };
+  const restore = (): void => {
+    show(false);
+    report.dispatchEvent(new Event("afterprint"));
+  };
+  show(true);
+  addEventListener("afterprint", restore, { once: true });
+}
+
 /** The report page itself, in a frame. A large one takes a while to open, so it is loaded only while it is shown. */
 export function ReportTab({ status, isShown }: { status: Status; isShown: boolean }): VNode {
   const { reportKey, work, problem } = status;
@@ -25,11 +45,7 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
     if (loadedKey.current !== reportKey) shown.location.replace(address + shown.location.hash);
     loadedKey.current = reportKey;
     addEventListener("keydown", printOnKey);
-    // The browser's menu prints the outer page, which would cut the frame off.
-    const unfold = (): void => {
-      shown.dispatchEvent(new Event("beforeprint"));
-      frame.current?.style.setProperty("--report-height", `${shown.document.body.offsetHeight}px`);
-    };
+    const unfold = (): void => standInForPrint(shown);
     addEventListener("beforeprint", unfold);
     return () => {
       removeEventListener("keydown", printOnKey);

@@ -35,18 +35,28 @@ export function choicesIn({ config: { extraction, report }, properties }: CsvCon
 export function saveChoices({ path, name }: NamedFile, choices: Choices): CsvConfig {
   const edited = { name, text: withChoices(readTextFile(path, name), choices) };
   const config = parseCsvConfig(edited);
+  const read = choicesIn(config).codes.flatMap(({ codes }) => codes.map((code) => code.name));
+  const lost = choices.codes.flatMap(({ codes }) => codes).find((code) => !read.includes(code.name));
+  if (lost) throw new ExtractorError(`A code cannot be named "${lost.name}". Choose another name.`);
   writeTextFile(path, edited);
   return config;
 }
 
 function withChoices(file: TextFile, { columns, codes }: Choices): string {
   checkNames([...columns.coded, ...codes.map(({ property }) => property)], "property", looseName);
-  for (const { property, codes: own } of codes) {
+  const used = [...columns.text, columns.cost, columns.asset, columns.date].map((name) => name && looseName(name));
+  for (const { property, formerName, codes: own } of codes) {
+    if (formerName !== undefined && used.includes(looseName(property)))
+      throw new ExtractorError(`"${property}" is the column of the text, cost, machine or date. Choose another name.`);
     if (own.length === 0) throw new ExtractorError(`"${property}" has no codes. Add one, or remove the property.`);
     checkNames(
       own.map(({ name }) => name),
       `code of "${property}"`,
-      (name) => name.trim().toLowerCase(),
+      (name) =>
+        name
+          .replace(/\p{Cf}/gu, "")
+          .trim()
+          .toLowerCase(),
     );
   }
   const before = parseCsvConfig(file);
@@ -110,6 +120,7 @@ function valuesNode(before: unknown, codes: Code[]): YAMLMap | YAMLSeq {
     items.length === codes.length && codes.every((code, at) => code.name === textOf(items[at]) && !descriptionOf(code));
   if (isSeq(before) && isAsListed(before.items)) return before;
   const values = isMap(before) ? before : new YAMLMap();
+  if (isSeq(before)) values.commentBefore = [before.commentBefore, before.comment].filter(Boolean).join("\n") || null;
   const pairs = new Map(values.items.map((pair) => [textOf(pair.key), pair as Pair<Scalar, unknown>]));
   const listed = new Map(isSeq(before) ? before.items.filter(isScalar).map((item) => [textOf(item), item]) : []);
   values.items = [];

@@ -223,7 +223,7 @@ extraction:
         fan:
     - property: grade
       type: integer
-      allowedValues: [1, 2]
+      allowedValues: [1, 2] # ask Ann
     - property: tag
 processing: {concurrency: 2}
 `;
@@ -252,11 +252,24 @@ processing: {concurrency: 2}
     expect(user.read("c.yaml")).toBe(`${expected.replace("- property: tag", added)}report:\n  sum: EUR\n`);
   });
 
+  test("a plain list keeps its comment when it gains a code", () => {
+    const { user, save, columns, codes } = opened();
+    codes[1].codes.push({ name: "3", variants: [] });
+    save({ columns, codes });
+    expect(user.read("c.yaml")).toContain("# ask Ann");
+  });
+
   test("a list that cannot work leaves the file as it was", () => {
     const { user, save, columns } = opened();
     const twice = ["Leak", "leak"].map((name) => ({ name, variants: [] }));
     expect(() => save({ columns, codes: [{ property: "a", codes: twice }] })).toThrow(/More than one code/);
     expect(() => save({ columns, codes: [{ property: "a", codes: [] }] })).toThrow(/has no codes/);
+    const named = (name) => () =>
+      save({ columns, codes: [{ property: "a", codes: [twice[0], { name, variants: [] }] }] });
+    expect(named("__proto__")).toThrow(/cannot be named/);
+    expect(named("\u200b")).toThrow(/has no name/);
+    const asText = [{ property: "Text", formerName: "group1", codes: [twice[0]] }];
+    expect(() => save({ columns, codes: asText })).toThrow(/column of the text/);
     expect(user.read("c.yaml")).toBe(CONFIG);
   });
 });
