@@ -140,7 +140,8 @@ function textsAmong(profiles: Profile[]): Profile[] {
 /** Costs are skewed, unlike order numbers, years and readings. They tend to have cents. */
 function costScore({ numbers, filledShare }: Profile): number {
   const amounts = numbers.filter((number) => number > 0).sort((a, b) => a - b);
-  const [mean, median = 0] = [sumOf(amounts) / amounts.length, amounts[amounts.length >> 1]];
+  const middle = amounts.slice((amounts.length - 1) >> 1, (amounts.length >> 1) + 1);
+  const [mean, median] = [sumOf(amounts) / amounts.length, sumOf(middle) / middle.length];
   const hasFractions = amounts.some((amount) => !Number.isInteger(amount));
   const isAmount = hasFractions || (!isFixedWidth(amounts) && new Set(amounts).size > 10);
   const isCost = isAmount && mean >= Math.max(LEAST_MEAN_COST, median * 1.2);
