@@ -7,7 +7,7 @@ import type { Worker } from "./worker.js";
 const PAUSE_MS = 200;
 
 export interface BackgroundHost {
-  setup(): Setup;
+  setup(): Promise<Setup>;
   onDraw(drawn: DrawnAudit): Promise<void>;
   onReport(report: Awaited<ReturnType<Tasks["report"]>>): void;
   onChange(): void;
@@ -49,7 +49,7 @@ export class Background {
     this.cancel();
     await this.running;
     if (this.isOutputCurrent) return;
-    await this.worker.extract(this.host.setup()).catch((cause) => {
+    await this.worker.extract(await this.host.setup()).catch((cause) => {
       throw new ExtractorError(`${messageOf(cause)} Your decisions and codes are saved.`, { cause });
     });
   }
@@ -75,7 +75,7 @@ export class Background {
 
   private async round(isWanted: () => boolean): Promise<void> {
     const { worker, host } = this;
-    const setup = host.setup();
+    const setup = await host.setup();
     if (!isWanted()) return;
     this.announce("Learning");
     await worker.extract(setup);

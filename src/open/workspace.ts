@@ -9,7 +9,7 @@ import { itemsOf } from "../extract/merge/compare.js";
 import type { Review } from "../extract/merge/review.js";
 import { groupBy } from "../learn/learners/values.js";
 import { type CsvConfig, parseCsvConfig } from "../table/config.js";
-import { choicesIn, saveChoices } from "../table/init/edit.js";
+import { choicesIn, editChoices } from "../table/init/edit.js";
 import { identifiersOf } from "../table/layout.js";
 import { type DecisionsFile, withDecisions } from "../table/store/decisions-file.js";
 import { Background } from "./background.js";
@@ -59,7 +59,7 @@ export class Workspace {
       change: (use) => this.withDecisions(use).finally(() => this.background.request()),
     });
     this.background = new Background(workers[0], {
-      setup: () => this.setup,
+      setup: () => this.inTurn(() => this.settledSetup()),
       onDraw: (drawn) => this.inTurn(() => this.takeDraw(drawn)),
       onReport: ({ page, rankings }) => this.takeReport(page, rankings),
       onChange: () => this.changed(),
@@ -114,10 +114,14 @@ export class Workspace {
       const before = { ...choicesIn(this.config), identifiers: identifiersOf(this.config) };
       const after = withEdit(before, edit);
       const by = { id: randomUUID(), reviewer: this.request.reviewer, time: isoTime(systemClock.now()) };
+      const { text, config, save } = editChoices(this.request.config, after);
+      const identifiers = identifiersOf(config);
       await this.withDecisions((file) => {
-        const identifiers = identifiersOf(saveChoices(this.request.config, after));
-        file.put(carriedDecisions(file.all(), before, { ...after, identifiers }, by));
+        file.settle(this.setup.config.text);
+        file.stage(carriedDecisions(file.all(), before, { ...after, identifiers }, by), text);
       });
+      save();
+      await this.withDecisions((file) => file.settle(text));
       this.readConfig();
       // The suggestions still hold if a property has only gained a code.
       const { drawn } = this.audit;
@@ -132,6 +136,12 @@ export class Workspace {
   async close(): Promise<void> {
     await this.lastInTurn;
     await this.background.close();
+  }
+
+  /** Completes an edit that a kill cut short. */
+  private async settledSetup(): Promise<Setup> {
+    await this.withDecisions((file) => file.settle(this.setup.config.text));
+    return this.setup;
   }
 
   private noticeFiles(): void {

@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { settledRanks } from "../../src/open/ranking.js";
+import { withDecisions } from "../../src/table/store/decisions-file.js";
 import { cli, scratch } from "../support/cli.js";
 import { CONFIG, exportOf, opened, partIn } from "./support.js";
 
@@ -56,6 +59,30 @@ it("keeps one audit through trainings and a restart, and gives the totals that r
   expect(ranking).toMatchObject({ sum: "Cost", canStop: true });
   expect(ranking.values.map(({ value }) => value)).toEqual(["pump", "valve", "motor", "fan"]);
   expect(await chartOf(folder)).toMatchObject({ basis: "audit", values: ranking.values });
+});
+
+it("completes a rename that a kill cut short after the config was written, and drops one cut short before", async () => {
+  const folder = project();
+  const first = await opened(folder);
+  await first.idle();
+  await first.decide(await first.next(2), () => "pump");
+  await first.stop();
+  const [path, renamed] = [join(folder.cwd, "config.decisions.db"), CONFIG.replace("pump:", "Pumpe:")];
+  for (const [config, part] of [
+    [CONFIG, { pump: 2 }],
+    [renamed, { Pumpe: 2 }],
+  ]) {
+    await withDecisions({ path, name: "decisions" }, (file) =>
+      file.stage(
+        file.all().map((one) => ({ ...one, value: "Pumpe" })),
+        renamed,
+      ),
+    );
+    writeFileSync(join(folder.cwd, "config.yaml"), config);
+    const again = await opened(folder);
+    expect(countsIn(await again.idle())).toEqual({ part });
+    await again.stop();
+  }
 });
 
 it("keeps the audit whole when a decision from before a training is taken back and made anew", async () => {

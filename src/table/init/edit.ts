@@ -31,15 +31,21 @@ export function choicesIn({ config: { extraction, report }, properties }: CsvCon
   };
 }
 
-/** Edits the file as it is on disk, and writes all of it or nothing. Returns the new config. */
-export function saveChoices({ path, name }: NamedFile, choices: Choices): CsvConfig {
+export interface EditedConfig {
+  text: string;
+  config: CsvConfig;
+  /** Writes all of it or nothing. */
+  save(): void;
+}
+
+/** Edits the file's text as it is on disk. */
+export function editChoices({ path, name }: NamedFile, choices: Choices): EditedConfig {
   const edited = { name, text: withChoices(readTextFile(path, name), choices) };
   const config = parseCsvConfig(edited);
   const read = choicesIn(config).codes.flatMap(({ codes }) => codes.map((code) => code.name));
   const lost = choices.codes.flatMap(({ codes }) => codes).find((code) => !read.includes(code.name));
   if (lost) throw new ExtractorError(`A code cannot be named "${lost.name}". Choose another name.`);
-  writeTextFile(path, edited);
-  return config;
+  return { text: edited.text, config, save: () => writeTextFile(path, edited) };
 }
 
 function withChoices(file: TextFile, { columns, codes }: Choices): string {

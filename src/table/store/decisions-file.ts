@@ -1,6 +1,7 @@
 // The file beside a config that holds its review decisions, for every export that it is used on. It holds no text.
 import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import { signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { NamedFile } from "../../base/files/replace.js";
 import type { Review } from "../../extract/merge/review.js";
@@ -14,6 +15,7 @@ const FORMAT_VERSION = 1;
 const SCHEMA = `
   ${REVIEWS_SCHEMA};
   CREATE TABLE decided_texts (file TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (file, key)) WITHOUT ROWID;
+  CREATE TABLE staged (config TEXT NOT NULL, reviews TEXT NOT NULL);
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};
 `;
@@ -33,6 +35,19 @@ export class DecisionsFile {
 
   put(reviews: Review[]): void {
     writeReviews(this.database, reviews);
+  }
+
+  /** Keeps decisions that hold only once the config has this text. Two files cannot be written at one stroke. */
+  stage(reviews: Review[], configText: string): void {
+    this.database.run("INSERT INTO staged VALUES (?, ?)", signatureOf(configText), JSON.stringify(reviews));
+  }
+
+  /** Stores what was staged for the config's present text, and drops the rest. */
+  settle(configText: string): void {
+    this.put(
+      this.database.json<Review[]>("SELECT reviews FROM staged WHERE config = ?", signatureOf(configText)) ?? [],
+    );
+    this.database.run("DELETE FROM staged WHERE true");
   }
 
   revise(change: (review: Review) => Review): void {

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { parseCsvConfig } from "../../../src/table/config.js";
 import { coverageOf, remainingTerms } from "../../../src/table/init/code-list.js";
-import { choicesIn, saveChoices } from "../../../src/table/init/edit.js";
+import { choicesIn, editChoices } from "../../../src/table/init/edit.js";
 import { vocabularyOf } from "../../../src/table/init/vocabulary.js";
 import { userFolder } from "../../support/user-folder.js";
 
@@ -229,7 +229,7 @@ processing: {concurrency: 2}
 `;
   function opened() {
     const user = userFolder({ "c.yaml": CONFIG });
-    const save = (choices) => saveChoices({ path: join(user.cwd, "c.yaml"), name: "c.yaml" }, choices);
+    const save = (choices) => editChoices({ path: join(user.cwd, "c.yaml"), name: "c.yaml" }, choices).save();
     return { user, save, ...choicesIn(parseCsvConfig({ name: "c.yaml", text: CONFIG })) };
   }
 
