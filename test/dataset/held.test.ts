@@ -137,8 +137,7 @@ contract("the model is measured again when a second textProperty changes every t
   data.add("coded", 340, { into: "mode", ...options });
   await data.run();
   data.learn({ minAccuracy: 0.9 }, { ...config, extraction: { textProperty: ["description", "longText"] } });
-  // Unknown words leave these to the model. A few familiar texts would go to the learner, which can only guess.
-  const blank = data.add("new", 60, { ...options, fields: { longText: "siehe Schichtbuch ".repeat(12) } });
+  const blank = data.add("new", 60, options);
   await data.run();
 
   expect(data.values(blank)).toEqual(blank.map(({ mode }) => mode));

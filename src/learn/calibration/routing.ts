@@ -6,6 +6,8 @@ export const MOST_QUESTIONS = 300;
 const ALWAYS = Number.MAX_VALUE;
 /** The model is spared the records on which, all together, it would add less than this to the accuracy. */
 const NEGLIGIBLE_GAIN = 0.0075;
+/** But it is never spared a record on which it is this much likelier to be right. */
+const LARGE_GAIN = 0.25;
 
 /** The labelled records to ask the model about: distinct texts, at random, and mostly the same ones next time. */
 export function questionsFor(heldOut: readonly HeldOut[]): HeldOut[] {
@@ -23,12 +25,11 @@ export function scoreToAskBelow(learner: readonly ScoredCheck[], model: readonly
   // What is hard for the learner is often hard for the model. The checks are too few for more than a line.
   const modelAccuracy = lineThrough(model.map(({ score, right }) => [confidenceOf(score), Number(right)]));
   const scores = learner.map(({ score }) => score).sort((a, b) => a - b);
-  const gains = [0];
-  for (const confidence of scores.map(confidenceOf)) {
-    gains.push((gains.at(-1) as number) + (modelAccuracy(confidence) - confidence) / scores.length);
-  }
-  const best = gains.reduce((most, gain) => Math.max(most, gain));
-  const asked = gains.findIndex((gain) => gain >= best - NEGLIGIBLE_GAIN);
+  const gains = scores.map(confidenceOf).map((confidence) => modelAccuracy(confidence) - confidence);
+  const totals = [0];
+  for (const gain of gains) totals.push((totals.at(-1) as number) + gain / scores.length);
+  const best = totals.reduce((most, total) => Math.max(most, total));
+  const asked = totals.findIndex((total, at) => total >= best - NEGLIGIBLE_GAIN && (gains[at] ?? 0) < LARGE_GAIN);
   return asked === 0 ? 0 : (scores[asked] ?? ALWAYS);
 }
 
