@@ -1,3 +1,4 @@
+import { extended } from "../../base/data.js";
 import { fingerprint } from "../../base/digest-index.js";
 import {
   type Calibration,
@@ -34,7 +35,10 @@ export async function fitHeldOut(sets: TrainingSet[], { call, pipeline }: Candid
   const { clock, stop } = call;
   // No score depends on the evidence, unless a value needs some to count.
   const unexplained = pipeline.plan.guidance.evidence === "require" ? {} : { reasons: () => NO_REASONS };
-  const measured = sets.map((set) => ({ ...set, examples: set.examples.map((one) => ({ ...one, measures: true })) }));
+  const measured = sets.map((set) => ({
+    ...set,
+    examples: set.examples.map((one) => extended(one, { measures: true })),
+  }));
   const trained = await fit(measured, { clock, signal: stop.signal });
   const properties = new Map(
     [...trained.properties].map(([name, property]) => [name, overriding(heldOutView(property), unexplained)]),
@@ -48,7 +52,7 @@ export function checksOf(property: PropertyModel, examples: readonly Example[]):
   const seen = new Set<string>();
   return property.heldOut().flatMap((one) => {
     const text = texts.get(one.id);
-    return text === undefined ? [] : [{ ...one, text, independent: seen.size < seen.add(one.textHash).size }];
+    return text === undefined ? [] : [extended(one, { text, independent: seen.size < seen.add(one.textHash).size })];
   });
 }
 
@@ -64,10 +68,7 @@ export function calibrationsByFold(shape: Shape, checks: Check[], modelChecks?: 
 function heldOutView(property: PropertyModel): PropertyModel {
   const answers = new Map(property.heldOut().map((one) => [one.textHash, one.learner]));
   return overriding(property, {
-    answer: (text) => {
-      const hash = textHash(text);
-      return answers.has(hash) ? answers.get(hash) : property.answer(text);
-    },
+    answer: (text, hash = textHash(text)) => (answers.has(hash) ? answers.get(hash) : property.answer(text, hash)),
     nearest: (text, count) => property.nearest(text, count, { templateOf: text }),
   });
 }

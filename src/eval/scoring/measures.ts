@@ -16,6 +16,7 @@ export interface Measures extends MatchCounts {
 type Interval = [low: number, high: number];
 
 const RESAMPLES = 1000;
+const MODULUS = 2 ** 31 - 1;
 /** With fewer records, resampling says more about those few than about the rest. */
 const FEWEST_FOR_INTERVAL = 10;
 
@@ -77,7 +78,9 @@ export function leadOf(ours: MatchCounts[], theirs: MatchCounts[]): Lead {
 function fixedRandom(): () => number {
   let state = 20_240_229;
   return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
+    state *= 48_271;
+    // The remainder operator is several times slower on numbers this large.
+    state -= Math.floor(state / MODULUS) * MODULUS;
+    return state / MODULUS;
   };
 }

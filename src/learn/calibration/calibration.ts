@@ -1,3 +1,4 @@
+import { extended } from "../../base/data.js";
 import type { HeldOut, Shape } from "../learners/types.js";
 import { agree, groupBy, itemsOf } from "../learners/values.js";
 import type { Audit, Verdict } from "./audit-proof.js";
@@ -60,11 +61,10 @@ export function calibrate(
   const cases = heldOut.map((own): Case => {
     const model = byId.get(own.id);
     const isFirstOfTemplate = templates.size < templates.add(own.template).size;
-    return {
-      ...own,
+    return extended(own, {
       isFirstOfTemplate,
       model: model && { ...model, right: model.right ?? agree(shape, model.value, own.label) },
-    };
+    });
   });
   const texts = cases.filter(({ independent }) => independent);
   const askBelow = modelChecks ? routeOf(lacksLabels ? [] : texts) : 0;
@@ -106,7 +106,7 @@ function curvesOf(shape: Shape, texts: readonly Case[], isAsked: (own: Case) => 
   for (const own of texts) {
     const { learner, sameTemplate, sameText, model, isFirstOfTemplate } = own;
     for (const answer of [isFirstOfTemplate && learner, sameTemplate, sameText])
-      if (answer) signals.push({ ...learnedSignal(answer), right: answer.right });
+      if (answer) signals.push(extended(learnedSignal(answer), { right: answer.right }));
     if (model && isAsked(own)) signals.push({ ...modelSignal(shape, model, learner), right: model.right });
   }
   return Object.fromEntries([...groupBy(signals, ({ kind }) => kind)].map(([kind, alike]) => [kind, curveOf(alike)]));

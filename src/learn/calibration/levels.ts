@@ -46,15 +46,31 @@ export function levelsOf(checks: readonly ScoredAnswer[]): Level[] {
   const ranked = values.flatMap((check) => (check.independent ? check.confidence : [])).sort((a, b) => b - a);
   const steps = Array.from({ length: MOST_LEVELS }, (_, step) => Math.ceil((ranked.length * (step + 1)) / MOST_LEVELS));
   const records = weightOf(checks.filter(({ inMix }) => inMix));
+  const mix = values.filter(({ inMix }) => inMix);
+  const [mixFrom, rightFrom, independentFrom, unseenFrom] = [
+    passing(mix),
+    passing(mix.filter(({ right }) => right)),
+    passing(mix.filter(({ independent }) => independent)),
+    passing(values.filter(({ unseen, independent }) => unseen && independent)),
+  ];
   return [...new Set(steps.flatMap((rank) => ranked[rank - 1] ?? []))].map((confidence) => {
-    const passing = values.filter((check) => check.confidence >= confidence);
-    const mix = passing.filter(({ inMix }) => inMix);
+    const weight = weightOf(mixFrom(confidence));
     return {
       confidence,
-      mix: countRight(mix.filter(({ independent }) => independent)),
-      unseen: countRight(passing.filter(({ unseen, independent }) => unseen && independent)),
-      share: rounded(weightOf(mix) / records || 0),
-      shareRight: mix.length > 0 ? rounded(weightOf(mix.filter(({ right }) => right)) / weightOf(mix)) : 1,
+      mix: countRight(independentFrom(confidence)),
+      unseen: countRight(unseenFrom(confidence)),
+      share: rounded(weight / records || 0),
+      shareRight: weight > 0 ? rounded(weightOf(rightFrom(confidence)) / weight) : 1,
     };
   });
+}
+
+/** Gives the checks with at least a confidence, for confidences that fall from call to call. */
+function passing(checks: readonly ScoredAnswer[]): (confidence: number) => readonly ScoredAnswer[] {
+  const waiting = checks.toSorted((a, b) => a.confidence - b.confidence);
+  const passed: ScoredAnswer[] = [];
+  return (confidence) => {
+    while ((waiting.at(-1)?.confidence ?? -Infinity) >= confidence) passed.push(waiting.pop() as ScoredAnswer);
+    return passed;
+  };
 }

@@ -27,6 +27,8 @@ const FEWEST_MATCHES = 20;
 /** More folds understate the learner less, and cost little while texts are few. */
 const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 5000 ? 5 : 3);
 
+type Fold = Map<Group, "unseen" | "matched">;
+
 interface FitOptions {
   /** Features that fewer texts have are left out of the model. Default: 1. */
   minTexts?: number;
@@ -145,10 +147,17 @@ function* crossValidateAndFit(
   likeness: Likeness,
   onFold: () => void,
 ): Steps<StoredProperty["model"]> {
-  const trains = (group: Group): group is Labelled => isLabelled(group) && hashOf(group.key, 1) < share * 2 ** 32;
+  const among = (part: number, some: Group[]): Labelled[] =>
+    withoutCopies(some.filter(isLabelled).filter(({ key }) => hashOf(key, 1) < part * 2 ** 32));
+  const { folds, foldShare } = foldsAt(share, groups);
   const templates = groupBy(groups, ({ template }) => template);
-  for (const fold of foldsOf(groups)) {
-    const { answer } = yield* fitter(withoutCopies(groups.filter((group) => !fold.has(group)).filter(trains)));
+  for (const fold of folds) {
+    const { answer } = yield* fitter(
+      among(
+        foldShare,
+        groups.filter((group) => !fold.has(group)),
+      ),
+    );
     for (const [done, [group, kind]] of [...fold].entries()) {
       const copies = kind === "unseen" ? templates.get(group.template)?.length : 1;
       group[kind] = heldOutAnswer(group, answer(group), likeness, copies);
@@ -156,14 +165,23 @@ function* crossValidateAndFit(
     }
     onFold();
   }
-  return (yield* fitter(withoutCopies(groups.filter(trains)))).model;
+  return (yield* fitter(among(share, groups))).model;
+}
+
+/** Where a fit is to have at most half of the texts, two folds give it as many as more folds would, in fewer fits. */
+function foldsAt(share: number, groups: Group[]): { folds: Fold[]; foldShare: number } {
+  const count = foldsFor(groups.length);
+  const shareOfAll = (share * (count - 1)) / count;
+  if (shareOfAll > 1 / 2) return { folds: foldsOf(groups, count), foldShare: share };
+  return { folds: foldsOf(groups, 2), foldShare: 2 * shareOfAll };
 }
 
 /** The texts that each fold leaves out. One fold leaves out a whole template, and the others share out its texts. */
-function foldsOf(groups: Group[]): Map<Group, "unseen" | "matched">[] {
-  const folds = Array.from({ length: foldsFor(groups.length) }, () => new Map<Group, "unseen" | "matched">());
+function foldsOf(groups: Group[], count: number): Fold[] {
+  const folds = Array.from({ length: count }, (): Fold => new Map());
   const templates = [...groupBy(groups, ({ template }) => template).values()];
-  const measuresMatches = templates.filter((alike) => alike.length > 1).flat().length >= FEWEST_MATCHES;
+  // Of two folds, the other one must keep the whole template to train on.
+  const measuresMatches = count > 2 && templates.filter((alike) => alike.length > 1).flat().length >= FEWEST_MATCHES;
   for (const [row, alike] of templates.entries()) {
     for (const [place, group] of alike.entries()) {
       folds[row % folds.length]?.set(group, "unseen");
