@@ -24,6 +24,18 @@ export function signatureOf(value: unknown): string {
   return sha256(stableJson(value)).slice(0, 16);
 }
 
+/** `compute`, which keeps its results for up to `most` texts, and then starts anew. */
+export function memoized<T>(compute: (text: string) => T, most: number): (text: string) => T {
+  const results = new Map<string, T>();
+  return (text) => {
+    if (results.has(text)) return results.get(text) as T;
+    if (results.size >= most) results.clear();
+    const result = compute(text);
+    results.set(text, result);
+    return result;
+  };
+}
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),

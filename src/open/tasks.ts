@@ -5,7 +5,7 @@ import { DEFAULT_PIPELINE } from "../base/config/payload.js";
 import { ExtractorError } from "../base/errors.js";
 import type { TextFile } from "../base/files/disk.js";
 import type { Guidance } from "../extract/values/types.js";
-import { pageDataOf, renderPage } from "../report/page.js";
+import { renderPage } from "../report/page.js";
 import { reportOnAll } from "../report/whole.js";
 import { drawOpenAudit } from "../review/audit.js";
 import { DecisionLog } from "../review/decision-log.js";
@@ -98,8 +98,11 @@ export class Tasks {
     const { invocation, config, files } = this.jobOf(setup);
     const request = { file: files.output.name, config, configName: setup.config.name, format: {}, cwd: setup.cwd };
     return withOutput(invocation, request, async (output) => {
-      const data = pageDataOf(await reportOnAll(await output.listing({}), { time: isoTime(systemClock.now()) }));
-      return { page: Buffer.from(renderPage(data)), rankings: rankingsOf(data) };
+      const data = await reportOnAll(await output.listing({}), { time: isoTime(systemClock.now()) });
+      return {
+        page: Buffer.concat(Array.from(renderPage(data), (piece) => Buffer.from(piece))),
+        rankings: rankingsOf(data),
+      };
     });
   }
 

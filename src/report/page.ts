@@ -1,9 +1,10 @@
-import { extended } from "../base/data.js";
-import type { Column, ReportRecord } from "../dataset/listing.js";
-import { documentOf } from "./document.js";
-import type { Estimation } from "./estimation.js";
-import type { ChartChoice, ListingSummary, Outcomes, PageData, RunSummary } from "./page-data.js";
+import { chunks } from "../base/data.js";
+import type { ReportRecord } from "../dataset/listing.js";
+import { documentPieces } from "./document.js";
+import type { Outcomes, PageData, RunSummary } from "./page-data.js";
 import { rowOf } from "./rows.js";
+
+const ROWS_A_PIECE = 100;
 
 export interface Contents {
   records: ReportRecord[];
@@ -14,21 +15,22 @@ export interface Contents {
   outcomes: Outcomes;
 }
 
-export type Report = Contents &
-  (RunSummary | ListingSummary) & {
-    columns?: Column[];
-    choice?: ChartChoice;
-    estimations?: Estimation[];
-    days?: (string | undefined)[];
-  };
+/** On a run or a preview. */
+export type Report = Contents & RunSummary;
 
-export function pageDataOf(report: Report): PageData {
-  const { records, hasEvidence, notes, outcomes, columns = [], choice = {}, estimations = [], days, ...about } = report;
-  const rows = records.map((record, row) => extended(rowOf(record, hasEvidence, estimations), { day: days?.[row] }));
-  const trust = estimations.map(({ predictions, ...rest }) => rest);
-  return { about, notes, outcomes, trust, columns: columns.map(({ name }) => name), choice, rows };
+export function pageDataOf({ records, hasEvidence, notes, outcomes, ...about }: Report): PageData {
+  const rows = records.map((record) => rowOf(record, hasEvidence));
+  return { about, notes, outcomes, trust: [], columns: [], choice: {}, rows };
 }
 
-export function renderPage(data: PageData): string {
-  return documentOf("report", data);
+/** In pieces, since a large page as one string takes several times its size in memory. */
+export function renderPage(data: PageData): Iterable<string> {
+  return documentPieces("report", jsonPieces(data));
+}
+
+function* jsonPieces({ rows, ...rest }: PageData): Generator<string> {
+  yield `${JSON.stringify(rest).slice(0, -1)},"rows":[`;
+  for (const [at, some] of chunks(rows, ROWS_A_PIECE).entries())
+    yield (at > 0 ? "," : "") + JSON.stringify(some).slice(1, -1);
+  yield "]}";
 }

@@ -1,44 +1,41 @@
-import { extended, isPlainObject } from "../base/data.js";
+import { isPlainObject } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import type { ReportRecord, ReportValue } from "../dataset/listing.js";
-import { isEmpty, itemsOf } from "../extract/merge/compare.js";
+import { itemsOf } from "../extract/merge/compare.js";
 import type { Prediction } from "../learn/estimates/terms.js";
-import type { Estimation } from "./estimation.js";
 import { highlighted } from "./highlight.js";
 import { labelOf, recordName } from "./labels.js";
 import type { PageRow, PageValue } from "./page-data.js";
 import { remarkOn } from "./reasons.js";
 
 const labelsOf = (value: Json = null): string[] => itemsOf(value).map(labelOf);
-const isSameLabels = (one: Json, other: Json): boolean => labelsOf(one).join("\n") === labelsOf(other).join("\n");
 const unlessEmpty = (labels: string[]): string[] | undefined => (labels.length > 0 ? labels : undefined);
 
 /** A record as the page gets it. What is absent or false is left out, as it is paid for in every row. */
-export function rowOf(record: ReportRecord, hasEvidence: boolean, estimations: Estimation[]): PageRow {
+export function rowOf(record: ReportRecord, hasEvidence: boolean): PageRow {
   const { inputs = [], properties, note, cells } = record;
   return {
     id: recordName(record),
     note,
     inputs: inputs.map((input) => ({ name: input.name, node: input.node, stretches: highlighted(input, properties) })),
-    values: properties.map((value, place) =>
-      extended(pageValue(value, hasEvidence && !note, estimations[place]?.predictions?.get(value)), {
-        hasNoText: inputs.length === 0 || undefined,
-      }),
-    ),
+    values: properties.map((value) => pageValue(value, hasEvidence && !note, inputs.length > 0)),
     cells: cells?.map((cell) => (typeof cell === "number" ? cell : labelsOf(cell).join(", ") || null)),
   };
 }
 
-function pageValue(value: ReportValue, expectsQuotes: boolean, prediction?: Prediction): PageValue {
+/** What was predicted is left out where the value itself tells it. */
+export function notePrediction(value: PageValue, { predicted, check, group }: Prediction): void {
+  const { after, suggestion = [], source } = value;
+  const labels = labelsOf(predicted as Json);
+  const isOther = labels.join("\n") !== (after.length > 0 ? after : suggestion).join("\n");
+  if (check || (source !== "person" && isOther)) value.predicted = labels;
+  if (check) value.check = check;
+  if (group !== undefined) value.group = group;
+}
+
+function pageValue(value: ReportValue, expectsQuotes: boolean, hasText: boolean): PageValue {
   const { target, before, after, isChanged, source, confidence, suggestion, fault, reason } = value;
-  const { predicted, check, group } = prediction ?? {};
-  const isNeeded =
-    prediction &&
-    (check || (source !== "person" && !isSameLabels(predicted as Json, isEmpty(after) ? (suggestion ?? null) : after)));
   return {
-    predicted: isNeeded ? labelsOf(predicted as Json) : undefined,
-    check,
-    group,
     target,
     before: unlessEmpty(labelsOf(before)),
     after: labelsOf(after),
@@ -52,6 +49,7 @@ function pageValue(value: ReportValue, expectsQuotes: boolean, prediction?: Pred
     confidence,
     cause: fault?.cause,
     remark: remarkOn(value) || undefined,
+    hasNoText: !hasText || undefined,
   };
 }
 

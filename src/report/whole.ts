@@ -2,12 +2,12 @@ import { ExtractorError } from "../base/errors.js";
 import type { Column, Listing, ReportRecord } from "../dataset/listing.js";
 import { type ColumnChoice, namedColumns, withColumns } from "./columns.js";
 import { type DateCell, readDays } from "./days.js";
-import { estimationsOf } from "./estimation.js";
+import { addPredictions, type KeptRow, keptRow } from "./estimation.js";
 import { recordName } from "./labels.js";
 import { named } from "./names.js";
 import { listedOutcome, outcomesOf } from "./outcomes.js";
-import type { Report } from "./page.js";
-import type { ChartChoice } from "./page-data.js";
+import type { ChartChoice, PageData, PageRow } from "./page-data.js";
+import { rowOf } from "./rows.js";
 
 /** What a browser opens in a few seconds. */
 export const MOST_RECORDS = 100_000;
@@ -24,7 +24,7 @@ export interface WholeRequest extends ChartChoice, ColumnChoice {
 }
 
 /** A report on every record of a view or a file. */
-export async function reportOnAll(whole: Listing, request: WholeRequest): Promise<Report> {
+export async function reportOnAll(whole: Listing, request: WholeRequest): Promise<PageData> {
   const chosen = namedColumns(whole, request);
   // The page shows the text in any case.
   const isCarried = (one: Column): unknown =>
@@ -35,34 +35,29 @@ export async function reportOnAll(whole: Listing, request: WholeRequest): Promis
     { ...whole, pages: notingDates(whole, choice.over, dates) },
     whole.columns.filter(isCarried),
   );
-  const { kind, name, columns, hasEvidence, redact } = listing;
-  const { records, isCut } = await collect(listing, request);
+  const { kind, name, columns, redact } = listing;
+  const { kept, outcomes, isCut } = await collect(listing, request);
+  const rows = kept.map(({ row }) => row);
   const { time, where = [], node = [] } = request;
   const measurements = await listing.measurements();
   const context = { ...measurements.guidance, time, redact };
-  const { days, notes: dateNotes } = daysOf(choice.over, dates.slice(0, records.length), context, request);
+  const { days, notes: dateNotes } = daysOf(choice.over, dates.slice(0, rows.length), context, request);
   const notes = [
-    ...(isCut ? [`These are only the first ${records.length} records, as --limit asks, and so are the totals.`] : []),
+    ...(isCut ? [`These are only the first ${rows.length} records, as --limit asks, and so are the totals.`] : []),
     ...listing.notes,
-    ...columns.flatMap((column, place) => (isNumber(column) ? notNumbers(column, place, records) : [])),
+    ...columns.flatMap((column, place) => (isNumber(column) ? notNumbers(column, place, rows) : [])),
     ...dateNotes,
   ];
   const conditions = [...where, ...(node.length > 0 ? [`id ${node.join(", ")}`] : [])].map(redact);
-  const outcomes = outcomesOf(records.map(({ properties }) => listedOutcome(properties)));
-  const estimations = await estimationsOf(listing, measurements, records);
+  for (const [at, row] of days ? rows.entries() : []) row.day = days?.[at];
   return {
-    kind,
-    name,
-    time,
-    conditions,
-    records,
-    hasEvidence,
+    about: { kind, name, time, conditions },
     notes,
-    outcomes,
-    columns,
-    estimations,
-    days,
+    outcomes: outcomesOf(outcomes),
+    trust: await addPredictions(listing, measurements, kept),
+    columns: columns.map((column) => column.name),
     choice: { ...choice, over: days && choice.over },
+    rows,
   };
 }
 
@@ -89,7 +84,7 @@ function daysOf(
   dates: DateCell[],
   context: Parameters<typeof readDays>[2],
   request: ChartChoice,
-): Pick<Report, "days" | "notes"> {
+): { days?: (string | undefined)[]; notes: string[] } {
   const read = over && dates.length > 0 ? readDays(over, dates, context) : { notes: [] };
   if (!("problem" in read)) return read;
   if (request.over ?? request.per) throw new ExtractorError(`There is no trend over ${over}: ${read.problem}`);
@@ -130,24 +125,27 @@ function choiceOf({ properties, targets, report, columns }: Listing, request: Ch
   };
 }
 
+/** A record becomes a row as it is read, so that the two are never all in memory together. */
 async function collect(
-  { pages, name }: Listing,
+  { pages, name, hasEvidence }: Listing,
   { limit, onProgress }: WholeRequest,
-): Promise<{ records: ReportRecord[]; isCut: boolean }> {
-  const records: ReportRecord[] = [];
+): Promise<{ kept: KeptRow[]; outcomes: string[]; isCut: boolean }> {
+  const kept: KeptRow[] = [];
+  const outcomes: string[] = [];
   let characters = 0;
   for await (const page of pages) {
     for (const record of page) {
-      if (records.length === limit) return { records, isCut: true };
+      if (kept.length === limit) return { kept, outcomes, isCut: true };
       for (const { text } of record.inputs ?? []) characters += text.length;
       for (const cell of record.cells ?? []) characters += typeof cell === "string" ? cell.length : 0;
-      if (records.length === MOST_RECORDS) throw tooLarge(name, `${MOST_RECORDS} records`);
+      if (kept.length === MOST_RECORDS) throw tooLarge(name, `${MOST_RECORDS} records`);
       if (characters > MOST_CHARACTERS) throw tooLarge(name, `${MOST_CHARACTERS / 1e6} million characters of text`);
-      records.push({ ...record, spellings: undefined });
+      kept.push(keptRow(rowOf(record, hasEvidence), record));
+      outcomes.push(listedOutcome(record.properties));
     }
-    onProgress?.(records.length);
+    onProgress?.(kept.length);
   }
-  return { records, isCut: false };
+  return { kept, outcomes, isCut: false };
 }
 
 function tooLarge(name: string, limit: string): ExtractorError {
@@ -157,10 +155,10 @@ function tooLarge(name: string, limit: string): ExtractorError {
   );
 }
 
-function notNumbers({ name }: Column, place: number, records: ReportRecord[]): string[] {
-  const faulty = records.filter(({ cells }) => typeof cells?.[place] === "string");
+function notNumbers({ name }: Column, place: number, rows: PageRow[]): string[] {
+  const faulty = rows.filter(({ cells }) => typeof cells?.[place] === "string");
   const [first] = faulty;
   if (!first) return [];
-  const example = `${JSON.stringify(String(first.cells?.[place]).slice(0, 40))} in ${recordName(first)}`;
+  const example = `${JSON.stringify(String(first.cells?.[place]).slice(0, 40))} in ${first.id}`;
   return [`Sums of ${name} leave out what cannot be read as one number: ${faulty.length}, such as ${example}.`];
 }

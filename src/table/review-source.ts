@@ -113,7 +113,8 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     return withOpenJob(this.job, async ({ input }) => {
       const column = choose(FileColumn.allOf(input.table, this.guidance)) as FileColumn;
       const cells = new Map<number, Json>();
-      for await (const rows of rowBatches(input)) for (const row of rows) cells.set(row.line, column.valueIn(row));
+      const read = column.reader();
+      for await (const rows of rowBatches(input)) for (const row of rows) cells.set(row.line, read(row));
       return candidates.map(({ lines }) => lines.map((line) => cells.get(line) ?? null));
     });
   }

@@ -1,11 +1,12 @@
+import { Readable } from "node:stream";
 import { Argument, Option } from "commander";
 import { isoTime } from "../../base/clock.js";
 import { MAX_PREVIEW_RECORDS } from "../../base/config/payload.js";
 import { ExtractorError } from "../../base/errors.js";
-import { PRIVATE, writeTextFile } from "../../base/files/disk.js";
+import { PRIVATE, writeStream } from "../../base/files/disk.js";
 import { reportRun } from "../../pipeline/operate/report.js";
 import { chartOf, firstAxes } from "../../report/chart.js";
-import { pageDataOf, type Report, renderPage } from "../../report/page.js";
+import { pageDataOf, renderPage } from "../../report/page.js";
 import type { ChartChoice, PageData } from "../../report/page-data.js";
 import { UNITS } from "../../report/periods.js";
 import { hasDates, trendOf } from "../../report/trend.js";
@@ -100,7 +101,9 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
   const made = flags.preview
     ? await previewOf(session, invocation, flags.reset, flags.limit ?? PREVIEW_RECORDS)
     : await reportRun(invocation.payload, invocation.options, run ?? "last", flags.limit ?? RUN_RECORDS);
-  const chart = chartOf(await writePage(write, made));
+  const data = pageDataOf(made);
+  await writePage(write, data);
+  const chart = chartOf(data);
 
   const { records, outcomes, ...about } = made;
   const subject = made.kind === "run" ? `run ${made.runId}` : "a preview";
@@ -112,10 +115,8 @@ async function onOneRun(session: Session, flags: Flags, run: string | undefined)
   };
 }
 
-async function writePage(write: WriteOutput, made: Report): Promise<PageData> {
-  const data = pageDataOf(made);
-  await write(({ path, name }) => writeTextFile(path, { name, text: renderPage(data) }, PRIVATE));
-  return data;
+async function writePage(write: WriteOutput, data: PageData): Promise<void> {
+  await write(({ path, name }) => writeStream(path, name, Readable.from(renderPage(data)), PRIVATE));
 }
 
 /** The chart and the trend that the page opens on. */
@@ -128,23 +129,22 @@ function figuresOf(data: PageData): object {
 async function onAll(session: Session, flags: Flags, file: string | undefined): Promise<CommandResult> {
   const write = await outputOf(session, flags, file);
   return withListing(session, flags, file, async (listing) => {
-    const made = await reportOnAll(listing, {
+    const data = await reportOnAll(listing, {
       ...flags,
       time: isoTime(session.clock.now()),
       onProgress: (done) => session.terminal.progress("Reading", done, listing.estimate),
     });
-    const data = await writePage(write, made);
+    await writePage(write, data);
 
     const { kind, name } = listing;
-    const { records, notes } = made;
-    const columns = (made.columns ?? []).map((column) => column.name);
-    const wrote = `Wrote ${flags.out}: ${counted(records.length, "record")} of ${name}`;
+    const { rows, notes, columns } = data;
+    const wrote = `Wrote ${flags.out}: ${counted(rows.length, "record")} of ${name}`;
     return {
       json: {
         kind,
         from: name,
         file: flags.out,
-        records: records.length,
+        records: rows.length,
         columns,
         notes,
         ...(flags.json && figuresOf(data)),

@@ -40,7 +40,7 @@ export function maskedValue(value: Json, rule: Rule | undefined, redact: Masking
 /** What is shown of one target, with each value in it masked. A stored value may be older than a pattern. */
 export function withValuesMasked<Shown extends { target: string }>(shown: Shown, { rules, redact }: Masking): Shown {
   const rule = rules.find(({ target }) => target === shown.target);
-  return mapValues(shown, (value) => maskedValue(value, rule, redact));
+  return rule?.learning ? shown : mapValues(shown, (value) => maskedValue(value, rule, redact));
 }
 
 /** Masks the values of ours that a later write has replaced. A person's stay whole, for `undo` to restore. */

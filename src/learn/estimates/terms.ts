@@ -1,5 +1,4 @@
 // Which records check the predictions, and what each is taken to have been predicted as.
-import { extended } from "../../base/data.js";
 import type { Review } from "../../extract/merge/review.js";
 import { sourceOf } from "../../extract/values/source.js";
 import type { Basis } from "../calibration/basis.js";
@@ -15,6 +14,8 @@ const SCORE_BANDS = 5;
 /** One property of a record that has a text. */
 export interface RecordFacts {
   text: string;
+  /** Of the text, for a caller that has it already. */
+  hash?: string;
   /** A person's, or else ours, whether written or held. */
   value: Value;
   source?: "person" | "learned" | "model";
@@ -24,7 +25,7 @@ export interface RecordFacts {
 export interface Evidence {
   learner?: PropertyModel;
   /** The learner's answer, for a caller that has it already. */
-  answer?(text: string): Answer | undefined;
+  answer?(text: string, hash: string): Answer | undefined;
   /** For each decision of an audit, by its id: the chance that it was drawn. */
   chances: Map<string, number>;
   /** Whether the uncoded records look unlike the coded ones, which then cannot check them. */
@@ -35,7 +36,7 @@ export interface Evidence {
 export type Prediction = Pick<Term, "check" | "group"> & { predicted: Value };
 
 type Guess = { value: Value; score: number; source?: Answer["source"] };
-type Row = RecordFacts & { hash: string; guess: Guess; isCoded: boolean; chance?: number };
+type Row = Pick<RecordFacts, "source" | "decision"> & { hash: string; guess: Guess; isCoded: boolean; chance?: number };
 
 /** A tagger's held-out answers are stored as hashes, so they cannot be used here. */
 export const isClassifier = (learner?: PropertyModel): boolean => learner?.method?.startsWith("class") === true;
@@ -46,18 +47,17 @@ export function predictionsFor(
   { learner, answer = (text) => learner?.answer(text), chances, looksDifferent }: Evidence,
 ): { basis: Basis; predictions: Prediction[] } | undefined {
   const classifier = isClassifier(learner) ? learner : undefined;
-  const codedTexts = new Set(classifier?.heldOut().map((own) => own.textHash));
+  const codedTexts = new Set(classifier?.measuringTexts());
   const audited = new Set(records.flatMap(({ decision }) => (decision && chances.has(decision.id) ? decision.id : [])));
   const basis = audited.size >= FEWEST_CHECKS ? "audit" : codedTexts.size > 0 && !looksDifferent && "coded";
   if (!basis) return undefined;
 
   const guessFor = guesser(classifier, answer, basis);
   const rows = records.map((record): Row => {
-    const { text, source, decision } = record;
-    const hash = textHash(text);
+    const { text, hash = textHash(text), source, decision } = record;
     const isCoded = source === "person" && !decision && codedTexts.has(hash);
     const chance = basis === "audit" && decision ? chances.get(decision.id) : undefined;
-    return extended(record, { hash, isCoded, chance, guess: guessFor(record, hash) });
+    return { source, decision, hash, isCoded, chance, guess: guessFor(record, hash) };
   });
   const openShareOf = openShares(rows);
   const repeated = [...groupBy(rows, ({ hash }) => hash)].filter(([, alike]) => alike.length > 1);
@@ -84,7 +84,7 @@ export function predictionsFor(
  */
 function guesser(
   classifier: PropertyModel | undefined,
-  answer: (text: string) => Answer | undefined,
+  answer: Required<Evidence>["answer"],
   basis: Basis,
 ): (record: RecordFacts, hash: string) => Guess {
   const heldOut = groupBy(classifier?.heldOut({ all: true }) ?? [], (own) => own.textHash);
@@ -97,7 +97,7 @@ function guesser(
     if (!classifier || (isModels && basis === "audit")) return stored;
     const trained = source === "person" ? heldOut.get(hash) : undefined;
     const own = trained?.find(({ label }) => agree(classifier.shape, label, value)) ?? trained?.[0];
-    if (!own && !answers.has(hash)) answers.set(hash, answer(text));
+    if (!own && !answers.has(hash)) answers.set(hash, answer(text, hash));
     return (own ? (own.sameText ?? own.sameTemplate ?? own.learner) : answers.get(hash)) ?? { value: null, score: 0 };
   };
 }
@@ -108,6 +108,7 @@ function guesser(
  */
 function openShares(rows: Row[]): (check: Row) => number {
   const uncoded = rows.filter(({ isCoded, chance }) => !isCoded && chance === undefined);
+  if (!uncoded.some(({ decision }) => decision)) return () => 1;
   const scores = uncoded.map(({ guess }) => guess.score).sort((a, b) => a - b);
   const cuts = Array.from(
     { length: SCORE_BANDS },

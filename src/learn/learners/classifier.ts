@@ -72,12 +72,15 @@ function samplesOf(kind: Kind, texts: readonly LabelledVector[], classes: Value[
 
 export class Classifier implements Learner {
   private readonly outputs: Map<string, number>;
+  /** Of the last text. A new array for each would cost more than adding them up. */
+  private readonly sums: Float64Array;
 
   constructor(
     private readonly model: ClassifierModel,
     private readonly vocabulary: Vocabulary,
   ) {
     this.outputs = new Map(model.classes.map((value, output) => [valueKey("class", value), output]));
+    this.sums = new Float64Array(model.biases.length);
   }
 
   answer(text: string): LearnerAnswer {
@@ -118,7 +121,8 @@ export class Classifier implements Learner {
   }
 
   private sumsOf({ features, values }: Vector): Float64Array {
-    const sums = new Float64Array(this.model.biases);
+    const { sums } = this;
+    sums.set(this.model.biases);
     for (let at = 0; at < features.length; at++)
       addWeights(this.model, features[at] as number, values[at] as number, sums);
     return sums;

@@ -1,3 +1,4 @@
+import { extended } from "../../base/data.js";
 import { Classifier } from "./classifier.js";
 import { Vocabulary } from "./features.js";
 import { Likeness } from "./likeness.js";
@@ -90,7 +91,7 @@ export class PropertyModel {
     for (const group of groups) {
       const [hash, labels] = [hashes[group.text] as string, usableLabels(group)];
       const votes = votesOf(shape, labels);
-      this.groups.set(hash, { ...group, hash, votes });
+      this.groups.set(hash, extended(group, { hash, votes }));
       if (measuresMatches && votes[0]) this.templates.add(group.template, votes[0].value);
       this.counts.examples += labels.length;
       this.counts.texts += Number(labels.length > 0);
@@ -98,8 +99,8 @@ export class PropertyModel {
   }
 
   /** Undefined where there is no learner, and people have not coded this text alike. */
-  answer(text: string): Answer | undefined {
-    const group = this.groups.get(textHash(text));
+  answer(text: string, hash = textHash(text)): Answer | undefined {
+    const group = this.groups.get(hash);
     if (!group) return this.answerToNew(text);
     const same = sameTextAnswer(this.shape, group.votes, this.answerOf(group.unseen));
     // People disagree on this text, and the learner was trained on one side: its score would flatter.
@@ -139,6 +140,13 @@ export class PropertyModel {
     return [...this.groups.values()].flatMap((group) => this.usualIn(group)?.[0] ?? []);
   }
 
+  /** The hashes of the texts that have a measuring example. */
+  measuringTexts(): string[] {
+    return [...this.groups.values()].flatMap(({ hash, examples }) =>
+      examples.some(([, , measures]) => measures) ? hash : [],
+    );
+  }
+
   /** One for each measuring example, or for `all`, in an order that looks random and changes little as labels come. */
   heldOut({ all } = { all: false }): HeldOut[] {
     return [...this.groups.values()].flatMap((group) => {
@@ -148,16 +156,26 @@ export class PropertyModel {
       const measuring = examples.filter(([, , measures]) => measures || all);
       return measuring.map(([id, label, , isUnfit], place) => {
         const own = isUnfit ? undefined : valueKey(this.shape, label);
-        const others = votes.map((vote) => ({ ...vote, count: vote.count - Number(vote.key === own) }));
+        const others = votes.map((vote) => extended(vote, { count: vote.count - Number(vote.key === own) }));
         const same = sameTextAnswer(this.shape, others, unseen);
         return {
-          ...{ id, textHash: hash, template, label, isUnfit, independent: place === 0, repeated: examples.length > 1 },
-          learner: unseen && { ...unseen, right: agree(this.shape, unseen.value, label) },
-          sameTemplate: matched && { ...matched, right: agree(this.shape, matched.value, label) },
-          sameText: same && { ...same, right: agree(this.shape, same.value, label) },
+          id,
+          textHash: hash,
+          template,
+          label,
+          isUnfit,
+          independent: place === 0,
+          repeated: examples.length > 1,
+          learner: this.judged(unseen, label),
+          sameTemplate: this.judged(matched, label),
+          sameText: this.judged(same, label),
         };
       });
     });
+  }
+
+  private judged<T extends Answer>(answer: T | undefined, label: Value): (T & { right: boolean }) | undefined {
+    return answer && extended(answer, { right: agree(this.shape, answer.value, label) });
   }
 
   private answerToNew(text: string): LearnerAnswer | undefined {

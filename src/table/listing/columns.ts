@@ -1,10 +1,10 @@
-import { extended } from "../../base/data.js";
+import { extended, memoized } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import type { PropertyType } from "../../cdf/types.js";
 import { numberReadings } from "../../extract/values/numbers.js";
 import type { Conventions } from "../../extract/values/reading.js";
 import type { Field } from "../../extract/values/types.js";
-import { plainNumber, readCellAt, undisguised } from "../formats/cells.js";
+import { plainNumber, readCell, readCellAt, undisguised } from "../formats/cells.js";
 import { ConventionDetector } from "../formats/conventions.js";
 import { isFilled } from "../formats/row.js";
 import type { OpenTable, Row } from "../formats/table.js";
@@ -13,6 +13,8 @@ import type { OpenTable, Row } from "../formats/table.js";
 const CODE = /^0\d|\d{16}/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 const LONGEST_NUMBER = 60;
+/** Codes and confidences recur, so each column remembers how it read this many cells. */
+const KNOWN_CELLS = 2000;
 
 /** A column of a file, with what its cells show of it. */
 export class FileColumn {
@@ -21,6 +23,10 @@ export class FileColumn {
   /** About the first cell that reads as two numbers. */
   private twoWay?: string;
   private format: Conventions = {};
+  private readonly readingsOf = memoized(
+    (cell) => numberReadings(plainNumber(cell).replace(/\s/g, " ").replace("−", "-")),
+    KNOWN_CELLS,
+  );
 
   private constructor(
     readonly name: string,
@@ -67,11 +73,15 @@ export class FileColumn {
   }
 
   /** A cell that does not fit the type is kept as its text. */
-  valueIn(row: Row, type = this.type, field?: Field): Json {
-    const cell = this.cellIn(row);
-    if (type.type === "text" && !type.list && !field) return undisguised(cell) || null;
-    const reading = readCellAt(row, this.index, type, extended(this.format, { field }));
-    return "value" in reading ? reading.value : cell.trim();
+  reader(type = this.type, field?: Field): (row: Row) => Json {
+    if (type.type === "text" && !type.list && !field) return (row) => undisguised(this.cellIn(row)) || null;
+    const format = extended(this.format, { field });
+    const readText = memoized((cell) => readCell(cell, type, format), KNOWN_CELLS);
+    return (row) => {
+      const isText = typeof row.typed?.[this.index] !== "number";
+      const reading = isText ? readText(this.cellIn(row)) : readCellAt(row, this.index, type, format);
+      return "value" in reading ? reading.value : this.cellIn(row).trim();
+    };
   }
 
   private see(cell: string): void {
@@ -79,7 +89,7 @@ export class FileColumn {
     this.detector.see(cell);
     this.seen.filled++;
     if (cell.length > LONGEST_NUMBER || !/\d/.test(cell)) return;
-    const readings = numberReadings(plainNumber(cell).replace(/\s/g, " ").replace("−", "-"));
+    const readings = this.readingsOf(cell);
     if (readings.length > 0) this.seen[CODE.test(cell) ? "codes" : "numbers"]++;
     if (readings.length > 1) this.twoWay ??= `${cell} can mean ${readings.join(" or ")}`;
     if (ISO_DATE.test(cell)) this.seen.dates++;

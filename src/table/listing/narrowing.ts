@@ -19,8 +19,9 @@ export function conditionOn(
   const { type } = field;
   const reading = readCell(given, { ...type, list: false }, { decimalSeparator: "." });
   const isWanted = among([asAllowed("value" in reading ? reading.value : given.trim(), field)], type);
+  const read = column.reader(type);
   return (row) => {
-    const value = asAllowed(column.valueIn(row, type), field);
+    const value = asAllowed(read(row), field);
     return given.trim() === "" ? isEmpty(value) : itemsOf(value).some(isWanted);
   };
 }

@@ -1,5 +1,6 @@
 import { extended, lookUp } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
 import type { Listing, Measurements, Narrowing, ReportRecord, ReportValue } from "../../dataset/listing.js";
 import { trainingStoreOver } from "../../dataset/training/store.js";
 import { isEmpty } from "../../extract/merge/compare.js";
@@ -21,12 +22,14 @@ import { FileColumn } from "./columns.js";
 import { conditionOn } from "./narrowing.js";
 import { originOfCell } from "./origin.js";
 
+type Reader = (row: Row) => Json;
+
 /** An extracted column, and those that say more about it. */
 type Extracted = Pick<TargetColumn, "rule" | "name"> & {
   target: string;
-  column: FileColumn;
   noteColumns: number[];
-} & Record<"confidence" | "source" | "suggestion", FileColumn | undefined>;
+  read: { value: Reader } & Record<"confidence" | "source" | "suggestion", Reader | undefined>;
+};
 
 /** The rows of an output of `extract`, as records. */
 export class RowReader {
@@ -35,6 +38,7 @@ export class RowReader {
   private readonly error?: FileColumn;
   private readonly extracted: Extracted[];
   private readonly others: FileColumn[];
+  private readonly readOthers: Reader[];
   private readonly conditions: ((row: Row) => boolean)[];
   private readonly notes: string[] = [];
 
@@ -61,9 +65,18 @@ export class RowReader {
     const targets = extracted.map(({ column }) => column);
     this.id = [find("externalId"), find("id")].find((column) => column && !targets.includes(column));
     this.error = find(ERROR_COLUMN);
-    this.extracted = chosenProperties(extracted, narrowing.properties);
+    this.extracted = chosenProperties(extracted, narrowing.properties).map((one) => ({
+      ...one,
+      read: {
+        value: one.column.reader(one.rule.type, one.rule.field),
+        confidence: one.confidence?.reader({ type: "float64" }),
+        source: one.source?.reader({ type: "text" }),
+        suggestion: one.suggestion?.reader(one.rule.type),
+      },
+    }));
     const taken = extracted.flatMap((one) => [one.column, one.confidence, one.source, one.suggestion]);
     this.others = this.all.filter((column) => ![...taken, this.id, this.error].includes(column));
+    this.readOthers = this.others.map((column) => column.reader());
     const fieldOf = (column: FileColumn) => extracted.find((one) => one.column === column)?.rule.field ?? column;
     this.conditions = [input.mayTrain, ...(narrowing.where ?? []).map((text) => conditionOn(text, this.all, fieldOf))];
     if (!answers) this.notes.push(`The answers in ${table.name}.db are missing, and with them sources and evidence.`);
@@ -141,19 +154,19 @@ export class RowReader {
       externalId: this.idOf(row),
       inputs: text && "inputs" in text ? text.inputs : [],
       properties,
-      cells: this.others.map((column) => column.valueIn(row)),
+      cells: this.readOthers.map((read) => read(row)),
       spellings: this.others.map((column) => column.cellIn(row)),
       note: (!isExplained && this.error?.cellIn(row)) || undefined,
     };
   }
 
   private valueOf(row: Row, extracted: Extracted, state: TextState | undefined): ReportValue {
-    const { rule, target, column, confidence, source, suggestion } = extracted;
-    const value = asAllowed(column.valueIn(row, rule.type, rule.field), rule.field);
+    const { rule, target, read } = extracted;
+    const value = asAllowed(read.value(row), rule.field);
     const stated = {
-      confidence: confidence?.valueIn(row, { type: "float64" }) ?? null,
-      source: source?.valueIn(row, { type: "text" }) ?? null,
-      suggestion: suggestion?.valueIn(row, rule.type) ?? null,
+      confidence: read.confidence?.(row) ?? null,
+      source: read.source?.(row) ?? null,
+      suggestion: read.suggestion?.(row) ?? null,
     };
     const author = authorOfCell(row, extracted.noteColumns, this.history.at(row, target));
     const answer = decisionFor(rule, state) ?? lookUp(state?.answers, rule.name);
