@@ -2,7 +2,7 @@ import { ExtractorError } from "../base/errors.js";
 import type { PropertyType } from "../cdf/types.js";
 import type { Conventions } from "../extract/values/reading.js";
 import { readCell, typedCell } from "./formats/cells.js";
-import { type Cell, cutForSheet, FormattedNumber, LONGEST_SHEET_CELL } from "./formats/row.js";
+import { type Cell, cutForSheet, FormattedValue, LONGEST_SHEET_CELL } from "./formats/row.js";
 import type { FilledRow } from "./output.js";
 import type { InputScan } from "./scan.js";
 import type { OutputShape } from "./store/snapshots.js";
@@ -29,7 +29,9 @@ export function workbookCells({ source, written, values }: FilledRow, shape: Out
       at === shape.errorColumn || shape.noteColumns?.includes(at) || cell !== (source.cells[at] ?? "");
     if (isRewritten) return cell;
     const [typed, format] = [source.typed?.[at] ?? cell, source.formats?.[at]];
-    return format && typeof typed === "number" ? new FormattedNumber(typed, format) : typed;
+    return format && (typeof typed === "number" || typeof typed === "string")
+      ? new FormattedValue(typed, format)
+      : typed;
   });
 }
 

@@ -6,7 +6,7 @@ import type { AnswersFile } from "./store/answers-file.js";
 const ZEROS = /^00[-0\\ ]*$/;
 
 /**
- * Version 0.2 read most of a workbook's numbers without their format, so a text that holds one has another key in its
+ * Version 0.2 read most of a workbook's cells without their format, so a text that holds one has another key in its
  * answers file. This copies its answers and decisions to the present key, once.
  */
 export function migrateWorkbookTexts(input: InputTable, file: AnswersFile): void {
@@ -44,6 +44,7 @@ export function migrateWorkbookTexts(input: InputTable, file: AnswersFile): void
 function formerRow({ line, cells, typed, formats }: Row, keepsZeros: boolean): Row {
   const formerCell = (cell: string, at: number): string => {
     const value = typed?.[at];
+    if (typeof value === "string" && formats?.[at]) return value.replace(/\r\n?/g, "\n");
     if (typeof value !== "number" || (keepsZeros && ZEROS.test(formats?.[at] ?? ""))) return cell;
     if (!cell.includes(":")) return cellText(value);
     const seconds = Math.round(value * 86_400);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import Database from "libsql";
 import { describe, expect, it } from "vitest";
-import { number, text, workbook } from "./formats/workbooks.js";
+import { number, styled, text, workbook } from "./formats/workbooks.js";
 import { csvFolder, EXTRACT } from "./support.js";
 
 const NONE = { llm: { provider: "none" } };
@@ -71,7 +71,7 @@ describe("labels as other tools export them", () => {
 });
 
 it("asks nothing again about the texts of a workbook that 0.2 read without their formats", async () => {
-  const user = csvFolder("text,item\npart=seal,1.1\npart=hose,7\n", ["part"], {
+  const user = csvFolder("text,item\npart=seal,1.1\npart=hose,7\npart=belt,12\npart=pipe,leak\n", ["part"], {
     extraction: { textProperty: ["text", "item"] },
   });
   await user.run(`${EXTRACT} --out out.csv`);
@@ -81,6 +81,8 @@ it("asks nothing again about the texts of a workbook that 0.2 read without their
   const rows = [
     [text("part=seal"), number(1.1, "0.00")],
     [text("part=hose"), number(7, "0000")],
+    [text("part=belt"), number(12, '00"a"')],
+    [text("part=pipe"), styled(text("leak"), '"F-"@')],
   ];
   user.write("in.xlsx", workbook({ a: [["text", "item"].map(text), ...rows] }));
   const { json } = await user.run("extract in.xlsx --config c.yaml --out out.csv --json");
@@ -89,6 +91,8 @@ it("asks nothing again about the texts of a workbook that 0.2 read without their
     [
       ["part=seal", "1.10", "seal"],
       ["part=hose", "0007", "hose"],
+      ["part=belt", "12a", "belt"],
+      ["part=pipe", "F-leak", "pipe"],
     ],
   ]);
 });

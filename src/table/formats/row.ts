@@ -17,20 +17,20 @@ export interface Row {
   cells: string[];
   /** What the file holds, where that may be more than the text in `cells`: a workbook's numbers and dates, say. */
   typed?: Cell[];
-  /** The number formats of the numbers in `typed`. */
+  /** The formats of the values in `typed`. */
   formats?: string[];
 }
 
-/** A number that a workbook is to show in a format of its own. */
-export class FormattedNumber {
+/** A value that a workbook is to show in a format of its own. */
+export class FormattedValue {
   constructor(
-    readonly value: number,
+    readonly value: number | string,
     readonly format: string,
   ) {}
 }
 
 /** A date is the time on the wall, as if that were UTC. */
-export type Cell = Json | Date | FormattedNumber;
+export type Cell = Json | Date | FormattedValue;
 export type Batches = Iterable<Cell[][]> | AsyncIterable<Cell[][]>;
 
 /** One way to take a file as rows: by a delimiter, by a report's layout, or as one of its sheets. */
@@ -50,7 +50,7 @@ export function placeOfRows({ name, isArray }: Header, ...lines: number[]): stri
 }
 
 export function cellText(cell: Cell): string {
-  if (cell instanceof FormattedNumber) return cellText(cell.value);
+  if (cell instanceof FormattedValue) return cellText(cell.value);
   if (cell instanceof Date)
     return cell
       .toISOString()

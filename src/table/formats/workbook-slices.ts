@@ -1,9 +1,10 @@
 // hucre reads the workbook. Read whole, it needs gigabytes for a million rows, and its row stream drops number
 // formats and takes an empty cell for the first shared string. So it is given the workbook in slices of rows, each
-// with only its own strings, and each number marked with its style.
+// with only its own strings, and each formatted value marked with its style.
 import { unzipSync, zipSync } from "fflate";
 import { dateToSerial, type MergeRange, readXlsx, streamXlsxRows } from "hucre";
-import { type Cell, FormattedNumber } from "./row.js";
+import { type Cell, FormattedValue } from "./row.js";
+import { addsToText } from "./workbook-cells.js";
 
 export interface SheetParts {
   name: string;
@@ -27,7 +28,8 @@ type Xml = string;
 const SLICE_BYTES = 1 << 18;
 const MOST_STYLES = 65_536;
 const CELL_START =
-  /<((?:\w+:)?)c(\s[^<>]*?)?(?:\/>|>(\s*<\1f\b[^<>]*>(?:[^<]*<\/\1f>)?)?(?:\s*<\1v(?:\s[^<>/]*)?>([^<]+))?)/g;
+  /<((?:\w+:)?)c(\s[^<>]*?)?(?:\/>|>(\s*<\1f\b[^<>]*>(?:[^<]*<\/\1f>)?)?(?:\s*<\1v(?:\s[^<>/]*)?>([^<]+)|\s*<\1is>(?:[^<]*<(?!\/?\1(?:is|c)\b))*)?)/g;
+const TEXT_START = /<(?:\w+:)?[tv](?:\s[^<>/]*)?>(?=[^<])/;
 const TYPE = /\st\s*=\s*["'](\w+)["']/;
 const STYLE = /\ss\s*=\s*["'](\d+)["']/;
 /** No XML text has this character. */
@@ -115,35 +117,42 @@ async function* rowsOf(
   stringAt: (index: number) => Xml,
   formats: string[],
 ): AsyncGenerator<StoredRow[]> {
+  const isTextFormat = formats.map(addsToText);
+  const marked = (cell: Xml, style: number): Xml =>
+    isTextFormat[style] ? cell.replace(TEXT_START, `$&${MARK}${style}${MARK}${MARK}`) : cell;
   const unmarked = (value: Cell): Cell => {
     if (typeof value !== "string" || !value.startsWith(MARK)) return value;
-    const [, style, digits] = value.split(MARK);
+    const [, style, digits, text] = value.split(MARK);
     const format = formats[Number(style)];
-    return format && Number.isFinite(Number(digits)) ? new FormattedNumber(Number(digits), format) : (digits ?? value);
+    if (format && text !== undefined) return new FormattedValue(text, format);
+    return format && Number.isFinite(Number(digits)) ? new FormattedValue(Number(digits), format) : (digits ?? value);
   };
   const [first, last, rowEnd] = rowsSpan(xml);
   let line = 0;
   for (let start = first, end = 0; start < last; start = end) {
     const cut = xml.indexOf(rowEnd, start + SLICE_BYTES);
     end = cut < 0 ? last : Math.min(cut + rowEnd.length, last);
-    const used = new Map<number, number>();
+    const used = new Map<Xml, number>();
     const cells = xml
       .toString("latin1", start, end)
       .replace(CELL_START, (all, _prefix, attributes = "", formula, value?: Xml) => {
         const type = TYPE.exec(attributes)?.[1] ?? "n";
-        if (type === "inlineStr" || type === "str") return all;
+        const style = Number(STYLE.exec(attributes)?.[1] ?? 0);
+        if (type === "inlineStr" || type === "str") return marked(all, style);
         if (value === undefined && formula) sheet.lacksResults = true;
         if (!value?.trim() || (type === "s" && Number(value) < 0))
           return all.slice(0, all.length - (value?.length ?? 0)).replace(TYPE, "");
         const head = all.slice(0, -value.length);
-        if (type === "s") return head + (used.get(Number(value)) ?? used.set(Number(value), used.size).size - 1);
-        const style = Number(STYLE.exec(attributes)?.[1] ?? 0);
+        if (type === "s") {
+          const text = marked(stringAt(Number(value)), style);
+          return head + (used.get(text) ?? used.set(text, used.size).size - 1);
+        }
         if (!formats[style] || (type !== "n" && type !== "d")) return all;
         return head + MARK + style + MARK + (type === "d" ? serialOf(value, sheet.is1904) : value);
       });
     const rows: StoredRow[] = [];
     // Rows may have no numbers, so an empty one says where the slice starts.
-    const slice = workbookOf(`${line ? `<row r="${line}"/>` : ""}${cells}`, Array.from(used.keys(), stringAt).join(""));
+    const slice = workbookOf(`${line ? `<row r="${line}"/>` : ""}${cells}`, [...used.keys()].join(""));
     for await (const { index, values } of streamXlsxRows(slice)) {
       line = index + 1;
       rows.push({ index, values: values.map(unmarked) });

@@ -1,6 +1,6 @@
 import { type CellValue, type ColumnDef, writeXlsxStream } from "hucre";
 import { fileError } from "../../base/files/errors.js";
-import { type Batches, type Cell, cellText, FormattedNumber, LONGEST_SHEET_CELL } from "./row.js";
+import { type Batches, type Cell, cellText, FormattedValue, LONGEST_SHEET_CELL } from "./row.js";
 
 const SAMPLE_ROWS = 200;
 const DAY_MS = 86_400_000;
@@ -29,12 +29,12 @@ export async function* workbookBytes(name: string, batches: Batches): AsyncGener
 function columnFor(cells: Cell[]): ColumnDef {
   const longest = Math.max(...cells.map((cell) => cellText(cell).length));
   // A number that does not fit, with its currency and separators, shows as ####.
-  const room = cells.some((cell) => cell instanceof FormattedNumber) ? 10 : 2;
+  const room = cells.some((cell) => cell instanceof FormattedValue) ? 10 : 2;
   return { width: Math.min(Math.max(longest + room, 12), 60) };
 }
 
 function formatOf(cell: Cell | undefined): string | undefined {
-  if (cell instanceof FormattedNumber) return cell.format;
+  if (cell instanceof FormattedValue) return cell.format;
   return cell instanceof Date && cell.getTime() % DAY_MS !== 0 ? "yyyy-mm-dd hh:mm:ss" : undefined;
 }
 
@@ -53,7 +53,7 @@ async function* checkedRows(name: string, batches: Batches): AsyncGenerator<Cell
 
 /** Spreadsheets read _x0041_ as "A", unless its first underscore is itself written that way. */
 export function storedCell(cell: Cell): CellValue {
-  if (cell instanceof FormattedNumber) return cell.value;
+  if (cell instanceof FormattedValue) return storedCell(cell.value);
   if (typeof cell === "object" && cell !== null && !(cell instanceof Date)) return storedCell(cellText(cell));
   return typeof cell === "string" ? cell.replace(/_(?=x[\da-f]{4}_)/gi, "_x005F_") || null : cell;
 }

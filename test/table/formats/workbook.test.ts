@@ -1,9 +1,9 @@
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { readCellAt, typedCell } from "../../../src/table/formats/cells.js";
-import { FormattedNumber } from "../../../src/table/formats/row.js";
+import { FormattedValue } from "../../../src/table/formats/row.js";
 import { read, written } from "./support.js";
-import { number, text, workbook } from "./workbooks.js";
+import { number, styled, text, workbook } from "./workbooks.js";
 
 const HEADER = [text("id"), text("longText")];
 const sheet = (...cells) => [HEADER, [number(1), ...cells]];
@@ -68,6 +68,14 @@ describe("a workbook", () => {
     [number(2.5, '0.0 "h"'), "2.5"],
     [number(-5, "0.00;(0.00)"), "-5"],
     [number(3, "0 h"), "3"],
+    [number(12, '00"a"'), "12a"],
+    [number(12, '0"h"'), "12"],
+    [number(12, '00" h"'), "12"],
+    [number(7, '"F-"@'), "F-7"],
+    [styled(text("007"), '"F-"@'), "F-007"],
+    [styled('t="str"><f>A1</f><v>leak</v>', '0;0;0;@"!"'), "leak!"],
+    [styled(text(""), '"F-"@'), ""],
+    [styled(text(" leak"), "_(0_);_(0_);_(0_);_(@_)"), " leak"],
     [text("007"), "007"],
     [text("'=a_x000D_\nb"), "'=a\nb"],
     ['t="b"><v>1</v>', "true"],
@@ -93,6 +101,15 @@ describe("a workbook", () => {
     for (const each of [bytes, edited(bytes, (xml) => xml.replace(/<(c|si)\b([^<>]*)><\/\1>/g, "<$1$2/>"))]) {
       expect((await read(each)).rows[0].cells[1] ?? "").toBe("");
     }
+  });
+
+  it("shows a shared text in each cell's own format, also when it is written back", async () => {
+    const shared = 't="s"><v>0</v>';
+    const rows = [HEADER, [styled(shared, '"F-"@'), shared]];
+    const [row] = (await read(workbook({ a: rows }, { strings: ["<r><t>le</t></r><r><t>ak</t></r>"] }))).rows;
+    expect(row.cells).toEqual(["F-leak", "leak"]);
+    const bytes = await written([["id"], [new FormattedValue(row.typed[0], row.formats[0])]], ",", "f.xlsx");
+    expect(cellsOf(await read(bytes))).toEqual([["F-leak"]]);
   });
 
   const COUNT = 4000;
@@ -244,7 +261,7 @@ describe("a written workbook", () => {
   });
 
   it("gives each number and date its own format, however far down", async () => {
-    const last = [new FormattedNumber(7, "0000"), new FormattedNumber(1.1, "0.00"), new Date(1.7e12), 5];
+    const last = [new FormattedValue(7, "0000"), new FormattedValue(1.1, "0.00"), new Date(1.7e12), 5];
     const rows = [["id", "a", "b", "c"], ...Array(300).fill([1, 1.1, 2, new Date(1.7e12)]), last];
     const { cells, typed } = (await read(await written(rows, ",", "f.xlsx"))).rows.at(-1);
     expect([cells, typed]).toEqual([

@@ -13,6 +13,9 @@ export function number(value, format = "general") {
   return `s="${styles.indexOf(format)}"><v>${value}</v>`;
 }
 
+/** A text cell with a format. */
+export const styled = (cell, format) => `${number(0, format).split(">")[0]} ${cell}`;
+
 const each = (items, xml) => items.map(xml).join("");
 const letters = (index) =>
   index < 0 ? "" : letters(Math.floor(index / 26) - 1) + String.fromCharCode(65 + (index % 26));
