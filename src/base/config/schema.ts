@@ -139,7 +139,7 @@ const extraction = section({
     [],
   ).describe("Masked before a text is hashed or sent: email, phone, or a regular expression in RE2 syntax."),
   decimalSeparator: optional(oneOf([".", ","])).describe('Settles numbers such as "1,500".'),
-  dateOrder: optional(oneOf(["DMY", "MDY"])).describe('Settles dates such as "03/04/2024".'),
+  dateOrder: optional(oneOf(["DMY", "MDY", "YMD"])).describe('Settles dates such as "03/04/2024" and "24/03/04".'),
   timeZone: optional(name("an IANA time zone")).describe(
     "The zone of timestamps that state none, such as Europe/Oslo. Without it, they are rejected.",
   ),

@@ -125,6 +125,8 @@ function quantityRules(fields: Field[]): string[] {
   return QUANTITY_RULES.filter(([ids]) => units.some((id) => ids.test(id))).map(([, rule]) => rule);
 }
 
+const DATE_ORDERS = { DMY: "day before the month", MDY: "month before the day", YMD: "year first, then the month" };
+
 function conventions(fields: Field[], { decimalSeparator, dateOrder }: Guidance): string[] {
   const asksFor = (types: RegExp): boolean => fields.flatMap(withParts).some(({ type }) => types.test(type.type));
   const sentences = quantityRules(fields);
@@ -132,9 +134,7 @@ function conventions(fields: Field[], { decimalSeparator, dateOrder }: Guidance)
     sentences.push(`In the text, 1,500 means ${decimalSeparator === "," ? "1.5 and 1.500 means 1500" : "1500"}.`);
   }
   if (dateOrder && asksFor(/^(date|timestamp)$/)) {
-    sentences.push(
-      `Dates in the text have the ${dateOrder === "DMY" ? "day before the month" : "month before the day"}.`,
-    );
+    sentences.push(`Dates in the text have the ${DATE_ORDERS[dateOrder]}.`);
   }
   return sentences;
 }

@@ -1,32 +1,44 @@
 import { chosenDay, type LocalTime, localTime, NO_ZONE, timestampAt } from "../values/dates.js";
 import { chosenReading } from "../values/numbers.js";
 import { type Reading, shown } from "../values/reading.js";
-import { type Clock, clocksIn, datesIn, numbersIn, type Stated } from "../values/stated.js";
-import { DAY_MS, offsetsAt, zoneOffsetMs } from "../values/zones.js";
+import { type Clock, clocksIn, datesIn, hasLoneNumber, numbersIn, type StatedDate } from "../values/stated.js";
+import { DAY_MS, offsetsAt, offsetText, zoneOffsetMs } from "../values/zones.js";
 import type { Grounds } from "./grounding.js";
+
+type Beside = { word: string; isConverted: boolean };
 
 /** A model settles "1,500" and "03/04/2024" by guessing. Only the config's conventions may. */
 export function guessedNumber(number: number, { inputs, guidance }: Grounds): string | undefined {
-  const stated = inputs.flatMap(({ text }) => numbersIn(text));
-  return guessed(Math.abs(number), stated, (readings) => chosenReading(readings, guidance));
+  const size = Math.abs(number);
+  const sources = inputs.flatMap(({ text }) => numbersIn(text)).filter(({ readings }) => readings.includes(size));
+  return guessed(
+    sources,
+    ({ readings }) => chosenReading(readings, guidance),
+    (value) => value === size,
+  );
 }
 
+/** The year is not judged, as many texts leave it out. */
 export function guessedDay(day: string, { inputs, guidance }: Grounds): string | undefined {
-  const stated = inputs.flatMap(({ text }) => datesIn(text, day.slice(0, 4)));
-  return guessed(day, stated, (readings) => chosenDay(readings, guidance));
+  const [year = 0, month = 0, date = 0] = day.split("-").map(Number);
+  const isSame = (other: string): boolean => other.endsWith(day.slice(4));
+  const isSwapped = ({ numbers: [, second, third] }: StatedDate): boolean =>
+    second === date && third === month && !inputs.some(({ text }) => hasLoneNumber(text, date));
+  const stated = inputs.flatMap(({ text }) => datesIn(text, year));
+  const sources = stated.filter((one) => Object.values(one.days).some(isSame) || (one.days.YMD && isSwapped(one)));
+  return guessed(sources, ({ days }) => chosenDay(days, guidance), isSame);
 }
 
-/** Why `value` cannot be taken from the digits that could mean it. One that no digits spell is not judged. */
-function guessed<T extends string | number>(
-  value: T,
-  stated: Stated<T>[],
-  choose: (readings: T[]) => Reading<T>,
+/** Why an answer cannot be taken from the digits that it may come from. One that no digits spell is not judged. */
+function guessed<S extends { spelling: string }, T extends string | number>(
+  sources: S[],
+  read: (source: S) => Reading<T>,
+  isAnswer: (value: T) => boolean,
 ): string | undefined {
-  const sources = stated.filter(({ readings }) => readings.includes(value));
-  const problems = sources.map(({ spelling, readings }) => {
-    const reading = choose(readings);
-    if ("value" in reading && reading.value === value) return undefined;
-    return `is from ${shown(spelling)}, which ${"problem" in reading ? reading.problem : `means ${reading.value}`}`;
+  const problems = sources.map((source) => {
+    const reading = read(source);
+    if ("value" in reading && isAnswer(reading.value)) return undefined;
+    return `is from ${shown(source.spelling)}, which ${"problem" in reading ? reading.problem : `means ${reading.value}`}`;
   });
   return problems.every(Boolean) ? problems[0] : undefined;
 }
@@ -37,17 +49,43 @@ export function groundTimestamp(raw: string, grounds: Grounds): Reading<string> 
   if ("problem" in answer) return answer;
   const { timeZone } = grounds.guidance;
   const clocks = grounds.inputs.flatMap(({ text }) => clocksIn(text));
-  const { wallMs, offsets } = asInText(answer, clocks, timeZone) ?? {
-    ...answer,
-    offsets: offsetsFor(answer, clocks, timeZone),
-  };
+  const converted = asInText(answer, clocks, timeZone);
+  const unknown = converted ? undefined : wordBeside(answer, clocks);
+  const { wallMs, offsets } = converted ?? { ...answer, offsets: offsetsFor(answer, clocks, timeZone) };
   const problem = guessedDay(new Date(wallMs).toISOString().slice(0, 10), grounds);
   if (problem) return { problem };
+  if (unknown) return inOwnZone(raw, answer, unknown, timeZone);
   const [offset, other] = new Set(offsets);
   if (offset !== undefined && other === undefined) return timestampAt(wallMs - offset);
   if (!timeZone && offset === undefined) return NO_ZONE;
   return {
     problem: "can be in several zones, or falls in a change of clocks. Give the text's time, with its UTC offset",
+  };
+}
+
+/** What may be an unknown zone, beside the time that the answer shows or was converted from. */
+function wordBeside({ wallMs, offsets }: LocalTime, clocks: Clock[]): Beside | undefined {
+  const own = clocks.filter((clock) => shows(clock, wallMs));
+  if (own.some((clock) => clock.offsets.length > 0)) return undefined;
+  const mayBeConverted = ({ spelling, minute }: Clock): boolean =>
+    offsets.length > 0 && /\d[:.]\d\d/.test(spelling) && (new Date(wallMs).getUTCMinutes() - minute) % 15 === 0;
+  const word = (own.length > 0 ? own : clocks.filter(mayBeConverted)).find((clock) => clock.word)?.word;
+  return word ? { word, isConverted: own.length === 0 } : undefined;
+}
+
+/** Only the model can tell whether the word is a zone, and it says so by an offset. */
+function inOwnZone(
+  raw: string,
+  { wallMs, offsets: [said] }: LocalTime,
+  { word, isConverted }: Beside,
+  timeZone?: string,
+): Reading<string> {
+  const [local] = timeZone ? offsetsAt(wallMs, timeZone) : [];
+  const isClaimed = said !== 0 || (local === 0 && !/z$/i.test(raw));
+  if (said !== undefined && isClaimed && !isConverted) return timestampAt(wallMs - said);
+  const otherwise = local === undefined ? "give null, as no timeZone is set" : `add ${offsetText(local)}`;
+  return {
+    problem: `has ${shown(word)} beside it. Give the text's time. If that is its zone, add its UTC offset. If not, ${otherwise}`,
   };
 }
 
@@ -57,7 +95,7 @@ function asInText({ wallMs, offsets: [said] }: LocalTime, clocks: Clock[], timeZ
   const instant = wallMs - said;
   const configured = timeZone ? [zoneOffsetMs(instant, timeZone)] : [];
   const [offset] = clocks.flatMap((clock) =>
-    (clock.offsets.length > 0 ? clock.offsets : configured).filter((one) => shows(clock, instant + one)),
+    (clock.offsets.length > 0 || clock.word ? clock.offsets : configured).filter((one) => shows(clock, instant + one)),
   );
   return offset === undefined ? undefined : { wallMs: instant + offset, offsets: [offset] };
 }

@@ -65,11 +65,13 @@ function hasSameNumber(mention: Term, term: Term): boolean {
 }
 
 /** For a bare number, a place with a unit counts before one without, so that no unit is dropped. */
-function likeliest(runs: Mention[][], { terms: [term] }: Quantity, { quote, inputs }: Setting): Mention[][] {
+function likeliest(runs: Mention[][], { terms, isNegative }: Quantity, { quote, inputs }: Setting): Mention[][] {
+  const said = terms[0]?.unit;
   const places = quote ? placesOf(quote, inputs) : [];
-  const isBare = !term?.unit || term.unit.isVague;
+  const isBare = !said || said.isVague;
   const preferences: ((mention: Mention) => unknown)[] = [
-    ({ unit }) => agree(unit, term?.unit),
+    ({ hasMinus }) => isNegative && hasMinus && runs.some(([other]) => other?.hasPlus),
+    ({ unit }) => agree(unit, said),
     ({ span }) => places.some((place) => overlaps(place, span)),
     ({ unit, isDoubtful }) => isBare && unit?.units.length && !isDoubtful,
     ({ unit, word }) => unit ?? word,
@@ -87,6 +89,8 @@ function agree(written: WrittenUnit | undefined, said: WrittenUnit | undefined):
 function valueAt(run: Mention[], answer: Quantity, setting: Setting): Grounded {
   const cut = run.find(({ sum }) => sum.some((term) => !run.includes(term)));
   if (cut) return { problem: `is only part of ${shown(spanOf(cut.sum, setting).quote)}. Give all of it` };
+  const whole = !setting.words && run[0]?.fraction?.span.quote;
+  if (whole) return { problem: `may be part of ${shown(whole)}. Give that as a decimal, or add it in brackets` };
   if (mayLackMinutes(run.at(-1) as Mention, answer, setting)) {
     return { problem: "may lack the minutes after it. Add them, or if it is whole, add its words in brackets" };
   }
@@ -99,7 +103,7 @@ function valueAt(run: Mention[], answer: Quantity, setting: Setting): Grounded {
   }
   const quantity = { ...answer, terms, isDifference: answer.isDifference || run[0]?.hasDelta };
   const reading =
-    signProblem(quantity, run[0]?.hasMinus, setting) ?? converted(quantity, setting.scale, setting.guidance);
+    signProblem(quantity, run[0] as Mention, setting) ?? converted(quantity, setting.scale, setting.guidance);
   return "problem" in reading ? reading : { ...reading, span: spanOf(run, setting) };
 }
 
@@ -145,9 +149,10 @@ function unitNotBeside(
   return { problem: `has a unit that the text does not. ${CITE}. If not, give the number alone` };
 }
 
-function signProblem({ terms: [term], isNegative }: Quantity, hasMinus = false, setting: Setting): Problem | undefined {
-  if (hasMinus && !isNegative) return { problem: "has a minus sign in the text. Copy it too" };
-  const isPossible = hasMinus || setting.words || setting.scale.canBeNegative(term?.readings[0] ?? 0, term?.unit);
+function signProblem({ terms: [term], isNegative }: Quantity, own: Mention, setting: Setting): Problem | undefined {
+  if (own.hasMinus && !isNegative) return { problem: "has a minus sign in the text. Copy it too" };
+  if (own.hasPlus && isNegative) return { problem: "has a plus sign in the text. Copy it too" };
+  const isPossible = own.hasMinus || setting.words || setting.scale.canBeNegative(term?.readings[0] ?? 0, term?.unit);
   return isNegative && !isPossible ? { problem: `has a minus sign that the text does not. ${CITE}` } : undefined;
 }
 

@@ -7,12 +7,13 @@ export interface Amount {
   readings: number[];
 }
 
-const FRACTION = /^(?:(\d{1,4})(?:[ \u00a0-]|(?:\.| - )(?=\d+\/\d+(?:["”″]| ?in))))?(\d\d?)[/⁄](\d\d?)(?![\d/]|[.,]\d)/;
+const FRACTION =
+  /^(?:(\d{1,4})(?:[ \u00a0-]|(?:\.| - )(?=\d+\/\d+(?:["”″]| ?in))))?(\d\d?)[/⁄](\d\d?|1000?)(?![\d/]|[.,]\d)/;
 const FRACTION_SIGN = /^(\d{0,4}) ?([¼-¾⅐-⅞])/;
 const DECIMAL =
   /^([1-9]\d{0,2}(?:[ \u00a0\u2009\u202f'’]\d{3}){1,6}(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)(?:e([-+]?\d+)| ?[x×*·] ?10(?:(?:\^|\*\*)(-?\d+)|(⁻?[⁰¹²³⁴-⁹]+)))?/i;
-/** Of inches and hours. "10/16 bar" is two pressures. */
-const DENOMINATORS = [2, 3, 4, 8, 16, 32, 64];
+/** A fraction of these counts in its lowest terms: "10/16 bar" is two pressures. */
+const DENOMINATORS = [2, 3, 4, 8, 10, 16, 32, 64, 100, 1000];
 
 /** The longest number that `text` begins with. */
 export function amountAt(text: string): Amount | undefined {
@@ -36,6 +37,7 @@ function fractionAt(text: string): Amount | undefined {
   const [typed = "", whole = 0, above, below] =
     FRACTION.exec(sign ? `${units || 0} ${sign.normalize("NFKC")}` : text) ?? [];
   const [top, bottom] = [Number(above), Number(below)];
-  const isFraction = sign || (DENOMINATORS.includes(bottom) && top < bottom && (top % 2 === 1 || bottom === 3));
+  const isLowest = [2, 5].every((factor) => top % factor || bottom % factor);
+  const isFraction = sign || (top < bottom && (top === 1 || (DENOMINATORS.includes(bottom) && isLowest)));
   return isFraction ? { spelling: signed ?? typed, readings: [Number(whole) + top / bottom] } : undefined;
 }

@@ -4,7 +4,7 @@ import type { Conventions } from "../values/reading.js";
 import type { Span } from "../values/spans.js";
 import type { Input } from "../values/types.js";
 import { type Amount, amountAt } from "./amounts.js";
-import { converted, sumRatio, type Term } from "./quantity.js";
+import { converted, SUMMED, sumRatio, type Term } from "./quantity.js";
 import type { Scale, WrittenUnit } from "./scale.js";
 
 /** A number in a record's text, with what can be seen beside it in any language. */
@@ -15,6 +15,9 @@ export interface Mention extends Term {
   /** The unit may be a word or a quotation mark instead: "3 in flange". */
   isDoubtful?: boolean;
   hasMinus: boolean;
+  hasPlus: boolean;
+  /** The fraction that this may be a part of. "5/100 mm" is one, and "6/8 mm" may be two sizes. */
+  fraction?: Mention;
   /** The text marks it as a difference: "ΔT = 27 °F". */
   hasDelta: boolean;
   /** The whole that this is a term of: "1 h 30 min", "1h30" or "1:30". A number that stands alone is its only term. */
@@ -99,10 +102,21 @@ function scanned(input: Input, scale: Scale): Mention[] {
     const between = text.slice(last?.span.end, start);
     if (last && isNextTerm(last, between, mention, scale)) mention.sum = last.sum;
     if (last && !last.unit && SHARES_UNIT.test(between)) last.word = mention.word;
+    if (last && /^ ?[/⁄] ?$/.test(between)) last.fraction = mention.fraction = fractionOf(last, mention, input, scale);
     mention.sum.push(mention);
-    mentions.push(mention);
+    mentions.push(mention, ...(mention.fraction ? [mention.fraction] : []));
   }
   return mentions;
+}
+
+/** Only sizes and times are written in fractions that are not the usual ones. */
+function fractionOf(above: Mention, below: Mention, { text }: Input, { quantity }: Scale): Mention | undefined {
+  const [[top = 0], [bottom = 0]] = [above.readings, below.readings];
+  const isProper = !above.unit && Number.isInteger(top) && top < bottom && (top < 10 || isPowerOfTen(bottom));
+  if (!isProper || !SUMMED.includes(quantity)) return undefined;
+  const span = { ...above.span, end: below.span.end, quote: text.slice(above.span.start, below.span.end) };
+  const fraction: Mention = { ...above, unit: below.unit, readings: [top / bottom], span, sum: [] };
+  return Object.assign(fraction, { sum: [fraction] });
 }
 
 function spelledOut(spelling: string): Amount {
@@ -138,6 +152,7 @@ function mentionAt(input: Input, text: string, start: number, amount: Amount, sc
     ...(unit ? { unit: withShorter(unit, scale) } : word ? { word } : labelOf(before, scale)),
     isDoubtful: isDoubtful && !!unit,
     hasMinus: MINUS.test(before) && !(rangeUnit && rest.startsWith(rangeUnit)),
+    hasPlus: /(?<![-−/])[+＋]$/.test(before),
     hasDelta: DELTA.test(before),
     sum: [],
   };

@@ -21,7 +21,7 @@ const LEAD = /^[-−–+~≈Δ∆\s]*/;
 /** How it was measured, which changes no unit. */
 const TRAILER = /(?<=\p{L}) (?:rms|pk|peak|ac|dc)$/iu;
 /** The quantities that are written as a sum of a larger and a smaller unit. */
-const SUMMED = ["length", "time", "mass"];
+export const SUMMED = ["length", "time", "mass"];
 
 /** A typed quantity, in the property's unit. */
 export function readQuantity(raw: string, scale: Scale, conventions: Conventions): Reading<number> {

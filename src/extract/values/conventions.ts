@@ -34,11 +34,11 @@ const ZONES: [abbreviations: RegExp, zone: string][] = [
 
 /** The conventions for properties of these types, going by a sample of texts and cells. */
 export function proposeConventions(samples: string[], types: PropertyType["type"][]): Proposal[] {
-  const signs = (wanted: RegExp, signsIn: (text: string) => Sign[]): Sign[] =>
-    types.some((type) => wanted.test(type)) ? samples.flatMap(signsIn) : [];
+  const signs = (wanted: RegExp, signsIn: (text: string) => Sign[], texts = samples): Sign[] =>
+    types.some((type) => wanted.test(type)) ? texts.flatMap(signsIn) : [];
   return [
     ...proposal("decimalSeparator", ".", signs(/^(int|float)/, separatorsIn)),
-    ...proposal("dateOrder", "DMY", signs(/^(date|timestamp)$/, ordersIn)),
+    ...proposal("dateOrder", "DMY", signs(/^(date|timestamp)$/, ordersIn, [samples.join("\n")])),
     ...proposal("timeZone", "Europe/Oslo", signs(/^timestamp$/, zonesIn)),
   ];
 }
@@ -69,12 +69,19 @@ function separatorsIn(text: string): Sign[] {
   });
 }
 
-/** A date with no year may be a fraction, so it shows nothing. */
+/** A date with no year may be a fraction, and one with no separators an order number, so they show nothing. */
 function ordersIn(text: string): Sign[] {
-  return datesIn(text, "2024").flatMap(({ spelling, readings: [day, other] }): Sign[] => {
-    const [first = 0, second = 0, year] = spelling.match(/\d+/g)?.map(Number) ?? [];
-    if (!day || year === undefined || first > 31 || first === second) return [];
-    return [{ spelling, value: other ? undefined : first > 12 ? "DMY" : "MDY" }];
+  const dates = datesIn(text, 2000).filter(
+    ({ spelling, numbers: [first = 0, , third] }) => /\D/.test(spelling) && first < 100 && third !== undefined,
+  );
+  // Either end of "24/03/04" can be the year. It is the end with fewer values.
+  const valuesAt = (at: number): number => new Set(dates.map(({ numbers }) => numbers[at])).size;
+  const isYearFirst = valuesAt(0) < valuesAt(2) && dates.every(({ days }) => days.YMD);
+  const isYearLast = valuesAt(0) > valuesAt(2) || dates.some(({ days }) => !days.YMD);
+  return dates.flatMap(({ spelling, days: { DMY, MDY, YMD } }): Sign[] => {
+    if (isYearFirst) return [{ spelling, value: "YMD" }];
+    if (DMY === MDY) return [];
+    return [{ spelling, value: (DMY && MDY) || (YMD && !isYearLast) ? undefined : DMY ? "DMY" : "MDY" }];
   });
 }
 

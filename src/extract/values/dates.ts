@@ -3,6 +3,9 @@ import { DAY_MS, MINUTE_MS, offsetsAt, offsetsOf, ZONE } from "./zones.js";
 
 type Day = [year: number, month: number, day: number];
 
+/** What a date's digits mean in each order that they can have. */
+export type ByOrder<T> = Partial<Record<NonNullable<Conventions["dateOrder"]>, T>>;
+
 /** A date and time as a clock shows them, with each offset that their own zone can mean. */
 export type LocalTime = { wallMs: number; offsets: number[] };
 
@@ -74,19 +77,25 @@ function dateAndTime(raw: unknown): { date: string; time: RegExpExecArray | null
 }
 
 function readDay(text: string, conventions: Conventions): Reading<string> {
-  return spellings(text).length === 0 ? NOT_A_DATE : chosenDay(dayReadings(text), conventions);
+  const [DMY, MDY] = spellings(text);
+  return DMY ? chosenDay(dayReadings({ DMY, MDY }), conventions) : NOT_A_DATE;
 }
 
-/** Every day that a spelling can stand for. "03/04/2024" has two: with the day first, then with the month first. */
-export function dayReadings(text: string): string[] {
-  return [...new Set(spellings(text).flatMap(isoDay))];
+/** Those of the days that are in the calendar. */
+export function dayReadings(days: ByOrder<Day>): ByOrder<string> {
+  return Object.fromEntries(
+    Object.entries(days).flatMap(([order, day]) => (day ? isoDay(day) : []).map((iso) => [order, iso])),
+  );
 }
 
-export function chosenDay([dayFirst, monthFirst]: string[], { dateOrder }: Conventions): Reading<string> {
-  if (dayFirst === undefined) return { problem: "is not a day in the calendar" };
-  if (monthFirst === undefined) return { value: dayFirst };
-  if (dateOrder) return { value: dateOrder === "DMY" ? dayFirst : monthFirst };
-  return { problem: `can mean ${dayFirst} or ${monthFirst}, as no dateOrder is set` };
+export function chosenDay(days: ByOrder<string>, { dateOrder }: Conventions): Reading<string> {
+  const all = [...new Set(Object.values(days))];
+  const value = all.length > 1 ? dateOrder && days[dateOrder] : all[0];
+  if (value) return { value };
+  if (all.length === 0) return { problem: "is not a day in the calendar" };
+  return {
+    problem: `can mean ${all.join(" or ")}, as ${dateOrder ? `it is not ${dateOrder}` : "no dateOrder is set"}`,
+  };
 }
 
 /** Where there are two, the one with the day first leads. */

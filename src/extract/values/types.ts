@@ -52,7 +52,7 @@ export interface Guidance {
   /** Whether the config has several inputs, which the prompt then labels. */
   labelInputs: boolean;
   decimalSeparator?: "." | ",";
-  dateOrder?: "DMY" | "MDY";
+  dateOrder?: "DMY" | "MDY" | "YMD";
   /** IANA name of the zone of timestamps that state none. */
   timeZone?: string;
   /** CDF's, once it has been read. Default: the standard one. */

@@ -44,6 +44,10 @@ export function offsetsOf(zone: string): number[] {
   return [(sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE_MS];
 }
 
+/** As in "+01:00". */
+export const offsetText = (offsetMs: number): string =>
+  (offsetMs < 0 ? "-" : "+") + new Date(Math.abs(offsetMs)).toISOString().slice(11, 16);
+
 /** A zone's offset when its clocks show `wallMs`: none in the hour that spring skips, and two in the one that autumn repeats. */
 export function offsetsAt(wallMs: number, timeZone: string): number[] {
   const offsets = new Set([wallMs - DAY_MS, wallMs + DAY_MS].map((near) => zoneOffsetMs(near, timeZone)));
