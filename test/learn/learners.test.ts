@@ -31,6 +31,15 @@ describe("the classifier", () => {
     },
   );
 
+  it("asks more of a text that is far shorter than the coded ones", () => {
+    const note = "It was seen on the round this morning, and we will have to look at it again when there is time";
+    const long = learn(
+      "class",
+      orders(90).map((own) => ({ ...own, text: `${own.text}. ${note}` })),
+    );
+    expect(["It is on", "leaking oil"].map((text) => long.answer(text).value)).toEqual([null, "Leak"]);
+  });
+
   describe("with short texts that seldom share a word", () => {
     const words = "bent worn torn stuck loose rusty dented frayed split burnt warped jammed".split(" ");
     const coded = (times) =>

@@ -5,8 +5,11 @@ import { ABSTENTION, type LearnerAnswer } from "./types.js";
 
 /** The support that an answer needs, in a text with the usual share of known words and in the strangest text. */
 const SUPPORT = { usual: 0.25, most: 1 };
-/** Unknown words may be chance in a short text. Their share counts in full at `usual` words, and more up to `most`. */
-const WORDS = { usual: 4, most: 30 };
+/**
+ * Unknown words may be chance in a short text. Their share counts in full at `usual` words, and more up to `most`.
+ * Long coded texts know most everyday words, so it is also strange to have over `spare` fewer known words than they do.
+ */
+const WORDS = { usual: 4, most: 30, spare: 3 };
 /** A tagger's answer has no support, and it is meant to find new words, so this share of known ones is enough. */
 const LEAST_SHARE = 0.15;
 /** Few coded records lack many ordinary words. The share of them that are outliers grows with their number, up to this. */
@@ -67,7 +70,9 @@ export class Likeness {
     // A usual text with at most one new word may be vague, but it is like the others.
     if (known >= Math.max(usual.known - 1, unknown, 2) && unknown <= usual.unknown + 1) return true;
     const shortfall = (1 - share / usual.share) * Math.sqrt(Math.min(known + unknown, WORDS.most) / WORDS.usual);
-    return support >= SUPPORT.most || (known + unknown > 0 && support >= SUPPORT.usual + shortfall);
+    const brevity = Math.max(0, 1 - (known + WORDS.spare) / usual.known);
+    const needed = SUPPORT.usual + shortfall + brevity * (SUPPORT.most - SUPPORT.usual);
+    return support >= SUPPORT.most || (known + unknown > 0 && support >= needed);
   }
 }
 

@@ -14,6 +14,8 @@ const BIAS_STEP = 0.25;
 const FIRST_BIAS = -1;
 /** A name is only a small part of a record's text, so what the names alone teach counts this many times. */
 const NAME_STRENGTH = 2;
+/** Names overlap, as "hand" and "hand tool" do, so beside the labels a name counts this many times less against other classes. */
+const NAME_RIDGE = 5;
 /** A text this near to its optimum is left as it is. */
 const TOLERANCE = 0.1;
 /** Every second pass looks only at the few classes that a text pulls on. More passes answer new texts no better. */
@@ -119,7 +121,7 @@ class Block {
   /** The weights start from what the names alone say, and stay near that where the labels are silent. */
   *fit(samples: readonly Sample[]): Steps<void> {
     const { weights } = this;
-    const names = samples.filter(({ isName }) => isName);
+    const names = samples.filter(({ isName }) => isName).map((name) => ({ ...name, isName: false }));
     if (names.length > 0) {
       yield* this.descend(names, BIAS_STEP);
       for (let at = 0; at < weights.length; at++) (weights[at] as number) *= NAME_STRENGTH;
@@ -157,7 +159,7 @@ class Block {
   }
 
   private step(
-    { vector, classes }: Sample,
+    { vector, classes, isName }: Sample,
     offset: number,
     isFull: boolean,
     { pulls, squares, scores, biasStep }: Descent,
@@ -169,7 +171,7 @@ class Block {
       const score = (isFull ? (scores[column] as number) : this.dot(vector, column)) + (this.biases[column] as number);
       const isMember = classes.includes(this.first + column);
       const sign = isMember ? 1 : -1;
-      const ridge = isMember ? (this.memberRidges[column] as number) : RIDGE;
+      const ridge = isMember ? (this.memberRidges[column] as number) : isName ? NAME_RIDGE : RIDGE;
       const slope = sign * score - 1 + ridge * pull;
       if (slope > -TOLERANCE && (pull === 0 || slope < TOLERANCE)) continue;
       squares[offset + column] ||= this.squaredLength(vector, column);
