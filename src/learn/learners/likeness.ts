@@ -23,31 +23,31 @@ export type Indexed = { text: string; copies: number; records: number };
 /** The share of a text's letters that are in known words, and how many words are known and not, bare numbers aside. */
 export type Familiarity = { share: number; known: number; unknown: number };
 
-/** A text with the share of `strangest` or more, and no more unknown words, needs no support. */
-export type Usual = Familiarity & { strangest?: Omit<Familiarity, "known"> };
+/** A text that is no stranger than `strangest` needs no support. */
+export type Usual = Familiarity & { strangest?: Familiarity };
 
 /** Held out, nine in ten coded texts reach this share, three in four this many known words, and half have no more unknown. */
 export function usualFamiliarity(index: TextIndex, texts: Indexed[]): Usual {
   const all = texts.slice(0, SAMPLE_SIZE).map(({ text, copies }) => familiarityOf(index, text, copies));
   const some = all.filter(({ share }) => share > 0);
-  const quantile = (key: keyof Familiarity, at: number): number =>
-    some.map((one) => one[key]).sort((a, b) => a - b)[Math.floor(some.length * at)] ?? 0;
+  const quantile = (key: keyof Familiarity, at: number): number => sorted(some, key)[Math.floor(some.length * at)] ?? 0;
   const usual = { share: quantile("share", 0.1), known: quantile("known", 0.25), unknown: quantile("unknown", 0.5) };
   return { ...usual, strangest: strangestOf(index, texts) };
 }
 
 /** The limits of the held-out coded records, outliers aside. A record whose template recurs is not strange. */
-function strangestOf(index: TextIndex, texts: Indexed[]): Usual["strangest"] {
+function strangestOf(index: TextIndex, texts: Indexed[]): Familiarity | undefined {
   const total = texts.reduce((sum, { records }) => sum + records, 0);
   const outliers = Math.floor(total * FEW.outliers * (total / FEW.records));
   const single = texts.filter(({ records }) => records === 1);
   if (total >= FEW.records || outliers >= single.length) return undefined;
   const all = single.map(({ text }) => familiarityOf(index, text, 1));
-  return {
-    share: all.map(({ share }) => share).sort((a, b) => a - b)[outliers] as number,
-    unknown: all.map(({ unknown }) => unknown).sort((a, b) => b - a)[outliers] as number,
-  };
+  const at = (key: keyof Familiarity, rank: number): number => sorted(all, key).at(rank) as number;
+  return { share: at("share", outliers), known: at("known", outliers), unknown: at("unknown", -1 - outliers) };
 }
+
+const sorted = (all: Familiarity[], key: keyof Familiarity): number[] =>
+  all.map((one) => one[key]).sort((a, b) => a - b);
 
 export class Likeness {
   /** Without `usual`, labels are too few to tell, and a class's name may be all that a long text shares. */
@@ -64,7 +64,7 @@ export class Likeness {
   private isAlike({ share, known, unknown }: Familiarity, support: number | undefined): boolean {
     const { usual } = this;
     const strangest = support !== undefined && known + unknown > 0 && usual?.strangest;
-    if (strangest && share >= strangest.share && unknown <= strangest.unknown) return true;
+    if (strangest && share >= strangest.share && known >= strangest.known && unknown <= strangest.unknown) return true;
     if (share === 0 || !usual?.share) return share > 0;
     if (support === undefined) return share >= LEAST_SHARE;
     // A usual text with at most one new word may be vague, but it is like the others.
