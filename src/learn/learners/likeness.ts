@@ -3,8 +3,8 @@ import type { TextIndex } from "./neighbours.js";
 import { isWord, tokensOf } from "./text.js";
 import { ABSTENTION, type LearnerAnswer } from "./types.js";
 
-/** The support that an answer needs, in a text with the usual share of known words and in the strangest text. */
-const SUPPORT = { usual: 0.25, most: 1 };
+/** The support that an answer needs, in a text with the usual share of known words and at most. A brief text needs more. */
+const SUPPORT = { usual: 0.25, most: 1, brief: 0.5 };
 /**
  * Unknown words may be chance in a short text. Their share counts in full at `usual` words, and more up to `most`.
  * Long coded texts know most everyday words, so it is also strange to have over `spare` fewer known words than they do.
@@ -71,7 +71,7 @@ export class Likeness {
     if (known >= Math.max(usual.known - 1, unknown, 2) && unknown <= usual.unknown + 1) return true;
     const shortfall = (1 - share / usual.share) * Math.sqrt(Math.min(known + unknown, WORDS.most) / WORDS.usual);
     const brevity = Math.max(0, 1 - (known + WORDS.spare) / usual.known);
-    const needed = SUPPORT.usual + shortfall + brevity * (SUPPORT.most - SUPPORT.usual);
+    const needed = SUPPORT.usual + shortfall + brevity * SUPPORT.brief;
     return support >= SUPPORT.most || (known + unknown > 0 && support >= needed);
   }
 }
