@@ -11,6 +11,6 @@ export function limitHeapGrowth(): void {
     const isFull = (young?.space_size ?? 0) >= YOUNG_HEAP_BYTES;
     setFlagsFromString(`--semi-space-growth-factor=${isFull ? 1 : 2}`);
     // Left to itself, V8 lets the garbage of finished requests grow to four times what is in use.
-    if (isFull) setFlagsFromString("--heap-growing-percent=75");
+    if (isFull) setFlagsFromString("--heap-growing-percent=30");
   }, CHECK_EVERY_MS).unref();
 }

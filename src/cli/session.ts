@@ -7,7 +7,7 @@ import { MAX_ENV_MB, parseEnv } from "../base/files/env.js";
 import { type Confirm, checkOutput, confirmReplacing, type NamedFile, recordOutput } from "../base/files/replace.js";
 import type { Environment } from "../base/http.js";
 import { Log } from "../base/log.js";
-import { readTable, type Table, type TableOptions } from "../table/formats/table.js";
+import { type OpenTable, openTable, readTable, type Table, type TableOptions } from "../table/formats/table.js";
 import { type Io, widthOf } from "./io.js";
 import { LocalModels } from "./local-models.js";
 import type { EnvironmentFlags } from "./options.js";
@@ -66,6 +66,10 @@ export class Session {
 
   readFile(name: string): TextFile {
     return readTextFile(this.path(name), name);
+  }
+
+  openTable(name: string, options: TableOptions): Promise<OpenTable> {
+    return openTable(this.path(name), name, { ...options, warn: (message) => this.log.warn(message) });
   }
 
   readTable(name: string, options: TableOptions): Promise<Table> {

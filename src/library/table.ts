@@ -99,7 +99,9 @@ class Fields {
       this.characters += cell.length;
     }
     if (this.characters > MOST_CHARACTERS) throw tooLarge("more than 250 million characters");
-    return { line, cells: Array.from(cells, (cell) => cell ?? ""), ...(typed.length > 0 && { typed }) };
+    // Copies, since an array that has grown keeps room for 17.
+    const filled = Array.from(cells, (cell) => cell ?? "").slice();
+    return typed.length > 0 ? { line, cells: filled, typed: typed.slice() } : { line, cells: filled };
   }
 
   private nameOf(key: string): string | undefined {

@@ -135,7 +135,8 @@ export async function readTexts(source: ReviewSource, items: Item[]): Promise<vo
   const texts = (await source.texts(asked.flatMap(({ candidates }) => candidates))).values();
   for (const { item, candidates } of asked) {
     const own = candidates.map(() => texts.next().value);
-    item.candidates = candidates.filter((_, index) => own[index]);
+    // A filtered array has room for 17.
+    item.candidates = own.every(Boolean) ? candidates : candidates.filter((_, index) => own[index]);
     item.inputs = own.find(Boolean) ?? [];
   }
 }

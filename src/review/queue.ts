@@ -69,10 +69,6 @@ export class Queue implements api.ReviewQueue {
     return new Queue(decisionLog, id, { offered, accepted }, name);
   }
 
-  drawOf(item: string): Item["draw"] {
-    return this.byId.get(item)?.draw;
-  }
-
   async page({ filter: { property, value, text = "" }, after, loaded, limit }: api.PageRequest): Promise<api.ItemPage> {
     const matches = wordMatcher(text);
     const isDue = (item: Item): boolean => isOf(item, property) && this.isOpen(item);
@@ -92,6 +88,11 @@ export class Queue implements api.ReviewQueue {
       unsearched: unread.length,
       decided: loaded?.filter((id) => this.byId.has(id) && !this.isOpen(this.byId.get(id) as Item)),
     };
+  }
+
+  /** All undecided items, each to be described only when it is needed. */
+  async undecided(): Promise<Item[]> {
+    return firstCurrent(this.decisionLog, this.inOrder, this.inOrder.length, (item) => this.isOpen(item));
   }
 
   async details(id: string): Promise<api.ItemDetails | undefined> {
@@ -162,7 +163,7 @@ export class Queue implements api.ReviewQueue {
     return reviewed;
   }
 
-  private describe(item: Item): api.ReviewItem {
+  describe(item: Item): api.ReviewItem {
     const open = this.decisionLog.undecided(item);
     const { rule, answer } = open[0] as ReviewCandidate;
     const names = open.slice(0, RECORDS_NAMED).flatMap(({ record, rows }) => rows ?? record);
@@ -181,7 +182,8 @@ export class Queue implements api.ReviewQueue {
   }
 }
 
-const isOf = ({ candidates }: Item, property?: string): boolean => !property || candidates[0]?.rule.name === property;
+export const isOf = ({ candidates }: Item, property?: string): boolean =>
+  !property || candidates[0]?.rule.name === property;
 
 const textOf = ({ inputs = [] }: Item): string => inputs.map(({ text }) => text).join("\n");
 

@@ -36,7 +36,7 @@ import { fits, machineAnswer, type StoredAnswer, type TextState } from "./record
 import { openAnswers } from "./resume.js";
 import type { AnswersFile } from "./store/answers-file.js";
 import { type DecisionsFile, withDecisions } from "./store/decisions-file.js";
-import { standingIn } from "./store/reviews.js";
+import { standingIn, withWritten } from "./store/reviews.js";
 
 type RowCandidate = ReviewCandidate & { rows: string[]; lines: number[]; inputs: Input[] };
 
@@ -61,6 +61,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   /** The present one first. */
   readonly populations: string[];
   private reviews: Review[];
+  private hasDecided = false;
 
   private constructor(
     private readonly job: TableJob,
@@ -91,13 +92,10 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
 
   /** Brings the decisions into the output, also those of an earlier review that could not. */
   async close(): Promise<void> {
-    const { files, watcher } = this.job;
     // Writing the output needs the memory.
     this.found.byKey.clear();
     this.reviews = [];
-    const answers = await openAnswers(this.call, files, (message) => watcher.note(message));
-    const areInOutput = copyDecisions(answers, files.decisions).then(() => answers.reviews.areInOutput);
-    if (await areInOutput.finally(() => answers.close())) return;
+    if (!this.hasDecided && (await this.isOutputCurrent())) return;
     await rewriteOutput(this.job).catch((cause) => {
       if (!(cause instanceof ExtractorError)) throw cause;
       const remedy = 'The decisions are saved, and the next "review" or "extract" writes them to the output.';
@@ -133,7 +131,8 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     if (version !== this.found.version) this.found = await withOpenJob(job, (open) => candidatesIn(job, open, version));
     const drawnFrom = this.populationFinder();
     return this.withDecisions((file) => {
-      const standing = standingIn(file.all());
+      const known = file.all();
+      const standing = standingIn(known);
       const accepted: Review[] = [];
       const refusals = decisions.map(({ candidate, review }) => {
         const rival = lookUp(standing.get(review.text_hash), review.property);
@@ -148,7 +147,8 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
       });
       file.put(accepted);
       file.noteTexts({ file: job.input, keys: accepted.map(({ text_hash }) => text_hash) });
-      return refusals;
+      this.hasDecided ||= accepted.length > 0;
+      return [refusals, withWritten(known, accepted)];
     });
   }
 
@@ -156,12 +156,19 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     const ids = new Set(decisions.map(({ id, text_hash }) => `${id} ${text_hash}`));
     return this.withDecisions((file) => {
       file.revise((review) => (ids.has(`${review.id} ${review.text_hash}`) ? { ...review, taken_back: by } : review));
-      return decisions.map(() => undefined);
+      return [decisions.map(() => undefined), file.all()];
     });
   }
 
   now(): string {
     return isoTime(this.call.clock.now());
+  }
+
+  private async isOutputCurrent(): Promise<boolean> {
+    const { files, watcher } = this.job;
+    const answers = await openAnswers(this.call, files, (message) => watcher.note(message));
+    const areInOutput = copyDecisions(answers, files.decisions).then(() => answers.reviews.areInOutput);
+    return areInOutput.finally(() => answers.close());
   }
 
   /** Finds the texts that a decision's audit was drawn from. A sheet names them, and may be of another export. */
@@ -173,9 +180,10 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
       (name === this.population && byAudit.get(audit)) || (byName.get(name) ?? name);
   }
 
-  private async withDecisions<T>(use: (file: DecisionsFile) => T): Promise<T> {
+  /** `use` gives its result, and all decisions as it leaves them. */
+  private async withDecisions<T>(use: (file: DecisionsFile) => [T, Review[]]): Promise<T> {
     const { decisions, mode } = this.job.files;
-    const [result, reviews] = await withDecisions(decisions, (file) => [use(file), file.all()] as const, mode);
+    const [result, reviews] = await withDecisions(decisions, use, mode);
     this.reviews = decisionsFor(this.populations[0], reviews);
     return result;
   }

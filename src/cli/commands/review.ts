@@ -17,7 +17,7 @@ import { importSheet } from "../../review/sheet/import.js";
 import { SHEET_COLUMNS } from "../../review/sheet/layout.js";
 import { parseCsvConfig } from "../../table/config.js";
 import type { TableJob } from "../../table/extract.js";
-import type { Table, TableFormat } from "../../table/formats/table.js";
+import type { OpenTable, TableFormat } from "../../table/formats/table.js";
 import { answersName, defaultOutput, filesOfExtract, jobFilesFor } from "../../table/job-files.js";
 import { decisionsOfFile } from "../../table/read-output.js";
 import { extractedFile } from "../../table/review-source.js";
@@ -96,7 +96,7 @@ export const command: CommandSpec<Flags> = {
     const format = file === undefined ? { encoding: flags.encoding, sheet: flags.sheet } : {};
     const decided = flags.import ? await decisionsOfFile(session.io.cwd, flags.import) : undefined;
     const sheet =
-      flags.import && !decided && (await session.readTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
+      flags.import && !decided && (await session.openTable(flags.import, { ...format, expected: [...SHEET_COLUMNS] }));
     return withSource(session, flags, file, async (source) => {
       const { USER, USERNAME } = session.io.env;
       const decisionLog = await DecisionLog.open(source, flags.reviewer?.trim() || USER || USERNAME || "unknown");
@@ -181,7 +181,7 @@ async function writeSheet(queue: Queue, { path, name }: NamedFile): Promise<Comm
   };
 }
 
-async function applySheet(decisionLog: DecisionLog, table: Table): Promise<CommandResult> {
+async function applySheet(decisionLog: DecisionLog, table: OpenTable): Promise<CommandResult> {
   const imported = await importSheet(decisionLog, table);
   const properties = accuracyByProperty(decisionLog);
   return {

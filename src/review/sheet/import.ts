@@ -2,8 +2,9 @@ import { extended, signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
+import type { Review } from "../../extract/merge/review.js";
 import { sizeOfAudit } from "../../learn/calibration/reviews.js";
-import type { Table } from "../../table/formats/table.js";
+import type { OpenTable } from "../../table/formats/table.js";
 import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
 import { type EditedProperty, isAlike, verdictOn } from "../values.js";
@@ -35,51 +36,64 @@ type Entry = {
   earlier?: StoredDecision;
 };
 
-/** Checks every row, and only then applies the decisions. */
-export async function importSheet(decisionLog: DecisionLog, table: Table): Promise<Imported> {
-  const rows = rowsOf(table, decisionLog.source.guidance);
-  const result: Imported = { confirmed: 0, corrected: 0, noValue: 0, undecided: 0, alreadyApplied: 0, notApplied: [] };
-  const leave = ({ line, id, property }: SheetRow, message: string, status: "stale" | "failed" = "stale"): void =>
-    void result.notApplied.push({ line, id, property, status, message });
-  const { entries, lost } = await entriesOf(decisionLog, table.name, rows);
-  result.undecided = rows.filter((row) => row.key && !isMarked(row)).length;
-  for (const row of lost) leave(row, CHANGED);
+type Place = Pick<SheetRow, "line" | "id" | "property">;
+type Leave = (place: Place, message: string, status?: "stale" | "failed") => void;
 
-  const due: (Entry & DecisionRequest)[] = [];
-  for (const entry of entries) {
-    const { row, item, earlier, value, reviewed } = entry;
-    const id = `sheet-${signatureOf([row.key?.item, value])}`;
-    if (item && decisionLog.undecided(item).length > 0)
-      due.push(
-        extended(entry, {
-          id,
-          item: extended(item, { draw: row.key?.draw }),
-          audit: row.key?.audit,
-          population: row.key?.population,
-        }),
-      );
-    else if (!earlier) leave(row, CHANGED);
-    else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
-    else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
-  }
-  const missing = due.map(({ row, item }) => (row.key?.count ?? 0) - recordCount(item.candidates));
+/** A decision to apply, with the little of its row that the result needs. `count` is how many records the row stood for. */
+type Due = DecisionRequest & { place: Place; count: number; verdict: Review["verdict"] };
+
+/** Checks every row, and only then applies the decisions. */
+export async function importSheet(decisionLog: DecisionLog, table: OpenTable): Promise<Imported> {
+  const result: Imported = { confirmed: 0, corrected: 0, noValue: 0, undecided: 0, alreadyApplied: 0, notApplied: [] };
+  const leave: Leave = ({ line, id, property }, message, status = "stale") =>
+    void result.notApplied.push({ line, id, property, status, message });
+  const { due, audit } = await dueIn(decisionLog, table, result, leave);
   for (const [index, { applied, refused }] of (await decisionLog.record(due)).entries()) {
-    const { row, reviewed, suggestion, value, audit } = due[index] as Entry & DecisionRequest;
-    const { verdict } = verdictOn(reviewed, suggestion, value);
+    const { place, item, count, verdict, audit } = due[index] as Due;
     result[verdict === "no_value" ? "noValue" : verdict] += audit ? applied.length : recordCount(applied);
     for (const { candidate, message, status } of refused)
-      leave({ ...row, id: candidate.rows?.[0] ?? candidate.record }, message, status);
-    if ((missing[index] ?? 0) > 0)
-      leave(
-        row,
-        `${missing[index]} of its ${row.key?.count} records changed since the sheet was made. The others are decided.`,
-      );
+      leave({ ...place, id: candidate.rows?.[0] ?? candidate.record }, message, status);
+    const missing = count - recordCount(item.candidates);
+    if (missing > 0)
+      leave(place, `${missing} of its ${count} records changed since the sheet was made. The others are decided.`);
   }
-  const audit = rows.find(({ key }) => key?.audit)?.key?.audit;
   const isOfOtherExport = decisionLog.decisions.some(({ other_audit }) => other_audit === audit);
   if (audit && !isOfOtherExport) result.auditLeft = await checksLeftIn(decisionLog, audit);
   result.notApplied.sort((a, b) => a.line - b.line);
   return result;
+}
+
+/** The decisions to apply, and the sheet's audit. The other rows are counted in `result`. No row outlives this. */
+async function dueIn(
+  decisionLog: DecisionLog,
+  table: OpenTable,
+  result: Imported,
+  leave: Leave,
+): Promise<{ due: Due[]; audit?: string }> {
+  const rows = rowsOf(table, decisionLog.source.guidance);
+  const { entries, lost } = await entriesOf(decisionLog, table.name, rows);
+  result.undecided = rows.filter((row) => row.key && !isMarked(row)).length;
+  for (const row of lost) leave(row, CHANGED);
+
+  const due: Due[] = [];
+  for (const { row, item, earlier, value, reviewed, suggestion } of entries) {
+    const { line, id, property, key } = row;
+    if (item && decisionLog.undecided(item).length > 0)
+      due.push({
+        id: `sheet-${signatureOf([key?.item, value])}`,
+        item: key?.draw ? extended(item, { draw: key.draw }) : item,
+        value,
+        audit: key?.audit,
+        population: key?.population,
+        place: { line, id, property },
+        count: key?.count ?? 0,
+        verdict: verdictOn(reviewed, suggestion, value).verdict,
+      });
+    else if (!earlier) leave(row, CHANGED);
+    else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
+    else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
+  }
+  return { due, audit: rows.find(({ key }) => key?.audit)?.key?.audit };
 }
 
 /** An audit may have asked for more answers than there are. */

@@ -1,5 +1,4 @@
 // A sheet as it comes back, turned into what its rows say. Nothing is applied here.
-import { extended } from "../../base/data.js";
 import type { Json } from "../../base/json.js";
 import { didYouMean, listNames } from "../../base/suggest.js";
 import type { ReviewCandidate } from "../../dataset/review.js";
@@ -10,7 +9,7 @@ import { isFormulaError, readCell } from "../../table/formats/cells.js";
 import { findColumn, looseName, requireColumn } from "../../table/formats/columns.js";
 import { ConventionDetector } from "../../table/formats/conventions.js";
 import { isRespelled } from "../../table/formats/spelling.js";
-import type { Row, Table } from "../../table/formats/table.js";
+import type { OpenTable, Row } from "../../table/formats/table.js";
 import { unguard } from "../../table/formats/write-table.js";
 import { checkCell, newClassesIn } from "../entries.js";
 import type { Item } from "../items.js";
@@ -27,7 +26,7 @@ const NO_VALUE_REMEDY = " For no value, leave it blank and write no under correc
 const AGAIN = "Keep the columns that the sheet came with, or export it again.";
 
 /** One row. `key` is undefined where the cell has none. */
-export type SheetRow = Record<Exclude<SheetColumn, "key">, string> & {
+export type SheetRow = Record<Exclude<SheetColumn, "key" | "confidence" | "records">, string> & {
   line: number;
   key?: RowKey;
   conventions: Conventions;
@@ -38,32 +37,35 @@ export type SheetRow = Record<Exclude<SheetColumn, "key">, string> & {
 /** Null is no value. Undefined where the row is undecided. */
 export type RowDecision = { value: Json } | { problem: string } | undefined;
 
-export function rowsOf(table: Table, stated: Conventions): SheetRow[] {
+export function rowsOf(table: OpenTable, stated: Conventions): SheetRow[] {
   for (const name of ["key", "correct", "rightValue"]) requireColumn(table, name, AGAIN);
   const places = new Map(SHEET_COLUMNS.map((name) => [name, findColumn(table, name) ?? -1]));
   const cellOf = ({ cells }: Row, name: SheetColumn): string => unguard(cells[places.get(name) ?? -1] ?? "").trim();
   const detector = new ConventionDetector();
-  for (const row of table.rows) detector.see(cellOf(row, "rightValue"));
+  for (const rows of table.batches()) for (const row of rows) detector.see(cellOf(row, "rightValue"));
   const seen = detector.conventions(table.delimiter, stated);
   // Where the sheet contradicts the config, neither settles an ambiguous cell.
   const agreed = <T>(own: T, other: T): T | undefined => (other === undefined || own === other ? own : undefined);
   const decimalSeparator = agreed(detector.decimalSeparator ?? stated.decimalSeparator, stated.decimalSeparator);
   const conventions = { decimalSeparator, dateOrder: agreed(seen.dateOrder, stated.dateOrder) };
-  return table.rows.map((row) => {
-    const cells = Object.fromEntries(SHEET_COLUMNS.map((name) => [name, cellOf(row, name)])) as Record<
-      SheetColumn,
-      string
-    >;
+  const rowOf = (row: Row): SheetRow => {
     const typed = row.typed?.[places.get("rightValue") ?? -1];
     const error = typeof typed === "string" && isFormulaError(typed) ? typed.trim() : undefined;
     const own: Conventions = typeof typed === "number" ? { ...conventions, decimalSeparator: "." } : conventions;
-    return extended(cells as Omit<typeof cells, "key">, {
+    return {
       line: row.line,
-      key: readKey(cells.key),
+      id: cellOf(row, "id"),
+      property: cellOf(row, "property"),
+      text: cellOf(row, "text"),
+      value: cellOf(row, "value"),
+      correct: cellOf(row, "correct"),
+      rightValue: cellOf(row, "rightValue"),
+      key: readKey(cellOf(row, "key")),
       conventions: own,
       error,
-    });
-  });
+    };
+  };
+  return Array.from(table.batches(), (rows) => rows.map(rowOf)).flat();
 }
 
 export const isMarked = ({ correct, rightValue }: SheetRow): boolean => correct !== "" || rightValue !== "";

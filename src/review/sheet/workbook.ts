@@ -6,7 +6,7 @@ import { withRows } from "./splice.js";
 
 /** The rows of one property. */
 export interface Section {
-  rows: Cell[][];
+  rowCount: number;
   options: string[];
   /** A cell may hold several of the options. */
   isOpenEnded: boolean;
@@ -21,17 +21,17 @@ const LAYOUT = { name: "Review", columns: SHEET_COLUMNS.map(columnOf), freezePan
 
 const letterOf = (column: SheetColumn): string => colToLetter(SHEET_COLUMNS.indexOf(column));
 
-export async function* workbookOf(sections: Section[]): AsyncGenerator<Uint8Array> {
-  yield* withRows(await frameOf(sections), writeXlsxStream(storedRows(sections), { ...LAYOUT, compress: false }));
+export async function* workbookOf(sections: Section[], batches: Iterable<Cell[][]>): AsyncGenerator<Uint8Array> {
+  yield* withRows(await frameOf(sections), writeXlsxStream(storedRows(batches), { ...LAYOUT, compress: false }));
 }
 
-function* storedRows(sections: Section[]): Generator<CellValue[]> {
-  for (const { rows } of sections) for (const row of rows) yield row.map(storedCell);
+function* storedRows(batches: Iterable<Cell[][]>): Generator<CellValue[]> {
+  for (const rows of batches) for (const row of rows) yield row.map(storedCell);
 }
 
 /** The workbook without its rows. The options have a hidden sheet, since a list inside a validation takes only 255 characters. */
 function frameOf(sections: Section[]): Promise<Uint8Array> {
-  const rowCount = sections.reduce((sum, { rows }) => sum + rows.length, 0);
+  const rowCount = sections.reduce((sum, section) => sum + section.rowCount, 0);
   const longest = Math.max(1, ...sections.map(({ options }) => options.length));
   const options = Array.from({ length: longest }, (_, at) =>
     sections.map(({ options }) => storedCell(options[at] ?? null)),
@@ -61,10 +61,10 @@ function verdicts(rowCount: number): DataValidation {
 
 function dropDowns(sections: Section[]): DataValidation[] {
   let next = 2;
-  return sections.flatMap(({ rows, options, isOpenEnded }, index): DataValidation[] => {
+  return sections.flatMap(({ rowCount, options, isOpenEnded }, index): DataValidation[] => {
     const [first, list, column] = [next, colToLetter(index), letterOf("rightValue")];
-    next += rows.length;
-    if (rows.length === 0 || options.length === 0) return [];
+    next += rowCount;
+    if (rowCount === 0 || options.length === 0) return [];
     return [
       {
         type: "list",

@@ -9,6 +9,7 @@ export const REVIEWS_SCHEMA =
 const REVIEWS_AT_ONCE = 2000;
 
 const keyOf = ({ text_hash, property, id }: Review): string => JSON.stringify([text_hash, property, id]);
+const byTime = (a: Review, b: Review): number => (a.time < b.time ? -1 : Number(a.time > b.time));
 
 /** Oldest first: where two files had each decided a text, the later decision holds. */
 export function readReviews(database: LockedDatabase): Review[] {
@@ -17,7 +18,19 @@ export function readReviews(database: LockedDatabase): Review[] {
   const reviews: Review[] = [];
   for (let id = 0; id < last; id += REVIEWS_AT_ONCE)
     reviews.push(...(database.json<Review[]>(sql, id, id + REVIEWS_AT_ONCE) ?? []));
-  return reviews.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)));
+  return reviews.sort(byTime);
+}
+
+/** What `readReviews` would give after `written` are written, without the cost of reading them back. */
+export function withWritten(known: Review[], written: Review[]): Review[] {
+  const byKey = new Map<string, Review>();
+  for (const review of [...known, ...written]) {
+    const key = keyOf(review);
+    // A row that is replaced moves to the end.
+    byKey.delete(key);
+    byKey.set(key, review);
+  }
+  return [...byKey.values()].sort(byTime);
 }
 
 export function writeReviews(database: LockedDatabase, reviews: Review[]): void {
@@ -32,6 +45,7 @@ export const isSameReview = (one: Review, other: Review): boolean =>
 
 /** Those of `offered` that `known` lacks, or has in an earlier state. */
 export function newsIn(offered: Review[], known: Review[], { winsTies = false } = {}): Review[] {
+  if (known.length === 0) return offered;
   const byKey = new Map(known.map((review) => [keyOf(review), review]));
   const changedAt = ({ time, taken_back }: Review): string => (taken_back ? `${taken_back.time}!` : time);
   return offered.filter((review) => {
@@ -87,7 +101,7 @@ export class FileReviews {
       writeReviews(this.database, reviews);
       this.snapshots.markLackingDecisions();
     });
-    this.reviews = undefined;
+    this.reviews &&= withWritten(this.reviews, reviews);
     this.byText = undefined;
   }
 }
