@@ -10,9 +10,9 @@ import { NO_HISTORY } from "../table/history/history.js";
 import { inputTableOf } from "../table/input.js";
 import { type InputTable, targetsOf } from "../table/input-table.js";
 import { Output } from "../table/output.js";
-import { type AnswerStore, answerFor, type TextState } from "../table/records.js";
+import { answerFor } from "../table/records.js";
 import { scanInput } from "../table/scan.js";
-import { StatePacker } from "../table/store/state-packer.js";
+import { AnswersInMemory } from "./answers.js";
 import { type LibraryHost, readConfig, withCodes, withHost } from "./host.js";
 import { checkExtractOptions } from "./options.js";
 import { recordReader } from "./record.js";
@@ -44,7 +44,7 @@ export function extract<Values = Record<string, Json>>(
 
 async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Promise<ExtractResult> {
   const { pipeline } = input;
-  const store = answersInMemory();
+  const store = new AnswersInMemory();
   const scan = await scanInput(input, NO_HISTORY);
   const outcome = await new Answering({
     ...{ call, pipeline, store },
@@ -79,18 +79,5 @@ async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Pr
     ...(learning && {
       learning: learning.map((each) => ({ ...each, property: headers.get(each.property) ?? each.property })),
     }),
-  };
-}
-
-/** As JSON, a state takes a tenth of the memory. */
-function answersInMemory(): AnswerStore {
-  const packer = new StatePacker();
-  const states = new Map<string, string>();
-  const stateOf = (key: string): TextState => packer.unpack(JSON.parse(states.get(key) as string));
-  return {
-    read: (keys) => new Map(keys.filter((key) => states.has(key)).map((key) => [key, stateOf(key)])),
-    write(given) {
-      for (const [key, state] of given) states.set(key, JSON.stringify(packer.pack(state)));
-    },
   };
 }

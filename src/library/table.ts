@@ -4,8 +4,9 @@ import { didYouMean, listNames } from "../base/suggest.js";
 import { type CsvConfig, columnNames } from "../table/config.js";
 import { looseName } from "../table/formats/columns.js";
 import { NOTES } from "../table/formats/notes.js";
+import { PackedRows } from "../table/formats/packed-rows.js";
 import type { Cell } from "../table/formats/row.js";
-import type { OpenTable, Row, Table } from "../table/formats/table.js";
+import type { OpenTable, Row } from "../table/formats/table.js";
 
 const MOST_RECORDS = 500_000;
 const MOST_CHARACTERS = 250_000_000;
@@ -22,11 +23,13 @@ export function tableOf(
   records: unknown,
   configs: CsvConfig[],
   alsoRead: string[] = [],
-): { table: Table & OpenTable; warnings: string[] } {
+): { table: OpenTable; warnings: string[] } {
   const warnings: string[] = [];
   const list = checkedList(records);
   const fields = new Fields(configs, alsoRead);
-  const rows = list.map((record, index) => fields.rowOf(record, index));
+  const packed = new PackedRows();
+  let line = 0;
+  for (const some of chunks(list, ROWS_A_BATCH)) packed.add(some.map((record) => fields.rowOf(record, line++)));
   for (const { config } of configs) {
     const { textProperty } = config.extraction;
     const missing = textProperty.filter((name) => !fields.has(name));
@@ -44,7 +47,7 @@ export function tableOf(
     for (const name of missing) fields.columns.push(name);
   }
   const header = { name: "records", isArray: true, headerLine: -1, delimiter: ",", columns: fields.columns };
-  return { table: { ...header, rows, mode: 0, batches: () => chunks(rows, ROWS_A_BATCH) }, warnings };
+  return { table: { ...header, mode: 0, batches: () => packed.batches() }, warnings };
 }
 
 function checkedList(records: unknown): Record<string, unknown>[] {
@@ -99,9 +102,7 @@ class Fields {
       this.characters += cell.length;
     }
     if (this.characters > MOST_CHARACTERS) throw tooLarge("more than 250 million characters");
-    // Copies, since an array that has grown keeps room for 17.
-    const filled = Array.from(cells, (cell) => cell ?? "").slice();
-    return typed.length > 0 ? { line, cells: filled, typed: typed.slice() } : { line, cells: filled };
+    return { line, cells: Array.from(cells, (cell) => cell ?? ""), ...(typed.length > 0 && { typed }) };
   }
 
   private nameOf(key: string): string | undefined {

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { decode, encodingOf } from "../../base/files/decode.js";
 import { readBytes } from "../../base/files/disk.js";
 import { fileError } from "../../base/files/errors.js";
@@ -81,6 +82,8 @@ export async function openTable(path: string, name: string, options: TableOption
 async function* recordsOf(name: string, reading: TableReading, header: Row, packed: PackedRows): AsyncGenerator<Row[]> {
   let isLayout: ((row: Row) => boolean) | undefined;
   for await (const batch of reading.rows(header)) {
+    // Between batches, Ctrl-C and timers get their turn. The command's limit on its heap is such a timer.
+    if (isLayout) await setImmediate();
     isLayout ??= layoutTest(header, batch);
     const records = batch.filter((row) => row.line > header.line && !isLayout?.(row));
     packed.add(records);
