@@ -12,7 +12,7 @@ export function namesIn(examples) {
 }
 
 /** Each draw trains on `labels` records, and scores up to 1,000 others. */
-export function drawsOf(examples, labels) {
+function drawsOf(examples, labels) {
   return Array.from({ length: labels > 50 ? 5 : 10 }, (_, seed) => {
     const all = shuffled(examples, 7000 + seed);
     return { training: all.slice(0, labels), unseen: all.slice(labels, labels + 1000) };
