@@ -43,12 +43,13 @@ it("goes from the code list to a saved report, and asks nothing of any other hos
 
   await page.getByRole("link", { name: "Report", exact: true }).click();
   const report = page.frameLocator("iframe").locator("#app");
+  await sees("Up to date.");
   await expect.poll(() => report.innerText()).toContain("belt");
   // The browser's menu prints the outer page.
   await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
   expect(await page.locator("body").innerText()).toMatch(/^(?!.*Save as HTML).*belt/s);
   await page.evaluate(() => dispatchEvent(new Event("afterprint")));
-  expect(await report.innerText()).toContain("belt");
+  await expect.poll(() => report.innerText()).toContain("belt");
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Save as HTML").click()]);
   const saved = readFileSync(await download.path(), "utf8");
   expect([download.suggestedFilename(), saved.includes("belt"), saved.includes(server.url.split("=")[1])]).toEqual([

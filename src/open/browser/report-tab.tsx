@@ -11,11 +11,13 @@ function standInForPrint(report: Window): void {
   const style = new CSSStyleSheet();
   const rules = [...report.document.styleSheets].flatMap(({ cssRules }) => [...cssRules]);
   style.replaceSync(`${rules.map(({ cssText }) => cssText).join("")} .bar, .problems, main.report { display: none }`);
-  const content = [...report.document.body.children].filter(({ tagName }) => tagName !== "SCRIPT");
+  // The frame may load a newer report meanwhile.
+  const { body } = report.document;
+  const content = [...body.children].filter(({ tagName }) => tagName !== "SCRIPT");
   const show = (isReport: boolean): void => {
     for (const own of document.styleSheets) own.disabled = isReport;
     document.adoptedStyleSheets = isReport ? [style] : [];
-    (isReport ? document : report.document).body.prepend(...content);
+    (isReport ? document.body : body).prepend(...content);
   };
   const restore = (): void => {
     show(false);
