@@ -28,7 +28,7 @@ export const command: CommandSpec<ProjectFlags & Omit<LoadOptions, "pipeline">> 
     new Option("--edges <connection>", "the rows are edges of this connection of the view: startNode and endNode"),
     new Option("--id-column <name>", "the column that identifies a record (default: externalId, or id)"),
     new Option("--decimal-separator <mark>", 'settles numbers such as "1,500"').choices([".", ","]),
-    new Option("--date-order <order>", 'settles dates such as "03/04/2024"').choices(["DMY", "MDY"]),
+    new Option("--date-order <order>", 'settles dates such as "03/04/2024"').choices(["DMY", "MDY", "YMD"]),
     new Option("--time-zone <zone>", "the zone of times that state none, such as UTC").argParser(checkedZone),
     ...tableOptions(),
     localOption("the local project's file"),
