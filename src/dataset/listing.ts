@@ -31,6 +31,8 @@ export interface ReportValue extends Origin {
   reason?: Reason;
   /** The review decision that the value shows. */
   decision?: Review;
+  /** A learner's stored answer to the text, with the signature of the threshold policy that judged it. */
+  learned?: { value: Json; by: string; policy: string };
   /** These three are set only in a report on a run or a preview. */
   before?: Json;
   isChanged?: boolean;

@@ -6,8 +6,13 @@ import type { PageValue } from "./page-data.js";
 /** For each row. Undefined where a run left the property alone. */
 type Values = (PageValue | undefined)[];
 
-const labelsIn = (value?: PageValue): string[] =>
-  value ? [...value.after, ...(value.suggestion ?? []), ...(value.predicted ?? [])] : [];
+function labelCounts(values: Values): Map<string, number> {
+  const counts = new Map<string, number>();
+  const count = (label: string): unknown => counts.set(label, (counts.get(label) ?? 0) + 1);
+  for (const value of values)
+    for (const labels of [value?.after, value?.suggestion, value?.predicted]) labels?.forEach(count);
+  return counts;
+}
 
 /** The fields that a finding's label gives, by name. Undefined for any other label. */
 export function fieldsIn(label: string): Map<string, string[]> | undefined {
@@ -19,7 +24,7 @@ export function fieldsIn(label: string): Map<string, string[]> | undefined {
 
 /** No two findings are alike, so each of their fields is charted by itself, as `property.field`. */
 export function byField(property: string, values: Values): [name: string, values: Values][] {
-  const findings = new Map([...new Set(values.flatMap(labelsIn))].map((label) => [label, fieldsIn(label)]));
+  const findings = new Map([...labelCounts(values).keys()].map((label) => [label, fieldsIn(label)]));
   const names = new Set([...findings.values()].flatMap((fields) => [...(fields?.keys() ?? [])]));
   if (names.size === 0) return [[property, values]];
   return [...names].map((name) => [
@@ -30,8 +35,7 @@ export function byField(property: string, values: Values): [name: string, values
 
 /** Labels that differ only in case or spacing get the commonest of their spellings. */
 export function inOneSpelling(values: Values): Values {
-  const counts = new Map<string, number>();
-  for (const label of values.flatMap(labelsIn)) counts.set(label, (counts.get(label) ?? 0) + 1);
+  const counts = labelCounts(values);
   const folded = (label: string): string => label.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
   const commonest = new Map([...counts].sort((a, b) => a[1] - b[1]).map(([label]) => [folded(label), label]));
   return commonest.size === counts.size ? values : relabelled(values, (label) => commonest.get(folded(label)) ?? label);

@@ -1,4 +1,4 @@
-import type { Listing, Measurements, ReportRecord } from "../dataset/listing.js";
+import type { Listing, Measurements, ReportRecord, ReportValue } from "../dataset/listing.js";
 import { isEmpty } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
 import { auditChances } from "../learn/calibration/reviews.js";
@@ -12,14 +12,15 @@ import { notePrediction } from "./rows.js";
 /** A row of the page, with the little else of its record that the totals need. */
 export interface KeptRow extends Pick<ReportRecord, "inputs"> {
   row: PageRow;
-  facts: Pick<RecordFacts, "value" | "source" | "decision">[];
+  facts: (Pick<RecordFacts, "value" | "source" | "decision"> & Pick<ReportValue, "learned">)[];
 }
 
 export function keptRow(row: PageRow, { inputs, properties }: ReportRecord): KeptRow {
-  const facts = properties.map(({ after, suggestion = null, source, decision }) => ({
+  const facts = properties.map(({ after, suggestion = null, source, decision, learned }) => ({
     value: isEmpty(after) ? suggestion : after,
     source,
     decision,
+    learned,
   }));
   return { row, inputs, facts };
 }
@@ -35,8 +36,9 @@ export async function addPredictions(listing: Listing, measurements: Measurement
   const answersTo = answering(learners);
   return rules.map((rule, place) => {
     const facts = withText.map(({ facts }, at): RecordFacts => {
-      const { value, source, decision } = facts[place] as RecordFacts;
-      return { text: texts[at] as string, hash: hashes[at], value, source, decision };
+      const { value, source, decision, learned } = facts[place] as KeptRow["facts"][number];
+      const latest = learned?.policy === trained?.policy.signature ? learned : undefined;
+      return { text: texts[at] as string, hash: hashes[at], value, source, decision, latest };
     });
     const looksDifferent = trained?.looksDifferent(rule.name) === true;
     const evidence = {

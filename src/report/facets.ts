@@ -1,5 +1,6 @@
 import { NO_VALUE } from "../learn/estimates/totals.js";
 import { byField, inOneSpelling } from "./chart-labels.js";
+import { distinct } from "./labels.js";
 import type { PageData, PageRow, PageValue, Trust } from "./page-data.js";
 
 /** Something that records can be narrowed by. */
@@ -31,21 +32,22 @@ const STATES: [label: string, test: (value: PageValue) => unknown][] = [
 ];
 
 export function facetsOf({ about, columns, rows, trust, choice }: PageData): Facet[] {
-  const targets = new Set(rows.flatMap(({ values }) => values.map(({ target }) => target)));
+  const targets = new Set<string>();
+  for (const { values } of rows) for (const { target } of values) targets.add(target);
   const state = (name: string, labelsOf: (values: PageValue[]) => string[]): Facet => ({
     key: `state.${name}`,
     name,
     kind: "state",
-    labels: rows.map(({ values }) => [...new Set(labelsOf(values))]),
+    labels: rows.map(({ values }) => distinct(labelsOf(values))),
   });
   const showsChanges = about.kind === "run" || about.kind === "preview";
   return [
     state("Status", (values) => statesOf(values, showsChanges)),
-    state("Failure", (values) => values.flatMap(({ cause }) => cause ?? [])),
+    state("Failure", (values) => values.map(({ cause }) => cause).filter((one) => one !== undefined)),
     ...[...targets].flatMap((target) => propertyFacets(target, rows, trust)),
     ...columns.flatMap((name, place) => (name === choice.over ? [] : columnFacet(name, place, rows))),
     ...(choice.over ? [dayFacet(choice.over, rows)] : []),
-    state("Source", (values) => values.flatMap(({ source }) => source ?? [])),
+    state("Source", (values) => values.map(({ source }) => source).filter((one) => one !== undefined)),
   ];
 }
 
@@ -66,7 +68,7 @@ function propertyFacets(property: string, rows: PageRow[], trust: Trust[]): Face
 /** A held value counts under its suggestion, so that "no value" has only the blanks. */
 function propertyFacet(name: string, values: (PageValue | undefined)[]): Facet {
   // A run says nothing of a property that it left alone.
-  const labels = values.map((one) => [...new Set(one?.after.length === 0 ? (one.suggestion ?? NONE) : one?.after)]);
+  const labels = values.map((one) => distinct(one?.after.length === 0 ? (one.suggestion ?? NONE) : (one?.after ?? [])));
   const amounts = ifAny(values.map((one) => one?.amount));
   return { key: `property.${name}`, name, kind: "property", labels, amounts, values };
 }

@@ -1,4 +1,5 @@
 import type { Evidence, Input } from "../extract/values/types.js";
+import { distinct } from "./labels.js";
 import type { Stretch } from "./page-data.js";
 
 /** A mark ends in its property's name, which must not split "leak" from "ing". Scripts with no spaces have no case. */
@@ -19,6 +20,7 @@ export function highlighted({ name, text }: Input, properties: { target: string;
   return cuts.slice(1).map((end, index) => {
     const start = cuts[index] ?? 0;
     const covering = spans.filter((span) => span.start <= start && end <= span.end).map(({ target }) => target);
-    return [text.slice(start, end), ...new Set(covering)];
+    // Spreading would leave spare room in each of a large page's million stretches.
+    return [text.slice(start, end)].concat(distinct(covering)) as Stretch;
   });
 }

@@ -12,3 +12,6 @@ export function labelOf(item: Json): string {
 export function recordName({ space, externalId }: { space?: string; externalId: string }): string {
   return space === undefined ? externalId : nodeName({ space, externalId });
 }
+
+/** Most lists of labels have one or none, and are then not copied. */
+export const distinct = (labels: string[]): string[] => (labels.length > 1 ? [...new Set(labels)] : labels);

@@ -16,7 +16,7 @@ export type StoredAnswer = Extract<Prediction, { value: Json }> & {
   definition: string;
   /** What it was written or held under. */
   minAccuracy?: number;
-  /** For a held one: the signature of the threshold policy that held it. */
+  /** For a held or learned one: the signature of the threshold policy that judged it. */
   standard?: string;
   /** As in `ThresholdPolicy.audits`, when it was last judged. */
   audit?: string;
@@ -113,7 +113,7 @@ export function withPredictions(
       const terms = {
         definition,
         minAccuracy: learning?.minAccuracy,
-        standard: prediction.isHeld && policy?.signature,
+        standard: prediction.isHeld || sourceOf(prediction.by) === "learned" ? policy?.signature : undefined,
         audit: lookUp(policy?.audits, name),
       };
       answers[name] = extended(prediction, terms);

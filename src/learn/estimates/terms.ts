@@ -1,6 +1,6 @@
 // Which records check the predictions, and what each is taken to have been predicted as.
 import type { Review } from "../../extract/merge/review.js";
-import { sourceOf } from "../../extract/values/source.js";
+import { learnedBy, sourceOf } from "../../extract/values/source.js";
 import type { Basis } from "../calibration/basis.js";
 import { textHash } from "../learners/text.js";
 import type { PropertyModel } from "../learners/trained-model.js";
@@ -20,6 +20,8 @@ export interface RecordFacts {
   value: Value;
   source?: "person" | "learned" | "model";
   decision?: Pick<Review, "id" | "time" | "audit" | "answer">;
+  /** What the latest learner answered, where that is stored. It has no score. */
+  latest?: { value: Value; by: string };
 }
 
 export interface Evidence {
@@ -52,14 +54,17 @@ export function predictionsFor(
   const basis = audited.size >= FEWEST_CHECKS ? "audit" : codedTexts.size > 0 && !looksDifferent && "coded";
   if (!basis) return undefined;
 
-  const guessFor = guesser(classifier, answer, basis);
+  const chanceOf = ({ decision }: RecordFacts) =>
+    basis === "audit" && decision ? chances.get(decision.id) : undefined;
+  // Scores serve only to tell which checks are like the reviewed records.
+  const isReviewed = records.some((record) => record.decision && chanceOf(record) === undefined);
+  const guessFor = guesser(classifier, answer, basis, isReviewed);
   const rows = records.map((record): Row => {
     const { text, hash = textHash(text), source, decision } = record;
     const isCoded = source === "person" && !decision && codedTexts.has(hash);
-    const chance = basis === "audit" && decision ? chances.get(decision.id) : undefined;
-    return { source, decision, hash, isCoded, chance, guess: guessFor(record, hash) };
+    return { source, decision, hash, isCoded, chance: chanceOf(record), guess: guessFor(record, hash) };
   });
-  const openShareOf = openShares(rows);
+  const openShareOf = isReviewed ? openShares(rows) : () => 1;
   const repeated = [...groupBy(rows, ({ hash }) => hash)].filter(([, alike]) => alike.length > 1);
   const groups = new Map(repeated.map(([hash], group) => [hash, group]));
   const predictions = rows.map((row): Prediction => {
@@ -86,10 +91,11 @@ function guesser(
   classifier: PropertyModel | undefined,
   answer: Required<Evidence>["answer"],
   basis: Basis,
+  needsScores: boolean,
 ): (record: RecordFacts, hash: string) => Guess {
   const heldOut = groupBy(classifier?.heldOut({ all: true }) ?? [], (own) => own.textHash);
   const answers = new Map<string, Answer | undefined>();
-  return ({ text, value, source, decision }, hash) => {
+  return ({ text, value, source, decision, latest }, hash) => {
     const stored = { value: decision ? decision.answer.value : value, score: 0 };
     const by = decision ? sourceOf(decision.answer.model) : source;
     // A blank has no source, so an audited one must not be told apart by it.
@@ -97,6 +103,8 @@ function guesser(
     if (!classifier || (isModels && basis === "audit")) return stored;
     const trained = source === "person" ? heldOut.get(hash) : undefined;
     const own = trained?.find(({ label }) => agree(classifier.shape, label, value)) ?? trained?.[0];
+    if (!own && latest && !needsScores)
+      return { value: latest.value, score: 0, source: latest.by === learnedBy("sameText") ? "sameText" : "classifier" };
     if (!own && !answers.has(hash)) answers.set(hash, answer(text, hash));
     return (own ? (own.sameText ?? own.sameTemplate ?? own.learner) : answers.get(hash)) ?? { value: null, score: 0 };
   };
@@ -108,7 +116,6 @@ function guesser(
  */
 function openShares(rows: Row[]): (check: Row) => number {
   const uncoded = rows.filter(({ isCoded, chance }) => !isCoded && chance === undefined);
-  if (!uncoded.some(({ decision }) => decision)) return () => 1;
   const scores = uncoded.map(({ guess }) => guess.score).sort((a, b) => a - b);
   const cuts = Array.from(
     { length: SCORE_BANDS },

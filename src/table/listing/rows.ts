@@ -5,6 +5,7 @@ import type { Listing, Measurements, Narrowing, ReportRecord, ReportValue } from
 import { trainingStoreOver } from "../../dataset/training/store.js";
 import { isEmpty } from "../../extract/merge/compare.js";
 import { asAllowed } from "../../extract/values/choices.js";
+import { sourceOf } from "../../extract/values/source.js";
 import { lastTrained } from "../../learn/index.js";
 import { chosenProperties } from "../../report/names.js";
 import { TableDataset } from "../dataset.js";
@@ -15,7 +16,7 @@ import type { Row } from "../formats/table.js";
 import { authorOfCell, type History } from "../history/history.js";
 import { type InputTable, rowBatches, type TargetColumn, targetsOf, textIn } from "../input-table.js";
 import { ERROR_COLUMN } from "../layout.js";
-import { decisionFor, type RecordText, type TextState } from "../records.js";
+import { decisionFor, type RecordText, type StoredAnswer, type TextState } from "../records.js";
 import { asLastRun } from "../resume.js";
 import type { AnswersFile } from "../store/answers-file.js";
 import { FileColumn } from "./columns.js";
@@ -173,9 +174,16 @@ export class RowReader {
     const origin = originOfCell(rule, { value, stated, author, answer, hasAnswers: this.answers !== undefined });
     return extended(origin, {
       decision: author === "decision" ? lookUp(state?.decisions, rule.name) : undefined,
+      learned: learnedIn(lookUp(state?.answers, rule.name)),
       target,
       after: value,
       fault: isEmpty(value) ? lookUp(state?.failure?.faults, rule.name) : undefined,
     });
   }
+}
+
+/** An answer with no confidence may be what `validate` made of the learner's, or may be left from an earlier learner. */
+function learnedIn(answer: StoredAnswer | undefined): ReportValue["learned"] {
+  if (!answer?.confidence || !answer.standard || sourceOf(answer.by) !== "learned") return undefined;
+  return { value: answer.value, by: answer.by, policy: answer.standard };
 }
