@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { learnedBy } from "../../src/extract/values/source.js";
 import { predictionsFor } from "../../src/learn/estimates/terms.js";
 import { estimateTotals } from "../../src/learn/estimates/totals.js";
 import { seededRandom } from "../support/virtual-clock.js";
@@ -138,6 +139,17 @@ describe("the checks", () => {
     const { basis, predictions } = predictionsFor(records, evidence(examples, { chances }));
     expect([basis, predictions.filter(({ check }) => check).length]).toEqual(["audit", 21]);
     expect(predictions.at(-1)).toMatchObject({ predicted: "Leak", check: { weight: 3 } });
+  });
+
+  it("get the same predictions from the latest learner's stored answers, without asking it again", () => {
+    const facts = evidence(coded);
+    const later = [...orders(50, 2), coded[0], coded[0]].map(({ text }) => ({ text, value: null }));
+    const stored = later.map((one) => {
+      const { value, source } = facts.learner.answer(one.text);
+      return { ...one, latest: { value, by: learnedBy(source) } };
+    });
+    const found = predictionsFor([...people, ...stored], { ...facts, answer: () => expect.unreachable() });
+    expect(found).toEqual(predictionsFor([...people, ...later], facts));
   });
 
   it("do not stand for records that people have reviewed since", () => {

@@ -1,6 +1,5 @@
 // A learner abstains on a text that is unlike the coded ones. The fewer of its words they have, the more those must say.
 import type { TextIndex } from "./neighbours.js";
-import { isWord, tokensOf } from "./text.js";
 import { ABSTENTION, type LearnerAnswer } from "./types.js";
 
 /** The support that an answer needs, in a text with the usual share of known words and at most. A brief text needs more. */
@@ -80,8 +79,8 @@ export class Likeness {
 function familiarityOf(index: TextIndex, text: string, copies: number): Familiarity {
   const words = { known: 0, unknown: 0 };
   let [shared, letters] = [0, 0];
-  for (const { word } of tokensOf(text).filter(isWord)) {
-    const [whole, stem] = index.textsWith(word).map((count) => Math.max(0, count - copies)) as [number, number];
+  for (const { word, texts, textsWithStem } of index.wordsIn(text)) {
+    const [whole, stem] = [Math.max(0, texts - copies), Math.max(0, textsWithStem - copies)];
     if (whole + stem === 0 && /\p{Nd}/u.test(word)) continue;
     shared += (word.length * (whole + stem)) / (whole + stem + 1);
     letters += word.length;

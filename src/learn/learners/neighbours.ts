@@ -1,3 +1,4 @@
+import { memoized } from "../../base/data.js";
 import { hashOf, pairHash } from "./random.js";
 import { isWord, tokensOf } from "./text.js";
 import type { Steps } from "./types.js";
@@ -79,13 +80,23 @@ export class TextIndex {
 
   constructor(private readonly stored: StoredIndex) {}
 
-  /** How many texts have the word, and how many have one that begins like it. */
-  textsWith(word: string): number[] {
+  /** How many texts have each word, and how many have one that begins like it. A record's properties ask in turn. */
+  readonly wordsIn = memoized(
+    (text) =>
+      tokensOf(text)
+        .filter(isWord)
+        .map(({ word }) => ({
+          word,
+          texts: this.textsWith(hashOf(word) >>> 2),
+          textsWithStem: this.textsWith(stemOf(word)),
+        })),
+    1,
+  );
+
+  private textsWith(term: number): number {
     this.ranges ??= rangesOf(this.stored);
-    return [hashOf(word) >>> 2, stemOf(word)].map((term) => {
-      const [start, end] = this.ranges?.get(term) ?? [0, 0];
-      return end - start;
-    });
+    const range = this.ranges.get(term);
+    return range ? range[1] - range[0] : 0;
   }
 
   /** The most similar of the wanted texts, best first. Texts that share no term are not listed. */
