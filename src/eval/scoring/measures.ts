@@ -56,15 +56,18 @@ export interface Lead {
 }
 
 export function leadOf(ours: MatchCounts[], theirs: MatchCounts[]): Lead {
-  // One pass that makes no lists, as it runs a thousand times over all the records.
+  // F1 is twice what was found, over that plus the errors. Flat arrays, as this runs a thousand times over all records.
+  const hitsOf = (all: MatchCounts[]): Int32Array => Int32Array.from(all, ({ found }) => 2 * found);
+  const errorsOf = (all: MatchCounts[]): Int32Array => Int32Array.from(all, ({ missed, wrong }) => missed + wrong);
+  const sides = [ours, theirs].map((all) => ({ hits: hitsOf(all), errors: errorsOf(all) }));
+  const picks = new Int32Array(ours.length);
   const leadAt = (pickFor: (place: number) => number): number => {
-    const [ourSum, theirSum] = [measuresOf([]), measuresOf([])];
-    for (let place = 0; place < ours.length; place++) {
-      const pick = pickFor(place);
-      addTo(ourSum, ours[pick] as MatchCounts);
-      addTo(theirSum, theirs[pick] as MatchCounts);
-    }
-    return (measuresOf([ourSum]).f1 ?? 0) - (measuresOf([theirSum]).f1 ?? 0);
+    for (let place = 0; place < picks.length; place++) picks[place] = pickFor(place);
+    const [our = 0, their = 0] = sides.map(({ hits, errors }) => {
+      const sum = sumAt(picks, hits);
+      return share(sum, sum + sumAt(picks, errors)) ?? 0;
+    });
+    return our - their;
   };
   const f1 = leadAt((place) => place);
   if (ours.length < FEWEST_FOR_INTERVAL) return { f1, interval: null };
@@ -72,6 +75,12 @@ export function leadOf(ours: MatchCounts[], theirs: MatchCounts[]): Lead {
   const leads = Float64Array.from({ length: RESAMPLES }, () => leadAt(() => Math.floor(random() * ours.length))).sort();
   const tail = RESAMPLES * 0.025;
   return { f1, interval: [leads[tail] as number, leads[RESAMPLES - 1 - tail] as number] };
+}
+
+function sumAt(places: Int32Array, numbers: Int32Array): number {
+  let sum = 0;
+  for (let at = 0; at < places.length; at++) sum += numbers[places[at] as number] as number;
+  return sum;
 }
 
 /** Lehmer's generator, so that the same answers always get the same interval. */

@@ -151,8 +151,9 @@ function* crossValidateAndFit(
     withoutCopies(some.filter(isLabelled).filter(({ key }) => hashOf(key, 1) < part * 2 ** 32));
   const { folds, foldShare } = foldsAt(share, groups);
   const templates = groupBy(groups, ({ template }) => template);
+  let last: StoredProperty["model"];
   for (const fold of folds) {
-    const { answer } = yield* fitter(
+    const { answer, model } = yield* fitter(
       among(
         foldShare,
         groups.filter((group) => !fold.has(group)),
@@ -163,8 +164,11 @@ function* crossValidateAndFit(
       group[kind] = heldOutAnswer(group, answer(group), likeness, copies);
       if (done % 200 === 199) yield;
     }
+    last = model;
     onFold();
   }
+  // A fit on a share only shows a score, so a fold's model will do for other texts.
+  if (share < 1) return last;
   return (yield* fitter(among(share, groups))).model;
 }
 
