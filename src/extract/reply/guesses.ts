@@ -26,7 +26,12 @@ export function guessedDay(day: string, { inputs, guidance }: Grounds): string |
     second === date && third === month && !inputs.some(({ text }) => hasLoneNumber(text, date));
   const stated = inputs.flatMap(({ text }) => datesIn(text, year));
   const sources = stated.filter((one) => Object.values(one.days).some(isSame) || (one.days.YMD && isSwapped(one)));
-  return guessed(sources, ({ days }) => chosenDay(days, guidance), isSame);
+  // With dots, as in "14.05.24", the year is last unless the config says otherwise.
+  const daysOf = ({ spelling, days }: StatedDate): StatedDate["days"] => {
+    const { YMD, ...yearLast } = days;
+    return guidance.dateOrder !== "YMD" && spelling.includes(".") && (days.DMY ?? days.MDY) ? yearLast : days;
+  };
+  return guessed(sources, (one) => chosenDay(daysOf(one), guidance), isSame);
 }
 
 /** Why an answer cannot be taken from the digits that it may come from. One that no digits spell is not judged. */
