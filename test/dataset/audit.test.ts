@@ -60,16 +60,21 @@ for (const property of [{}, { writeMode: "add_new_only" }, { writeMode: "overwri
   );
 }
 
-auditing("a value is withdrawn too where its text is reworded between the audit and the next run", async (data) => {
-  const records = await allWritten(data);
-  const rows = withMisses(await data.sheet("--audit 80"));
-  await data.handIn(rows);
-  const [reworded] = data.written(undecided(records, rows));
-  data.put([{ id: reworded.id, description: `${reworded.text} again` }]);
-  await data.run();
+for (const property of [{}, { writeMode: "overwrite", refreshOwnValues: false }]) {
+  auditing(
+    `a value is withdrawn too where its text is reworded before the next run: ${JSON.stringify(property)}`,
+    async (data) => {
+      const records = await allWritten(data, property);
+      const rows = withMisses(await data.sheet("--audit 80"));
+      await data.handIn(rows);
+      const [reworded] = data.written(undecided(records, rows));
+      data.put([{ id: reworded.id, description: `${reworded.text} again` }]);
+      await data.run();
 
-  expect([data.written([reworded]), data.held([reworded])]).toEqual([[], [reworded]]);
-});
+      expect([data.written([reworded]), data.held([reworded])]).toEqual([[], [reworded]]);
+    },
+  );
+}
 
 auditing("an audit that agrees with the coded records gives the figure, and withdraws nothing", async (data) => {
   const records = await allWritten(data);

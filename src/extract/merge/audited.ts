@@ -18,11 +18,13 @@ export function predatesAudit({ name }: Rule, state: PropertyState | undefined, 
 /** The need, unless it would leave such an answer in the target, or put it there. */
 export function underAudit(rule: Rule, snapshot: Snapshot, need: Need, validity: Validity): Need {
   const { state } = need;
-  if (!state || !predatesAudit(rule, state, validity)) return need;
+  if (!state || !lookUp(validity.policy?.audits, rule.name)) return need;
+  // What a new answer would replace must not outlast it if it is held.
   if (need.kind === "ask") {
-    const withdraws = unreviewedIn(rule, snapshot, state.target, need.ownership.isRefresh);
+    const withdraws = unreviewedIn(rule, snapshot, state.target, need.ownership.isRefresh || !appendsItems(rule));
     return withdraws.length > 0 ? { ...need, withdraws } : need;
   }
+  if (!predatesAudit(rule, state, validity)) return need;
   if (state.status === "unasked" || state.answer.text_hash !== snapshot.textHash) return need;
   if (state.status === "undone" || state.status === "dropped") return need;
   const { target } = state;
