@@ -180,6 +180,15 @@ describe("with no write mode", () => {
     expect(world.get("a").component).toBeUndefined();
   });
 
+  it("an undo that takes the provenance away does not make a removal look like a wipe", async () => {
+    const world = extracting(undefined, { provenanceProperty: "provenance" });
+    await after(world, "component=seal");
+    world.later().put({ a: { component: null } });
+    await answerTo(world, "undo last");
+    await world.later().call({ resetState: true });
+    expect(world.get("a").component).toBeUndefined();
+  });
+
   it("a new model replaces nothing, even after a reset", async () => {
     const world = extracting();
     await after(world, "component=seal tags=x,y");

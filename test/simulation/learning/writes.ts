@@ -83,6 +83,7 @@ export class Writes {
     const isTheirs = people.valueOfTheirs(order) !== undefined && !order.isReviewed;
     journal.check("edits-stand", !isTheirs || (mayReplace && !call.isUndo), what);
     slot.isEmptiedByUndo = call.isUndo && value === null;
+    if (slot.isEmptiedByUndo) slot.standing = new Set();
     if (call.isUndo) return;
     const answer = answerOf(state);
     if (value !== null && !this.leases.hasBeenShared) {

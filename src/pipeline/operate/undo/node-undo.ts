@@ -3,6 +3,7 @@ import type { Json } from "../../../base/json.js";
 import { nodeName } from "../../../cdf/ids.js";
 import type { NodeId } from "../../../cdf/types.js";
 import { isSame, targetValue } from "../../../extract/merge/compare.js";
+import { withEditsNoted } from "../../../extract/merge/edits.js";
 import { type Policy, valueToWrite } from "../../../extract/merge/merge.js";
 import type { Answered, PropertyStates, Undone } from "../../../extract/merge/property-state.js";
 import { confidencesOf, provenanceOf } from "../../../extract/merge/provenance.js";
@@ -106,7 +107,11 @@ export class NodeUndo implements NodeEdit {
     }
     const sent = this.unconfirmed.find((step) => step.target.name === name);
     if (snapshot && sent && isSame(sent.value, current, target.type)) return sent;
-    const reversal = reversalOf(target, stored, current, this.isChosen);
+    // The undo takes our provenance away, after which a person's removal would look like a wipe.
+    const rule = this.stateEdit.pipeline.plan.rules.find(({ targetId }) => targetId === stored.target.id);
+    const isSettled = stored.status !== "pending" && stored.status !== "undone";
+    const noted = snapshot && rule && isSettled ? (withEditsNoted(rule, snapshot, stored) as Answered) : stored;
+    const reversal = reversalOf(target, noted, current, this.isChosen);
     if (!reversal) return this.close(name);
     if (snapshot) return { ...reversal, target, stored, current };
     if (reversal.states) this.states = { ...this.states, [name]: this.lasting(undone(stored)) };
