@@ -55,12 +55,17 @@ export class Writes {
     order.unrecorded = state.status === "pending" ? { call, editedAt, value: state.last_value } : undefined;
   }
 
-  /** `clearHistory` forgets what the extractor wrote before it, and so what people remove of that. */
+  /** `clearHistory` forgets what the extractor wrote, and so what people remove of that, unless the provenance lists it. */
   historyCleared(time) {
-    if (time === this.clearedAt) return;
+    if (!time || time === this.clearedAt) return;
     this.clearedAt = time;
-    for (const { slots } of this.plant.orders.values())
-      Object.assign(slots.mode, { rejected: new Map(), standing: new Set() });
+    for (const { id, slots } of this.plant.orders.values()) {
+      const listed = this.world.get(id, this.scenario.targetView)?.provenance?.mode ?? [];
+      const isListed = (item) => listed.some(({ value }) => value === item);
+      const { rejected, standing } = slots.mode;
+      slots.mode.rejected = new Map([...rejected].filter(([item]) => isListed(item)));
+      slots.mode.standing = new Set([...standing].filter(isListed));
+    }
   }
 
   undone(order) {
