@@ -36,7 +36,7 @@ it("goes from the code list to a saved report, and asks nothing of any other hos
   await sees("70 decided", "You can stop. The top 3 ranks are settled: pump, valve, motor.");
   await press("e");
   await type("belt");
-  await sees("Add as a new code");
+  await page.getByRole("option", { selected: true, name: "belt Add as a new code" }).waitFor();
   await press("Enter");
   await sees("Corrected to belt", "71 decided");
   expect(folder.read("config.yaml")).toMatch(/motor: fan\s+belt:/);
