@@ -8,7 +8,8 @@ const PAUSE_MS = 200;
 
 export interface BackgroundHost {
   setup(): Promise<Setup>;
-  onDraw(drawn: DrawnAudit): Promise<void>;
+  /** An edit that is being saved may yet make the draw useless. */
+  onDraw(drawn: DrawnAudit, isWanted: () => boolean): Promise<void>;
   onReport(report: Awaited<ReturnType<Tasks["report"]>>): void;
   onChange(): void;
 }
@@ -33,8 +34,8 @@ export class Background {
   request(pauseMs = PAUSE_MS): void {
     this.isDue = true;
     this.isOutputCurrent = false;
-    this.work ??= "Learning";
     this.running ??= this.run(pauseMs);
+    this.announce(this.work ?? "Learning");
   }
 
   /** Gives up the round that is running, and asks for another. */
@@ -83,8 +84,8 @@ export class Background {
     this.isOutputCurrent = !this.isDue;
     this.announce("Drawing texts to review");
     const drawn = await worker.draw(setup);
+    await host.onDraw(drawn, isWanted);
     if (!isWanted()) return;
-    await host.onDraw(drawn);
     this.announce("Adding up");
     const report = await worker.report(setup);
     if (!isWanted()) return;

@@ -56,11 +56,15 @@ export class Workspace {
     this.audit = new LiveAudit(info, reviewer, {
       input: setup.input,
       all: () => this.reviews,
-      change: (use) => this.withDecisions(use).finally(() => this.background.request()),
+      change: (use) => {
+        // Its round waits for this turn to end.
+        this.background.request();
+        return this.withDecisions(use);
+      },
     });
     this.background = new Background(workers[0], {
       setup: () => this.inTurn(() => this.settledSetup()),
-      onDraw: (drawn) => this.inTurn(() => this.takeDraw(drawn)),
+      onDraw: (drawn, isWanted) => this.inTurn(async () => (isWanted() ? this.takeDraw(drawn) : undefined)),
       onReport: ({ page, rankings }) => this.takeReport(page, rankings),
       onChange: () => this.changed(),
     });
@@ -79,7 +83,8 @@ export class Workspace {
   }
 
   async status(known?: number): Promise<Status> {
-    this.noticeFiles();
+    // In turn, or an edit that is half saved would pass for one made elsewhere.
+    await this.inTurn(async () => this.noticeFiles());
     if (known === this.version)
       await once(this.changes, "change", { signal: AbortSignal.timeout(STATUS_WAIT_MS) }).catch(() => {});
     const { audit, background, keys } = this;

@@ -30,8 +30,11 @@ it("goes from the code list to a saved report, and asks nothing of any other hos
   await sees("<b>Teil</b> 0 decided");
   for (let count = 0; count < 70; count++) {
     const part = partIn(await page.locator(".record").innerText()).replace("fan", "motor");
-    expect(await page.locator(".suggestion .value").innerText()).toBe(part);
-    await press("Enter");
+    const suggestion = await page.locator(".suggestion .value").innerText();
+    // The first rests on the names alone. The others rest on as many decisions as the last training happened to see.
+    expect(count === 0 ? [part] : ["pump", "valve", "motor"]).toContain(suggestion);
+    if (suggestion === part) await press("Enter");
+    else await page.locator(".alternatives button", { hasText: part }).click();
   }
   await sees("70 decided", "You can stop. The top 3 ranks are settled: pump, valve, motor.");
   await press("e");
@@ -69,7 +72,7 @@ it("loses no decision or edit to a killed server and a closed tab, at 390 px", a
   await tab.sees("part 0 decided");
   await tab.page.locator(".record").waitFor();
   await tab.press("Enter", "Enter");
-  await tab.sees("2 decided");
+  await tab.sees("2 decided", "All saved");
   await tab.fits();
   await first.stop("SIGKILL");
   await tab.press("Enter", "n");

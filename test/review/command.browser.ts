@@ -49,7 +49,7 @@ it("reviews the local project through a killed server", async () => {
   const { run, ...folder } = await localProject();
   const first = await start("review --local", folder.cwd);
   const person = await reviewer();
-  const { page, press, type, sees } = await person.open(first.url);
+  const { page, press, type, sees, hasAlternatives } = await person.open(first.url);
   await sees("0 decided, 5 left", "learned from coded records", "How people coded the nearest records");
   const expected = {};
   const decide = async (value, keys) => {
@@ -59,6 +59,7 @@ it("reviews the local project through a killed server", async () => {
   const suggestion = () => page.locator(".suggestion .value").textContent();
 
   await decide(await suggestion(), "\n");
+  await hasAlternatives();
   await press("n");
   await sees("All saved");
   await first.stop("SIGKILL");
@@ -87,7 +88,7 @@ it("keeps an unsent decision for its own project while another is reviewed on th
   const samePort = `review --local --port ${new URL(first.url).port}`;
   const person = await reviewer();
   const { press, sees } = await person.open(first.url);
-  await sees("0 decided, 5 left");
+  await sees("0 decided, 5 left", "learned from coded records");
   await first.stop("SIGINT");
   await press("n");
   await sees("Not saved yet");
@@ -116,11 +117,14 @@ it("audits a file, whose output then holds the decisions", async () => {
   const extract = () => folder.run("extract in.csv --config config.yaml --out out.csv");
   await extract();
   const server = await start("review in.csv --config config.yaml --out out.csv --audit 3", folder.cwd);
-  const { page, press, sees } = await (await reviewer()).open(server.url);
+  const { page, press, sees, hasAlternatives } = await (await reviewer()).open(server.url);
   await sees("0 decided, 3 left", "stuck");
   const keys = { "pump dripping": "Enter", "fan rattling": "2", "valve odd": "n" };
   await press("n", "z");
-  for (const _ of Object.keys(keys)) await press(keys[await page.locator(".record").textContent()]);
+  for (const _ of Object.keys(keys)) {
+    await hasAlternatives();
+    await press(keys[await page.locator(".record").textContent()]);
+  }
   await sees("Nothing left to decide", "All saved", "by 3 checks in a random audit");
   await sees("33% right (at least", "Too many are wrong to prove minAccuracy 0.99");
   const [figure] = /\d+% right \(at least [^)]*\)/.exec(await page.locator(".accuracy").first().innerText());

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { token } from "../../review/browser/api.js";
 import type { Status } from "../types.js";
 import { files } from "./api.js";
@@ -32,7 +32,9 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
   const { reportKey, work, problem } = status;
   const standing = problem ? "This report lacks your latest changes." : "Up to date.";
   const frame = useRef<HTMLIFrameElement>(null);
-  const loadedKey = useRef<string | undefined>(undefined);
+  const requestedKey = useRef<string | undefined>(undefined);
+  const [shownKey, setShownKey] = useState<string>();
+  const isBehind = work !== undefined || shownKey !== reportKey;
   const address = `/report?token=${token()}&version=${reportKey}`;
   const print = (): void => frame.current?.contentWindow?.print();
   const printOnKey = (event: KeyboardEvent): void => {
@@ -40,12 +42,17 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
     event.preventDefault();
     print();
   };
+  const onLoad = (): void => {
+    const shown = frame.current?.contentWindow;
+    shown?.addEventListener("keydown", printOnKey);
+    setShownKey(new URLSearchParams(shown?.location.search).get("version") ?? undefined);
+  };
   useEffect(() => {
     const shown = frame.current?.contentWindow;
     if (!isShown || !shown || !reportKey) return undefined;
     // The part after # has the reader's filters.
-    if (loadedKey.current !== reportKey) shown.location.replace(address + shown.location.hash);
-    loadedKey.current = reportKey;
+    if (requestedKey.current !== reportKey) shown.location.replace(address + shown.location.hash);
+    requestedKey.current = reportKey;
     addEventListener("keydown", printOnKey);
     const unfold = (): void => standInForPrint(shown);
     addEventListener("beforeprint", unfold);
@@ -58,7 +65,7 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
     <main class="report" hidden={!isShown}>
       {reportKey ? (
         <div class="toolbar">
-          <p class="quiet small">{work ? "Your latest changes will show in a moment." : standing}</p>
+          <p class="quiet small">{isBehind ? "Your latest changes will show in a moment." : standing}</p>
           <a class="button" href={address} download={files.report}>
             Save as HTML
           </a>
@@ -69,12 +76,7 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
       ) : (
         <Waiting status={status} subject="the report" />
       )}
-      <iframe
-        ref={frame}
-        title="Report"
-        hidden={!reportKey}
-        onLoad={() => frame.current?.contentWindow?.addEventListener("keydown", printOnKey)}
-      />
+      <iframe ref={frame} title="Report" hidden={!reportKey} onLoad={onLoad} />
     </main>
   );
 }

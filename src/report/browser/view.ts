@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ChartChoice } from "../page-data.js";
 import type { DayRange } from "../periods.js";
 
@@ -43,7 +43,7 @@ function addressOf(view: Selection): string {
 
 export function useView(first: ChartChoice): [Selection, Go] {
   const [view, setView] = useState(() => viewInAddress(first));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = (): void => setView(viewInAddress(first));
     addEventListener("popstate", follow);
     return () => removeEventListener("popstate", follow);

@@ -72,7 +72,7 @@ export function useDraft(item: ReviewItem, selection: string, onChoose: (shown: 
 
   const enter: DraftEditor["enter"] = ({ option = draft.options[draft.active ?? -1], isFinal } = {}) => {
     const { typed, refusals } = draft;
-    if (isList) change({ typed: "", active: undefined });
+    if (isList) change({ typed: "", active: undefined, problem: undefined });
     enqueue(async () => {
       // A list must not be saved without an item that was refused meanwhile.
       if (refusals !== draft.refusals) return;

@@ -29,8 +29,10 @@ export class ItemLoader {
     /** The server may not know of these decisions yet. */
     private readonly decided: ReadonlySet<string>,
     private readonly onChange: () => void,
+    /** What the first page waits for. */
+    ready: Promise<unknown>,
   ) {
-    setTimeout(() => this.fill(), filter.text ? TYPING_PAUSE_MS : 0);
+    setTimeout(() => ready.then(() => this.fill()), filter.text ? TYPING_PAUSE_MS : 0);
   }
 
   remove(items: ReviewItem[]): void {

@@ -48,7 +48,7 @@ export class PageState {
       draw();
     });
     for (const { decision, refusal } of this.saveQueue.pending) if (refusal?.status !== "stale") this.track(decision);
-    this.loader = new ItemLoader(filter, this.decided, () => this.changed());
+    this.loader = this.loaderFor(filter);
     addEventListener("pagehide", () => this.keep());
     addEventListener("focus", () => this.catchUp());
   }
@@ -112,7 +112,7 @@ export class PageState {
   filterBy(filter: ItemFilter): void {
     const { values } = this.loader;
     this.loader.close();
-    this.loader = new ItemLoader(filter, this.decided, () => this.changed());
+    this.loader = this.loaderFor(filter);
     this.loader.values = values;
     this.moveOn();
   }
@@ -143,6 +143,10 @@ export class PageState {
     this.steps = this.steps.filter((step) => !step.items.every(({ decision = "" }) => gone.has(decision)));
     this.saveQueue.discard([...pending, ...behind]);
     if (failed.size > 0) this.filterBy(this.loader.filter);
+  }
+
+  private loaderFor(filter: ItemFilter): ItemLoader {
+    return new ItemLoader(filter, this.decided, () => this.changed(), this.saveQueue.takenBack());
   }
 
   /** Takes in what other tabs have decided. A reply that may be older than a decision is asked for again. */

@@ -22,7 +22,7 @@ export class SaveQueue {
   pending: PendingDecision[] = [];
   /** Why the last request failed. */
   error?: string;
-  private isSending = false;
+  private sending?: Promise<void>;
   private retry?: number;
 
   constructor(private readonly onChange: (progress?: ReviewProgress) => void) {
@@ -52,9 +52,17 @@ export class SaveQueue {
     this.refresh();
   }
 
-  private async send(): Promise<void> {
-    if (this.isSending) return;
-    this.isSending = true;
+  /** Until the server has heard that a decision was taken back, it would leave the item out of a page. */
+  async takenBack(): Promise<void> {
+    if (this.pending.some(({ decision }) => decision.verdict.kind === "takeBack")) await this.send();
+  }
+
+  private send(): Promise<void> {
+    this.sending ??= this.sendAll();
+    return this.sending;
+  }
+
+  private async sendAll(): Promise<void> {
     clearTimeout(this.retry);
     try {
       await navigator.locks.request(PREFIX, async () => {
@@ -64,7 +72,7 @@ export class SaveQueue {
     } catch (error) {
       this.error = messageOf(error);
     }
-    this.isSending = false;
+    this.sending = undefined;
     if (this.due().length > 0) this.retry = setTimeout(() => this.send(), this.error ? RETRY_MS : 0);
     this.refresh();
   }
