@@ -6,7 +6,7 @@ import { ExtractorError } from "../base/errors.js";
 import type { TextFile } from "../base/files/disk.js";
 import type { Guidance } from "../extract/values/types.js";
 import { renderPage } from "../report/page.js";
-import { reportOnAll } from "../report/whole.js";
+import { MOST_RECORDS, reportOnAll } from "../report/whole.js";
 import { drawOpenAudit } from "../review/audit.js";
 import { DecisionLog } from "../review/decision-log.js";
 import { type Item, itemsFrom } from "../review/items.js";
@@ -20,7 +20,7 @@ import { choicesIn } from "../table/init/edit.js";
 import { proposeCodes } from "../table/init/proposal.js";
 import { withFreeNames } from "../table/init/starter.js";
 import { recordsOf } from "../table/init/survey.js";
-import { type Vocabulary, vocabularyOf } from "../table/init/vocabulary.js";
+import { hasLongTexts, type Vocabulary, vocabularyOf } from "../table/init/vocabulary.js";
 import { withOutput } from "../table/listing/listing.js";
 import { extractedFile } from "../table/review-source.js";
 import { type Measured, rankingsOf } from "./ranking.js";
@@ -29,12 +29,16 @@ import type { CodeList, Survey } from "./types.js";
 /** For each property. The next draw comes long before a person has decided so many. */
 const ITEMS_AHEAD = 500;
 const MORE_TERMS = 60;
+/** The totals need all rows in memory. */
+const MOST_RANKED_ROWS = 300_000;
 
 export interface Setup extends Pick<TableJob, "input" | "files"> {
   cwd: string;
   config: TextFile;
   /** The command's `--yes`. */
   replacesOutput?: boolean;
+  /** As it was when the page opened, and so when its model was last asked. */
+  firstConfig: TextFile;
 }
 
 /** The start of an audit's order, with all that is needed to decide it. */
@@ -53,6 +57,18 @@ export interface DrawnAudit {
 export function namesModel({ config: { llm, agent }, properties }: CsvConfig): boolean {
   if (llm?.provider === "none") return false;
   return Boolean(llm ?? agent?.externalId) || !properties.every((one) => one.learnFrom ?? one.minAccuracy);
+}
+
+/** A model's answers stay of use while the config only gains codes. */
+function outgrowsAnswers({ config, firstConfig }: Setup): boolean {
+  const [now, first] = [parseCsvConfig(config), parseCsvConfig(firstConfig)];
+  if (!namesModel(now)) return false;
+  const outline = (one: CsvConfig): string =>
+    JSON.stringify([namesModel(one), one.config.extraction.textProperty, one.properties.map((each) => each.property)]);
+  const codesOf = (one: CsvConfig): string[] =>
+    choicesIn(one).codes.flatMap(({ property, codes }) => codes.map(({ name }) => `${property}\n${name}`));
+  const kept = new Set(codesOf(now));
+  return outline(now) !== outline(first) || !codesOf(first).every((code) => kept.has(code));
 }
 
 export const versionOf = (path: string): string => {
@@ -74,12 +90,16 @@ export class Tasks {
   /** Trains, and writes the output. A model is never asked from here, so an edit in the page costs nothing. */
   async extract(setup: Setup): Promise<void> {
     const job = this.jobOf(setup);
-    if (namesModel(job.config)) return void (await rewriteOutput(job));
+    if (namesModel(job.config)) return void (await rewriteOutput(job, { retrains: !outgrowsAnswers(setup) }));
     const { totals } = await extractTable(job);
     if (totals.stopReason !== "caught_up") throw new ExtractorError(totals.message);
   }
 
   async draw(setup: Setup): Promise<DrawnAudit> {
+    if (outgrowsAnswers(setup)) {
+      const remedy = 'End with Ctrl-C and run "open" again, which asks it anew.';
+      throw new ExtractorError(`The language model's answers are for other codes or texts. ${remedy}`);
+    }
     const job = this.jobOf(setup);
     const source = await extractedFile(job).review();
     const decisionLog = await DecisionLog.open(source, "");
@@ -93,16 +113,18 @@ export class Tasks {
     return { name, population, items, properties, guidance: source.guidance, accuracies };
   }
 
-  /** The page is bytes, which cross between processes much faster than a text. */
-  report(setup: Setup): Promise<{ page: Uint8Array; rankings: Measured[] }> {
+  /** The page is bytes, which cross between processes much faster than a text. A file may be too large to have one. */
+  report(setup: Setup): Promise<{ page?: Uint8Array; rankings: Measured[] }> {
     const { invocation, config, files } = this.jobOf(setup);
     const request = { file: files.output.name, config, configName: setup.config.name, format: {}, cwd: setup.cwd };
     return withOutput(invocation, request, async (output) => {
-      const data = await reportOnAll(await output.listing({}), { time: isoTime(systemClock.now()) });
-      return {
-        page: Buffer.concat(Array.from(renderPage(data), (piece) => Buffer.from(piece))),
-        rankings: rankingsOf(data),
-      };
+      const time = isoTime(systemClock.now());
+      const data = await reportOnAll(await output.listing({}), { time, mostRecords: MOST_RANKED_ROWS });
+      const rankings = rankingsOf(data);
+      if (data.rows.length > MOST_RECORDS) return { rankings };
+      // The chart starts with the property that has been reviewed most.
+      data.choice.chart = rankings.toSorted((a, b) => b.checks - a.checks)[0]?.property;
+      return { page: Buffer.concat(Array.from(renderPage(data), (piece) => Buffer.from(piece))), rankings };
     });
   }
 
@@ -118,7 +140,12 @@ export class Tasks {
         return { ...covered, property, codes: covered.codes.map((own, place) => ({ ...codes[place], ...own })) };
       });
       const terms = remainingTerms(vocabulary, list, MORE_TERMS);
-      return { ...about, coverage: { ...coverage, properties } as Survey["coverage"], terms };
+      return {
+        ...about,
+        coverage: { ...coverage, properties } as Survey["coverage"],
+        terms,
+        hasLongTexts: hasLongTexts(vocabulary),
+      };
     } catch (error) {
       if (!(error instanceof ExtractorError)) throw error;
       return { ...about, terms: [], problem: error.message };

@@ -51,6 +51,7 @@ export interface Survey {
   coverage?: Covered & { properties: (Covered & { property: string; codes: CoveredCode[] })[] };
   /** The best terms that the list lacks. */
   terms: CoveredCode[];
+  hasLongTexts?: boolean;
   problem?: string;
 }
 
@@ -86,6 +87,8 @@ export interface Status {
   rankings: Ranking[];
   /** Changes with the report. Absent until there is one. */
   reportKey?: string;
+  /** The file has rankings, but too many rows for a report. */
+  isTooLarge: boolean;
   /** What is being done in the background. */
   work?: string;
   /** Why the last background work failed. */

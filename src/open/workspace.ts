@@ -23,7 +23,7 @@ import type { Worker } from "./worker.js";
 /** Also how soon an edit of the config or the file, made elsewhere, is noticed. */
 const STATUS_WAIT_MS = 2000;
 
-export interface WorkspaceRequest extends Omit<Setup, "config"> {
+export interface WorkspaceRequest extends Omit<Setup, "config" | "firstConfig"> {
   config: NamedFile;
   reviewer: string;
   /** The second surveys the file, so that the Codes tab does not wait for a training. */
@@ -40,6 +40,7 @@ export class Workspace {
   private config: CsvConfig;
   private configProblem?: string;
   private inputVersion: string;
+  private isTooLarge = false;
   private reviews: Review[] = [];
   private rankings: Ranking[] = [];
   /** It starts from the time, so that a tab that outlived the last server sees that all is new. */
@@ -49,7 +50,8 @@ export class Workspace {
 
   constructor(private readonly request: WorkspaceRequest) {
     const { config, reviewer, workers, ...setup } = request;
-    this.setup = { ...setup, config: readTextFile(config.path, config.name) };
+    const firstConfig = readTextFile(config.path, config.name);
+    this.setup = { ...setup, config: firstConfig, firstConfig };
     this.config = parseCsvConfig(this.setup.config);
     this.inputVersion = versionOf(setup.input.path);
     const info = { id: signatureOf([config.path, setup.input.path]), title: setup.input.name };
@@ -93,7 +95,7 @@ export class Workspace {
       surveyKey: signatureOf([this.setup.config.text, this.inputVersion]),
       decided: this.decidedValues(),
       review: audit.drawn && { key: keys.review, list: keys.list, properties: audit.about.properties },
-      ...{ rankings: this.rankings, reportKey: keys.report || undefined },
+      ...{ rankings: this.rankings, reportKey: keys.report || undefined, isTooLarge: this.isTooLarge },
       ...{ work: background.work, problem: this.configProblem ?? background.problem },
     };
   }
@@ -197,9 +199,10 @@ export class Workspace {
     this.keys.review = randomUUID();
   }
 
-  private takeReport(page: Uint8Array, measured: Measured[]): void {
+  private takeReport(page: Uint8Array | undefined, measured: Measured[]): void {
     this.reportPage = page;
-    this.keys.report = randomUUID();
+    this.keys.report = page ? randomUUID() : "";
+    this.isTooLarge = !page;
     const rules = this.audit.drawn?.properties.map(({ rule }) => rule) ?? [];
     this.rankings = measured.map(({ margin, checks, ...ranking }, at) => {
       const property = rules[at]?.name ?? ranking.property;

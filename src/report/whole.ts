@@ -19,6 +19,8 @@ export interface WholeRequest extends ChartChoice, ColumnChoice {
   node?: string[];
   /** Takes the first so many records. Without it, a listing that does not fit a page is refused. */
   limit?: number;
+  /** For a caller that makes no page, and so has room for more. */
+  mostRecords?: number;
   time: string;
   onProgress?: (records: number) => void;
 }
@@ -128,7 +130,7 @@ function choiceOf({ properties, targets, report, columns }: Listing, request: Ch
 /** A record becomes a row as it is read, so that the two are never all in memory together. */
 async function collect(
   { pages, name, hasEvidence }: Listing,
-  { limit, onProgress }: WholeRequest,
+  { limit, mostRecords = MOST_RECORDS, onProgress }: WholeRequest,
 ): Promise<{ kept: KeptRow[]; outcomes: string[]; isCut: boolean }> {
   const kept: KeptRow[] = [];
   const outcomes: string[] = [];
@@ -138,7 +140,7 @@ async function collect(
       if (kept.length === limit) return { kept, outcomes, isCut: true };
       for (const { text } of record.inputs ?? []) characters += text.length;
       for (const cell of record.cells ?? []) characters += typeof cell === "string" ? cell.length : 0;
-      if (kept.length === MOST_RECORDS) throw tooLarge(name, `${MOST_RECORDS} records`);
+      if (kept.length === mostRecords) throw tooLarge(name, `${mostRecords} records`);
       if (characters > MOST_CHARACTERS) throw tooLarge(name, `${MOST_CHARACTERS / 1e6} million characters of text`);
       kept.push(keptRow(rowOf(record, hasEvidence), record));
       outcomes.push(listedOutcome(record.properties));

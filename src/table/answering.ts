@@ -10,6 +10,7 @@ import type { Predictions, Question } from "../extract/values/types.js";
 import { progressLabel, type TrainedPredictor, type TrainingProgress, train } from "../learn/index.js";
 import { hasModel } from "../models/create.js";
 import type { Spent } from "../models/limits/spending.js";
+import { noUsage } from "../models/limits/usage.js";
 import { alertsOf } from "../run/alerts.js";
 import type { Call } from "../run/call.js";
 import { hostOf, type Pipeline } from "../run/pipeline.js";
@@ -42,12 +43,16 @@ export interface AnsweringHost {
   failuresLocation: string;
   /** Trained on, where a property learns. */
   dataset?: Dataset;
+  /** Only the learners answer. What the model has said stands, and what it has not stays open. */
+  asksNoModel?: boolean;
   onProgress(label: string, done: number, total: number): void;
 }
 
 const MOST_UNSAVED = 5000;
 /** Answers are stored at once, unless storing would then take over a tenth of the time. */
 const PAUSE_PER_SAVE = 10;
+
+const UNASKED: Predictor = { predict: async () => ({}), capacity: 1, askedCount: 0, usage: noUsage() };
 
 /** Gets every wanted value that the store lacks, and stores it. It knows nothing of files. An early end is in `stop`. */
 export class Answering {
@@ -82,7 +87,7 @@ export class Answering {
       failuresHint,
       asksEachTextOnce: true,
     };
-    this.predictor = openPredictor(config, plan.guidance, model, predictorHost);
+    this.predictor = host.asksNoModel ? UNASKED : openPredictor(config, plan.guidance, model, predictorHost);
   }
 
   /** Rejects if the store cannot be written. */
@@ -117,6 +122,7 @@ export class Answering {
       stop: call.stop,
       signal: this.idleTimeout.signal,
       onProgress,
+      asksNoModel: this.host.asksNoModel,
     };
     const model = hasModel(config) ? this.predictor : undefined;
     this.trained = await train(dataset, plan, model, host).catch(call.stop.request);

@@ -36,7 +36,15 @@ import { fileHashOf, OutputFile } from "./output-file.js";
 import { pruneAnswers } from "./prune.js";
 import { historyOfOutput, withAnswersBeside } from "./read-output.js";
 import { answerFor, type TextState } from "./records.js";
-import { asLastRun, beginRun, formerDefinitionsOf, notePopulation, openAnswers, waitFor } from "./resume.js";
+import {
+  asLastRun,
+  beginRun,
+  formerDefinitionsOf,
+  notePopulation,
+  openAnswers,
+  spentThisMonth,
+  waitFor,
+} from "./resume.js";
 import type { RowCounts } from "./row-counts.js";
 import { type InputScan, scanInput } from "./scan.js";
 import type { AnswersFile } from "./store/answers-file.js";
@@ -103,14 +111,33 @@ export async function withOpenJob<T>(job: TableJob, use: (open: OpenJob) => Prom
   }
 }
 
-/** Writes the output again from what is stored, people's decisions included. */
-export function rewriteOutput(job: TableJob): Promise<RowCounts> {
+/** Writes the output again from what is stored, people's decisions included. With `retrains`, they first train. */
+export function rewriteOutput(job: TableJob, { retrains = false } = {}): Promise<RowCounts> {
   return withOpenJob(job, async (open) => {
     const { outputFile, history } = await openOutput(job, open);
-    const output = outputOf(open, await scanInput(open.input, history), history);
+    const scan = await scanInput(open.input, history);
+    if (retrains) await retrain(job, open, scan, history);
+    const output = outputOf(open, scan, history);
     await output.addErrorColumnIfNeeded(false);
     return outputFile.replace(output, history, job.files.mode);
   });
+}
+
+async function retrain(job: TableJob, open: OpenJob, scan: InputScan, history: History): Promise<void> {
+  const { call, input, file } = open;
+  const { stopCause } = await new Answering({
+    ...{
+      call,
+      pipeline: input.pipeline,
+      store: file,
+      asksNoModel: true,
+    },
+    spentThisMonth: spentThisMonth(call, file.notes),
+    dataset: await datasetOf(job, open, history),
+    failuresLocation: `the column ${ERROR_COLUMN}`,
+    onProgress: () => {},
+  }).run(scan);
+  if (stopCause) throw stopCause;
 }
 
 /** The job's output and its history, which includes the input's if that is an earlier output. */

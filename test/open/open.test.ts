@@ -25,7 +25,7 @@ it("goes from a raw export to suggestions and a report, and shows what the codes
     .split("\n")
     .filter((row) => row.includes(name));
   expect([rows, share, examples[0]]).toEqual([120, naming.length / 120, expect.stringContaining(name)]);
-  const items = (await next(120, "group1")).filter(({ inputs }) => inputs[0].text.includes(name));
+  const items = (await next(120, status.codes[0].property)).filter(({ inputs }) => inputs[0].text.includes(name));
   expect(items.some(({ suggestion }) => suggestion.value === name)).toBe(true);
   const report = await fetch(`${url.origin}/report${url.search}`);
   expect(await report.text()).toContain("pump");
@@ -216,6 +216,26 @@ it("asks a config's model before the page opens, and never from the page", async
     calls,
   ]);
   expect(await next(1)).toHaveLength(1);
+});
+
+it("retrains beside a config's model, and writes its held answers once the audit proves them", async () => {
+  const model = countingModel({ part: "pump" });
+  const folder = project(CONFIG.replace("none", "openai, model: m").replace("sum: Cost, ", ""));
+  const { idle, next, decide } = await opened(folder, "orders.csv", { model });
+  const { calls } = model;
+  const written = () => folder.read("orders.extracted.csv").match(/,pump,[\d.]*,model,/g)?.length ?? 0;
+  await idle();
+  expect(written()).toBe(0);
+  await decide(await next(80), () => "pump");
+  expect([(await idle()).problem, written(), model.calls]).toEqual([undefined, 40, calls]);
+});
+
+it("makes no totals from a model's answers for a code that has since been renamed", async () => {
+  const folder = project(CONFIG.replace("none", "openai, model: m"));
+  const { call, idle, stop } = await opened(folder, "orders.csv", { model: countingModel({ part: "pump" }) });
+  await call("edit", { kind: "change", from: code("pump"), code: { name: "Pumpe", variants: [] } });
+  expect(await idle()).toMatchObject({ rankings: [], problem: expect.stringMatching(/for other codes.*"open" again/) });
+  expect((await stop()).code).toBe(0);
 });
 
 it("says to stop when each top rank is settled or a tie", () => {

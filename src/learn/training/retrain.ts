@@ -45,6 +45,8 @@ export interface TrainingHost {
   signal: AbortSignal;
   /** Stores nothing and asks no model. */
   isDryRun?: boolean;
+  /** Some checks may get no answer, so the next training measures the model again. */
+  asksNoModel?: boolean;
   /** Nearly every change in the Dataset is our own write, so looking for a few new labels does not pay. */
   isBackfilling?: boolean;
   onProgress?(progress: TrainingProgress): void;

@@ -58,7 +58,8 @@ export async function train(
   );
 
   const load = loader(context, retrained);
-  const signature = signatureOf([last.labels, last.time, model && rules.map(({ definition }) => definition)]);
+  const definitions = model && (host.asksNoModel || rules.map(({ definition }) => definition));
+  const signature = signatureOf([last.labels, last.time, definitions]);
   const isMeasured = state.now.measured?.signature === signature;
   const open = isMeasured ? [] : await measure(context, model, await load(), signature);
   if (retrained || !isMeasured) reviewed = await readDecisions(context, startMs);

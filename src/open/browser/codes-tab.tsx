@@ -98,13 +98,19 @@ function Summary({ app, status }: Props): VNode {
         <h2 class={survey ? (survey.problem ? "failure" : "") : "quiet busy"}>{headlineOf(status, survey)}</h2>
         <p class="quiet">
           {status.codes.length > 0
-            ? "Name each property. Open a code to rename it and see examples, or tick codes to merge, move or remove them."
+            ? "Check each property's name. Open a code to rename it and see examples, or tick codes to merge, move or remove them."
             : "For another property, tick the terms that are its codes."}{" "}
           Every edit is saved in {files.config}.{" "}
           <button type="button" class="link" onClick={propose}>
             Propose a new list
           </button>
         </p>
+        {survey?.hasLongTexts && status.codes.length > 0 && (
+          <p class="quiet">
+            These texts are long, so a list from their own terms is rough. Keep only the codes that answer your
+            question, choose a column of titles, or run "open" with --model and a new --config.
+          </p>
+        )}
         {status.hasModel && (
           <p class="warning">
             {files.config} names a language model, which this page never asks. After an edit, the next "open" or

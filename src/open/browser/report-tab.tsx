@@ -73,6 +73,11 @@ export function ReportTab({ status, isShown }: { status: Status; isShown: boolea
             Print
           </button>
         </div>
+      ) : status.isTooLarge ? (
+        <p class="card ending">
+          This file has too many rows for one report. <a href="#review">Review</a> shows the largest totals of all rows.
+          For a report on a part, such as one machine, run "ai-extractor report" with --where.
+        </p>
       ) : (
         <Waiting status={status} subject="the report" />
       )}
