@@ -3,7 +3,7 @@ import type { Json } from "../base/json.js";
 import { localTime } from "../extract/values/dates.js";
 import type { Conventions } from "../extract/values/reading.js";
 import { DAY_MS, zoneOffsetMs } from "../extract/values/zones.js";
-import { ConventionDetector } from "../table/formats/conventions.js";
+import { ConventionDetector, SERIAL_DAY } from "../table/formats/conventions.js";
 import { counted } from "./format.js";
 import { dayAt, daysBetween } from "./periods.js";
 
@@ -19,8 +19,6 @@ interface Context extends Conventions {
 }
 
 const SHORT_YEAR = /^(\d\d?([-/. ])(?:\d\d?|\p{L}{3,9})\2)(\d\d)(?![\d:])/u;
-/** Excel's numbers for the days from 1982 to 2064. A sheet shows them where a cell has lost its date format. */
-const SERIAL = /^[3-5]\d{4}([.,]\d+)?$/;
 const SERIAL_OF_1970 = 25_569;
 const EPOCH_MS = /^\d{12,13}$/;
 
@@ -76,7 +74,7 @@ export function readDays(
 
 /** Spellings that only a column of dates makes clear. */
 function respelled(text: string, now: string): string {
-  if (SERIAL.test(text)) return dayAt((Number.parseInt(text, 10) - SERIAL_OF_1970) * DAY_MS);
+  if (SERIAL_DAY.test(text)) return dayAt((Number.parseInt(text, 10) - SERIAL_OF_1970) * DAY_MS);
   if (EPOCH_MS.test(text)) return new Date(Number(text)).toISOString();
   if (/^\d{4}-\d\d$/.test(text)) return `${text}-01`;
   const latestYear = Number(now.slice(0, 4)) + 10;

@@ -8,6 +8,9 @@ const LONGEST_CASE = 60;
 const DAY_FIRST = /^(1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}/;
 const MONTH_FIRST = /^\d\d?[-/.](1[3-9]|[23]\d)[-/.]\d{4}/;
 
+/** Excel's numbers for the days from 1982 to 2064. A sheet shows them where a cell has lost its date format. */
+export const SERIAL_DAY = /^[3-5]\d{4}([.,]\d+)?$/;
+
 /** How a column writes numbers and dates, as its plain cases show, such as "2,5" or "31/01/2024". */
 export class ConventionDetector {
   private readonly separators = new Set<"." | ",">();

@@ -2,7 +2,7 @@
 import type { PropertyType } from "../../cdf/types.js";
 import { isShortList } from "../../learn/labels/classes.js";
 import { readCellAt } from "../formats/cells.js";
-import { ConventionDetector } from "../formats/conventions.js";
+import { ConventionDetector, SERIAL_DAY } from "../formats/conventions.js";
 import type { Row, Table } from "../formats/table.js";
 import { addTo, commonestFirst, countsOf, entryIn, spread, sumOf } from "./counts.js";
 import { wordsOf } from "./words.js";
@@ -18,6 +18,7 @@ const FEWEST_TO_TEST = 100;
 const LEAST_MEAN_COST = 50;
 /** A column with fewer names or plain numbers is a status or a priority. */
 const FEWEST_NAMED_ASSETS = 8;
+const FEWEST_SERIAL_DAYS = 50;
 
 export interface ColumnChoice {
   text: string[];
@@ -54,7 +55,7 @@ export function chooseColumns(table: Table, given: Partial<ColumnChoice> = {}): 
     return names;
   };
   const text = given.text ?? take(textsAmong);
-  const date = given.date ?? take((free) => best(free, ({ isDate, filledShare }) => (isDate ? filledShare : 0)))[0];
+  const date = given.date ?? take((free) => best(free, dateScore))[0];
   const cost = given.cost ?? take((free) => best(free, costScore))[0];
   const textOf = textReader(table, text);
   const coded = given.coded ?? take((free) => free.filter((profile) => isCoded(profile, textOf)));
@@ -135,6 +136,14 @@ function textsAmong(profiles: Profile[]): Profile[] {
   const wordCount = (profile: Profile): number => (profile.meanWords - 0.9) * variety(profile) * profile.filledShare;
   const [main] = best(profiles, wordCount);
   return profiles.filter((profile) => profile === main || (profile.meanWords >= 3 && variety(profile) >= 0.5));
+}
+
+/** Any column of dates beats one of serial numbers. Those are many, unlike machines, and unlike order numbers recur or have times. */
+function dateScore({ isDate, filledShare, cells, distinct, numbers }: Profile): number {
+  if (isDate) return 1 + filledShare;
+  const isSerial = cells.filter((cell) => SERIAL_DAY.test(cell)).length >= cells.length * FITTING_SHARE;
+  const isId = distinct.length === cells.length && numbers.every(Number.isInteger);
+  return isSerial && !isId && distinct.length >= FEWEST_SERIAL_DAYS ? filledShare : 0;
 }
 
 /** Costs are skewed, unlike order numbers, years and readings. They tend to have cents. */

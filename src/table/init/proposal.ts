@@ -15,8 +15,12 @@ const LEAST_OPENER_USES = 0.1;
 const MISPLACED_SHARE = 0.25;
 const FEWEST_IN_GROUP = 2;
 const STARTS = 20;
+/** In the order of `groupsOf`. */
+const ROLES = ["component", "problem", "action"];
+/** Where fewer texts start with an action, they are no work orders' titles, and the groups may be about anything. */
+const LEAST_ACTION_SHARE = 0.15;
 
-/** The best terms, in up to three groups. No text says what a group is about, so they are numbered. */
+/** The best terms, in up to three groups. Those whose roles cannot be told are numbered. */
 export function proposeCodes({ records, terms }: Vocabulary): CodeList {
   const chosen: Term[] = [];
   const shared: number[][] = [];
@@ -37,14 +41,15 @@ export function proposeCodes({ records, terms }: Vocabulary): CodeList {
   const sides = sidesOf(shared);
   const halves = [true, false].map((side) => chosen.filter((_, at) => sides[at] === side));
   const groups = halves.every(({ length }) => length >= FEWEST_IN_GROUP) ? groupsOf(halves) : [chosen];
-  return groups
-    .filter(({ length }) => length > 0)
-    .sort((a, b) => b.length - a.length)
-    .map((group, index) => ({
-      property: `group${index + 1}`,
-      codes: chosen.filter((term) => group.includes(term)).map(({ name, variants }) => ({ name, variants })),
-    }));
+  const hasRoles = groups.length === ROLES.length && usesOf(groups[2] ?? []) >= records.length * LEAST_ACTION_SHARE;
+  const ordered = hasRoles ? groups : groups.filter(({ length }) => length > 0).sort((a, b) => b.length - a.length);
+  return ordered.map((group, index) => ({
+    property: (hasRoles && ROLES[index]) || `group${index + 1}`,
+    codes: chosen.filter((term) => group.includes(term)).map(({ name, variants }) => ({ name, variants })),
+  }));
 }
+
+const usesOf = (terms: Term[]): number => sumOf(terms.map(({ records }) => records.length));
 
 /**
  * A text tends to name one component and one problem, so the values of one property seldom meet. This finds the two
@@ -89,7 +94,6 @@ function seldomMeeting(terms: Term[]): Term[] {
 /** What was done falls on one side with what was wrong, and differs from it in opening the text. */
 function withOpenersApart(terms: Term[]): Term[][] {
   const openers = terms.filter(({ openingShare }) => openingShare >= OPENING_SHARE);
-  const usesOf = (some: Term[]): number => sumOf(some.map(({ records }) => records.length));
   const isCommon = usesOf(openers) >= usesOf(terms) * LEAST_OPENER_USES;
   const isApart = isCommon && openers.length >= FEWEST_IN_GROUP && openers.length <= terms.length / 2;
   return isApart ? [terms.filter((term) => !openers.includes(term)), openers] : [terms];

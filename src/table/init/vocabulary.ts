@@ -13,6 +13,7 @@ const MOST_SPELLINGS = 10;
 const LEAST_EDGE_SHARE = 0.1;
 /** In words. */
 const LONGEST_TITLE = 8;
+const FEWEST_NARRATIVE_WORDS = 20;
 /** A word that stands in one phrase this often, with two more uses assumed outside it, is known by that phrase. */
 const BOUND_SHARE = 0.6;
 
@@ -23,7 +24,7 @@ export interface TextRecord {
 }
 
 export interface Term {
-  /** The commonest spelling. */
+  /** The commonest spelling, unless that is an abbreviation. */
   name: string;
   /** The others, the commonest first. */
   variants: string[];
@@ -68,6 +69,11 @@ export function vocabularyOf(all: TextRecord[]): Vocabulary {
   const sharesOf = sharesIn(records);
   const ranked = termsAmong(common).map((term) => ({ term, rank: sumOf(Object.values(sharesOf(term.records))) }));
   return { records, terms: ranked.sort((a, b) => b.rank - a.rank).map(({ term }) => term) };
+}
+
+/** In a narrative, the commonest terms are seldom what it is about. */
+export function hasLongTexts({ records }: Vocabulary): boolean {
+  return sumOf(records.map(({ clauses }) => clauses.flat().length)) > records.length * FEWEST_NARRATIVE_WORDS;
 }
 
 /** A credit counts by its size, so that shares stay between 0 and 1. */
@@ -152,12 +158,19 @@ function termsAmong(usages: Usage[]): Term[] {
       if (bound.includes(last) && isPrefix(first)) bound.push(first);
     }
     for (const word of bound) replaced.add(word);
-    const [name = "", ...variants] = commonestFirst(usage.spellings).slice(0, MOST_SPELLINGS);
+    const [name = "", ...variants] = spelledOut(commonestFirst(usage.spellings).slice(0, MOST_SPELLINGS));
     const isCombination = parts !== undefined && bound.length === 0;
     const isDependent = qualifiers.includes(usage) || isParticle(usage);
     terms.set(usage, { name, variants, records, isCombination, isDependent, openingShare: opensTitle / count });
   }
   return [...terms].flatMap(([usage, term]) => (replaced.has(usage) ? [] : term));
+}
+
+/** "hydraulic" goes before "hyd", though it is rarer. An ending never adds so much to so short a word. */
+function spelledOut(spellings: string[]): string[] {
+  const [short = ""] = spellings;
+  const full = short.length === 3 && spellings.find((one) => one.startsWith(short) && /^\p{L}{8,}$/u.test(one));
+  return full ? [full, ...spellings.filter((one) => one !== full)] : spellings;
 }
 
 const nameOf = ({ spellings }: Usage): string => commonestFirst(spellings)[0] ?? "";

@@ -44,6 +44,12 @@ describe("init FILE", () => {
     expect(config.llm).toEqual({ provider: "none" });
     expect(config.extraction.properties[0]).toMatchObject({ learnFrom: true, minAccuracy: 0.9 });
     expect(config.extraction.properties[0].allowedValues.cylinder).toMatch(/^cyl, /);
+    const [component, problem, action] = config.extraction.properties;
+    expect([component, problem, action]).toMatchObject([
+      { property: "component", allowedValues: { pump: expect.anything() } },
+      { property: "problem", allowedValues: { leaking: expect.anything() } },
+      { property: "action", allowedValues: { replace: expect.anything() } },
+    ]);
     expect(spellingsOf("bearing")).toEqual(expect.arrayContaining(["brg", "bearings"]));
     expect(spellingsOf("gearbox")).toContain("gear box");
     expect(groupOf("pump").flat()).toEqual(expect.arrayContaining(["engine", "bucket", "hose", "track"]));
@@ -121,6 +127,23 @@ describe("init FILE", () => {
       return `${["pump", "valve", "fan"][at % 3]} leaks again ${at},${cells}`;
     });
     expect((await init(["a,b,c,d,e", ...rows].join("\n"))).columns).toEqual({ text: ["a"], coded: [] });
+  });
+
+  test("dates that have lost their format are found, and not among order or machine numbers", async () => {
+    const rows = Array.from({ length: 200 }, (_, at) => {
+      return `${45000 + at},${40010 + (at % 12)},${45000 + (at >> 1)},${["pump", "valve", "fan"][at % 3]} leaks again ${at}`;
+    });
+    expect((await init(["a,b,c,d", ...rows].join("\n"))).columns).toMatchObject({ asset: "b", date: "c" });
+  });
+
+  test("a code is named by its full word, though the abbreviation is commoner", async () => {
+    const csv = exportOf(
+      "a;b;c;d;e",
+      [(a, b) => `${a} ${b}`],
+      ["hyd", "hyd", "hydraulics", "fan"],
+      ["leak", "noise", "fault"],
+    );
+    expect((await init(csv)).spellingsOf("hyd")).toEqual(["hydraulics", "hyd"]);
   });
 
   test("a side and a particle are no codes, and a part that meets problems is a component", async () => {
