@@ -11,6 +11,8 @@ import {
 import { type Facet, facetsOf } from "./facets.js";
 import type { ChartChoice, PageData } from "./page-data.js";
 
+const FEW_VALUES = 20;
+
 export interface Axes {
   chart: Facet;
   /** Without it, records are counted. */
@@ -37,6 +39,21 @@ export function choicesOf(facets: Facet[]): Choices {
       ({ kind, labels }) => ["property", "column"].includes(kind) && labels.every(({ length }) => length <= 1),
     ),
     over: facets.filter(({ kind }) => kind === "day"),
+  };
+}
+
+/** Without the columns that say nothing as a sum or a split, such as order numbers, unless the user has named them. */
+export function worthOffering(choices: Choices, named: ChartChoice): Choices {
+  const isVaried = ({ kind, labels }: Facet): boolean =>
+    kind === "column" && new Set(labels.flat()).size > Math.max(FEW_VALUES, labels.length / 2);
+  const isNumbering = ({ amounts = [] }: Facet): boolean => {
+    const numbers = amounts.filter((amount) => amount !== undefined);
+    return numbers.every((one) => Number.isInteger(one) && String(one).length === String(numbers[0]).length);
+  };
+  return {
+    ...choices,
+    sum: choices.sum.filter((one) => one.name === named.sum || !(isNumbering(one) && isVaried(one))),
+    split: choices.split.filter((one) => one.name === named.split || !(one.name === named.sum || isVaried(one))),
   };
 }
 

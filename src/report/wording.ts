@@ -77,10 +77,17 @@ export function describeRanks(totals: Totals): string {
 }
 
 /** What the totals rest on, and how right the values are. */
-export function describeTrust(totals: Totals, { basis, accuracy, looksDifferent }: Trust, sum?: Facet): string[] {
+export function describeTrust(
+  totals: Totals,
+  { basis, accuracy, looksDifferent }: Trust,
+  sum?: Facet,
+  hasReviewTab = false,
+): string[] {
   if (isExact(totals)) return ["People gave all these values, so the totals are exact."];
   const checks = formatNumber(totals.checks);
-  const audit = `"review --audit 200${sum?.kind === "column" ? ` --by ${sum.name}` : ""}"`;
+  const audit = hasReviewTab
+    ? "see the Review tab"
+    : `"review --audit 200${sum?.kind === "column" ? ` --by ${sum.name}` : ""}"`;
   const grounds = {
     audit: `The totals are estimates for all records, corrected by a random audit of ${checks} of them.`,
     coded: `The totals are estimates for all records, corrected by ${checks} that people coded. This assumes that the others are like those.`,

@@ -147,6 +147,20 @@ describe("the chart", () => {
     await texts(BARS).toEqual(["pump", "500", "hose", "100", "no value", "0"]);
   });
 
+  it("offers no order number to add up or to split by", async () => {
+    const rows = Array.from({ length: 30 }, (_, row) => ({
+      Order: 4000 + row,
+      cost: row ** 3,
+      machine: `M${row % 3}`,
+    }));
+    const { page } = await openFile(rows, "--column Order --column cost --column machine");
+    const options = (name) => page.getByRole("combobox", { name }).locator("option").allTextContents();
+    expect([await options("Sum"), await options("Split by")]).toEqual([
+      ["Count", "cost"],
+      ["Nothing", "machine"],
+    ]);
+  });
+
   it("shares a record's cost among the items of its list", async () => {
     const { texts } = await open(await costedWorld(), ["report", "--chart", "tags", "--sum", "cost"]);
     await texts(".bar-row:has(.name) .amount").toEqual(["560", "50", "30", "40"]);

@@ -12,6 +12,8 @@ import type { RowFinder } from "./matching.js";
 import { legendOf, seriesOf } from "./series.js";
 import { type Chip, chosenIn, type Go, replaced, type Selection, toggled } from "./view.js";
 
+/** The page of `open` shows the report in a frame. */
+const IS_IN_TAB = window !== top;
 const NO_LEGEND = { legend: [], others: 0 };
 const namesOf = (facets: Facet[]): string[] => facets.map(({ name }) => name);
 
@@ -86,12 +88,7 @@ function Plot({ data, chart, sum, split, matches, filters, open, go }: PlotProps
       <p>
         <strong>{findingOf(totals, sum)}</strong> {describeRanks(totals)}
       </p>
-      {trust && <p class="trust">{describeTrust(totals, trust, sum).join(" ")}</p>}
-      {decidingRecords(totals, axes, rows, data.rows).map((warning) => (
-        <p key={warning} class="notice">
-          {warning}
-        </p>
-      ))}
+      {trust && <p class="trust">{describeTrust(totals, trust, sum, IS_IN_TAB).join(" ")}</p>}
       {split && (
         <div class="legend">
           {legend.map(([label, total], place) => (
@@ -115,6 +112,11 @@ function Plot({ data, chart, sum, split, matches, filters, open, go }: PlotProps
         chosen={chosenIn(filters, chart.key)}
       />
       <Key {...{ totals, split }} />
+      {decidingRecords(totals, axes, rows, data.rows).map((warning) => (
+        <p key={warning} class="notice">
+          {warning}
+        </p>
+      ))}
       <p class="quiet small">
         <span class="screen-only">Choose a bar to read its records. </span>
         {caveatsOf(totals, axes, rows).join(" ")}

@@ -1,6 +1,6 @@
 import { type Ref, render, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { axesOf, choicesOf } from "../chart.js";
+import { axesOf, choicesOf, worthOffering } from "../chart.js";
 import { type Facet, facetsOf } from "../facets.js";
 import type { PageData } from "../page-data.js";
 import { hasDates } from "../trend.js";
@@ -14,7 +14,7 @@ import { useView } from "./view.js";
 
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const facets = facetsOf(data);
-const choices = choicesOf(facets);
+const choices = worthOffering(choicesOf(facets), data.choice);
 const find = searcher(data);
 const targets = [...new Set(facets.flatMap(({ property }) => property ?? []))];
 
