@@ -30,6 +30,12 @@ export class LiveAudit implements api.ReviewQueue {
     return this.current?.drawn;
   }
 
+  /** For each property, how many of this audit's decisions stand. */
+  get counts(): number[] {
+    const own = this.decisions.all().filter(({ audit, taken_back }) => audit === this.drawn?.name && !taken_back);
+    return this.about.properties.map(({ name }) => own.filter(({ property }) => property === name).length);
+  }
+
   /** `list` may have gained codes since the draw. */
   async use(drawn: DrawnAudit, list: CodeList): Promise<void> {
     const codes = new Map(

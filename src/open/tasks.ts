@@ -14,6 +14,7 @@ import { accuracyByProperty } from "../review/progress.js";
 import type { EditedProperty } from "../review/values.js";
 import { type CsvConfig, parseCsvConfig } from "../table/config.js";
 import { extractTable, rewriteOutput, type TableJob } from "../table/extract.js";
+import { findColumn } from "../table/formats/columns.js";
 import { readTable, type Table } from "../table/formats/table.js";
 import { coverageOf, remainingTerms } from "../table/init/code-list.js";
 import { choicesIn } from "../table/init/edit.js";
@@ -171,7 +172,12 @@ export class Tasks {
     const config = parseCsvConfig(setup.config);
     const [{ columns }, { redact }] = [choicesIn(config), config.config.extraction];
     const key = JSON.stringify([this.table?.key, columns.text, columns.cost, redact]);
-    if (this.vocabulary?.key !== key) this.vocabulary = { key, value: vocabularyOf(recordsOf(table, columns, redact)) };
+    if (this.vocabulary?.key === key) return this.vocabulary.value;
+    const inFile = (name = ""): string | undefined => table.columns[findColumn(table, name) ?? -1];
+    const text = columns.text.flatMap((name) => inFile(name) ?? []);
+    if (text.length < columns.text.length) throw new ExtractorError("Choose the column of the texts above.");
+    const records = recordsOf(table, { ...columns, text, cost: columns.cost && inFile(columns.cost) }, redact);
+    this.vocabulary = { key, value: vocabularyOf(records) };
     return this.vocabulary.value;
   }
 

@@ -83,7 +83,13 @@ export interface Status {
   /** How many decisions stand, by property and then by value. */
   decided: [property: string, [value: string, count: number][]][];
   /** Absent until there are suggestions for the present list. `key` changes with them, and `list` when earlier ones no longer hold. */
-  review?: { key: string; list: string; properties: PropertyInfo[] };
+  review?: {
+    key: string;
+    list: string;
+    properties: PropertyInfo[];
+    /** For each property, the decisions of the present audit. */
+    audited: number[];
+  };
   rankings: Ranking[];
   /** Changes with the report. Absent until there is one. */
   reportKey?: string;

@@ -94,7 +94,12 @@ export class Workspace {
       ...{ version: this.version, ...choicesIn(this.config), hasModel: namesModel(this.config) },
       surveyKey: signatureOf([this.setup.config.text, this.inputVersion]),
       decided: this.decidedValues(),
-      review: audit.drawn && { key: keys.review, list: keys.list, properties: audit.about.properties },
+      review: audit.drawn && {
+        key: keys.review,
+        list: keys.list,
+        properties: audit.about.properties,
+        audited: audit.counts,
+      },
       ...{ rankings: this.rankings, reportKey: keys.report || undefined, isTooLarge: this.isTooLarge },
       ...{ work: background.work, problem: this.configProblem ?? background.problem },
     };

@@ -152,6 +152,7 @@ it("keeps decisions in next month's export, and draws its new rows too", async (
   folder.write("next.csv", `${exportOf()}\n5000,the great pump,M1,2024-10-01,9000000`);
   const second = await opened(folder, "next.csv");
   expect(Object.values(countsIn(await second.idle()).part).reduce((sum, count) => sum + count)).toBe(20);
+  expect((await second.idle()).review.audited).toEqual([0]);
   const items = await second.next(200);
   expect([items.length, items[0].inputs[0].text]).toEqual([101, "the great pump"]);
 });
@@ -166,6 +167,12 @@ it("explains a bad edit, column or config, and goes on once it is mended", async
 
   await call("edit", { kind: "columns", columns: { text: ["Text"], coded: [], cost: "Machine" } });
   expect((await idle()).problem).toMatch(/The cost column Machine: it does not hold numbers/);
+  folder.write("config.yaml", CONFIG.replace("Text", "Title"));
+  expect((await idle()).problem).toMatch(/There is no column "Title"/);
+  expect(await call("survey")).toMatchObject({ rows: 120, problem: "Choose the column of the texts above." });
+  folder.write("config.yaml", CONFIG.replace("Text", "text"));
+  await idle();
+  expect((await call("survey")).coverage.share).toBe(1);
   folder.write("config.yaml", "extraction: [");
   expect((await idle()).problem).toMatch(/config\.yaml/);
   await expect(call("edit", { kind: "remove", codes: [code("fan")] })).rejects.toThrow(/config\.yaml/);

@@ -7,12 +7,27 @@ type Margin = Ranking["margins"][number];
 const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 const points = (share: number): string => `±${(share * 100).toFixed(1)}`;
 
-/** Whether to go on. `isAwaited`: there are enough decisions for intervals, which are being worked out. */
-export function Verdict({ ranking, isAwaited }: { ranking?: Ranking; isAwaited: boolean }): VNode {
+interface VerdictProps {
+  ranking?: Ranking;
+  /** There are enough decisions for intervals, which are being worked out. */
+  isAwaited: boolean;
+  /** Some decisions are not of this audit, as those about last month's export. */
+  hasEarlier: boolean;
+}
+
+/** Whether to go on. */
+export function Verdict({ ranking, isAwaited, hasEarlier }: VerdictProps): VNode {
   const { settled = 0, canStop = false, values = [], rivals } = ranking ?? {};
   if (typeof values[0]?.estimate !== "number") {
-    const when = isAwaited ? "once this training ends. You need not wait" : `after about ${FEWEST_CHECKS} decisions`;
-    return <p class="verdict">The totals get their intervals {when}.</p>;
+    const when = isAwaited
+      ? "once this training ends. You need not wait"
+      : `after about ${FEWEST_CHECKS} ${hasEarlier ? "new " : ""}decisions`;
+    return (
+      <p class="verdict">
+        {hasEarlier && "Your earlier decisions hold and train, but are no sample of these texts. "}
+        The totals get their intervals {when}.
+      </p>
+    );
   }
   const names = values.slice(0, settled).map(({ value }) => value);
   const ranks = settled === 1 ? "The top rank is" : `The top ${settled} ranks are`;

@@ -18,7 +18,9 @@ export function ReviewTab({ app, status }: { app: AppState; status: Status }): V
   if (!state) return <Waiting status={status} subject="the suggestions" />;
   const { property } = state.loader.filter;
   const ranking = status.rankings.find((one) => one.property === property);
-  const decided = app.decisionsFor(about.properties.find(({ name }) => name === property)?.title ?? "");
+  const place = about.properties.findIndex(({ name }) => name === property);
+  const decided = app.decisionsFor(about.properties[place]?.title ?? "");
+  const audited = status.review?.audited[place] ?? 0;
   const { cost } = status.columns;
   return (
     <div class="review">
@@ -38,7 +40,11 @@ export function ReviewTab({ app, status }: { app: AppState; status: Status }): V
           ))}
         </fieldset>
         <Work state={state} ending={<Ending state={state} status={status} />} />
-        <Verdict ranking={ranking} isAwaited={status.work !== undefined && decided >= FEWEST_CHECKS} />
+        <Verdict
+          ranking={ranking}
+          isAwaited={status.work !== undefined && audited >= FEWEST_CHECKS}
+          hasEarlier={decided > audited}
+        />
         <p class="quiet small">
           The texts are drawn at random{cost && ", the costly ones sooner"}, so each decision both trains and measures.
           Choose No value where no code applies. To add a code, choose Other value and type its name.

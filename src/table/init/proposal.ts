@@ -11,6 +11,8 @@ const REDUNDANT_SHARE = 0.8;
 const OPENING_SHARE = 0.7;
 /** Of the uses of one side's terms. */
 const LEAST_OPENER_USES = 0.1;
+/** How often the problems open a title, next to the actions. */
+const MOST_OPENING_RATIO = 0.6;
 /** A term is in the wrong group if this share of its records have another term of that group. */
 const MISPLACED_SHARE = 0.25;
 const FEWEST_IN_GROUP = 2;
@@ -91,10 +93,16 @@ function seldomMeeting(terms: Term[]): Term[] {
   return most > 0 && terms.length > FEWEST_IN_GROUP ? seldomMeeting(terms.toSpliced(excess.indexOf(most), 1)) : terms;
 }
 
-/** What was done falls on one side with what was wrong, and differs from it in opening the text. */
+/**
+ * What was done falls on one side with what was wrong, and differs from it in opening the text. Where the verb comes
+ * last, all the components open it about as often, and are not parted.
+ */
 function withOpenersApart(terms: Term[]): Term[][] {
   const openers = terms.filter(({ openingShare }) => openingShare >= OPENING_SHARE);
   const isCommon = usesOf(openers) >= usesOf(terms) * LEAST_OPENER_USES;
-  const isApart = isCommon && openers.length >= FEWEST_IN_GROUP && openers.length <= terms.length / 2;
-  return isApart ? [terms.filter((term) => !openers.includes(term)), openers] : [terms];
+  const others = terms.filter((term) => !openers.includes(term));
+  const opening = (some: Term[]): number =>
+    sumOf(some.map(({ openingShare, records }) => openingShare * records.length)) / usesOf(some);
+  const isApart = isCommon && openers.length >= FEWEST_IN_GROUP && openers.length <= others.length;
+  return isApart && opening(others) < opening(openers) * MOST_OPENING_RATIO ? [others, openers] : [terms];
 }

@@ -66,7 +66,7 @@ function extractionOf({ columns: { text, coded }, codes, conventions, redact = [
   const about = [
     "# Each property becomes a column. With learnFrom, it learns from coded rows and from your review decisions.",
     "# With minAccuracy, a value is written only if such values are that often right. The others are held for review.",
-    "# Under allowedValues, each code is followed by other words for it. Name the properties, and edit their codes.",
+    "# Under allowedValues, each code is followed by other words for it. Edit the names and codes.",
   ];
   return [
     "# The columns that hold the text.",

@@ -95,6 +95,21 @@ describe("init FILE", () => {
     expect(groupOf(filler)).toBeUndefined();
   });
 
+  test("where the verb comes last, the components stay together, and no role is guessed", async () => {
+    const parts = ["Pumpe", "Motor", "Ventil", "Lager", "Kühler"];
+    const forms = (part, verb, at) => [
+      `${part} ${verb}`,
+      `${part} ${verb}`,
+      at < 2 ? `${part} ${verb}` : `${verb} ${part}`,
+    ];
+    const texts = parts.flatMap((part, at) =>
+      ["tauschen", "prüfen", "undicht", "defekt"].flatMap((verb) => forms(part, verb, at)),
+    );
+    const { codes, groupOf } = await init(["text,a", ...texts.map((text) => `${text},`)].join("\n"));
+    expect(groupOf("pumpe").flat().sort()).toEqual(parts.map((part) => part.toLowerCase()).sort());
+    expect(codes.map(({ property }) => property)).toEqual(["group1", "group2"]);
+  });
+
   test("a partly coded column is learned from, and one that the text says nothing about is not", async () => {
     const rows = Array.from({ length: 600 }, (_, at) => {
       const [part, planner] = [["pump", "valve", "fan"][at % 3], ["Ann", "Bo", "", "Cy", ""][at % 5]];
