@@ -4,8 +4,6 @@ import { ExtractorError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import { itemsOf } from "../extract/merge/compare.js";
 import type { Review, Signature } from "../extract/merge/review.js";
-import type { Rule } from "../extract/merge/types.js";
-import { sourceOf } from "../extract/values/source.js";
 import { type Code, type CodeList, variantsIn } from "../table/init/code-list.js";
 import type { Choices } from "../table/init/edit.js";
 import type { CodeName, Edit } from "./types.js";
@@ -123,17 +121,5 @@ export function carriedDecisions(
     // A decision is stored under its property. With its own id, a rename back would meet the withdrawn one.
     if (property !== review.property) return [withdrawn, { ...carried, id: signatureOf([review.id, by.id]) }];
     return stableJson(carried) === stableJson(review) ? [] : [carried];
-  });
-}
-
-/**
- * The audit decisions that must be stored anew to count under `rules`, which only learn. A new code list changes a
- * property's definition, but each training scores the audited texts afresh, so they still measure it.
- */
-export function checksUnder(rules: Rule[], reviews: Review[]): Review[] {
-  return reviews.flatMap(({ answer, ...review }) => {
-    const definition = rules.find(({ name }) => name === review.property)?.definition ?? answer.definition;
-    const isLearned = review.audit && !review.taken_back && sourceOf(answer.model) === "learned";
-    return isLearned && definition !== answer.definition ? { ...review, answer: { ...answer, definition } } : [];
   });
 }

@@ -13,7 +13,7 @@ import { choicesIn, editChoices } from "../table/init/edit.js";
 import { identifiersOf } from "../table/layout.js";
 import { type DecisionsFile, withDecisions } from "../table/store/decisions-file.js";
 import { Background } from "./background.js";
-import { carriedDecisions, checksUnder, withEdit } from "./edits.js";
+import { carriedDecisions, withEdit } from "./edits.js";
 import { LiveAudit } from "./live-audit.js";
 import type { Measured } from "./ranking.js";
 import { type DrawnAudit, namesModel, type Setup, versionOf } from "./tasks.js";
@@ -66,7 +66,7 @@ export class Workspace {
     });
     this.background = new Background(workers[0], {
       setup: () => this.inTurn(() => this.settledSetup()),
-      onDraw: (drawn, isWanted) => this.inTurn(async () => (isWanted() ? this.takeDraw(drawn) : undefined)),
+      onDraw: (drawn, isWanted) => this.inTurn(async () => (isWanted() ? this.useAudit(drawn) : undefined)),
       onReport: ({ page, rankings }) => this.takeReport(page, rankings),
       onChange: () => this.changed(),
     });
@@ -187,16 +187,6 @@ export class Workspace {
     this.rankings = [];
     this.background.problem = undefined;
     this.background.restart();
-  }
-
-  private async takeDraw(drawn: DrawnAudit): Promise<void> {
-    const rules = namesModel(this.config) ? [] : drawn.properties.map(({ rule }) => rule);
-    await this.withDecisions((file) => {
-      const renewed = checksUnder(rules, file.all());
-      file.put(renewed);
-      if (renewed.length > 0) this.background.request();
-    });
-    await this.useAudit(drawn);
   }
 
   private async useAudit(drawn: DrawnAudit): Promise<void> {

@@ -4,7 +4,10 @@ import { dirname, join, relative } from "node:path";
 import { lookUp } from "../base/data.js";
 import type { NamedFile } from "../base/files/replace.js";
 import type { Review } from "../extract/merge/review.js";
+import type { Rule } from "../extract/merge/types.js";
+import { sourceOf } from "../extract/values/source.js";
 import type { JobFiles } from "./job-files.js";
+import { fits } from "./records.js";
 import { AnswersFile } from "./store/answers-file.js";
 import { readDecisionsFile, type TableFile, withDecisions } from "./store/decisions-file.js";
 import { newsIn } from "./store/reviews.js";
@@ -43,6 +46,20 @@ export async function reviseDecisions(
   if (answers.reviews.all().length === 0) return;
   await withDecisions(decisions, (file) => file.revise(change));
   await copyDecisions(answers, decisions);
+}
+
+/**
+ * Keeps the audits of a learner current under `rules`, which ask no model. A new code list changes a property's
+ * definition, but each training scores the audited texts afresh. Of a model's audit, the learned part is no sample.
+ */
+export function auditedUnder(rules: Rule[], reviews: Review[]): (review: Review) => Review {
+  const auditOf = ({ audit, property }: Review): string => `${audit} ${property}`;
+  const ofModel = new Set(reviews.filter(({ answer }) => sourceOf(answer.model) === "model").map(auditOf));
+  return (review) => {
+    const rule = rules.find(({ name }) => name === review.property);
+    if (!rule || !review.audit || ofModel.has(auditOf(review)) || !fits(rule, review.value)) return review;
+    return { ...review, answer: { ...review.answer, definition: rule.definition } };
+  };
 }
 
 /** Notes which decided texts the input has, so that a later export can be trained on them. */

@@ -3,6 +3,7 @@ import { isoTime } from "../base/clock.js";
 import { ExtractorError, Stopped } from "../base/errors.js";
 import type { NamedFile } from "../base/files/replace.js";
 import { trainingStoreOver } from "../dataset/training/store.js";
+import { hasModel } from "../models/create.js";
 import { spentWith } from "../models/limits/spending.js";
 import { Call } from "../run/call.js";
 import type { Invocation } from "../run/operation.js";
@@ -13,6 +14,7 @@ import { Answering } from "./answering.js";
 import { type CsvConfig, tableOptionsOf } from "./config.js";
 import {
   adoptReleasedDecisions,
+  auditedUnder,
   copyDecisions,
   noteDecidedTexts,
   reviseDecisions,
@@ -265,7 +267,8 @@ async function ask(
   file.notes.learnFrom = files.learnFrom.map(({ path }) => relative(dirname(files.answers.path), path));
   const spent = beginRun(call, pipeline, file);
   const former = formerDefinitionsOf(pipeline);
-  await reviseDecisions(file, files, (review) => file.migrated(review, former));
+  const renewed = auditedUnder(hasModel(pipeline.config) ? [] : pipeline.plan.rules, file.reviews.all());
+  await reviseDecisions(file, files, (review) => renewed(file.migrated(review, former)));
   const write = (states: Map<string, TextState>): void => {
     file.notes.spent = { month: spent.month, ...spentWith(spent, answering.predictor.usage) };
     file.write(states);

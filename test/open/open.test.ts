@@ -130,6 +130,17 @@ it("carries decisions through renames and merges, and asks again about those of 
   expect(["pump", "fan", "valve"].filter((name) => cells.includes(name))).toEqual([]);
 });
 
+it("still measures by the audit after a code is added to the config by hand", async () => {
+  const folder = project(CONFIG.replace("sum: Cost, ", ""));
+  const { idle, next, decide, stop } = await opened(folder);
+  await idle();
+  await decide(await next(40));
+  await stop();
+  folder.write("config.yaml", folder.read("config.yaml").replace("fan:", "fan:\n        belt:"));
+  const { json } = await cli(["extract", "orders.csv", "--config", "config.yaml", "--json"], { cwd: folder.cwd });
+  expect(json.learning[0].accuracy).toMatchObject({ basis: "audit", checks: 40 });
+});
+
 it("adds a code on the spot, and has the decision in the output when it is stopped at once", async () => {
   const folder = project();
   const { call, idle, next, decide, stop } = await opened(folder);
