@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { parse } from "csv-parse/sync";
+import { parse as parseYaml } from "yaml";
 import { LabelSample, TrainedModel, templateHash, textKey } from "../../src/learn/index.js";
 import { fitSteps } from "../../src/learn/learners/fit.js";
 import { fitted } from "../learn/records.js";
@@ -108,12 +109,15 @@ function narratives() {
   print("The same, with evidence", { measured: count(unseen.length / quoting.seconds) });
 }
 
-/** The floors are the release 0.2.0's figures, plus the goal's points at 50 labels. */
+/** The floors are the release 0.2.0's figures on the same draws, plus the goal's points at 50 labels. */
 function classNames() {
+  const modes = [examplesOf("failure_modes", "failureMode"), { 50: 0.382 + 0.1, 350: 0.635 }];
+  const described = parseYaml(readFileSync("examples/eval/failure-modes.best.yaml", "utf8")).extraction.properties[0];
   printAll(
-    withNames("failureMode", examplesOf("failure_modes", "failureMode"), { 50: 0.366 + 0.1, 350: 0.618 }),
-    withNames("activityType", examplesOf("maintie", "activityType"), { 50: 0.753 + 0.05, 500: 0.87 }),
-    withNames("bodyPart", injuries().slice(8000), { 50: 0.43 + 0.12, 500: 0.685 }),
+    withNames("failureMode", ...modes),
+    withNames("failureMode with descriptions", ...modes, described.allowedValues),
+    withNames("activityType", examplesOf("maintie", "activityType"), { 50: 0.752 + 0.05, 500: 0.885 }),
+    withNames("bodyPart", injuries().slice(8000), { 50: 0.43 + 0.12, 500: 0.686 }),
   );
 }
 

@@ -13,7 +13,7 @@ const BIAS_STEP = 0.25;
 /** Most texts are outside most classes. From this bias on, those need no step. */
 const FIRST_BIAS = -1;
 /** A name is only a small part of a record's text, so what the names alone teach counts this many times. */
-const NAME_STRENGTH = 2;
+const NAME_STRENGTH = 2.5;
 /** Names overlap, as "hand" and "hand tool" do, so beside the labels a name counts this many times less against other classes. */
 const NAME_RIDGE = 5;
 /** A text this near to its optimum is left as it is. */
@@ -127,7 +127,8 @@ class Block {
       for (let at = 0; at < weights.length; at++) (weights[at] as number) *= NAME_STRENGTH;
       this.biases.fill(FIRST_BIAS);
     }
-    yield* this.descend(samples, BIAS_STEP);
+    // A few labels would teach their everyday words as signs of their classes, so they count less until they outnumber the names.
+    yield* this.descend(samples, BIAS_STEP, 1 + names.length / Math.max(1, samples.length - names.length));
   }
 
   *adjust(earlier: Planes, samples: readonly Sample[]): Steps<void> {
@@ -141,13 +142,13 @@ class Block {
     yield* this.descend(samples, 0);
   }
 
-  private *descend(samples: readonly Sample[], biasStep: number): Steps<void> {
+  private *descend(samples: readonly Sample[], biasStep: number, labelRidge = 1): Steps<void> {
     // For each text and class: how hard the text pulls on the plane (the dual variable), and its length there.
     const [pulls, squares] = [
       new Float32Array(samples.length * this.width),
       new Float32Array(samples.length * this.width),
     ];
-    const state = { pulls, squares, scores: new Float64Array(this.width), biasStep };
+    const state = { pulls, squares, scores: new Float64Array(this.width), biasStep, labelRidge };
     const rows = Int32Array.from(samples.keys());
     for (let pass = 0; pass < PASSES; pass++) {
       shuffle(rows, pass);
@@ -162,7 +163,7 @@ class Block {
     { vector, classes, isName }: Sample,
     offset: number,
     isFull: boolean,
-    { pulls, squares, scores, biasStep }: Descent,
+    { pulls, squares, scores, biasStep, labelRidge }: Descent,
   ): void {
     if (isFull) addScores(this.weights, vector, scores.fill(0));
     for (let column = 0; column < this.width; column++) {
@@ -171,7 +172,8 @@ class Block {
       const score = (isFull ? (scores[column] as number) : this.dot(vector, column)) + (this.biases[column] as number);
       const isMember = classes.includes(this.first + column);
       const sign = isMember ? 1 : -1;
-      const ridge = isMember ? (this.memberRidges[column] as number) : isName ? NAME_RIDGE : RIDGE;
+      const ridge =
+        (isMember ? (this.memberRidges[column] as number) : isName ? NAME_RIDGE : RIDGE) * (isName ? 1 : labelRidge);
       const slope = sign * score - 1 + ridge * pull;
       if (slope > -TOLERANCE && (pull === 0 || slope < TOLERANCE)) continue;
       squares[offset + column] ||= this.squaredLength(vector, column);
@@ -210,7 +212,13 @@ class Block {
   }
 }
 
-type Descent = { pulls: Float32Array; squares: Float32Array; scores: Float64Array; biasStep: number };
+type Descent = {
+  pulls: Float32Array;
+  squares: Float32Array;
+  scores: Float64Array;
+  biasStep: number;
+  labelRidge: number;
+};
 
 /** Training spends most of its time here. Four features a turn spare the loop's checks, and let the reads overlap. */
 function addScores(weights: Float32Array, { features, values }: Vector, scores: Float64Array): void {
