@@ -131,7 +131,7 @@ export function unlikeTexts(title, examples, others) {
   const { property, heldOut } = trainedOn("class", examples);
   const kinds = {
     ...UNLIKE,
-    "Texts of another set": { floor: 0.8, texts: others.slice(-100).map(({ text }) => text) },
+    "Texts of another set": { floor: 0.9, texts: others.slice(-100).map(({ text }) => text) },
   };
   return [
     ...Object.entries(kinds).map(([kind, { floor, texts }]) => [

@@ -54,6 +54,6 @@ const GIBBERISH = [
 const NUMBERS = ["7", "42", "3", "987654", "15.5", "2019-11-30", "4 8 15 16", "50%", "08:15", "100"];
 
 export const UNLIKE = {
-  "Everyday sentences": { floor: 0.85, texts: EVERYDAY },
+  "Everyday sentences": { floor: 0.9, texts: EVERYDAY },
   "Other languages, gibberish and numbers": { floor: 0.95, texts: [...FOREIGN, ...GIBBERISH, ...NUMBERS] },
 };

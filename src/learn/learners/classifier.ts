@@ -9,8 +9,6 @@ import { addWeights, weightOf } from "./weights.js";
 export const MOST_CLASSES = 500;
 /** A text's score fades to 0 between these: what is said of another language, say, comes from the biases alone. */
 const FAMILIARITY = { enough: 0.55, none: 0.1 };
-/** Words add little to a class that most texts have, so from this sum on the sum itself counts as support. */
-const DEFAULT_SUM = -0.3;
 const MOST_EVIDENCE = 3;
 
 export interface ClassifierModel extends Planes {
@@ -90,7 +88,7 @@ export class Classifier implements Learner {
   answerVector(vector: Vector): LearnerAnswer {
     const sums = this.sumsOf(vector);
     const best = bestOf(sums);
-    const support = (sums[best] ?? 0) - Math.min(this.model.biases[best] ?? 0, DEFAULT_SUM);
+    const support = (sums[best] ?? 0) - (this.model.biases[best] ?? 0);
     const { chosen, margin } = this.choose(sums);
     const trust = (vector.familiarity - FAMILIARITY.none) / (FAMILIARITY.enough - FAMILIARITY.none);
     const score = margin * Math.max(0, Math.min(1, trust)) ** 2;

@@ -10,7 +10,7 @@ import {
   storedGroups,
   withoutCopies,
 } from "./groups.js";
-import { Likeness, usualFamiliarity } from "./likeness.js";
+import { Likeness, usualWords } from "./likeness.js";
 import { type Approach, approachFor, FEWEST_LABELS } from "./method.js";
 import { indexTexts, TextIndex } from "./neighbours.js";
 import { hashOf } from "./random.js";
@@ -106,7 +106,7 @@ export function* fitSteps(
       copies: alike.length,
       records: alike.reduce((sum, group) => sum + group.examples.length, 0),
     }));
-    const usual = approach.obstacle ? undefined : usualFamiliarity(textIndex, indexed);
+    const usual = approach.obstacle ? undefined : usualWords(textIndex, indexed);
     const likeness = new Likeness(textIndex, usual);
     const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, likeness, onFold));
     onFit?.(fitter ? examples.length / (foldsFor(groups.length) + 1) : examples.length);

@@ -80,18 +80,19 @@ export class TextIndex {
 
   constructor(private readonly stored: StoredIndex) {}
 
-  /** How many texts have each word, and how many have one that begins like it. A record's properties ask in turn. */
-  readonly wordsIn = memoized(
-    (text) =>
+  /** How many texts have each distinct word, and how many have one that begins like it. A record's properties ask in turn. */
+  readonly wordsIn = memoized((text) => {
+    const words = new Set(
       tokensOf(text)
         .filter(isWord)
-        .map(({ word }) => ({
-          word,
-          texts: this.textsWith(hashOf(word) >>> 2),
-          textsWithStem: this.textsWith(stemOf(word)),
-        })),
-    1,
-  );
+        .map(({ word }) => word),
+    );
+    return Array.from(words, (word) => ({
+      word,
+      texts: this.textsWith(hashOf(word) >>> 2),
+      textsWithStem: this.textsWith(stemOf(word)),
+    }));
+  }, 1);
 
   private textsWith(term: number): number {
     this.ranges ??= rangesOf(this.stored);

@@ -2,7 +2,7 @@ import { deflateSync, inflateSync } from "node:zlib";
 import { isPlainObject } from "../../base/data.js";
 
 /** Raise it when features, hashes, calibrations or stored shapes change: stored models are then trained again. */
-export const FORMAT = 7;
+export const FORMAT = 8;
 const ARRAYS = { Uint8Array, Uint16Array, Int16Array, Int32Array, Float32Array };
 /** No label has this key, since JSON from people holds no such character. */
 const ARRAY_KEY = "\0array";
