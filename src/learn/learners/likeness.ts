@@ -12,7 +12,7 @@ const WEIGHTS = { newWords: 1.7, brevity: 0.5 };
 /** Added to two counts of words before they are compared, since a few words more or less are chance. */
 const SPARE_WORDS = 4;
 /** Few coded records lack many ordinary words, so the strangest of them set a limit too. From this many on, none does. */
-const ENOUGH_RECORDS = 300;
+const ENOUGH_RECORDS = 400;
 /** So many coded texts show what is usual. */
 const SAMPLE_SIZE = 300;
 

@@ -12,8 +12,6 @@ const RARE = 5;
 const BIAS_STEP = 0.25;
 /** Most texts are outside most classes. From this bias on, those need no step. */
 const FIRST_BIAS = -1;
-/** A name is only a small part of a record's text, so what the names alone teach counts this many times. */
-const NAME_STRENGTH = 2.5;
 /** Names overlap, as "hand" and "hand tool" do, so beside the labels a name counts this many times less against other classes. */
 const NAME_RIDGE = 5;
 /** A text this near to its optimum is left as it is. */
@@ -78,6 +76,8 @@ function countFeatures({ features }: Vector, counts: Int32Array, firstSeen?: num
 const sizeOf = (samples: readonly Sample[]): number =>
   samples.reduce((sum, { vector }) => sum + vector.features.length, 0);
 
+const meanSizeOf = (samples: readonly Sample[]): number => Math.max(1, sizeOf(samples) / Math.max(1, samples.length));
+
 /** `width` classes from `first` on. A feature's weights lie together, so one reading of a text scores them all. */
 class Block {
   readonly weights: Float32Array;
@@ -122,13 +122,16 @@ class Block {
   *fit(samples: readonly Sample[]): Steps<void> {
     const { weights } = this;
     const names = samples.filter(({ isName }) => isName).map((name) => ({ ...name, isName: false }));
+    const labels = samples.filter(({ isName }) => !isName);
     if (names.length > 0) {
       yield* this.descend(names, BIAS_STEP);
-      for (let at = 0; at < weights.length; at++) (weights[at] as number) *= NAME_STRENGTH;
+      // Texts are scaled to one length, so a name's words weigh less in a longer text. This makes up for that.
+      const strength = Math.sqrt(Math.max(1, meanSizeOf(labels) / meanSizeOf(names)));
+      for (let at = 0; at < weights.length; at++) (weights[at] as number) *= strength;
       this.biases.fill(FIRST_BIAS);
     }
     // A few labels would teach their everyday words as signs of their classes, so they count less until they outnumber the names.
-    yield* this.descend(samples, BIAS_STEP, 1 + names.length / Math.max(1, samples.length - names.length));
+    yield* this.descend(samples, BIAS_STEP, 1 + names.length / Math.max(1, labels.length));
   }
 
   *adjust(earlier: Planes, samples: readonly Sample[]): Steps<void> {
