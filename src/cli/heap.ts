@@ -8,6 +8,8 @@ const CHECK_EVERY_MS = 50;
 
 /** Keeps the heap of a long command small. A running V8 takes no limit on its young heap, so its growth is switched off. */
 export function limitHeapGrowth(): void {
+  // Once some rows have been kept, V8 would put all later ones in the old heap, where they cost far more to collect.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   setInterval(() => {
     const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space");
     const size = young?.space_size ?? 0;

@@ -4,11 +4,14 @@ import type { Rule } from "../extract/merge/types.js";
 import type { LinkTarget } from "../extract/plan/lookups.js";
 import type { Evidence, Guidance, Input } from "../extract/values/types.js";
 import type { TrainedPredictor } from "../learn/index.js";
-import type { Learnable } from "../learn/labels/read.js";
+import { type Learnable, shapeOf } from "../learn/labels/read.js";
 import type { Column } from "./listing.js";
 
 /** A property under review. A link has the nodes that it may point to. */
 export type ReviewedProperty = Learnable & { targets?: LinkTarget[] };
+
+/** Its classes, if it has any, are those that training found. */
+export const isFreeText = ({ field, index }: Learnable): boolean => !index && shapeOf(field).startsWith("text");
 
 /** One stored answer: held, written or blank. */
 export interface ReviewCandidate {
@@ -18,6 +21,8 @@ export interface ReviewCandidate {
   textHash: string;
   answer: Review["answer"] & { evidence?: Evidence[] };
   isHeld: boolean;
+  /** Stands in for the answer's evidence, where that is left out. */
+  hasEvidence?: boolean;
   /** The ids of a file's rows that have the text. */
   rows?: string[];
 }

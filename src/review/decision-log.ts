@@ -76,22 +76,33 @@ export class DecisionLog {
   /** The requests must be about different items. */
   async record(requests: DecisionRequest[]): Promise<DecisionResult[]> {
     const time = this.source.now();
-    const results = requests.map((): DecisionResult => ({ applied: [], refused: [] }));
-    const decisions = requests.flatMap((request, index) => {
-      const result = results[index] as DecisionResult;
-      const open = this.undecided(request.item);
-      const [first] = request.item.candidates;
-      const earlier = first && open.length === 0 ? this.decisionOn(first) : undefined;
-      if (first && earlier && earlier.id !== request.id)
-        result.refused.push({ ...decidedBy(earlier), candidate: first });
-      return open.map((candidate) => ({ candidate, review: this.reviewOf(request, candidate, time), result }));
-    });
-    const refusals = decisions.length > 0 ? await this.source.apply(decisions) : [];
-    for (const [index, { candidate, result }] of decisions.entries()) {
-      const refusal = refusals[index];
-      if (refusal) result.refused.push({ ...refusal, candidate });
-      else result.applied.push(candidate);
-    }
+    const open = requests.map(({ item }) => this.undecided(item));
+    const decisions = requests.flatMap((request, at) =>
+      (open[at] ?? []).map((candidate) => ({ candidate, review: this.reviewOf(request, candidate, time) })),
+    );
+    const refusals = (decisions.length > 0 ? await this.source.apply(decisions) : []).values();
+    const results = requests.map(
+      (
+        {
+          id,
+          item: {
+            candidates: [first],
+          },
+        },
+        at,
+      ): DecisionResult => {
+        const own = open[at] ?? [];
+        const earlier = first && own.length === 0 ? this.decisionOn(first) : undefined;
+        if (first && earlier && earlier.id !== id)
+          return { applied: [], refused: [{ ...decidedBy(earlier), candidate: first }] };
+        const outcomes = own.map(() => refusals.next().value);
+        if (!outcomes.some(Boolean)) return { applied: own, refused: [] };
+        return {
+          applied: own.filter((_, index) => !outcomes[index]),
+          refused: own.flatMap((candidate, index) => (outcomes[index] ? { ...outcomes[index], candidate } : [])),
+        };
+      },
+    );
     await this.refresh();
     return results;
   }
@@ -108,11 +119,11 @@ export class DecisionLog {
 
   private reviewOf(
     { id, item, value, audit, population, reviewer = this.reviewer }: DecisionRequest,
-    { rule, textHash, answer, isHeld }: ReviewCandidate,
+    { rule, textHash, answer, isHeld, hasEvidence }: ReviewCandidate,
     time: string,
   ): Review {
     const { model, definition, confidence } = answer;
-    const forAudit = audit && { was_written: !isHeld, has_evidence: Boolean(answer.evidence?.length) };
+    const forAudit = audit && { was_written: !isHeld, has_evidence: hasEvidence ?? Boolean(answer.evidence?.length) };
     return {
       id,
       reviewer,

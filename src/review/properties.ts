@@ -1,13 +1,12 @@
 import type { Json } from "../base/json.js";
-import type { ReviewSource, StoredDecision } from "../dataset/review.js";
+import { isFreeText, type ReviewSource, type StoredDecision } from "../dataset/review.js";
 import { itemsOf } from "../extract/merge/compare.js";
-import { shapeOf } from "../learn/labels/read.js";
 import { votesOf } from "../learn/learners/values.js";
 import type { EditedProperty } from "./values.js";
 
 /** The properties as a person edits them. Free text has classes where training found that its labels repeat. */
 export async function editedProperties(source: ReviewSource, decisions: StoredDecision[]): Promise<EditedProperty[]> {
-  const free = source.properties.filter(({ field, index }) => !index && shapeOf(field).startsWith("text"));
+  const free = source.properties.filter(isFreeText);
   const trained = free.length > 0 ? await source.trained?.trainedModel() : undefined;
   return source.properties.map((reviewed) => {
     const { name } = reviewed.rule;

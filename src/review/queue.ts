@@ -90,6 +90,10 @@ export class Queue implements api.ReviewQueue {
     };
   }
 
+  get openCount(): number {
+    return this.inOrder.filter((item) => this.isOpen(item)).length;
+  }
+
   /** All undecided items, each to be described only when it is needed. */
   async undecided(): Promise<Item[]> {
     return firstCurrent(this.decisionLog, this.inOrder, this.inOrder.length, (item) => this.isOpen(item));

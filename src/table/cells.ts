@@ -1,4 +1,5 @@
 // How an answer meets one cell of the input. The write modes are applied to it anew in each run.
+import { memoized } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import { isEmpty, isSame } from "../extract/merge/compare.js";
 import { appendsItems, isWritable, mergeAnswer, type Ownership, type Policy } from "../extract/merge/merge.js";
@@ -8,6 +9,7 @@ import type { CellHistory } from "./history/history.js";
 
 /** Our own values are taken out of a cell before it is filled again, so none of what is left is ours. */
 const NOTHING_OURS: Ownership = { own: [], others: [], textHash: "", isRefresh: false };
+const CELLS_REMEMBERED = 1000;
 
 /** A person has set or cleared the cell, for the text that its row has now. No answer changes it. */
 export function isSettled({ correction }: CellHistory): boolean {
@@ -19,9 +21,16 @@ export function peoplesCell(cell: string, { correction, own }: CellHistory): str
   return correction?.cell ?? own?.given ?? cell;
 }
 
+/** Most cells are blank, or hold one of a few codes. */
+const openCells = new WeakMap<Policy, (cell: string) => boolean>();
+
 /** Whether an answer could change the cell. */
 export function isOpen(cell: string, policy: Policy): boolean {
-  return isWritable(policy, valueInCell(cell, policy.type, {}), NOTHING_OURS);
+  const test =
+    openCells.get(policy) ??
+    memoized((text) => isWritable(policy, valueInCell(text, policy.type, {}), NOTHING_OURS), CELLS_REMEMBERED);
+  openCells.set(policy, test);
+  return test(cell);
 }
 
 export function needsAnswer(cell: string, rule: Rule, history: CellHistory): boolean {

@@ -8,6 +8,7 @@ import {
   type CandidateReview,
   CHANGED,
   decidedBy,
+  isFreeText,
   type Refusal,
   type ReviewCandidate,
   type ReviewSource,
@@ -45,8 +46,11 @@ type Candidates = { byKey: Map<string, RowCandidate>; history: History; version:
 
 const keyOf = (textKey: string, property: string): string => `${textKey} ${property}`;
 
+/** A sheet shows no evidence and no alternatives, which take most of the memory. */
+type ReviewJob = TableJob & { isForSheet?: boolean };
+
 /** The file of a finished `extract`, to review. */
-export const extractedFile = (job: TableJob): { review(): Promise<FileReviewSource> } => ({
+export const extractedFile = (job: ReviewJob): { review(): Promise<FileReviewSource> } => ({
   review: () => FileReviewSource.open(job),
 });
 
@@ -64,7 +68,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   private hasDecided = false;
 
   private constructor(
-    private readonly job: TableJob,
+    private readonly job: ReviewJob,
     { call, input, file }: OpenJob,
     private found: Candidates,
     readonly trained: TrainedPredictor | undefined,
@@ -80,12 +84,14 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
     this.reviews = file.decisions();
   }
 
-  static open(job: TableJob): Promise<FileReviewSource> {
+  static open(job: ReviewJob): Promise<FileReviewSource> {
     const version = versionOf(job);
     return withOpenJob(job, async (open) => {
       const found = await candidatesIn(job, open, version);
-      const data = await datasetOf(job, open, found.history, { training: await withModelInMemory(open.file) });
-      const predictor = await lastTrained(data, open.input.pipeline.plan, undefined);
+      const { plan } = open.input.pipeline;
+      const needsModel = !job.isForSheet || plan.rules.some((rule) => isFreeText({ rule, field: rule.field }));
+      const training = needsModel ? await withModelInMemory(open.file) : undefined;
+      const predictor = await lastTrained(await datasetOf(job, open, found.history, { training }), plan, undefined);
       return new FileReviewSource(job, open, found, predictor);
     });
   }
@@ -189,7 +195,7 @@ class FileReviewSource implements ReviewSource<RowCandidate> {
   }
 }
 
-/** The file is closed by the time that a page needs the model, and a sheet never needs it unpacked. */
+/** The file is closed by the time that a page needs the model. */
 async function withModelInMemory(file: AnswersFile): Promise<TrainingStore> {
   const store = trainingStoreOver(file.training);
   const learned = await store.blob("learned");
@@ -197,7 +203,7 @@ async function withModelInMemory(file: AnswersFile): Promise<TrainingStore> {
 }
 
 /** Each text's answers, with the rows whose cell they are for: one that people have filled or edited is settled. */
-async function candidatesIn(job: TableJob, open: OpenJob, version: string): Promise<Candidates> {
+async function candidatesIn(job: ReviewJob, open: OpenJob, version: string): Promise<Candidates> {
   const { input, file } = open;
   const { history } = await openOutput(job, open);
   const targets = targetsOf(input);
@@ -221,20 +227,23 @@ async function candidatesIn(job: TableJob, open: OpenJob, version: string): Prom
         const id = keyOf(key, rule.name);
         const known = found.get(id);
         if (known) {
+          // A row's properties share its two lists until a second row comes.
+          if (known.rows.length === 1) Object.assign(known, { lines: [...known.lines], rows: [...known.rows] });
           known.lines.push(...lines);
           known.rows.push(...names);
           continue;
         }
         const { value, by: model, definition, confidence, evidence, isHeld = false } = stored;
-        const answer = { value, model, definition, confidence, evidence };
+        const answer = { value, model, definition, confidence, evidence: job.isForSheet ? undefined : evidence };
         found.set(id, {
           record: key,
           rule,
           textHash: key,
           answer,
           isHeld,
-          rows: [...names],
-          lines: [...lines],
+          hasEvidence: Boolean(evidence?.length),
+          rows: names,
+          lines,
           inputs,
         });
       }

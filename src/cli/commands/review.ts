@@ -123,7 +123,7 @@ async function withSource<T>(
   };
   return file === undefined
     ? withView(await connect(session, flags), open)
-    : open(extractedFile(jobFor(session, flags, file)));
+    : open(extractedFile({ ...jobFor(session, flags, file), isForSheet: Boolean(flags.export ?? flags.import) }));
 }
 
 function projectLocation(session: Session, flags: Flags): string {

@@ -34,7 +34,7 @@ export function valueKey(value: Json, type: PropertyType): string {
 }
 
 export function isSame(a: Json, b: Json, type: PropertyType): boolean {
-  return valueKey(a, type) === valueKey(b, type);
+  return a === b || valueKey(a, type) === valueKey(b, type);
 }
 
 /** A test for membership of `items`. */

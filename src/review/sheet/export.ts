@@ -19,8 +19,7 @@ export function checkSheetName(name: string): void {
 
 /** Writes the undecided items, property by property, and returns their number. */
 export async function exportSheet(queue: Queue, { path, name }: NamedFile): Promise<number> {
-  const { matching } = await queue.page({ filter: {}, limit: 1 });
-  if (isWorkbookName(name) && matching > MAX_WORKBOOK_ROWS) {
+  if (isWorkbookName(name) && queue.openCount > MAX_WORKBOOK_ROWS) {
     throw new ExtractorError(
       `The queue has over 200,000 rows, the limit for a workbook. Name a .csv, or use --property.`,
     );

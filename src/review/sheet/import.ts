@@ -1,13 +1,14 @@
-import { extended, signatureOf } from "../../base/data.js";
+import { extended, memoized, signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { ReviewCandidate, StoredDecision } from "../../dataset/review.js";
 import type { Review } from "../../extract/merge/review.js";
 import { sizeOfAudit } from "../../learn/calibration/reviews.js";
 import type { OpenTable } from "../../table/formats/table.js";
-import { type DecisionLog, type DecisionRequest, readTexts } from "../decision-log.js";
+import { type DecisionLog, type DecisionRequest, ITEMS_PER_READ, readTexts } from "../decision-log.js";
 import { type Item, itemId, itemsFrom, recordCount } from "../items.js";
 import { type EditedProperty, isAlike, verdictOn } from "../values.js";
+import type { RowKey } from "./layout.js";
 import { decisionIn, isMarked, isSeparatedFromKey, rowsOf, type SheetRow } from "./read.js";
 
 const MAX_PROBLEMS = 30;
@@ -26,15 +27,8 @@ export interface Imported {
   notApplied: { line: number; id: string; property: string; status: "stale" | "failed"; message: string }[];
 }
 
-/** A marked row, and what it is about. `item` is missing where the answer is no longer stored. */
-type Entry = {
-  row: SheetRow;
-  reviewed: EditedProperty;
-  suggestion: Json;
-  value: Json;
-  item?: Item;
-  earlier?: StoredDecision;
-};
+/** What a row's key stands for. `item` is missing where the answer is no longer stored. */
+type Subject = { reviewed: EditedProperty; suggestion: Json; item?: Item; earlier?: StoredDecision };
 
 type Place = Pick<SheetRow, "line" | "id" | "property">;
 type Leave = (place: Place, message: string, status?: "stale" | "failed") => void;
@@ -63,37 +57,51 @@ export async function importSheet(decisionLog: DecisionLog, table: OpenTable): P
   return result;
 }
 
-/** The decisions to apply, and the sheet's audit. The other rows are counted in `result`. No row outlives this. */
+/** The decisions to apply, and the sheet's audit. The other rows are counted in `result`. */
 async function dueIn(
   decisionLog: DecisionLog,
   table: OpenTable,
   result: Imported,
   leave: Leave,
 ): Promise<{ due: Due[]; audit?: string }> {
-  const rows = rowsOf(table, decisionLog.source.guidance);
-  const { entries, lost } = await entriesOf(decisionLog, table.name, rows);
-  result.undecided = rows.filter((row) => row.key && !isMarked(row)).length;
-  for (const row of lost) leave(row, CHANGED);
-
+  const checker = new RowChecker(table.name);
+  const subjects = new Subjects(decisionLog, await decisionLog.source.candidates(true));
   const due: Due[] = [];
-  for (const { row, item, earlier, value, reviewed, suggestion } of entries) {
-    const { line, id, property, key } = row;
-    if (item && decisionLog.undecided(item).length > 0)
-      due.push({
-        id: `sheet-${signatureOf([key?.item, value])}`,
-        item: key?.draw ? extended(item, { draw: key.draw }) : item,
-        value,
-        audit: key?.audit,
-        population: key?.population,
-        place: { line, id, property },
-        count: key?.count ?? 0,
-        verdict: verdictOn(reviewed, suggestion, value).verdict,
-      });
-    else if (!earlier) leave(row, CHANGED);
-    else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
-    else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
+  let [audit, keyed, known]: [string | undefined, number, number] = [undefined, 0, 0];
+  for (const rows of rowsOf(table, decisionLog.source.guidance, ITEMS_PER_READ)) {
+    for (const { row, subject } of await subjects.of(rows)) {
+      const { line, id, property, key } = row;
+      audit ??= key?.audit;
+      keyed += Number(key !== undefined);
+      known += Number(subject !== undefined);
+      if (key && !isMarked(row)) result.undecided++;
+      else if (key && !subject) leave(row, CHANGED);
+      const value = checker.valueIn(row, subject);
+      if (!key || !subject || value === undefined) continue;
+      const { item, earlier, reviewed, suggestion } = subject;
+      if (item && decisionLog.undecided(item).length > 0)
+        due.push({
+          id: `sheet-${signatureOf([key.item, value])}`,
+          item: key.draw ? extended(item, { draw: key.draw }) : item,
+          value,
+          audit: key.audit,
+          population: key.population,
+          place: { line, id, property },
+          count: key.count,
+          verdict: verdictOn(reviewed, suggestion, value).verdict,
+        });
+      else if (!earlier) leave(row, CHANGED);
+      else if (isAlike(reviewed, earlier.value, value)) result.alreadyApplied++;
+      else leave(row, `${earlier.reviewer} has already decided otherwise. To change that, edit the value itself.`);
+    }
   }
-  return { due, audit: rows.find(({ key }) => key?.audit)?.key?.audit };
+  if (keyed > 1 && known === 0) {
+    throw new ExtractorError(
+      `No row of ${table.name} is about an answer of ${decisionLog.source.title}. Name the file or pipeline that it was exported from. If the answers have all changed since, export it again.`,
+    );
+  }
+  checker.throwIfAnyIsBad();
+  return { due, audit };
 }
 
 /** An audit may have asked for more answers than there are. */
@@ -107,77 +115,77 @@ async function checksLeftIn(decisionLog: DecisionLog, audit: string): Promise<nu
   );
 }
 
-/** Throws with every bad row. `lost` are the marked rows of which nothing is known any more. */
-async function entriesOf(
-  decisionLog: DecisionLog,
-  name: string,
-  rows: SheetRow[],
-): Promise<{ entries: Entry[]; lost: SheetRow[] }> {
-  const find = await answerLookup(decisionLog, rows);
-  const keyed = rows.filter(({ key }) => key);
-  if (keyed.length > 1 && !keyed.some(find)) {
-    throw new ExtractorError(
-      `No row of ${name} is about an answer of ${decisionLog.source.title}. Name the file or pipeline that it was exported from. If the answers have all changed since, export it again.`,
-    );
-  }
-  const entries = new Map<string, Entry>();
-  const [problems, lost]: [string[], SheetRow[]] = [[], []];
-  for (const row of rows) {
-    const refuse = (problem: string): void => void problems.push(`${name}, line ${row.line}: ${problem}`);
-    const about = find(row);
-    if (!about || !row.key) {
-      if (isMarked(row) && row.key) lost.push(row);
-      else if (isMarked(row)) refuse("Its key is missing or changed. Copy the row from the sheet as it was exported.");
-      continue;
-    }
-    const decision = decisionIn(row, about.reviewed, about.suggestion);
-    const twin = entries.get(row.key.item);
-    if (!decision) continue;
-    if ("problem" in decision) refuse(decision.problem);
-    else if (about.item?.candidates.length && isSeparatedFromKey(row, about.item))
-      refuse(
+/** Reads the rows' values, and gathers what is wrong with them. */
+class RowChecker {
+  private readonly problems: string[] = [];
+  /** By item. */
+  private readonly firstRows = new Map<string, { line: number; value: Json }>();
+
+  constructor(private readonly sheetName: string) {}
+
+  /** Undefined for a row that is undecided or bad, or that repeats an earlier one. */
+  valueIn(row: SheetRow, subject: Subject | undefined): Json | undefined {
+    const refuse = (problem: string): undefined =>
+      void this.problems.push(`${this.sheetName}, line ${row.line}: ${problem}`);
+    if (!row.key && isMarked(row))
+      return refuse("Its key is missing or changed. Copy the row from the sheet as it was exported.");
+    if (!row.key || !subject) return undefined;
+    const decision = decisionIn(row, subject.reviewed, subject.suggestion);
+    if (!decision) return undefined;
+    if ("problem" in decision) return refuse(decision.problem);
+    if (subject.item?.candidates.length && isSeparatedFromKey(row, subject.item))
+      return refuse(
         "Its text or property is not that of its key. Leave those as they are, and sort all the columns together.",
       );
-    else if (!twin) entries.set(row.key.item, extended(about, { row, value: decision.value }));
-    else if (!isAlike(about.reviewed, twin.value, decision.value))
-      refuse(`Line ${twin.row.line} decides it otherwise. Remove one.`);
+    const first = this.firstRows.get(row.key.item);
+    if (first && isAlike(subject.reviewed, first.value, decision.value)) return undefined;
+    if (first) return refuse(`Line ${first.line} decides it otherwise. Remove one.`);
+    this.firstRows.set(row.key.item, { line: row.line, value: decision.value });
+    return decision.value;
   }
-  if (problems.length === 0) return { entries: [...entries.values()], lost };
-  const more = problems.length > MAX_PROBLEMS ? [`And ${problems.length - MAX_PROBLEMS} more.`] : [];
-  throw new ExtractorError([...problems.slice(0, MAX_PROBLEMS), ...more, "Nothing was applied."].join("\n"));
+
+  throwIfAnyIsBad(): void {
+    const { problems } = this;
+    if (problems.length === 0) return;
+    const more = problems.length > MAX_PROBLEMS ? [`And ${problems.length - MAX_PROBLEMS} more.`] : [];
+    throw new ExtractorError([...problems.slice(0, MAX_PROBLEMS), ...more, "Nothing was applied."].join("\n"));
+  }
 }
 
 /** Finds a row's answer by its key, or else the decision that was made about it. */
-async function answerLookup(
-  decisionLog: DecisionLog,
-  rows: SheetRow[],
-): Promise<(row: SheetRow) => Omit<Entry, "row" | "value"> | undefined> {
-  const all = await decisionLog.source.candidates(true);
-  const kinds = [...new Set(rows.flatMap(({ key }) => (key ? key.audit !== undefined : [])))];
-  // Where a run has released the held value since, the decision holds for what was written.
-  const groups = kinds.flatMap((isAudit) =>
-    isAudit
-      ? [itemsFrom(all, true)]
-      : [true, false].map((held) =>
-          itemsFrom(
-            all.filter(({ isHeld }) => isHeld === held),
-            false,
-          ),
-        ),
-  );
-  const standing = decisionLog.decisions.filter(({ taken_back }) => !taken_back);
-  const decided = new Map(
-    kinds.flatMap((isAudit) =>
-      standing.map((one) => [itemId(extended(one, { textHash: one.text_hash }), one.property, isAudit), one] as const),
-    ),
-  );
-  const itemOf = ({ key }: SheetRow): Item | undefined =>
-    groups.map((items) => items.get(key?.item ?? "")).find(Boolean);
-  const answers = new Map(rows.map((row) => [row, itemOf(row)?.candidates[0] as ReviewCandidate | undefined]));
-  await readTexts(decisionLog.source, [...new Set(rows.filter(isMarked).flatMap((row) => itemOf(row) ?? []))]);
-  return (row) => {
-    const [first, earlier] = [answers.get(row), decided.get(row.key?.item ?? "")];
-    const reviewed = decisionLog.propertyNamed(first?.rule.name ?? earlier?.property ?? "");
-    return reviewed && { reviewed, suggestion: (first ?? earlier)?.answer.value ?? null, item: itemOf(row), earlier };
-  };
+class Subjects {
+  /** An item keeps its suggestion here, even if all of its records turn out to have changed. */
+  private readonly answers = new Map<Item, ReviewCandidate | undefined>();
+  private readonly items = memoized((kind) => {
+    const own = this.all.filter(({ isHeld }) => kind === "audit" || isHeld === (kind === "held"));
+    return itemsFrom(own, kind === "audit");
+  }, 3);
+  private readonly decided = memoized((kind) => {
+    const idOf = (one: StoredDecision): string =>
+      itemId(extended(one, { textHash: one.text_hash }), one.property, kind === "audit");
+    return new Map(this.decisionLog.decisions.flatMap((one) => (one.taken_back ? [] : [[idOf(one), one] as const])));
+  }, 2);
+
+  constructor(
+    private readonly decisionLog: DecisionLog,
+    private readonly all: ReviewCandidate[],
+  ) {}
+
+  /** It reads the texts of the marked rows. */
+  async of(rows: SheetRow[]): Promise<{ row: SheetRow; subject?: Subject }[]> {
+    const found = rows.map((row) => ({ row, subject: row.key && this.find(row.key) }));
+    const marked = found.flatMap(({ row, subject }) => (isMarked(row) && subject?.item) || []);
+    await readTexts(this.decisionLog.source, [...new Set(marked)]);
+    return found;
+  }
+
+  private find({ item: id, audit }: RowKey): Subject | undefined {
+    const kind = audit ? "audit" : "held";
+    // Where a run has released the held value since, the decision holds for what was written.
+    const item = this.items(kind).get(id) ?? (audit ? undefined : this.items("released").get(id));
+    if (item && !this.answers.has(item)) this.answers.set(item, item.candidates[0]);
+    const [first, earlier] = [item && this.answers.get(item), this.decided(kind).get(id)];
+    const reviewed = this.decisionLog.propertyNamed(first?.rule.name ?? earlier?.property ?? "");
+    return reviewed && { reviewed, suggestion: (first ?? earlier)?.answer.value ?? null, item, earlier };
+  }
 }

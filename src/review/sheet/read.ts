@@ -37,7 +37,8 @@ export type SheetRow = Record<Exclude<SheetColumn, "key" | "confidence" | "recor
 /** Null is no value. Undefined where the row is undecided. */
 export type RowDecision = { value: Json } | { problem: string } | undefined;
 
-export function rowsOf(table: OpenTable, stated: Conventions): SheetRow[] {
+/** In batches, as a sheet may be long. */
+export function* rowsOf(table: OpenTable, stated: Conventions, batchSize: number): Generator<SheetRow[]> {
   for (const name of ["key", "correct", "rightValue"]) requireColumn(table, name, AGAIN);
   const places = new Map(SHEET_COLUMNS.map((name) => [name, findColumn(table, name) ?? -1]));
   const cellOf = ({ cells }: Row, name: SheetColumn): string => unguard(cells[places.get(name) ?? -1] ?? "").trim();
@@ -65,7 +66,11 @@ export function rowsOf(table: OpenTable, stated: Conventions): SheetRow[] {
       error,
     };
   };
-  return Array.from(table.batches(), (rows) => rows.map(rowOf)).flat();
+  const batch: SheetRow[] = [];
+  for (const rows of table.batches()) {
+    for (const row of rows) if (batch.push(rowOf(row)) === batchSize) yield batch.splice(0);
+  }
+  yield batch;
 }
 
 export const isMarked = ({ correct, rightValue }: SheetRow): boolean => correct !== "" || rightValue !== "";
@@ -136,8 +141,8 @@ export function isSeparatedFromKey({ id, text, property }: SheetRow, item: Item)
       .replace(/[^a-z\d]/gi, "")
       .slice(0, 1000)
       .toLowerCase();
-  if (property !== "" && looseName(property) !== looseName((item.candidates[0] as ReviewCandidate).rule.name))
-    return true;
+  const { name } = (item.candidates[0] as ReviewCandidate).rule;
+  if (property !== "" && property !== name && looseName(property) !== looseName(name)) return true;
   if (text === "" || names.includes(id)) return false;
   return /[a-z]{3}/i.test(text) && normalised(text) !== normalised(textCell(item.inputs ?? []));
 }

@@ -75,11 +75,7 @@ function* delimitedRows(name: string, pieces: Iterable<string>, delimiter: strin
 function splitRows(text: string, delimiter: string, firstLine = 1): Split {
   const split: Split = { rows: [], nextLine: firstLine };
   const lines = text.split("\n").slice(0, -1);
-  // Without quotes there is nothing to parse, and splitting is several times as fast.
-  const records = text.includes('"')
-    ? parse(withoutPadding(text, delimiter), { ...LENIENT, delimiter })
-    : lines.map((line) => line.split(delimiter));
-  for (const cells of records) {
+  for (const cells of recordsIn(lines, delimiter)) {
     const line = split.nextLine++;
     if (cells.some(isFilled)) split.rows.push({ line, cells: cells.map(unguard) });
     const tall = cells.filter((cell) => cell.includes("\n"));
@@ -90,6 +86,17 @@ function splitRows(text: string, delimiter: string, firstLine = 1): Split {
     if (tall.some((cell) => !raw.includes(`"${cell.replaceAll('"', '""')}"`))) split.strayQuote ??= line;
   }
   return split;
+}
+
+/** Splitting is several times as fast as parsing, so the parser gets only the lines with quotes, unless a row spans lines. */
+function recordsIn(lines: string[], delimiter: string): string[][] {
+  const parsed = (some: string[]): string[][] =>
+    parse(withoutPadding(`${some.join("\n")}\n`, delimiter), { ...LENIENT, delimiter });
+  const quoted = lines.filter((line) => line.includes('"'));
+  const records = quoted.length > 0 && quoted.every((line) => line.split('"').length % 2 === 1) ? parsed(quoted) : [];
+  if (records.length < quoted.length) return parsed(lines);
+  let next = 0;
+  return lines.map((line) => (line.includes('"') ? (records[next++] as string[]) : line.split(delimiter)));
 }
 
 /** Drops the spaces around a quoted cell, as in `a, "b, c"`, which would make its quotes part of the text. */

@@ -25,7 +25,7 @@ export interface StoredRow {
 /** XML is handled as Latin-1, which keeps its bytes. */
 type Xml = string;
 
-const SLICE_BYTES = 1 << 18;
+const SLICE_BYTES = 1 << 16;
 const MOST_STYLES = 65_536;
 const CELL_START =
   /<((?:\w+:)?)c(\s[^<>]*?)?(?:\/>|>(\s*<\1f\b[^<>]*>(?:[^<]*<\/\1f>)?)?(?:\s*<\1v(?:\s[^<>/]*)?>([^<]+)|\s*<\1is>(?:[^<]*<(?!\/?\1(?:is|c)\b))*)?)/g;
@@ -93,11 +93,16 @@ export async function sheetsIn(bytes: Buffer): Promise<SheetParts[]> {
 
 /** Gives the XML of a shared string by its index. */
 function sharedStrings(part: Buffer): (index: number) => Xml {
-  const xml = part.toString("latin1");
-  const starts = Array.from(xml.matchAll(/<(?:\w+:)?si[\s/>]/g), ({ index }) => index);
+  const starts: number[] = [];
+  for (let start = 0, end = 0; start < part.length; start = end) {
+    const cut = part.indexOf("<", start + SLICE_BYTES);
+    end = cut < 0 ? part.length : cut;
+    for (const { index } of part.toString("latin1", start, end).matchAll(/<(?:\w+:)?si[\s/>]/g))
+      starts.push(start + index);
+  }
   return (index) => {
     if (starts[index] === undefined) throw new Error(`text ${index} is missing`);
-    return xml.slice(starts[index], starts[index + 1] ?? xml.lastIndexOf("</"));
+    return part.toString("latin1", starts[index], starts[index + 1] ?? part.lastIndexOf("</"));
   };
 }
 

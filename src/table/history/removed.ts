@@ -14,6 +14,7 @@ function hashOfItem(item: Json, type: PropertyType): string {
 
 /** `earlier`, and the items of `before` that `after` lacks. */
 export function removedItems(before: Json, after: Json, type: PropertyType, earlier: string[] = []): string[] {
+  if (before === after && earlier.length === 0) return [];
   const kept = itemsOf(after).map((item) => hashOfItem(item, type));
   const all = [...earlier, ...itemsOf(before).map((item) => hashOfItem(item, type))];
   return [...new Set(all)].filter((hash) => !kept.includes(hash));

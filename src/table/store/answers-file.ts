@@ -238,8 +238,10 @@ export class AnswersFile implements AnswerStore {
   }
 
   private put(states: Map<string, TextState>): void {
-    const rows = JSON.stringify([...states].map(([key, state]) => [key, this.packer.pack(state)]));
-    this.database.run("INSERT OR REPLACE INTO texts SELECT value ->> 0, value -> 1 FROM json_each(?)", rows);
+    this.database.put(
+      "texts (key, state)",
+      [...states].map(([key, state]) => [key, this.packer.pack(state)]),
+    );
     const [{ notes }, { origins }] = [this, this.packer];
     this.database.run("INSERT OR REPLACE INTO notes VALUES (1, ?)", JSON.stringify({ notes, origins }));
   }

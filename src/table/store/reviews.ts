@@ -34,9 +34,11 @@ export function withWritten(known: Review[], written: Review[]): Review[] {
 }
 
 export function writeReviews(database: LockedDatabase, reviews: Review[]): void {
-  const sql = "INSERT OR REPLACE INTO reviews (key, review) SELECT value ->> 0, value -> 1 FROM json_each(?)";
   for (const some of chunks(reviews, REVIEWS_AT_ONCE))
-    database.run(sql, JSON.stringify(some.map((review) => [keyOf(review), review])));
+    database.put(
+      "reviews (key, review)",
+      some.map((review) => [keyOf(review), review]),
+    );
 }
 
 /** Nearly all are the same to the letter, which is far quicker to tell. */

@@ -102,6 +102,13 @@ export class LockedDatabase {
     this.explaining(() => (parameters.length > 0 ? this.statement(sql).run(parameters) : this.connection.exec(sql)));
   }
 
+  /** Inserts or replaces rows of a key and a JSON value. `into` is the table, with those two columns. */
+  put(into: string, rows: [key: string, value: unknown][]): void {
+    // The members of one object, unlike pairs, need no second parsing.
+    const members = rows.map(([key, value]) => `${JSON.stringify(key)}:${JSON.stringify(value)}`);
+    this.run(`INSERT OR REPLACE INTO ${into} SELECT key, value FROM json_each(?)`, `{${members.join()}}`);
+  }
+
   transaction<T>(work: () => T, kind: "DEFERRED" | "IMMEDIATE" = "DEFERRED"): T {
     this.run(`BEGIN ${kind}`);
     try {
