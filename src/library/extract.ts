@@ -44,8 +44,8 @@ export function extract<Values = Record<string, Json>>(
 
 async function extractFrom(call: Call, input: InputTable, host: LibraryHost): Promise<ExtractResult> {
   const { pipeline } = input;
-  const store = new AnswersInMemory();
   const scan = await scanInput(input, NO_HISTORY);
+  const store = new AnswersInMemory(scan.keys);
   const outcome = await new Answering({
     ...{ call, pipeline, store },
     spentThisMonth: { modelCalls: 0, tokens: 0 },

@@ -10,7 +10,7 @@ import type { OpenTable, Row } from "../table/formats/table.js";
 
 const MOST_RECORDS = 500_000;
 const MOST_CHARACTERS = 250_000_000;
-const ROWS_A_BATCH = 1000;
+const ROWS_A_BATCH = 250;
 
 /** What a field is read for. One of several inputs may be a number, a flag or a date, as in a view. */
 type Role = "text" | "input" | "value";

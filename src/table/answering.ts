@@ -1,4 +1,3 @@
-import { chunks } from "../base/data.js";
 import { InFlight } from "../base/in-flight.js";
 import type { Log } from "../base/log.js";
 import type { Dataset } from "../dataset/dataset.js";
@@ -16,6 +15,7 @@ import type { Call } from "../run/call.js";
 import { hostOf, type Pipeline } from "../run/pipeline.js";
 import { type CallOutcome, noCounts, summarise } from "../run/result.js";
 import { IdleTimeout } from "./idle-timeout.js";
+import type { KeyList } from "./key-list.js";
 import {
   type AnswerStore,
   answerFor,
@@ -28,8 +28,9 @@ import {
 
 /** Records, from a file or from anywhere else. */
 export interface RecordSource {
-  /** By the key of each distinct text: the properties for which some record could use a value. */
-  wanted: Map<string, Rule[]>;
+  keys: KeyList;
+  /** The properties for which some record with that text could use a value. */
+  wanted(key: string): Rule[];
   /** Goes through the records in batches. A text is read only if it is asked about. */
   batches(): AsyncIterable<{ key: string; read(): RecordText | undefined }[]>;
 }
@@ -53,6 +54,30 @@ const MOST_UNSAVED = 5000;
 const PAUSE_PER_SAVE = 10;
 
 const UNASKED: Predictor = { predict: async () => ({}), capacity: 1, askedCount: 0, usage: noUsage() };
+
+/** The texts to ask about in one pass over the records. */
+class Round {
+  left = 0;
+  private readonly isDue: Uint8Array;
+
+  constructor(private readonly keys: KeyList) {
+    this.isDue = new Uint8Array(keys.size);
+  }
+
+  add(key: string): void {
+    this.isDue[this.keys.indexOf(key)] = 1;
+    this.left++;
+  }
+
+  /** True once for each that was added. */
+  take(key: string): boolean {
+    const index = this.keys.indexOf(key);
+    if (!this.isDue[index]) return false;
+    this.isDue[index] = 0;
+    this.left--;
+    return true;
+  }
+}
 
 /** Gets every wanted value that the store lacks, and stores it. It knows nothing of files. An early end is in `stop`. */
 export class Answering {
@@ -95,8 +120,8 @@ export class Answering {
     try {
       await this.train();
       // Texts that failed before come last, so that they never hold up new ones.
-      for (const keys of this.host.call.stop.isRequested ? [] : this.openKeys(source))
-        if (keys.size > 0) await this.askAbout(keys, source);
+      for (const round of this.host.call.stop.isRequested ? [] : this.roundsOf(source))
+        if (round.left > 0) await this.askAbout(round, source);
     } finally {
       this.idleTimeout.dispose();
       this.save();
@@ -128,46 +153,47 @@ export class Answering {
     this.trained = await train(dataset, plan, model, host).catch(call.stop.request);
   }
 
-  private openKeys({ wanted }: RecordSource): Set<string>[] {
-    const [fresh, failed] = [new Set<string>(), new Set<string>()];
-    for (const keys of chunks([...wanted.keys()], KEYS_A_READ)) {
-      const states = this.host.store.read(keys);
-      for (const key of keys) {
+  private roundsOf({ keys, wanted }: RecordSource): Round[] {
+    const [fresh, failed] = [new Round(keys), new Round(keys)];
+    for (let start = 0; start < keys.size; start += KEYS_A_READ) {
+      const some = Array.from({ length: Math.min(KEYS_A_READ, keys.size - start) }, (_, at) => keys.at(start + at));
+      const states = this.host.store.read(some);
+      for (const key of some) {
         const state = states.get(key);
-        if (this.unanswered(wanted.get(key), state).length === 0) this.counts.skipped++;
+        if (this.unanswered(wanted(key), state).length === 0) this.counts.skipped++;
         else (state?.failure ? failed : fresh).add(key);
       }
     }
-    this.total = fresh.size + failed.size;
+    this.total = fresh.left + failed.left;
     if (this.total > 0) this.host.onProgress("Extracting", 0, this.total);
     return [fresh, failed];
   }
 
-  private unanswered(rules: Rule[] = [], state?: TextState): Rule[] {
+  private unanswered(rules: Rule[], state?: TextState): Rule[] {
     return rules.filter((rule) => {
       const answer = answerFor(this.host.pipeline, rule, state);
       return !answer || isToReconsider(rule, answer, this.trained?.policy);
     });
   }
 
-  private async askAbout(keys: Set<string>, source: RecordSource): Promise<void> {
+  private async askAbout(round: Round, source: RecordSource): Promise<void> {
     const { stop } = this.host.call;
     const inFlight = new InFlight(this.predictor.capacity);
     const feed = async (): Promise<void> => {
       for await (const batch of source.batches()) {
-        const open = batch.filter(({ key }) => keys.delete(key));
+        const open = batch.filter(({ key }) => round.take(key));
         const states = this.host.store.read(open.map(({ key }) => key));
         for (const { key, read } of open) {
           await inFlight.room();
           this.idleTimeout.signal.throwIfAborted();
           if (stop.isRequested) return;
           const [text, state] = [read(), states.get(key)];
-          const rules = this.unanswered(source.wanted.get(key), state);
+          const rules = this.unanswered(source.wanted(key), state);
           const task = async (): Promise<void> =>
             text && this.keep(key, state, rules, await this.ask(text, rules, state));
           inFlight.start(key, text && "inputs" in text ? textLength(text.inputs) : 0, () => task().catch(stop.request));
         }
-        if (keys.size === 0) return;
+        if (round.left === 0) return;
       }
     };
     if (!stop.isRequested) await feed().catch(stop.request);

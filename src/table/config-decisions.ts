@@ -7,6 +7,7 @@ import type { Review } from "../extract/merge/review.js";
 import type { Rule } from "../extract/merge/types.js";
 import { sourceOf } from "../extract/values/source.js";
 import type { JobFiles } from "./job-files.js";
+import type { KeyList } from "./key-list.js";
 import { fits } from "./records.js";
 import { AnswersFile } from "./store/answers-file.js";
 import { readDecisionsFile, type TableFile, withDecisions } from "./store/decisions-file.js";
@@ -67,7 +68,7 @@ export async function noteDecidedTexts(
   answers: AnswersFile,
   { decisions }: JobFiles,
   input: TableFile,
-  texts: ReadonlyMap<string, unknown>,
+  texts: KeyList,
 ): Promise<void> {
   if (answers.reviews.all().length === 0) return;
   const keys = [...answers.reviews.standing().keys()].filter((key) => texts.has(key));

@@ -220,7 +220,7 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
 
   const warningsBefore = call.log.warnings.size;
   const scan = await scanInput(input, known);
-  if (scan.wanted.size + scan.refusedCount === 0) call.log.warn(NO_TEXT);
+  if (scan.keys.size + scan.refusedCount === 0) call.log.warn(NO_TEXT);
   if (isWorkbookName(location.name)) checkFitsWorkbook(location.name, scan);
   const { outcome, warnings } = await ask(job, open, scan, known);
   await pruneAnswers(file, job.files, input, scan);
@@ -229,7 +229,7 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
 
   // Someone may have saved the output, or decided values, while the model was at work.
   await copyDecisions(file, job.files.decisions);
-  await noteDecidedTexts(file, job.files, job.input, scan.wanted);
+  await noteDecidedTexts(file, job.files, job.input, scan.keys);
   const history = withInputHistory(await outputFile.history(), ofInput);
   const output = outputOf(open, scan, history);
   const isAnswered = stopReason === "caught_up" && failed + scan.refusedCount === 0;
@@ -246,7 +246,7 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
   const isClean = totals.status === "success" && written.failedRows === 0 && !hasOtherWarnings;
   if (basis && isAnswered && isUnchanged && isClean) {
     const outputHash = file.snapshots.list()[0]?.fileHash;
-    file.notes.finished = { basis, outputHash, texts: scan.wanted.size, learning: outcome.learning, warnings, written };
+    file.notes.finished = { basis, outputHash, texts: scan.keys.size, learning: outcome.learning, warnings, written };
     file.write();
   }
   file.compact();

@@ -12,7 +12,7 @@ const ZEROS = /^00[-0\\ ]*$/;
 export function migrateWorkbookTexts(input: InputTable, file: AnswersFile): void {
   if (file.notes.hasFormattedTexts) return;
   file.notes.hasFormattedTexts = true;
-  if (file.keys().length === 0) return;
+  if (file.isEmpty) return;
   const isFormatted = ({ formats }: Row): boolean => input.layout.inputs.some(({ column }) => formats?.[column]);
   const moved = new Map<string, string[]>();
   for (const rows of input.table.batches()) {

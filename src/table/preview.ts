@@ -134,7 +134,7 @@ async function* backlogOf(
       const known = startsOver ? { ...states.get(key), answers: {} } : states.get(key);
       const state = withPreviewed(pipeline, known, lookUp(previewed, key));
       const isOpen = ({ rule, name, column }: TargetColumn): boolean => {
-        if (!scan.wanted.get(key)?.includes(rule) || !needsAnswer(row.cells[column] ?? "", rule, history.at(row, name)))
+        if (!scan.wanted(key).includes(rule) || !needsAnswer(row.cells[column] ?? "", rule, history.at(row, name)))
           return false;
         const answer = answerFor(pipeline, rule, state);
         return !answer || (sourceOf(answer.by) === "learned" && isToReconsider(rule, answer, policy));

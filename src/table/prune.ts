@@ -18,7 +18,7 @@ export async function pruneAnswers(
   file: AnswersFile,
   files: JobFiles,
   input: InputTable,
-  { wanted }: InputScan,
+  scan: InputScan,
 ): Promise<void> {
   const { rules, redact } = input.pipeline.plan;
   const mask: Mask = (property, value) =>
@@ -27,10 +27,9 @@ export async function pruneAnswers(
       rules.find(({ name }) => name === property),
       redact,
     );
-  const reviews = file.reviews.all();
-  const gone = new Set(
-    [...file.keys(), ...reviews.map(({ text_hash }) => text_hash)].filter((key) => !wanted.has(key)),
-  );
+  const gone = new Set<string>();
+  for (const keys of [file.keys(), file.reviews.standing().keys()])
+    for (const key of keys) if (!scan.keys.has(key)) gone.add(key);
   for await (const rows of gone.size > 0 ? rowBatches(input) : []) {
     for (const row of rows) if (!input.isWanted(row)) gone.delete(answerKeyOf(input, row) ?? "");
   }

@@ -105,12 +105,14 @@ function applyConfig({ log }: Call, pipeline: Pipeline, file: AnswersFile, spent
 }
 
 /** The texts that an audit would be drawn from. A correction typed into the output takes none of them away. */
-export function notePopulation(file: AnswersFile, { wanted }: InputScan): void {
-  const answered = new Set(file.keys());
-  const uncoded = [...wanted].flatMap(([key, rules]) => (rules.length > 0 || answered.has(key) ? key : []));
+export function notePopulation(file: AnswersFile, { keys, wanted }: InputScan): void {
+  function* uncoded(): Generator<string> {
+    for (const key of keys) if (wanted(key).length > 0) yield key;
+    for (const key of file.keys()) if (keys.has(key)) yield key;
+  }
   const { population: last = [], earlierPopulations = [] } = file.notes;
   file.notes.earlierPopulations = [...new Set([last, earlierPopulations].flat())].slice(0, POPULATIONS_KEPT);
-  file.notes.population = populationOf(uncoded);
+  file.notes.population = populationOf(uncoded());
 }
 
 /** By property: the signatures that earlier releases gave to its present definition. */

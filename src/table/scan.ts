@@ -7,6 +7,7 @@ import { ConventionDetector } from "./formats/conventions.js";
 import type { Row } from "./formats/table.js";
 import type { History } from "./history/history.js";
 import { type InputTable, rowBatches, type TargetColumn, targetsOf, textIn } from "./input-table.js";
+import { KeyList } from "./key-list.js";
 import { learningTargetsOf, ownLabelIn } from "./label-columns.js";
 
 /** A row, with the key of its text, or the reason that the text cannot be sent. It has neither if it is left alone. */
@@ -38,8 +39,10 @@ export async function scanInput(input: InputTable, history: History): Promise<In
   const detectors = targets.map(() => new ConventionDetector());
   const wholeFile = new ConventionDetector();
   let longestCell = 0;
-  const texts: ScannedRow["text"][] = [];
-  const wanted = new Map<string, Rule[]>();
+  const keys = new KeyList();
+  /** By row, with each key as its number. */
+  const texts: (number | Fault | undefined)[] = [];
+  const wanted: Rule[][] = [];
   let refusedCount = 0;
 
   for await (const rows of rowBatches(input)) {
@@ -51,21 +54,26 @@ export async function scanInput(input: InputTable, history: History): Promise<In
         if (table.delimiter !== ",") wholeFile.see(cell);
       }
       const text = input.isWanted(row) ? textIn(input, row) : undefined;
-      texts.push(text && ("key" in text ? text.key : text.fault));
-      if (!text) continue;
-      const known = "key" in text ? wanted.get(text.key) : undefined;
-      const open = targets.filter((each) => known?.includes(each.rule) || needs(row, each)).map(({ rule }) => rule);
-      if ("key" in text) wanted.set(text.key, open.length === rules.length ? rules : open);
-      else refusedCount++;
+      const number = text && ("key" in text ? keys.add(text.key) : text.fault);
+      texts.push(number);
+      if (typeof number === "object") refusedCount++;
+      if (typeof number !== "number") continue;
+      const open = targets.filter((each) => wanted[number]?.includes(each.rule) || needs(row, each));
+      wanted[number] = open.length === rules.length ? rules : open.map(({ rule }) => rule);
     }
   }
 
   async function* rows(): AsyncGenerator<ScannedRow[]> {
     let index = 0;
-    for await (const batch of rowBatches(input)) yield batch.map((row) => ({ row, text: texts[index++] }));
+    const scanned = (row: Row, text?: number | Fault): ScannedRow => ({
+      row,
+      text: typeof text === "number" ? keys.at(text) : text,
+    });
+    for await (const batch of rowBatches(input)) yield batch.map((row) => scanned(row, texts[index++]));
   }
   return {
-    ...{ wanted, refusedCount, longestCell, rows },
+    ...{ keys, refusedCount, longestCell, rows },
+    wanted: (key) => wanted[keys.indexOf(key)] ?? [],
     rowCount: texts.length,
     formats: detectors.map((each, at) => ({ ...each.conventions(table.delimiter, guidance), field: rules[at]?.field })),
     // A file whose own numbers have decimal commas goes back to a spreadsheet that wants them.

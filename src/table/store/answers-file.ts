@@ -162,9 +162,18 @@ export class AnswersFile implements AnswerStore {
     });
   }
 
+  get isEmpty(): boolean {
+    return !this.database.value("SELECT 1 FROM texts LIMIT 1");
+  }
+
   /** The keys of all texts that have an answer or a failure. */
-  keys(): string[] {
-    return this.database.json<string[]>("SELECT json_group_array(key) FROM texts") ?? [];
+  *keys(): Generator<string> {
+    const sql = `SELECT json_group_array(key) FROM (SELECT key FROM texts WHERE key > ? ORDER BY key LIMIT ${KEYS_A_READ})`;
+    for (let last: string | undefined = ""; last !== undefined; ) {
+      const keys: string[] = this.database.json(sql, last) ?? [];
+      yield* keys;
+      last = keys.at(-1);
+    }
   }
 
   /** Takes over the decisions in the file of an earlier output, and its paid answers unless they are to be asked anew. */
@@ -173,7 +182,7 @@ export class AnswersFile implements AnswerStore {
     this.training.adoptChecks(earlier.training);
     if ((configVersion ?? earlier.notes.configVersion) !== (earlier.notes.configVersion ?? configVersion)) return;
     const present = new Set(this.keys());
-    const missing = earlier.keys().filter((key) => !present.has(key));
+    const missing = [...earlier.keys()].filter((key) => !present.has(key));
     for (const keys of chunks(missing, KEYS_A_READ)) this.write(earlier.read(keys));
   }
 

@@ -18,7 +18,7 @@ export function withAnswersOf<T>(file: NamedFile, use: (answers: AnswersFile | u
 
 export function historyOf(file: NamedFile, table: OpenTable, conventions: Conventions): Promise<History> {
   return withAnswersOf(file, async (answers) => {
-    if (!answers || answers.keys().length === 0) return NO_HISTORY;
+    if (!answers || answers.isEmpty) return NO_HISTORY;
     const saved = { fileHash: fileHashOf(file), isInput: true, open: async () => table };
     const { history, match } = await readHistory({ table, conventions }, answers.snapshots, saved);
     if (match) return history;
