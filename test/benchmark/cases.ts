@@ -4,6 +4,7 @@ import { COMMAND_CASES } from "./commands.js";
 import { EXPORT_CASES } from "./export.js";
 import { EXTRACT_CASES } from "./extract.js";
 import { GRAPH_CASES } from "./graph.js";
+import { OPEN_CASES } from "./open.js";
 import { BULK, deploy, load, SITES, workOrder } from "./plant.js";
 import { REVIEW_CASES } from "./review.js";
 import { MODEL_MS } from "./stage.js";
@@ -249,5 +250,6 @@ export const CASES = {
   ...EXTRACT_CASES,
   ...EXPORT_CASES,
   ...REVIEW_CASES,
+  ...OPEN_CASES,
   ...COMMAND_CASES,
 };
