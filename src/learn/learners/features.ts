@@ -12,7 +12,7 @@ export interface Vector {
 
 type Counts = Omit<Vector, "familiarity">;
 
-const GRAM = { shortest: 3, longest: 4 };
+const GRAM = { shortest: 3, longest: 5 };
 const SPACE = 32;
 /** Also keeps a hash a small integer, which arrays hold fastest. */
 const EVEN = 0x3ffffffe;
@@ -31,7 +31,7 @@ interface Reading {
   ends: number[];
 }
 
-/** Words and pairs of words get even hashes; the runs of 3 and 4 characters inside a word get odd ones. */
+/** Words and pairs of words get even hashes; the runs of 3 to 5 characters inside a word get odd ones. */
 function read(text: string): Reading {
   const tokens = tokensOf(text);
   const hashes: number[] = [];
