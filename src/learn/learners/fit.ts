@@ -25,7 +25,7 @@ const YIELD_EVERY_MS = 100;
 const FEWEST_MATCHES = 20;
 
 /** More folds understate the learner less, and cost little while texts are few. */
-const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 5000 ? 5 : 3);
+const foldsFor = (texts: number): number => (texts <= 1000 ? 10 : texts <= 3000 ? 5 : 3);
 
 type Fold = Map<Group, "unseen" | "matched">;
 
