@@ -139,6 +139,10 @@ describe("the chart", () => {
     await page.getByRole("combobox", { name: "Sum" }).selectOption("cost");
     await page.getByRole("combobox", { name: "Split by" }).selectOption("site");
     await texts(BARS).toEqual(["pump", "500", "hose", "140", "engine", "40", "no value", "0"]);
+    await texts(".leaders tbody tr").toEqual([
+      "Apump 500 (no estimate)hose 100 (no estimate)",
+      "Bengine 40 (no estimate)hose 40 (no estimate)",
+    ]);
     await button("hose, site B: 40").press("Enter");
     await lists("2", "4");
     await texts(":focus").toEqual(["Records"]);
@@ -331,13 +335,22 @@ describe("finding records", () => {
 });
 
 describe("on paper", () => {
+  const printedText = async (page) => (await extractText(new Uint8Array(await page.pdf()), { mergePages: true })).text;
+
+  it("lists the first of many records with the charted property alone", async () => {
+    const rows = everyDay("2024-01-01", "2024-12-31", () => ({ cause: "", causeSuggestion: "wear" }));
+    const { page, texts } = await openFile(rows, "--chart part", {
+      config: { extraction: { properties: ["part", "cause"] } },
+    });
+    await texts("tbody tr:first-child .item").toEqual(["hose", "held: wear"]);
+    expect(await printedText(page)).toMatch(/^(?!.*(wear|Each record counts)).*1–10 of 366.*hose/s);
+  });
+
   it("has the bars' colours, the filters in words, all of a small selection, and no controls", async () => {
     const rows = everyDay("2024-01-01", "2024-12-31", (_, day) => ({ part: day < 74 ? "pump" : "hose" }));
     const { page, texts, filter } = await openFile(rows, "--over date");
-    const printed = async () => (await extractText(new Uint8Array(await page.pdf()), { mergePages: true })).text;
-    expect(await printed()).toContain("1–10 of 366");
     await filter("part", "pump").click();
-    const text = await printed();
+    const text = await printedText(page);
     expect([text.includes("Filtered by part: pump"), text.match(/WO-\d+/g).length]).toEqual([true, 74]);
     expect(text).not.toMatch(/Clear all|Previous|Choose a bar/);
     await texts("[role=status]").toEqual(["1–50 of 74"]);

@@ -7,6 +7,7 @@ import type { PageData } from "../page-data.js";
 import { caveatsOf, decidingRecords, describeRanks, describeTrust, findingOf } from "../wording.js";
 import { Bars, Key } from "./bars.js";
 import { Choice } from "./choice.js";
+import { Leaders } from "./leaders.js";
 import { hueOf } from "./marked-text.js";
 import type { RowFinder } from "./matching.js";
 import { legendOf, seriesOf } from "./series.js";
@@ -121,6 +122,7 @@ function Plot({ data, chart, sum, split, matches, filters, open, go }: PlotProps
         <span class="screen-only">Choose a bar to read its records. </span>
         {caveatsOf(totals, axes, rows).join(" ")}
       </p>
+      {split && <Leaders {...{ chart, sum, split, rows }} />}
     </>
   );
 }

@@ -50,7 +50,12 @@ function Explorer(): VNode {
       {axes && hasDates(axes) && <Trend {...{ axes, facets, matches, view, go, showRecords }} />}
       <div class="browse">
         <FacetLists {...{ facets, matches, view, go }} heading={filtersHeading} />
-        <Records {...{ data, listed, targets, turnTo, heading, search }} order={sum?.name} page={view.page} />
+        <Records
+          {...{ data, listed, targets, turnTo, heading, search }}
+          charted={axes?.chart.property}
+          order={sum?.name}
+          page={view.page}
+        />
       </div>
     </main>
   );

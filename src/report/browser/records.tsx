@@ -3,12 +3,12 @@ import { useEffect, useState } from "preact/hooks";
 import { fieldsIn } from "../chart-labels.js";
 import { formatNumber, formatShare } from "../format.js";
 import { inputLabel } from "../input-label.js";
-import type { PageData, PageRow, PageValue } from "../page-data.js";
+import type { PageData, PageRow, PageValue, Stretch } from "../page-data.js";
 import { hitsIn } from "../search.js";
 import { hueOf, MarkedText, withHits } from "./marked-text.js";
 
 const PAGE_SIZE = 50;
-/** A selection up to this size is printed whole. Of a larger one, a meeting wants only the first few. */
+/** A selection up to this size is printed whole. Of a larger one, a meeting wants only the first few, as charted. */
 const MOST_PRINTED = 200;
 const FIRST_PRINTED = 10;
 
@@ -17,6 +17,7 @@ interface Props {
   /** The places of the rows to list, in order. */
   listed: number[];
   order?: string;
+  charted?: string;
   targets: string[];
   search: string;
   page: number;
@@ -24,12 +25,15 @@ interface Props {
   heading: Ref<HTMLHeadingElement>;
 }
 
-export function Records({ data, listed, order, targets, search, page, turnTo, heading }: Props): VNode {
+export function Records({ data, listed, order, charted, targets, search, page, turnTo, heading }: Props): VNode {
   const pages = Math.max(1, Math.ceil(listed.length / PAGE_SIZE));
   const current = Math.min(page, pages);
-  const printed = listed.length > MOST_PRINTED ? FIRST_PRINTED : MOST_PRINTED;
-  const [start, size] = useIsPrinting() ? [0, printed] : [(current - 1) * PAGE_SIZE, PAGE_SIZE];
-  const shown = listed.slice(start, start + size).flatMap((place) => data.rows[place] ?? []);
+  const isPrinting = useIsPrinting();
+  const isExcerpt = isPrinting && listed.length > MOST_PRINTED;
+  const printed = isExcerpt ? FIRST_PRINTED : MOST_PRINTED;
+  const [start, size] = isPrinting ? [0, printed] : [(current - 1) * PAGE_SIZE, PAGE_SIZE];
+  const rows = listed.slice(start, start + size).flatMap((place) => data.rows[place] ?? []);
+  const shown = isExcerpt && charted && "name" in data.about ? rows.map((row) => withOnly(charted, row)) : rows;
   const range = `${formatNumber(start + 1)}–${formatNumber(start + shown.length)} of ${formatNumber(listed.length)}`;
   const pager = (label: string): VNode | false =>
     pages > 1 && (
@@ -71,6 +75,15 @@ export function Records({ data, listed, order, targets, search, page, turnTo, he
       {pager("Pages, again")}
     </section>
   );
+}
+
+function withOnly(property: string, row: PageRow): PageRow {
+  const own = ([text, ...targets]: Stretch): Stretch => [text, ...targets.filter((target) => target === property)];
+  return {
+    ...row,
+    values: row.values.filter(({ target }) => target === property),
+    inputs: row.inputs.map((input) => ({ ...input, stretches: input.stretches.map(own) })),
+  };
 }
 
 function useIsPrinting(): boolean {

@@ -41,3 +41,10 @@ export function seriesOf(axes: SplitAxes, rows: number[], labels: string[]): Ser
     return { label: labels[place], hue: place < 0 ? "rest" : hueOf(place), classes };
   });
 }
+
+/** The labels of a split with their rows, by the amount of those. */
+export function largestParts(axes: Axes, parts: Map<string, number[]>): [part: string, rows: number[]][] {
+  const amountOf = (rows: number[]): number => rows.reduce((sum, row) => sum + (termOf(axes, row)?.amount ?? 0), 0);
+  const amounts = new Map([...parts].map(([part, rows]) => [part, amountOf(rows)]));
+  return ranked(amounts).map(([part]) => [part, parts.get(part) ?? []]);
+}

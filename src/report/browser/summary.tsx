@@ -26,7 +26,7 @@ export function Summary({ data }: { data: PageData }): VNode {
       <h1>{titleOf(data)}</h1>
       <p class="quiet">{[...facts, formatTime(about.time)].join(" · ")}</p>
       {run && <p class={run.status}>{run.message}</p>}
-      <div class="summary">
+      <div class={run ? "summary" : "summary screen-only"}>
         <Figures figures={counts} caption="Each record counts once, under the first heading that fits it." />
         {run && <Figures figures={costFigures(run)} caption="What it took." />}
         {run?.estimate && <Figures figures={backlogFigures(run.estimate)} caption="What the whole would take." />}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { classesIn, termOf, totalsOf } from "../chart.js";
-import { type Facet, ranked, shownLabel } from "../facets.js";
+import { classesIn, totalsOf } from "../chart.js";
+import { type Facet, shownLabel } from "../facets.js";
 import { counted } from "../format.js";
 import { daysOf, periodName, periodOf, periodsIn, type Span, spanOf, UNITS, type Unit, unitFor } from "../periods.js";
 import { bySplit, daysIn, type Period, type Timeline, type TrendAxes, timelineOf } from "../trend.js";
@@ -9,6 +9,7 @@ import { describeTurnover, describeUndated, trendCaveats } from "../trend-wordin
 import { Choice } from "./choice.js";
 import { matching, type RowFinder } from "./matching.js";
 import { Panel, PanelKey, type PanelSeries, PanelTable } from "./panel.js";
+import { largestParts } from "./series.js";
 import { type Chip, chosenIn, type Go, replaced, type Selection } from "./view.js";
 
 const FIRST_PANELS = 6;
@@ -114,11 +115,9 @@ function SplitPanels({ axes, view, go, unit, shared, split, rows, covered, ranki
   const value = ranking.find((one) => one === wanted) ?? null;
   const { parts, timelineFor } = useMemo(() => {
     const [own, all] = [bySplit(split, rows), bySplit(split, covered)];
-    const amountOf = (some: number[]): number => some.reduce((sum, row) => sum + (termOf(axes, row)?.amount ?? 0), 0);
     const spanFor = (part: string): Span | undefined => spanOf(daysIn(axes.over, all.get(part) ?? []), { from, to });
-    const largest = ranked(new Map([...own].map(([part, some]) => [part, amountOf(some)])));
     return {
-      parts: largest.flatMap(([part]) => {
+      parts: largestParts(axes, own).flatMap(([part]) => {
         const span = spanFor(part);
         return span ? { part, span } : [];
       }),
