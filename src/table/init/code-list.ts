@@ -48,12 +48,14 @@ export function coverageOf(vocabulary: Vocabulary, list: CodeList): Coverage {
   };
 }
 
-/** The best terms that the list does not have in any spelling. */
+/** The best terms that the list does not have in any spelling. One that joins two properties, as "pump leaks", is no code. */
 export function remainingTerms(vocabulary: Vocabulary, list: CodeList, count: number): (Code & Covered)[] {
-  const taken = new Set(codesIn(list).flatMap(keysOf));
+  const keys = list.map(({ codes }) => new Set(codes.flatMap(keysOf)));
+  const propertiesIn = ({ name }: Code): number =>
+    keys.filter((own) => name.split(" ").some((word) => own.has(lettersOf(word)))).length;
   const sharesOf = sharesIn(vocabulary.records);
   return vocabulary.terms
-    .filter((term) => !keysOf(term).some((key) => taken.has(key)))
+    .filter((term) => !keysOf(term).some((key) => keys.some((own) => own.has(key))) && propertiesIn(term) < 2)
     .slice(0, count)
     .map(({ name, variants, records }) => ({
       ...{ name, variants },

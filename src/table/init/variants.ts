@@ -10,6 +10,8 @@ const LONGEST_ENDING = 3;
 const FEWEST_STEMS = 3;
 /** A misspelling is at most this common, next to the right word. */
 const TYPO_SHARE = 0.2;
+/** An abbreviation of this many letters or more starts as its word does. */
+const SHORTEST_KEPT_STEM = 5;
 const ALIKE_NEIGHBOURS = 0.4;
 
 interface Word {
@@ -115,13 +117,14 @@ function isMisspelt(rare: Word, common: Word): boolean {
   return (rare.count <= 3 && b.length >= 6) || likeness(rare, common) >= ALIKE_NEIGHBOURS;
 }
 
-/** As "cyl" is of "cylinder", and "brg" of "bearing": its start, or a few of its letters up to the last. */
+/** As "cyl" is of "cylinder". Or letters are left out within it, as in "brg", "vlv" and "dichtg". */
 function isShortened(short: Word, long: Word): boolean {
   const [a, b] = [short.letters, long.letters];
   if (a.length < 3 || b.length <= a.length) return false;
-  if (!b.startsWith(a) && (a.length > 4 || a.at(-1) !== b.at(-1) || distance(a, b) !== b.length - a.length))
-    return false;
-  return likeness(short, long) >= ALIKE_NEIGHBOURS;
+  const endsAlike = b.slice(a.length === 3 ? -2 : -1).includes(a.slice(-1));
+  const startsAlike = a.length < SHORTEST_KEPT_STEM || b.startsWith(a.slice(0, SHORTEST_KEPT_STEM));
+  const isContracted = endsAlike && startsAlike && distance(a, b) === b.length - a.length;
+  return (b.startsWith(a) || isContracted) && likeness(short, long) >= ALIKE_NEIGHBOURS;
 }
 
 /** The cosine of the words' neighbours. */

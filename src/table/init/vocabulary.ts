@@ -3,7 +3,7 @@ import { joinCompounds } from "./compounds.js";
 import { addTo, commonestFirst, entryIn, spread, sumOf } from "./counts.js";
 import { type Neighboured, qualifiersAmong } from "./qualifiers.js";
 import { groupVariants } from "./variants.js";
-import { clausesOf, GAP, isUnspaced, lettersOf, phraseOf } from "./words.js";
+import { clausesOf, GAP, isUnspaced, lettersOf, phraseOf, withoutAbbreviationStops } from "./words.js";
 
 /** A larger file is sampled. */
 const MOST_RECORDS = 20_000;
@@ -63,7 +63,8 @@ export function vocabularyOf(all: TextRecord[]): Vocabulary {
   const filled = all.filter(({ text }) => text.trim());
   const meanLength = sumOf(filled.map(({ text }) => text.length)) / filled.length || 1;
   const sample = spread(filled, Math.min(MOST_RECORDS, Math.ceil(MOST_CHARACTERS / meanLength)));
-  const records = sample.map((record) => ({ ...record, clauses: clausesOf(record.text) }));
+  const texts = withoutAbbreviationStops(sample.map(({ text }) => text));
+  const records = sample.map((record, at) => ({ ...record, clauses: clausesOf(texts[at] ?? "") }));
   joinCompounds(records.flatMap(({ clauses }) => clauses));
   const common = usagesIn(records).filter((usage) => usage.records.length >= (records.length < 200 ? 2 : 3));
   const sharesOf = sharesIn(records);

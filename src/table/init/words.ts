@@ -1,5 +1,6 @@
 // A text as words, in any language.
 import { withoutCase } from "../../base/case.js";
+import { addTo } from "./counts.js";
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}ー";
 const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])`;
@@ -10,6 +11,7 @@ const TOKEN = new RegExp(
   `([${UNSPACED}]+)|[<[]\\p{L}+[>\\]]|(${LETTER}+(?:${JOINER}${LETTER}+)*)|([\\p{Term}\\n()]| - )`,
   "gu",
 );
+const WORD_AND_STOP = /(\p{L}+)(\.(?=[ -]+\S))?/gu;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const segmenter = new Intl.Segmenter("und", { granularity: "word" });
 
@@ -17,6 +19,15 @@ const segmenter = new Intl.Segmenter("und", { granularity: "word" });
 export const GAP = "";
 
 export const isUnspaced = (text: string): boolean => HAS_UNSPACED.test(text);
+
+/** A word that mostly has a full stop, in the midst of a text, is an abbreviation. Its stop ends no clause. */
+export function withoutAbbreviationStops(texts: string[]): string[] {
+  const lead = new Map<string, number>();
+  for (const [, word = "", stop] of texts.join("\n").matchAll(WORD_AND_STOP))
+    addTo(lead, word.toLowerCase(), stop ? 1 : -1);
+  const shortened = (all: string, word: string): string => ((lead.get(word.toLowerCase()) ?? 0) > 1 ? word : all);
+  return texts.map((text) => text.replace(WORD_AND_STOP, shortened));
+}
 
 /** The words of each clause, in lower case. */
 export function clausesOf(text: string): string[][] {

@@ -161,6 +161,13 @@ describe("init FILE", () => {
     expect((await init(csv)).spellingsOf("hyd")).toEqual(["hydraulics", "hyd"]);
   });
 
+  test("an abbreviation joins its word, with a full stop or with letters left out", async () => {
+    const parts = ["Pumpe", "Pumpe", "Pmp.", "Dichtung", "Dichtung", "Dichtg.", "Motor", "Monitor"];
+    const forms = [(a, b) => `${a} ${b}`, (a, b) => `${a} ist ${b}`];
+    const { spellingsOf } = await init(exportOf("a;b;c;d;e", forms, parts, ["undicht", "defekt", "laut"]));
+    expect(["pmp", "dichtg", "motor"].map(spellingsOf)).toEqual([["pumpe", "pmp"], ["dichtung", "dichtg"], ["motor"]]);
+  });
+
   test("a side and a particle are no codes, and a part that meets problems is a component", async () => {
     const parts = ["engine", "boom", "bucket", "track", "winch", "cabin"];
     const problems = ["leaking", "cracked", "broken", "noisy"];
@@ -244,6 +251,14 @@ describe("editing a code list", () => {
       properties: [{ ...covered, codes: [{ ...covered, examples: texts.slice(0, 2) }] }],
     });
     expect(remainingTerms(vocabulary, list, 1)).toMatchObject([{ name: "leaks", share: 0.6, costShare: 0.8 }]);
+  });
+
+  test("a phrase of a component and a problem is not among the terms that are left", () => {
+    const texts = ["pump leaks", "pump seal", "fan leaks", "seal worn"].flatMap((text) => [text, text]);
+    const vocabulary = vocabularyOf(texts.map((text) => ({ text, cost: 0 })));
+    const list = ["pump", "leaks"].map((name) => ({ property: name, codes: [{ name, variants: [] }] }));
+    const names = remainingTerms(vocabulary, list, 9).map(({ name }) => name);
+    expect(names.filter((name) => name.includes("pump"))).toEqual(["pump seal"]);
   });
 
   const CONFIG = `# Mine.
