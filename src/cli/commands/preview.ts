@@ -120,11 +120,12 @@ function describeEstimate(estimate: Estimate, width: number): string {
   const measuring = estimate.measuringCalls
     ? `, of which ${formatNumber(estimate.measuringCalls)} measure the model`
     : "";
+  const cost = describeCost(estimate, estimate.costSaved, "learning saves");
   const rows: [string, string][] = [
     ["Backlog", `${formatNumber(records)} records, ${formatNumber(recordsToAsk)} distinct questions`],
     ["Model calls", `${about} ${formatNumber(modelCalls)}${measuring}`],
     ["Tokens", `${about} ${formatNumber(inputTokens)} in and ${formatNumber(outputTokens)} out`],
-    ["Cost", modelCalls === 0 && !estimate.costs ? "nothing" : describeCost(estimate, estimate.costSaved)],
+    ["Cost", modelCalls === 0 && !estimate.costs ? "nothing" : cost],
     ["Time", seconds === null ? "unknown, as no model call was timed" : time],
   ];
   return facts(

@@ -8,15 +8,18 @@ export function formatCost(cost: number | null | undefined, isListPrice = false)
   return (isListPrice ? "~$" : "") + cost.toLocaleString("en-US", digits);
 }
 
+/** No net saving is claimed for a run, as learning also pays for examples in the prompts and for checks of the model. */
+const AT_THAT_RATE = "at that rate, asking about the learned records would add";
+
 /** The total, its parts, and what learning saved. */
-export function describeCost({ cost, costs }: Priced, saved?: number): string {
+export function describeCost({ cost, costs }: Priced, saved?: number, savedAs = AT_THAT_RATE): string {
   if (cost === 0 && !saved) return "nothing";
   if (!costs) return "unknown; set spending.prices to see it";
   const [total, input, cached, output, saving] = [cost, costs.input, costs.cachedInput, costs.output, saved].map(
     (amount) => formatCost(amount, costs.isListPrice),
   );
   const basis = costs.isListPrice ? ", an estimate from list prices" : "";
-  const learning = saved ? `; learning saves about ${saving}` : "";
+  const learning = saved ? `; ${savedAs} about ${saving}` : "";
   return `${total} (input ${input}, cached input ${cached}, output ${output})${basis}${learning}`;
 }
 

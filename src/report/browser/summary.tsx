@@ -89,7 +89,7 @@ function moneyFigures({ cost, costs, costSaved }: Partial<RunSummary["usage"]>):
     ["For input", costs.input],
     ["For cached input", costs.cachedInput],
     ["For output", costs.output],
-    ["Saved by learning", costSaved],
+    ["Learned records, at that rate", costSaved],
   ];
   return amounts
     .filter(([, amount], index) => amount || index === 0)

@@ -5,6 +5,7 @@ import { answerTo, command } from "./operator.js";
 
 const AMOUNT = String.raw`[\d.]+`;
 const PARTS = String.raw`${AMOUNT} \(input ${AMOUNT}, cached input ${AMOUNT}, output ${AMOUNT}\)`;
+const WITH_RATE = new RegExp(`${PARTS}; at that rate, asking about the learned records would add about ${AMOUNT}`);
 const WITH_SAVING = new RegExp(`${PARTS}; learning saves about ${AMOUNT}`);
 const printed = async (world, line, io) => (await command(world, line, io)).stdout.replace(/\s+/g, " ");
 
@@ -22,7 +23,7 @@ function pricedWorld(spending = { prices: { input: 1, cachedInput: 0.5, output: 
 
 it("prints the cost in parts, and what learning saved, from every command", async () => {
   const world = pricedWorld();
-  for (const line of ["run", "runs", "status", "eval"]) expect(await printed(world, line), line).toMatch(WITH_SAVING);
+  for (const line of ["run", "runs", "status", "eval"]) expect(await printed(world, line), line).toMatch(WITH_RATE);
   const { cwd } = scratch();
   const { usage } = (await command(world, "report --json", { cwd })).json;
   expect(usage).toMatchObject({ costs: { output: expect.any(Number) }, costSaved: expect.any(Number) });
