@@ -1,11 +1,22 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import buildPages from "./pages.js";
 
 const shared = { bundle: true, platform: "node", format: "esm", target: "node20", logLevel: "warning" };
+
+/** The function has no node_modules. esbuild bundles what `require` names only where a file does not define it. */
+const bundlePackages = {
+  name: "bundle-packages",
+  setup({ onLoad }) {
+    onLoad({ filter: /src.base.packages\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/^const require = .*/m, ""),
+      loader: "ts",
+    }));
+  },
+};
 
 rmSync("dist", { recursive: true, force: true });
 
@@ -24,6 +35,7 @@ await build({
   ...shared,
   entryPoints: ["functions/fn_ai_property_extractor/main.ts"],
   outfile: "dist/function/extractor.mjs",
+  plugins: [bundlePackages],
   // Every call starts by parsing this file. Names are kept, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

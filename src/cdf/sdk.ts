@@ -1,5 +1,5 @@
-import { CogniteClient } from "@cognite/sdk";
 import type { HttpResponse, Transport } from "../base/http.js";
+import { packages } from "../base/packages.js";
 
 export interface SdkRequest {
   method: "GET" | "POST";
@@ -33,8 +33,11 @@ export interface SdkClient {
   exchange(request: SdkRequest, token: string, signal: AbortSignal): Promise<HttpResponse>;
 }
 
+let Client: ReturnType<typeof abortableClient> | undefined;
+
 export function createSdkClient(baseUrl: string, project: string, transport: Transport): SdkClient {
-  return new AbortableClient(baseUrl, project, transport);
+  Client ??= abortableClient();
+  return new Client(baseUrl, project, transport);
 }
 
 /**
@@ -42,39 +45,41 @@ export function createSdkClient(baseUrl: string, project: string, transport: Tra
  * step, the fetch, cannot be aborted and has no time limit, so ours takes that step's place. That step is not
  * public API, which is why the SDK's version is pinned. Its retries and token handling are off: see `Cdf`.
  */
-class AbortableClient extends CogniteClient {
-  constructor(baseUrl: string, project: string, transport: Transport) {
-    super({ appId: "ai-property-extractor", baseUrl, project, oidcTokenProvider: async () => "" });
-    Object.assign(this.httpClient, {
-      async executeRequest({ method, headers, data, exchange }: PreparedRequest, url: string): Promise<unknown> {
-        const sent = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
-        sent.accept = exchange.isPlainText ? "text/plain" : "application/json";
-        if (data !== undefined) sent["content-type"] = "application/json";
-        const body = data === undefined ? undefined : JSON.stringify(data);
-        const { maxResponseBytes, signal } = exchange;
-        exchange.response = await transport({ method, url, headers: sent, body, maxResponseBytes }, signal);
-        // The caller checks the real status; the SDK's own errors would embed record data.
-        return { status: 200, headers: {}, data: undefined };
-      },
-    });
-  }
+function abortableClient(): new (baseUrl: string, project: string, transport: Transport) => SdkClient {
+  return class extends packages.cognite().CogniteClient {
+    constructor(baseUrl: string, project: string, transport: Transport) {
+      super({ appId: "ai-property-extractor", baseUrl, project, oidcTokenProvider: async () => "" });
+      Object.assign(this.httpClient, {
+        async executeRequest({ method, headers, data, exchange }: PreparedRequest, url: string): Promise<unknown> {
+          const sent = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+          sent.accept = exchange.isPlainText ? "text/plain" : "application/json";
+          if (data !== undefined) sent["content-type"] = "application/json";
+          const body = data === undefined ? undefined : JSON.stringify(data);
+          const { maxResponseBytes, signal } = exchange;
+          exchange.response = await transport({ method, url, headers: sent, body, maxResponseBytes }, signal);
+          // The caller checks the real status; the SDK's own errors would embed record data.
+          return { status: 200, headers: {}, data: undefined };
+        },
+      });
+    }
 
-  async exchange(request: SdkRequest, token: string, signal: AbortSignal): Promise<HttpResponse> {
-    const exchange: RoundTrip = {
-      signal,
-      maxResponseBytes: request.maxResponseBytes,
-      isPlainText: request.isPlainText,
-    };
-    const path = request.path.startsWith("/api/") ? request.path : `${this.projectUrl}${request.path}`;
-    const options = {
-      params: request.query,
-      data: request.body,
-      headers: { ...request.headers, Authorization: `Bearer ${token}` },
-      retryValidator: false as const,
-      exchange,
-    };
-    await (request.method === "GET" ? this.get(path, options) : this.post(path, options));
-    if (!exchange.response) throw new Error("This version of @cognite/sdk bypassed the transport.");
-    return exchange.response;
-  }
+    async exchange(request: SdkRequest, token: string, signal: AbortSignal): Promise<HttpResponse> {
+      const exchange: RoundTrip = {
+        signal,
+        maxResponseBytes: request.maxResponseBytes,
+        isPlainText: request.isPlainText,
+      };
+      const path = request.path.startsWith("/api/") ? request.path : `${this.projectUrl}${request.path}`;
+      const options = {
+        params: request.query,
+        data: request.body,
+        headers: { ...request.headers, Authorization: `Bearer ${token}` },
+        retryValidator: false as const,
+        exchange,
+      };
+      await (request.method === "GET" ? this.get(path, options) : this.post(path, options));
+      if (!exchange.response) throw new Error("This version of @cognite/sdk bypassed the transport.");
+      return exchange.response;
+    }
+  };
 }

@@ -1,7 +1,10 @@
-import { SingleBar } from "cli-progress";
+import { createRequire } from "node:module";
+import type { SingleBar } from "cli-progress";
 import type { Clock } from "../../base/clock.js";
 import type { OutputStream } from "../io.js";
 import { formatDuration, formatNumber } from "./format.js";
+
+const require = createRequire(import.meta.url);
 
 const PLAIN_LINE_EVERY_MS = 10_000;
 
@@ -52,6 +55,7 @@ export class ProgressBar {
       return;
     }
     const look = { format: "{label} {bar} {status}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" };
+    const { SingleBar }: typeof import("cli-progress") = require("cli-progress");
     // `linewrap: true` leaves the terminal's own setting alone, which a kill could not restore.
     this.bar = new SingleBar({ ...look, stream: this.stream, clearOnComplete: true, linewrap: true });
     this.bar.start(this.total || 1, this.done, payload);

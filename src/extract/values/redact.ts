@@ -1,7 +1,8 @@
 import { createContext, Script } from "node:vm";
-import { RE2JS } from "re2js";
+import type { RE2JS } from "re2js";
 import { sha256 } from "../../base/data.js";
 import { ExtractorError, messageOf } from "../../base/errors.js";
+import { packages } from "../../base/packages.js";
 import { MASKS } from "./placeholders.js";
 
 type Range = [start: number, end: number];
@@ -80,7 +81,7 @@ function patternProblem(pattern: string): string | undefined {
     return `"${pattern}" is not a ready-made pattern: those are email and phone. To mask the word itself, write (${pattern}).`;
   }
   try {
-    RE2JS.compile(pattern);
+    packages.re2().RE2JS.compile(pattern);
     return undefined;
   } catch (error) {
     return `${messageOf(error)}. Give email, phone or a regular expression in RE2 syntax, which has no lookaround or backreferences.`;
@@ -103,7 +104,7 @@ function rangesOf(pattern: RegExp, text: string): Range[] {
 }
 
 function customRule(pattern: string, index: number): Mask {
-  const compiled = RE2JS.compile(pattern);
+  const compiled = packages.re2().RE2JS.compile(pattern);
   const guarded = timeLimited((text) => allMatches(compiled, text));
   const find = (text: string): Range[] => {
     const isQuick = text.length ** 2 * compiled.programSize() <= MOST_UNGUARDED_STEPS;

@@ -1,7 +1,7 @@
-import { calcPrice } from "@pydantic/genai-prices";
 import type { Config } from "../../base/config/schema.js";
 import { ConfigError, type Problem } from "../../base/errors.js";
 import type { Log } from "../../base/log.js";
+import { packages } from "../../base/packages.js";
 import type { Prices } from "./usage.js";
 
 const FREE: Prices = { input: 0, cachedInput: 0, output: 0, isListPrice: false };
@@ -32,7 +32,7 @@ function listPrices(model: string, providerId?: string): Prices | undefined {
     { input_tokens: SAMPLE_TOKENS, cache_read_tokens: SAMPLE_TOKENS },
     { input_tokens: SAMPLE_TOKENS, cache_write_tokens: SAMPLE_TOKENS },
     { output_tokens: SAMPLE_TOKENS },
-  ].map((tokens) => calcPrice(tokens, model, { providerId })?.total_price);
+  ].map((tokens) => packages.prices().calcPrice(tokens, model, { providerId })?.total_price);
   if (!input || cachedInput === undefined || !output) return undefined;
   const scale = 1e6 / SAMPLE_TOKENS;
   const prices = { input: input * scale, cachedInput: cachedInput * scale, output: output * scale, isListPrice: true };

@@ -4,7 +4,7 @@ import type { Environment } from "../../base/http.js";
 import { unlessAborted } from "../../base/waiting.js";
 import { DEFAULT_LOCAL_MODEL } from "../default-model.js";
 import { type Model, ModelError } from "../model.js";
-import { type Engine, loadEngine } from "./engine.js";
+import type { Engine } from "./engine.js";
 import type { Setup, SetupProgress } from "./store/cache.js";
 import { findSource, modelFile, needsDownload } from "./store/model-file.js";
 
@@ -65,6 +65,7 @@ async function load(name: string, setup: Setup): Promise<Engine> {
   if (problems.length > 0) throw new ConfigError(problems);
   try {
     const path = await modelFile(findSource(name), setup);
+    const { loadEngine } = await import("./engine.js");
     return await loadEngine(path, Number(setup.env.AI_EXTRACTOR_THREADS) || undefined, setup);
   } catch (cause) {
     const retryable = cause instanceof ExtractorError && cause.retryable;
