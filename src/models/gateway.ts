@@ -82,8 +82,8 @@ export class ModelGateway {
   }
 
   /** Rejects with a `ModelError` for this request's own fault, an `ExtractorError` for an outage, or a `Stopped`. */
-  complete(request: ChatRequest): Promise<ChatReply> {
-    return this.admit(async () => {
+  async complete(request: ChatRequest): Promise<ChatReply> {
+    const reply = await this.admit(async () => {
       const { outcome, serial } = await this.sendWithHeadroom(request);
       if (!(outcome instanceof ModelError)) {
         this.admitted.resize(Math.floor(this.maxConcurrency * PLACES_PER_SLOT));
@@ -94,6 +94,9 @@ export class ModelGateway {
       if (mayBeOutage && this.sender.newestAnswered < serial) await this.shareProbe();
       throw outcome;
     });
+    // The request that takes this one's place leaves first, so that the model does not wait while replies are read.
+    await new Promise<void>((resolve) => this.parts.clock.after(0, resolve));
+    return reply;
   }
 
   /** Resolves if the model answers a trivial request. */
