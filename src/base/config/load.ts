@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, visit } from "yaml";
 import type * as z from "zod";
-import { isPlainObject } from "../data.js";
+import { isPlainObject, memoized } from "../data.js";
 import { ConfigError, ExtractorError, messageOf, type Problem } from "../errors.js";
 import { didYouMean } from "../suggest.js";
 import { checkedShape } from "./limits.js";
@@ -34,8 +34,11 @@ export function configText(given: unknown, name = "config"): string {
   return JSON.stringify(given);
 }
 
+const checkedOnce = memoized((text) => checkConfig(readConfigDocument(text)), 8);
+
+/** A command reads its config more than once, and a host on every call. Each caller gets a copy of its own. */
 export function parseConfig(text: string): Config {
-  return checkConfig(readConfigDocument(text));
+  return structuredClone(checkedOnce(text));
 }
 
 /** A config's YAML as a map, not yet checked. The Toolkit's `*.Config.yaml` holds the config one level down. */
