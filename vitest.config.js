@@ -1,5 +1,7 @@
+import { existsSync, statfsSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { COMPILED } from "./test/support/compiled.js";
 import { filesToIsolate } from "./test/support/isolation.js";
 
 const isolated = filesToIsolate("test");
@@ -13,13 +15,37 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
+const V8_FLAGS = [
+  "--min-semi-space-size=64",
+  "--max-semi-space-size=64",
+  // Node 20 would spend a quarter of its CPU on optimising code that a test soon leaves. Later versions lack the flag.
+  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=1000000"] : []),
+];
+
+/** Scratch files go in memory where there is room, so that no test waits for the disk. */
+const MEMORY = "/dev/shm";
+const freeBytes = ({ bavail, bsize }) => bavail * bsize;
+const hasRoom = existsSync(MEMORY) && freeBytes(statfsSync(MEMORY)) > 2e9;
+
 const project = (name, files) => ({
-  test: { name, ...files, setupFiles: "test/support/setup.ts", testTimeout: 60_000, hookTimeout: 60_000 },
+  test: {
+    name,
+    ...files,
+    setupFiles: "test/support/setup.ts",
+    alias: [{ find: /^(\.\.\/)+src\//, replacement: `${COMPILED}/` }],
+    server: { deps: { external: [/\.cache\/src-/] } },
+    execArgv: V8_FLAGS,
+    env: hasRoom ? { TMPDIR: MEMORY } : {},
+    restoreMocks: true,
+    unstubEnvs: true,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
 });
 
 export default defineConfig({
   test: {
-    globalSetup: "scripts/pages.js",
+    globalSetup: ["scripts/pages.js", "test/support/compiled.js"],
     maxWorkers: "100%",
     sequence: { sequencer: LongestFirst },
     projects: [

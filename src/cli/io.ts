@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import type { Environment } from "../base/http.js";
+import type { createLocalModel } from "../models/local/index.js";
 import type { HandleOptions } from "../run/types.js";
 
 export type OutputStream = Writable & { isTTY?: boolean; columns?: number };
@@ -18,6 +19,10 @@ export interface Io extends Pick<HandleOptions, "model" | "clock" | "transport">
   dieOnSignals?(): void;
   /** Starts a process for the slow work of `open`. Without it, that work runs in this one. */
   forkWorker?(): ChildProcess;
+  /** The folder that `stage` copies from, in place of this package's. */
+  packageRoot?: string;
+  /** Makes the local model, in place of llama.cpp's. */
+  createLocalModel?: typeof createLocalModel;
 }
 
 const WIDTH_WITHOUT_TERMINAL = 120;

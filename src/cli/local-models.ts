@@ -17,11 +17,12 @@ export class LocalModels {
   constructor(
     private readonly terminal: Terminal,
     private readonly signal: AbortSignal,
+    private readonly create = createLocalModel,
   ) {}
 
   /** Without `mayDownload`, a model that is not in the cache is downloaded only after a yes. */
   get(name: string | undefined, env: Environment, mayDownload: boolean): Model {
-    const model = this.models.get(name) ?? createLocalModel(name, { env, onDownload: this.showDownload });
+    const model = this.models.get(name) ?? this.create(name, { env, onDownload: this.showDownload });
     this.models.set(name, model);
     return { ...model, prepare: (callSignal) => unlessAborted(this.prepare(model, mayDownload), callSignal) };
   }

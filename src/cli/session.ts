@@ -49,7 +49,7 @@ export class Session {
     this.clock = io.clock ?? systemClock;
     this.terminal = new Terminal(io, this.clock);
     this.log = new Log((level, message) => this.terminal.note(`[${level}] ${message}`));
-    this.localModels = new LocalModels(this.terminal, io.signal);
+    this.localModels = new LocalModels(this.terminal, io.signal, io.createLocalModel);
     this.onClose(() => this.localModels.close());
     const announce = (): void => this.terminal.note("Stopping in good order. Press Ctrl-C again to exit at once.");
     io.signal.addEventListener("abort", announce);

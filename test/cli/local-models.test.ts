@@ -1,10 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { sleep } from "../../src/base/waiting.js";
-import { createLocalModel } from "../../src/models/local/index.js";
 import { cli, ioOf } from "../support/cli.js";
 import { World } from "../support/world.js";
-
-vi.mock("../../src/models/local/index.js", () => ({ createLocalModel: vi.fn() }));
 
 const DOWNLOAD_MS = 20 * 60_000;
 
@@ -13,7 +10,7 @@ describe("the local model's first download", () => {
     const world = new World({ config: { llm: { provider: "local" } } });
     world.putMany(2);
     const downloads = [];
-    vi.mocked(createLocalModel).mockImplementation((_name, { onDownload }) => ({
+    const createLocalModel = vi.fn((_name, { onDownload }) => ({
       name: "local/test",
       async prepare(signal) {
         if (downloads.includes("ended")) return;
@@ -25,7 +22,7 @@ describe("the local model's first download", () => {
       complete: (request, signal) => world.model.complete(request, signal),
       close: async () => {},
     }));
-    const { json, stderr } = await cli(["run", "--json"], ioOf(world, { model: undefined }));
+    const { json, stderr } = await cli(["run", "--json"], ioOf(world, { model: undefined, createLocalModel }));
     expect(json).toMatchObject({ stopReason: "caught_up", updated: 2 });
     expect(stderr).toContain("Downloading: 0 of 900 MB");
     expect(downloads).toEqual(["began", "ended"]);

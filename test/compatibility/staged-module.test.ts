@@ -1,9 +1,7 @@
 import { readFileSync } from "node:fs";
-import { expect, it, vi } from "vitest";
+import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { MODULE, toolkitProject } from "../cdf/toolkit/staged.js";
-
-vi.mock("../../src/base/files/package.js", { spy: true });
 
 const RELEASED = parse(readFileSync(new URL("staged-module.yaml", import.meta.url), "utf8"));
 const NOTES = "agent: {externalId: a}\nview: {space: plant, externalId: Note}\nextraction: {textProperty: t}\n";

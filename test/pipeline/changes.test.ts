@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { errorReply, World } from "../support/world.js";
 
 const overwriting = { properties: [{ property: "component", writeMode: "overwrite" }] };
@@ -151,22 +151,16 @@ describe("the watermark", () => {
   it.each(["Europe/Oslo", "America/Los_Angeles"])(
     "reads a cursor with an offset as an instant, in %s",
     async (zone) => {
-      const { TZ } = process.env;
-      process.env.TZ = zone;
-      try {
-        const world = new World();
-        await world.call();
-        world.clock.time = Date.parse("2026-03-02T10:30:00Z");
-        world.put({ a: "component=seal" });
-        world.putRow("_metadata", { ...world.metadata(), last_processed_cursor: "2026-03-02T12:00:00+02:00" });
-        expect(await world.later().call()).toMatchObject({
-          updated: 1,
-          cursor: expect.stringMatching(/^2026-03-02T10:3[78].*Z$/),
-        });
-      } finally {
-        if (TZ === undefined) delete process.env.TZ;
-        else process.env.TZ = TZ;
-      }
+      vi.stubEnv("TZ", zone);
+      const world = new World();
+      await world.call();
+      world.clock.time = Date.parse("2026-03-02T10:30:00Z");
+      world.put({ a: "component=seal" });
+      world.putRow("_metadata", { ...world.metadata(), last_processed_cursor: "2026-03-02T12:00:00+02:00" });
+      expect(await world.later().call()).toMatchObject({
+        updated: 1,
+        cursor: expect.stringMatching(/^2026-03-02T10:3[78].*Z$/),
+      });
     },
   );
 

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { explainNode } from "../../src/pipeline/operate/explain.js";
 import { statusOf } from "../../src/pipeline/operate/status.js";
 import { operate } from "../../src/run/operation.js";
+import { hurryRedaction } from "../support/hurried-redaction.js";
 import { World } from "../support/world.js";
 
 const nested = (depth) => JSON.parse(`{"a":${"[".repeat(depth)}${"]".repeat(depth)}}`);
@@ -37,6 +38,7 @@ const CASES = {
 
 test.each(Object.entries(CASES))("%s costs only its own record", async (_, { bad, message, ...setUp }) => {
   const world = new World(setUp);
+  hurryRedaction();
   world.put({ bad });
   world.putMany(40);
 

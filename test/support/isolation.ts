@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
-/** Mocks and fake timers, the network's global hooks, the environment, and globals. */
-const GLOBAL_STATE = /\bvi\.|from "(msw|undici)|\bcarryBy\(|process\.(env|chdir)|globalThis/;
+/** Mocks and fake timers, the network's global hooks, the environment, and globals. Vitest undoes spies and `stubEnv`. */
+const GLOBAL_STATE =
+  /\bvi\.(?!spyOn|fn|stubEnv|waitFor)|from "(msw|undici)|\bcarryBy\(|process\.(env|chdir)|globalThis/;
 /** A shared helper is loaded once, so a hook at its top level would serve only the first file. */
 const TOP_LEVEL_HOOK = /^(before|after)(All|Each)\(/m;
 const RELATIVE_IMPORT = /(?<=(?:from |import ?\(?)")\.[^"]*(?=\.js")/g;

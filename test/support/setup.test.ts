@@ -44,6 +44,7 @@ it("a test file is isolated if it or a helper touches global state", () => {
     "plain.test.ts": 'import { a } from "./plain.js";\nbeforeAll(a);',
     "plain.ts": 'import "./plain.test.js";',
     "mock.test.ts": 'vi.mock("a");',
+    "spy.test.ts": 'vi.spyOn(a, "b");',
     "env.test.ts": 'process.env.TZ = "UTC";',
     "deep/server.test.ts": 'import { a } from "../rig.js";',
     "rig.ts": 'export * from "./server.js";',

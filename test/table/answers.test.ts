@@ -6,6 +6,7 @@ import { ModelError } from "../../src/models/model.js";
 import { LockedDatabase } from "../../src/table/store/sqlite.js";
 import { samplePath } from "../compatibility/samples.js";
 import { cli } from "../support/cli.js";
+import { hurryRedaction } from "../support/hurried-redaction.js";
 import { ScriptedModel } from "../support/scripted-model.js";
 import { VirtualClock } from "../support/virtual-clock.js";
 import { configOf, csvFolder, EXTRACT, OUT } from "./support.js";
@@ -59,6 +60,7 @@ describe("the answers of extract", () => {
   });
 
   it("lack only the row whose text is too slow to redact, which is never sent", async () => {
+    hurryRedaction();
     const csv = `text\npart=a\n${"badge ".repeat(19_500)}\npart=b badge\n`;
     const user = csvFolder(csv, ["part"], { extraction: { redact: ["(?i)badge.*signed|badge"] } });
     expect(await user.run(EXTRACT)).toMatchObject({ code: 0, json: { failedRows: 1 } });

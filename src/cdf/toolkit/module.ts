@@ -107,7 +107,7 @@ export function renderModule(project: ToolkitProject, shipped: Shipped, request:
   ];
   const changed = [...existing, ...created].filter((file) => !project.configFiles.includes(file));
   return {
-    files: new Map([...files, ...readVerbatim()]),
+    files: new Map([...files, ...readVerbatim(shipped)]),
     changes: changed.map(({ name, text }) => ({ action: "write", path: name, text })),
     values: building.map(({ file }, index) => [file, valuesFor()[index] ?? defaults]),
     pipelines: pipelines.map((pipeline) => summarisePipeline(pipeline, valuesFor(pipeline.id))),

@@ -4,6 +4,7 @@ import { stableJson } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import { readTextFile, type TextFile } from "../../base/files/disk.js";
 import { accessError } from "../../base/files/errors.js";
+import { packageRoot } from "../../base/files/package.js";
 import { compareModule, type FileChange } from "./changes.js";
 import { refuseTooMany } from "./clashes.js";
 import { adviceOnLeftovers } from "./leftovers.js";
@@ -27,6 +28,8 @@ export interface StageRequest
   /** Likewise, for the pipeline that `pipeline` names. */
   pipelineOptions: Partial<PipelineOptions>;
   replace?: boolean;
+  /** Default: this package's folder. */
+  packageRoot?: string;
 }
 
 export interface Staging extends Pick<Rendered, "pipelines" | "notes" | "problems"> {
@@ -54,7 +57,7 @@ export function planStaging(project: ToolkitProject, request: StageRequest): Sta
   const read = (name: string): string | undefined => textAfter(replacement.changes, root, `${module}/${name}`);
   const { untouched, edited } = stagedFiles(last, read);
   const hasFormerDefaults = last?.hasFormerDefaults ?? !isNew;
-  const shipped = readShipped({ ...options, hasFormerDefaults });
+  const shipped = readShipped(request.packageRoot ?? packageRoot(), { ...options, hasFormerDefaults });
   const rendered = renderModule(project, shipped, { ...request, options, readConfig, hasFormerDefaults, edited });
   const { pipelines, problems } = rendered;
   refuseRenaming(request.pipeline, pipelines);

@@ -82,7 +82,8 @@ export const command: CommandSpec<Flags> = {
       schedule: flags.schedule === false ? null : flags.schedule,
       onChange: flags.onChange,
     };
-    const request = { ...flags, options: flags, pipelineOptions, environment: session.environment({}) };
+    const { packageRoot } = session.io;
+    const request = { ...flags, options: flags, pipelineOptions, environment: session.environment({}), packageRoot };
     const { problems, ...staging } = planStaging(project, request);
     if (!flags.check) applyChanges(project.root, staging.changes);
     if (problems.length > 0) throw refusal(project, { ...staging, problems }, flags);

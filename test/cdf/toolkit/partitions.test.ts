@@ -1,7 +1,5 @@
-import { expect, it, vi } from "vitest";
+import { expect, it } from "vitest";
 import { filledIn, MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const configOf = (name) => `extraction_pipelines/ai_property_extractor_${name}.config.yaml`;
 const inSpaces = (...value) => ({ type: "in", property: ["node", "space"], value });

@@ -1,9 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { filledIn, MODULE, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const SPACES = "processing: {spaces: [north, south]}\n";
 const config = (view, more = "", properties = "[tags]") =>

@@ -1,8 +1,6 @@
-import { expect, it, vi } from "vitest";
+import { expect, it } from "vitest";
 import { PYTHON_CONFIG, PYTHON_MODULE, pythonProject, STOCK_PIPELINE_CONFIG } from "./python-project.js";
 import { BUNDLE, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const project = (files = {}, config = STOCK_PIPELINE_CONFIG) =>
   toolkitProject({ ...pythonProject(config), ...files }, PYTHON_MODULE);

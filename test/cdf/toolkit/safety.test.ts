@@ -1,11 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the Toolkit's form for a secret
 import { readFileSync } from "node:fs";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { cli } from "../../support/cli.js";
 import { filledIn, MODULE, ownConfig, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const GROUP = "auth/ai_property_extractor.Group.yaml";
 const FUNCTION = "functions/ai_property_extractor.Function.yaml";

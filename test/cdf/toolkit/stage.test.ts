@@ -1,9 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { BUNDLE, filledIn, MODULE, ownConfig, PIPELINE_CONFIG, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const FUNCTION = "functions/ai_property_extractor.Function.yaml";
 const AGENT = "agents/ai_property_extractor.Agent.yaml";

@@ -1,9 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { vi } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../../src/base/config/load.js";
-import { packageRoot } from "../../../src/base/files/package.js";
 import { cli, scratch } from "../../support/cli.js";
 
 export const MODULE = "modules/cdf_ai_extractor";
@@ -27,16 +25,12 @@ export function filledIn(values = {}, env = "dev") {
 export const ownConfig = (more = "") =>
   `agent: {externalId: a}\nview: {space: s, externalId: V}\nextraction: {textProperty: t}\nprocessing: {spaces: [a, b]}\n${more}`;
 
-/**
- * A Toolkit project, and a package that holds only what is published, with a stand-in for the bundle. The test file
- * must spy on src/base/files/package.js.
- */
+/** A Toolkit project, and a package that holds only what is published, with a stand-in for the bundle. */
 export function toolkitProject(files = {}, module = MODULE) {
   const installed = scratch({ "dist/function/extractor.mjs": "// first\n" });
   for (const name of ["package.json", "resources", "functions", "default.config.yaml"]) {
     cpSync(new URL(`../../../${name}`, import.meta.url), join(installed.cwd, name), { recursive: true });
   }
-  vi.mocked(packageRoot).mockReturnValue(installed.cwd);
   const folder = scratch(files);
 
   /** A staged file, with the variables pasted in as the Toolkit pastes them. */
@@ -52,7 +46,7 @@ export function toolkitProject(files = {}, module = MODULE) {
   return {
     ...folder,
     installed,
-    stage: (...args) => cli(["stage", ".", ...args], { cwd: folder.cwd }),
+    stage: (...args) => cli(["stage", ".", ...args], { cwd: folder.cwd, packageRoot: installed.cwd }),
     set: (name, yaml, env = "dev") =>
       folder.write(
         `config.${env}.yaml`,

@@ -1,11 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { changeTrigger } from "../../support/cdf/trigger.js";
 import { World } from "../../support/world.js";
 import { filledIn, MODULE, ownConfig, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const WORKFLOW = "wf_ai_property_extractor";
 const ON_CHANGE = "workflows/ai_property_extractor_on_change.WorkflowTrigger.yaml";

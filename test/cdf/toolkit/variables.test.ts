@@ -1,7 +1,5 @@
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { filledIn, MODULE, ownConfig, toolkitProject } from "./staged.js";
-
-vi.mock("../../../src/base/files/package.js", { spy: true });
 
 const AGENT = "agents/ai_property_extractor.Agent.yaml";
 const OWN = ownConfig();
