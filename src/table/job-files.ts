@@ -55,7 +55,7 @@ export function jobFilesFor(
 /** Beside the config. For a config in a read-only folder, or from a pipe, it is beside the output. */
 export function decisionsFileOf(cwd: string, config: string, out: string): NamedFile {
   const path = resolve(cwd, config);
-  const isFile = statOf({ path, name: config })?.isFile() !== false && !path.startsWith("/dev/");
+  const isFile = statOf({ path, name: config })?.isFile() !== false && !/^\/dev\/(stdin$|fd\/)/.test(path);
   const folder = dirname(isFile && isWritable(dirname(path)) ? config : out);
   const name = join(folder, `${isFile ? basename(config, extname(config)) : basename(out)}.decisions.db`);
   return { name, path: resolve(cwd, name) };
