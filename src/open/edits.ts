@@ -33,8 +33,10 @@ export function withEdit(before: Choices, edit: Edit): Edited {
   };
 
   switch (edit.kind) {
-    case "columns":
-      return { ...before, columns: edit.columns, renames };
+    case "columns": {
+      const changed = Object.entries(edit.columns).map(([role, column]) => [role, column || undefined]);
+      return { ...before, columns: { ...before.columns, ...Object.fromEntries(changed) }, renames };
+    }
     case "replace":
       return { ...before, codes: edit.list, renames };
     case "add":

@@ -12,7 +12,7 @@ const name = z.string();
 const code = z.object({ name, variants: z.array(z.string()) });
 const codeName = z.object({ property: z.string(), name: z.string() });
 const codes = z.array(codeName);
-const [column, columns] = [z.string().optional(), z.array(z.string())];
+const columns = z.array(name);
 
 const REQUESTS: Requests<OpenApi> = {
   status: z.object({ known: z.number().optional() }),
@@ -29,7 +29,7 @@ const REQUESTS: Requests<OpenApi> = {
     z.object({ kind: z.literal("replace"), list: z.array(z.object({ property: name, codes: z.array(code) })) }),
     z.object({
       kind: z.literal("columns"),
-      columns: z.object({ text: columns.min(1), coded: columns, cost: column, asset: column, date: column }),
+      columns: z.object({ text: columns.min(1), coded: columns, cost: name, asset: name, date: name }).partial(),
     }),
   ]),
 };

@@ -19,6 +19,9 @@ export interface Columns {
   date?: string;
 }
 
+/** "" means no column. */
+export type ColumnChange = Partial<Columns>;
+
 export interface CodeName {
   property: string;
   name: string;
@@ -32,7 +35,7 @@ export type Edit =
   | { kind: "move"; codes: CodeName[]; property: string }
   | { kind: "remove"; codes: CodeName[] }
   | { kind: "renameProperty"; property: string; name: string }
-  | { kind: "columns"; columns: Columns }
+  | { kind: "columns"; columns: ColumnChange }
   | { kind: "replace"; list: CodeList };
 
 /** Of the records that name a code: their shares of the file, from 0 to 1. */

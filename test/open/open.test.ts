@@ -174,9 +174,11 @@ it("explains a bad edit, column or config, and goes on once it is mended", async
   const twice = { kind: "change", from: code("pump"), code: { name: "Valve", variants: [] } };
   await expect(call("edit", twice)).rejects.toThrow(/More than one code.*Merge them/);
   await expect(call("edit", { kind: "remove", codes: [code("gone")] })).rejects.toThrow(/has no code "gone"/);
+  const all = ["pump", "valve", "motor", "fan"].map((name) => code(name));
+  await expect(call("edit", { kind: "remove", codes: all })).rejects.toThrow(/would leave nothing to code/);
   expect(folder.read("config.yaml")).toBe(CONFIG);
 
-  await call("edit", { kind: "columns", columns: { text: ["Text"], coded: [], cost: "Machine" } });
+  await call("edit", { kind: "columns", columns: { cost: "Machine" } });
   expect((await idle()).problem).toMatch(/The cost column Machine: it does not hold numbers/);
   folder.write("config.yaml", CONFIG.replace("Text", "Title"));
   expect((await idle()).problem).toMatch(/There is no column "Title"/);

@@ -19,6 +19,14 @@ it("goes from the code list to a saved report, and asks nothing of any other hos
   await press("Enter");
   await sees('More than one code of "part" is named "pump"');
   expect(await page.getByLabel("Name of valve").inputValue()).toBe("valve");
+  for (const [from, to] of [
+    ["valve", "tap"],
+    ["tap", "valve"],
+  ]) {
+    await page.getByLabel(`Name of ${from}`).fill(to);
+    await press("Tab");
+    await page.getByLabel(`Other words for ${to}`).and(page.locator(":focus")).waitFor();
+  }
   await page.getByLabel("Name of the property part").fill("<b>Teil</b>");
   await page.getByLabel("Select motor", { exact: true }).focus();
   await page.getByLabel("Name of the property <b>Teil</b>").waitFor();
@@ -79,14 +87,15 @@ it("loses no decision or edit to a killed server and a closed tab, at 390 px", a
   await tab.page.getByRole("link", { name: "Codes" }).click();
   await tab.page.getByLabel("Add a code to part").fill("belt");
   await tab.press("Enter");
-  await tab.sees("3 not saved", "Run ai-extractor open again");
+  for (const name of ["Machine", "Date"]) await tab.page.getByRole("combobox", { name }).selectOption("");
+  await tab.sees("5 not saved", "Run ai-extractor open again");
   await tab.fits();
   await tab.page.close();
 
   const second = await start("open orders.csv", folder.cwd);
   const again = await person.open(`${second.url}#review`);
   await again.sees("part 4 decided", "All saved");
-  expect(folder.read("config.yaml")).toContain("belt:");
+  expect(folder.read("config.yaml")).toMatch(/belt:\s+report: {sum: Cost}/);
   expect(await second.stop("SIGINT")).toEqual([0, null]);
   expect(folder.read("orders.extracted.csv").match(/,person/g)).toHaveLength(4);
 });

@@ -8,6 +8,7 @@ import { redactionProblems } from "../../extract/values/redact.js";
 import { defaultLlm, describeLlm, type Llm } from "../../models/default-model.js";
 import { costLines } from "../../models/limits/cost-text.js";
 import { starterConfig } from "../../pipeline/operate/init/starter.js";
+import { formatShare } from "../../report/format.js";
 import { operate } from "../../run/operation.js";
 import type { TableFormat } from "../../table/formats/table.js";
 import type { ColumnChoice } from "../../table/init/columns.js";
@@ -26,7 +27,6 @@ import {
   tableOptions,
 } from "../options.js";
 import type { CommandResult, Session } from "../session.js";
-import { formatShare } from "../terminal/format.js";
 import { type Fact, facts } from "../terminal/table.js";
 
 export interface FileFlags extends ProjectFlags, TableFormat, Partial<ColumnChoice> {

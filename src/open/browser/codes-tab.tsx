@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { messageOf } from "../../base/errors.js";
 import { hueOf } from "../../report/browser/marked-text.js";
 import { counted } from "../../report/format.js";
-import type { Code, CodeList, Columns, Status, Survey } from "../types.js";
+import type { Code, CodeList, ColumnChange, Status, Survey } from "../types.js";
 import { callOpenApi, files } from "./api.js";
 import type { AppState } from "./app-state.js";
 import { CodeRow, Heads, percent, weightOf } from "./code-rows.js";
@@ -34,8 +34,8 @@ export function CodesTab({ app, status }: Props): VNode {
     const onTick = (): void => setTicked(isTicked ? others : [...ticked, { name, variants, property }]);
     return { hasCost, longest, isTicked, onTick };
   };
-  const chooseColumns = (columns: Columns): void => {
-    const isOtherText = String(columns.text) !== String(status.columns.text);
+  const chooseColumns = (columns: ColumnChange): void => {
+    const isOtherText = columns.text !== undefined && String(columns.text) !== String(status.columns.text);
     const warning = "A decision is about one text. Yours will apply again only if you choose these columns again.";
     const hasDecisions = status.decided.some(([, values]) => values.length > 0);
     if (isOtherText && hasDecisions && !confirm(warning)) app.draw();
@@ -162,9 +162,10 @@ function Property({ app, group: { property, codes }, at, hasCost, rowOf, onTickA
       <p class="quiet small">{covered ? `In ${percent(covered.share)} of texts${ofCost}` : "Counting…"}</p>
       <Heads {...{ hasCost, onTickAll }} />
       <ul>
-        {codes.map((code) => (
+        {codes.map((code, place) => (
           <CodeRow
-            key={code.name}
+            // Not the name, so that a renamed code stays open and keeps the focus.
+            key={`${place} of ${codes.length}`}
             code={code}
             covered={covered?.codes.find(({ name }) => name === code.name)}
             onChange={(changed) => edits.add({ kind: "change", from: { property, name: code.name }, code: changed })}

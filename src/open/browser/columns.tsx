@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
-import type { Columns } from "../types.js";
+import type { ColumnChange, Columns } from "../types.js";
 
 interface Props {
   columns: Columns;
   /** The file's. */
   names: string[];
-  onChange(columns: Columns): void;
+  onChange(change: ColumnChange): void;
 }
 
 const SINGLE = [
@@ -19,11 +19,11 @@ export function ColumnChoices({ columns, names, onChange }: Props): VNode {
     label: string,
     value: string | undefined,
     none: string | undefined,
-    set: (name?: string) => void,
+    set: (name: string) => void,
   ): VNode => (
     <label key={label}>
       <span class="quiet small">{label}</span>
-      <select value={value ?? ""} onChange={({ currentTarget }) => set(currentTarget.value || undefined)}>
+      <select value={value ?? ""} onChange={({ currentTarget }) => set(currentTarget.value)}>
         {none && <option value="">{none}</option>}
         {[...new Set([...names, ...(value ? [value] : [])])].map((name) => (
           <option key={name} value={name}>
@@ -42,16 +42,14 @@ export function ColumnChoices({ columns, names, onChange }: Props): VNode {
         role === "text" && at === 0 ? undefined : "none",
         (name) => {
           const chosen = columns[role].toSpliced(at, 1, ...(name ? [name] : []));
-          onChange({ ...columns, [role]: [...new Set(chosen)] });
+          onChange({ [role]: [...new Set(chosen)] });
         },
       ),
     );
   return (
     <fieldset class="columns" aria-label="Columns">
       {choices("text", "Text")}
-      {SINGLE.map(([role, label]) =>
-        choice(label, columns[role], "none", (name) => onChange({ ...columns, [role]: name })),
-      )}
+      {SINGLE.map(([role, label]) => choice(label, columns[role], "none", (name) => onChange({ [role]: name })))}
       {choices("coded", "Already coded")}
     </fieldset>
   );

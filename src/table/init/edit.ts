@@ -116,6 +116,7 @@ function setProperties(document: Document, { config, properties }: CsvConfig, { 
     each.allowedValues || isCodedColumn(each) ? [] : [nodes.get(each.property)],
   );
   const kept = new Set<unknown>([...others.filter(Boolean), ...coded, ...lists]);
+  if (kept.size === 0) throw new ExtractorError("That would leave nothing to code. Add another property first.");
   list.items = [...new Set([...list.items.filter((node) => kept.has(node)), ...kept])];
 }
 
