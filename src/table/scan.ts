@@ -40,13 +40,18 @@ export async function scanInput(input: InputTable, history: History): Promise<In
   const wholeFile = new ConventionDetector();
   let longestCell = 0;
   const keys = new KeyList();
-  /** By row, with each key as its number. */
-  const texts: (number | Fault | undefined)[] = [];
-  const wanted: Rule[][] = [];
-  let refusedCount = 0;
+  /** By batch and row: the number of its text's key, or -1. */
+  const numbers: Int32Array[] = [];
+  /** By line. */
+  const refused = new Map<number, Fault>();
+  /** By the number of a key, where they are not all the rules. */
+  const fewer = new Map<number, Rule[]>();
+  const wantedBy = (number: number): Rule[] => (number < 0 ? [] : (fewer.get(number) ?? rules));
 
   for await (const rows of rowBatches(input)) {
-    for (const row of rows) {
+    const own = new Int32Array(rows.length).fill(-1);
+    numbers.push(own);
+    for (const [at, row] of rows.entries()) {
       for (const [index, { column }] of targets.entries())
         if (column >= 0) detectors[index]?.see(row.cells[column] ?? "");
       for (const cell of row.cells) {
@@ -54,27 +59,31 @@ export async function scanInput(input: InputTable, history: History): Promise<In
         if (table.delimiter !== ",") wholeFile.see(cell);
       }
       const text = input.isWanted(row) ? textIn(input, row) : undefined;
-      const number = text && ("key" in text ? keys.add(text.key) : text.fault);
-      texts.push(number);
-      if (typeof number === "object") refusedCount++;
-      if (typeof number !== "number") continue;
-      const open = targets.filter((each) => wanted[number]?.includes(each.rule) || needs(row, each));
-      wanted[number] = open.length === rules.length ? rules : open.map(({ rule }) => rule);
+      if (text && "fault" in text) refused.set(row.line, text.fault);
+      if (!text || "fault" in text) continue;
+      const known = wantedBy(keys.indexOf(text.key));
+      const open = targets.filter((each) => known.includes(each.rule) || needs(row, each)).map(({ rule }) => rule);
+      own[at] = keys.add(text.key);
+      if (open.length < rules.length) fewer.set(own[at], open);
+      else fewer.delete(own[at]);
     }
   }
 
   async function* rows(): AsyncGenerator<ScannedRow[]> {
     let index = 0;
-    const scanned = (row: Row, text?: number | Fault): ScannedRow => ({
-      row,
-      text: typeof text === "number" ? keys.at(text) : text,
-    });
-    for await (const batch of rowBatches(input)) yield batch.map((row) => scanned(row, texts[index++]));
+    for await (const batch of rowBatches(input)) {
+      const own = numbers[index++];
+      yield batch.map((row, at) => {
+        const number = own?.[at] ?? -1;
+        return { row, text: number < 0 ? refused.get(row.line) : keys.at(number) };
+      });
+    }
   }
   return {
-    ...{ keys, refusedCount, longestCell, rows },
-    wanted: (key) => wanted[keys.indexOf(key)] ?? [],
-    rowCount: texts.length,
+    ...{ keys, longestCell, rows },
+    wanted: (key) => wantedBy(keys.indexOf(key)),
+    rowCount: numbers.reduce((sum, { length }) => sum + length, 0),
+    refusedCount: refused.size,
     formats: detectors.map((each, at) => ({ ...each.conventions(table.delimiter, guidance), field: rules[at]?.field })),
     // A file whose own numbers have decimal commas goes back to a spreadsheet that wants them.
     decimalSeparator: guidance.decimalSeparator ?? wholeFile.decimalSeparator ?? ".",

@@ -1,5 +1,7 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { parse } from "csv-parse/sync";
+import { stringify } from "csv-stringify/sync";
 import { readXlsx, writeXlsx } from "hucre";
 import { writeOrders } from "./orders.js";
 import { gauged, libraryCall } from "./stage.js";
@@ -24,6 +26,7 @@ const STEPS = {
     preview: command(`preview ${FILE} --out previewed.csv`),
     extract: command(`extract ${FILE}`),
     unchanged: command(`extract ${FILE}`, "extract"),
+    "one-more": command(`extract ${FILE}`, "extract", addLabel),
     eval: command(`eval ${FILE}`),
     report: command(`report ${FILE} ${CHART}`, "extract"),
     export: command(`export ${FILE} --out values.xlsx`, "extract"),
@@ -52,6 +55,14 @@ const STEPS = {
 
 export const STEP_NAMES = [...new Set(Object.values(STEPS).flatMap(Object.keys))];
 
+/** Adds a coded row: the first one, with another id and its words turned round. */
+function addLabel(folder) {
+  const path = join(folder, "orders.csv");
+  const coded = parse(readFileSync(path), { columns: true }).find(({ failureMode }) => failureMode);
+  const description = coded.description.split(" ").reverse().join(" ");
+  appendFileSync(path, stringify([{ ...coded, externalId: "wo-new", description }]));
+}
+
 /** Says yes to every suggestion in the sheet. */
 async function confirmAll(folder) {
   const path = join(folder, "queue.xlsx");
@@ -75,10 +86,11 @@ const figuresOf = ({ cpuSeconds, megabytes }) =>
   `${cpuSeconds.toFixed(1).padStart(6)} s of CPU ${count(megabytes).padStart(6)} MB`;
 
 function verdictsOn(runs) {
-  const { extract, eval: scoring } = runs;
+  const { extract, eval: scoring, "one-more": again } = runs;
   const times = (ratio) => ratio.toFixed(2);
   return [
     extract && scoring && atMost(1.3, scoring.cpuSeconds / extract.cpuSeconds, times, "times extract, for eval"),
+    again && atMost(0.2, again.cpuSeconds / extract.cpuSeconds, times, "times extract, for one more label"),
     ...["review-export", "review-import"].map(
       (name) => runs[name] && under(400, runs[name].megabytes, count, `MB for ${name}`),
     ),

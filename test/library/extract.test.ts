@@ -71,6 +71,12 @@ describe("extract", () => {
     expect(codesOf(result, "hours")).toEqual(["invalid_value", "too_long", undefined]);
   });
 
+  it("keeps megabytes of answers apart, in any script", async () => {
+    const parts = Array.from({ length: 600 }, (_, index) => `${"弁".repeat(1200)}${index}`);
+    const result = await program().extract(texts(...parts.map((part) => `part=${part}`)));
+    expect(valuesOf(result)).toEqual(parts);
+  });
+
   it("takes no records", async () => {
     expect(await program(configOf([MODE], NO_MODEL)).extract([])).toMatchObject({ records: [], status: "success" });
   });

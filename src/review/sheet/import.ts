@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { extended, memoized, signatureOf } from "../../base/data.js";
 import { ExtractorError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
@@ -69,6 +70,8 @@ async function dueIn(
   const due: Due[] = [];
   let [audit, keyed, known]: [string | undefined, number, number] = [undefined, 0, 0];
   for (const rows of rowsOf(table, decisionLog.source.guidance, ITEMS_PER_READ)) {
+    // Ctrl-C and the limit on the heap get their turn.
+    await setImmediate();
     for (const { row, subject } of await subjects.of(rows)) {
       const { line, id, property, key } = row;
       audit ??= key?.audit;

@@ -6,7 +6,7 @@ import type { LockedDatabase } from "./sqlite.js";
 export const REVIEWS_SCHEMA =
   "CREATE TABLE IF NOT EXISTS reviews (id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, review TEXT NOT NULL)";
 
-const REVIEWS_AT_ONCE = 2000;
+const REVIEWS_AT_ONCE = 200;
 
 const keyOf = ({ text_hash, property, id }: Review): string => JSON.stringify([text_hash, property, id]);
 const byTime = (a: Review, b: Review): number => (a.time < b.time ? -1 : Number(a.time > b.time));
@@ -21,16 +21,12 @@ export function readReviews(database: LockedDatabase): Review[] {
   return reviews.sort(byTime);
 }
 
-/** What `readReviews` would give after `written` are written, without the cost of reading them back. */
+/** What `readReviews` would give after the distinct `written` are written, without the cost of reading them back. */
 export function withWritten(known: Review[], written: Review[]): Review[] {
-  const byKey = new Map<string, Review>();
-  for (const review of [...known, ...written]) {
-    const key = keyOf(review);
-    // A row that is replaced moves to the end.
-    byKey.delete(key);
-    byKey.set(key, review);
-  }
-  return [...byKey.values()].sort(byTime);
+  const kept = new Map(known.map((review) => [keyOf(review), review]));
+  // A row that is replaced moves to the end.
+  for (const review of kept.size > 0 ? written : []) kept.delete(keyOf(review));
+  return [...kept.values(), ...written].sort(byTime);
 }
 
 export function writeReviews(database: LockedDatabase, reviews: Review[]): void {

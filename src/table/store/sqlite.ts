@@ -11,6 +11,7 @@ import { restrict } from "../job-files.js";
 type SqlValue = string | number | null;
 
 const BRIEF_WAIT_MS = 30_000;
+const CACHE = "PRAGMA cache_size = -16000";
 const causesFor = (contents: string): Record<string, string> => ({
   SQLITE_FULL: "the disk is full. Free some space, and run the same command again. Nothing stored is lost",
   SQLITE_IOERR: "the disk failed, or is full. Check it, and run the same command again. Nothing stored is lost",
@@ -57,7 +58,7 @@ export class LockedDatabase {
     const { default: Connection } = await import("libsql");
     const database = LockedDatabase.connect(Connection, location, mode, "decisions");
     try {
-      database.run(`PRAGMA busy_timeout = ${BRIEF_WAIT_MS}; PRAGMA secure_delete = ON`);
+      database.run(`PRAGMA busy_timeout = ${BRIEF_WAIT_MS}; PRAGMA secure_delete = ON; ${CACHE}`);
       return database.transaction(() => use(database), writes ? "IMMEDIATE" : "DEFERRED");
     } finally {
       database.close();
@@ -84,7 +85,7 @@ export class LockedDatabase {
   /** A commit then outlives a kill without waiting for the disk. */
   startWriting(): void {
     this.isWriting = true;
-    this.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000");
+    this.run(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${CACHE}`);
   }
 
   /** The one value that `sql` selects. */
@@ -121,11 +122,11 @@ export class LockedDatabase {
     }
   }
 
-  /** libsql really closes at some garbage collection, so the lock is given back first. It goes with the next read. */
+  /** libsql really closes at some garbage collection, so the cache and the lock go first, the lock with the next read. */
   close(): void {
     try {
       if (this.isWriting) this.connection.exec("PRAGMA journal_mode = DELETE");
-      this.connection.exec("PRAGMA locking_mode = NORMAL; PRAGMA user_version");
+      this.connection.exec("PRAGMA locking_mode = NORMAL; PRAGMA user_version; PRAGMA shrink_memory");
     } catch {
       // On a full disk the log stays beside the file, and the next run takes it in.
     }
