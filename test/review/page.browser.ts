@@ -13,12 +13,18 @@ async function review(queue, ...size) {
   return { ...person, ...(await person.open(server.url)), server, saved: () => expect.poll(() => queue.verdicts) };
 }
 
-it("decides with one key each, and waits for no saving", async () => {
-  const queue = new MemoryQueue([[HOSTILE, "mode", "Leaking", 3], ...leaks(5)]);
+/** Keeps the server's replies of one kind back, until the result is called. */
+function hold(queue, kind) {
   let release;
-  queue.saving = new Promise((resolve) => {
+  queue[kind] = new Promise((resolve) => {
     release = resolve;
   });
+  return release;
+}
+
+it("decides with one key each, and waits for no saving", async () => {
+  const queue = new MemoryQueue([[HOSTILE, "mode", "Leaking", 3], ...leaks(5)]);
+  const release = hold(queue, "saving");
   const { page, press, type, sees, saved, problems, requests, server } = await review(queue);
   await sees(HOSTILE, "3 records with this text", "62% sure · from mock", "About mode", "Gland drips");
   await sees("95% right (at least 78% at 95% confidence), by 20 checks on your coded", "audit about 41 more");
@@ -95,10 +101,7 @@ it("saves only a value that it has shown", async () => {
   await sees("Hot", "Corrected to 2,125");
   await type("e?\n");
   await sees("is not one of");
-  let release;
-  queue.searching = new Promise((resolve) => {
-    release = resolve;
-  });
+  let release = hold(queue, "searching");
   await press("Control+a");
   await type("over\n");
   release();
@@ -106,7 +109,9 @@ it("saves only a value that it has shown", async () => {
   await saved().toEqual({ "At 2,125": 2.125 });
   await press("Enter");
   await sees("Hot and worn");
+  release = hold(queue, "searching");
   await type("erust\n\n");
+  release();
   await sees('"rust" is not one of');
   await press("Control+a");
   await type("worn\n\n");
@@ -119,7 +124,7 @@ it("filters, confirms many in a list, and takes them back after a reload", async
   await sees("Shakes 12");
   await page.getByLabel("Suggested value").selectOption("Leaking");
   await type("lf12\n");
-  await sees("12 texts");
+  await sees("12 texts", "Leak 129");
   await fits();
   await press("a", "ArrowDown", "Space", "Enter");
   await saved().toEqual(
@@ -176,8 +181,10 @@ it("catches up with another tab, and lists a refused decision only as refused", 
   await second.sees("Leak 2", "2 decided, 3 left");
 
   queue.refusals["Leak 2"] = { status: "stale", message: "bo has decided it meanwhile." };
-  Object.assign(queue.verdicts, { "Leak 2": "confirm", "Leak 3": "confirm" });
+  const release = hold(queue, "saving");
   await second.press("n");
+  Object.assign(queue.verdicts, { "Leak 2": "confirm", "Leak 3": "confirm" });
+  release();
   await second.sees("bo has decided it", "Leak 4");
   expect(await second.page.locator(".recent li").count()).toBe(0);
 });
