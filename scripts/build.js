@@ -5,7 +5,21 @@ import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import buildPages from "./pages.js";
 
-const shared = { bundle: true, platform: "node", format: "esm", target: "node20", logLevel: "warning" };
+const shared = {
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  logLevel: "warning",
+  // Bundled packages call require(), which an ES module lacks.
+  banner: {
+    js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
+  },
+};
+
+/** Nearly every command needs these. Node would take longer to load their 170 files than to start. */
+const INLINED = ["fastest-levenshtein", "js-quantities", "jsonrepair", "p-limit", "yaml", "zod"];
+const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** The function has no node_modules. esbuild bundles what `require` names only where a file does not define it. */
 const bundlePackages = {
@@ -26,7 +40,7 @@ await build({
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   splitting: true,
-  packages: "external",
+  external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
 });
 chmodSync("dist/cli.js", 0o755);
 await buildPages();
@@ -42,10 +56,6 @@ await build({
   lineLimit: 500,
   // The SDK's own fetch is never called, and its Node build is 400 kB.
   alias: { "cross-fetch": "cross-fetch/dist/browser-ponyfill.js" },
-  // The Cognite SDK's dependencies call require(), which an ES module lacks.
-  banner: {
-    js: 'import { createRequire as bundleRequire } from "node:module"; const require = bundleRequire(import.meta.url);',
-  },
 });
 
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
