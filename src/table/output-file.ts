@@ -1,10 +1,8 @@
-import { hash } from "node:crypto";
 import { constants, copyFileSync, existsSync, statSync } from "node:fs";
 import { extname } from "node:path";
 import { ExtractorError } from "../base/errors.js";
-import { readBytes } from "../base/files/disk.js";
 import { accessError } from "../base/files/errors.js";
-import type { NamedFile } from "../base/files/replace.js";
+import { type NamedFile, sha256OfFile } from "../base/files/replace.js";
 import type { Log } from "../base/log.js";
 import { textCells, workbookCells } from "./file-cells.js";
 import { markIn } from "./formats/notes.js";
@@ -172,7 +170,11 @@ export class OutputFile {
 /** Undefined for a file that is missing or empty. */
 export function fileHashOf({ path, name }: NamedFile): string | undefined {
   if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
-  return hash("sha256", readBytes(path, name, Number.POSITIVE_INFINITY).bytes);
+  try {
+    return sha256OfFile(path);
+  } catch (error) {
+    throw accessError("read", name, error);
+  }
 }
 
 export function historyInputOf(input: InputTable): InputOfHistory {

@@ -72,12 +72,16 @@ export function statOf({ path, name }: NamedFile): BigIntStats | undefined {
 function checksumOf({ path, name }: NamedFile): { list: string; line: string } {
   try {
     const real = realpathSync(path);
-    const digest = createHash("sha256");
-    for (const piece of piecesOf(real)) digest.update(piece);
-    return { list: join(dirname(real), CHECKSUMS), line: `${digest.digest("hex")}  ${basename(real)}` };
+    return { list: join(dirname(real), CHECKSUMS), line: `${sha256OfFile(real)}  ${basename(real)}` };
   } catch (error) {
     throw accessError("read", name, error);
   }
+}
+
+export function sha256OfFile(path: string): string {
+  const digest = createHash("sha256");
+  for (const piece of piecesOf(path)) digest.update(piece);
+  return digest.digest("hex");
 }
 
 function* piecesOf(path: string): Generator<Buffer> {

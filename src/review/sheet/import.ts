@@ -66,7 +66,7 @@ async function dueIn(
   leave: Leave,
 ): Promise<{ due: Due[]; audit?: string }> {
   const checker = new RowChecker(table.name);
-  const subjects = new Subjects(decisionLog, await decisionLog.source.candidates(true));
+  const subjects = new Subjects(decisionLog);
   const due: Due[] = [];
   let [audit, keyed, known]: [string | undefined, number, number] = [undefined, 0, 0];
   for (const rows of rowsOf(table, decisionLog.source.guidance, ITEMS_PER_READ)) {
@@ -159,9 +159,10 @@ class RowChecker {
 class Subjects {
   /** An item keeps its suggestion here, even if all of its records turn out to have changed. */
   private readonly answers = new Map<Item, ReviewCandidate | undefined>();
-  private readonly items = memoized((kind) => {
-    const own = this.all.filter(({ isHeld }) => kind === "audit" || isHeld === (kind === "held"));
-    return itemsFrom(own, kind === "audit");
+  /** Only the kinds that a row needs are read. */
+  private readonly items = memoized(async (kind) => {
+    const all = await this.decisionLog.source.candidates(kind !== "held");
+    return itemsFrom(kind === "released" ? all.filter(({ isHeld }) => !isHeld) : all, kind === "audit");
   }, 3);
   private readonly decided = memoized((kind) => {
     const idOf = (one: StoredDecision): string =>
@@ -169,23 +170,21 @@ class Subjects {
     return new Map(this.decisionLog.decisions.flatMap((one) => (one.taken_back ? [] : [[idOf(one), one] as const])));
   }, 2);
 
-  constructor(
-    private readonly decisionLog: DecisionLog,
-    private readonly all: ReviewCandidate[],
-  ) {}
+  constructor(private readonly decisionLog: DecisionLog) {}
 
   /** It reads the texts of the marked rows. */
   async of(rows: SheetRow[]): Promise<{ row: SheetRow; subject?: Subject }[]> {
-    const found = rows.map((row) => ({ row, subject: row.key && this.find(row.key) }));
+    const found: { row: SheetRow; subject?: Subject }[] = [];
+    for (const row of rows) found.push({ row, subject: row.key && (await this.find(row.key)) });
     const marked = found.flatMap(({ row, subject }) => (isMarked(row) && subject?.item) || []);
     await readTexts(this.decisionLog.source, [...new Set(marked)]);
     return found;
   }
 
-  private find({ item: id, audit }: RowKey): Subject | undefined {
+  private async find({ item: id, audit }: RowKey): Promise<Subject | undefined> {
     const kind = audit ? "audit" : "held";
     // Where a run has released the held value since, the decision holds for what was written.
-    const item = this.items(kind).get(id) ?? (audit ? undefined : this.items("released").get(id));
+    const item = (await this.items(kind)).get(id) ?? (audit ? undefined : (await this.items("released")).get(id));
     if (item && !this.answers.has(item)) this.answers.set(item, item.candidates[0]);
     const [first, earlier] = [item && this.answers.get(item), this.decided(kind).get(id)];
     const reviewed = this.decisionLog.propertyNamed(first?.rule.name ?? earlier?.property ?? "");
