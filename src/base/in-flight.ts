@@ -13,9 +13,9 @@ export class InFlight extends EventEmitter<{ finish: [] }> {
   private characters = 0;
   private wake?: () => void;
 
-  constructor(recordsARound: number) {
+  constructor(recordsARound: number, rounds = ROUNDS) {
     super();
-    this.maxCount = Math.max(FEWEST_RECORDS, ROUNDS * recordsARound);
+    this.maxCount = Math.max(FEWEST_RECORDS, rounds * recordsARound);
   }
 
   get size(): number {

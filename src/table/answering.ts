@@ -49,6 +49,8 @@ export interface AnsweringHost {
   onProgress(label: string, done: number, total: number): void;
 }
 
+/** One at the model, and one waiting for it. More only give the garbage collector more to move. */
+const ROUNDS_IN_FLIGHT = 2;
 const MOST_UNSAVED = 5000;
 /** Answers are stored at once, unless storing would then take over a tenth of the time. */
 const PAUSE_PER_SAVE = 10;
@@ -178,7 +180,7 @@ export class Answering {
 
   private async askAbout(round: Round, source: RecordSource): Promise<void> {
     const { stop } = this.host.call;
-    const inFlight = new InFlight(this.predictor.capacity);
+    const inFlight = new InFlight(this.predictor.capacity, ROUNDS_IN_FLIGHT);
     const feed = async (): Promise<void> => {
       for await (const batch of source.batches()) {
         const open = batch.filter(({ key }) => round.take(key));

@@ -1,3 +1,4 @@
+import { pairHash } from "../../learn/learners/random.js";
 import type { Judgement } from "./types.js";
 
 export interface MatchCounts {
@@ -16,7 +17,6 @@ export interface Measures extends MatchCounts {
 type Interval = [low: number, high: number];
 
 const RESAMPLES = 1000;
-const MODULUS = 2 ** 31 - 1;
 /** With fewer records, resampling says more about those few than about the rest. */
 const FEWEST_FOR_INTERVAL = 10;
 
@@ -60,19 +60,20 @@ export function leadOf(ours: MatchCounts[], theirs: MatchCounts[]): Lead {
   const hitsOf = (all: MatchCounts[]): Int32Array => Int32Array.from(all, ({ found }) => 2 * found);
   const errorsOf = (all: MatchCounts[]): Int32Array => Int32Array.from(all, ({ missed, wrong }) => missed + wrong);
   const sides = [ours, theirs].map((all) => ({ hits: hitsOf(all), errors: errorsOf(all) }));
-  const picks = new Int32Array(ours.length);
-  const leadAt = (pickFor: (place: number) => number): number => {
-    for (let place = 0; place < picks.length; place++) picks[place] = pickFor(place);
+  const picks = Int32Array.from(ours.keys());
+  const leadOfPicks = (): number => {
     const [our = 0, their = 0] = sides.map(({ hits, errors }) => {
       const sum = sumAt(picks, hits);
       return share(sum, sum + sumAt(picks, errors)) ?? 0;
     });
     return our - their;
   };
-  const f1 = leadAt((place) => place);
+  const f1 = leadOfPicks();
   if (ours.length < FEWEST_FOR_INTERVAL) return { f1, interval: null };
-  const random = fixedRandom();
-  const leads = Float64Array.from({ length: RESAMPLES }, () => leadAt(() => Math.floor(random() * ours.length))).sort();
+  const leads = Float64Array.from({ length: RESAMPLES }, (_, seed) => {
+    resample(picks, seed);
+    return leadOfPicks();
+  }).sort();
   const tail = RESAMPLES * 0.025;
   return { f1, interval: [leads[tail] as number, leads[RESAMPLES - 1 - tail] as number] };
 }
@@ -83,13 +84,7 @@ function sumAt(places: Int32Array, numbers: Int32Array): number {
   return sum;
 }
 
-/** Lehmer's generator, so that the same answers always get the same interval. */
-function fixedRandom(): () => number {
-  let state = 20_240_229;
-  return () => {
-    state *= 48_271;
-    // The remainder operator is several times slower on numbers this large.
-    state -= Math.floor(state / MODULUS) * MODULUS;
-    return state / MODULUS;
-  };
+/** By hashes, so that the same answers always get the same interval. */
+function resample(picks: Int32Array, seed: number): void {
+  for (let place = 0; place < picks.length; place++) picks[place] = pairHash(seed + 1, place) % picks.length;
 }

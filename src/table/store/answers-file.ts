@@ -188,7 +188,8 @@ export class AnswersFile implements AnswerStore {
 
   /** Rewrites the file, so that no deleted content is left in its free pages. */
   compact(): void {
-    this.database.run("VACUUM");
+    // The copy gets a cache of the same size, and needs none.
+    this.database.run("PRAGMA cache_size = -2000; VACUUM");
   }
 
   close(): void {
