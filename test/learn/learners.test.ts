@@ -9,6 +9,20 @@ describe("the classifier", () => {
     expect(mean(orders(50, 2).map(({ text, value }) => property.answer(text).value === value))).toBe(1);
   });
 
+  it("suggests from its own names alone, and not where a text has only another property's", () => {
+    const named = (name, values) => ({
+      name,
+      shape: "class",
+      examples: [],
+      names: values.map((value) => ({ text: value, value })),
+    });
+    const { properties } = fitted([named("part", ["bucket", "engine"]), named("problem", ["leak", "overheating"])]);
+    const suggestions = (text) => [...properties.values()].map((own) => own.answer(text).value);
+
+    expect(suggestions("replace bucket")).toEqual(["bucket", null]);
+    expect(suggestions("engine oerheating")).toEqual(["engine", "overheating"]);
+  });
+
   it("quotes the words that weighed most as they are written, and ranks the other classes", () => {
     const { evidence, alternatives } = property.reasons("İİ the valve is OVERHEATING", "Heat");
     expect(evidence[0]).toBe("OVERHEATING");

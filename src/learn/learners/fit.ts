@@ -107,7 +107,7 @@ export function* fitSteps(
       records: alike.reduce((sum, group) => sum + group.examples.length, 0),
     }));
     const usual = approach.obstacle ? undefined : usualWords(textIndex, indexed);
-    const likeness = new Likeness(textIndex, usual);
+    const likeness = new Likeness(textIndex, { usual, names });
     const model = fitter && (yield* crossValidateAndFit(groups, fitter, trainingShare, likeness, onFold));
     onFit?.(fitter ? examples.length / (foldsFor(groups.length) + 1) : examples.length);
     stored.properties.push({

@@ -1,12 +1,14 @@
 // A learner abstains on a text that is unlike the coded ones. The weights here were fitted by logistic regression, to
 // tell held-out coded texts from everyday sentences and from the texts of other data sets.
-import type { TextIndex } from "./neighbours.js";
-import { ABSTENTION, type LearnerAnswer } from "./types.js";
+import { stemsOf, type TextIndex } from "./neighbours.js";
+import { ABSTENTION, type ClassName, type LearnerAnswer } from "./types.js";
 
 /** A text may be this strange, and more so if its words support the answer. */
 const MOST_STRANGE = 1.05;
 /** A tagger's answer has no support of its own. It is meant to find new words, so it gets some. */
 const SUPPORT = { weight: 0.65, most: 1.25, tagger: 0.8 };
+/** While labels are too few to tell what is usual, this much support stands in for a word of a name, as in a typo. */
+const SUPPORT_WITHOUT_NAME = 0.35;
 /** Of having more new words than usual, and fewer words in all. */
 const WEIGHTS = { newWords: 1.7, brevity: 0.5 };
 /** Added to two counts of words before they are compared, since a few words more or less are chance. */
@@ -37,20 +39,27 @@ export function usualWords(index: TextIndex, texts: Indexed[]): Usual {
 }
 
 export class Likeness {
-  /** Without `usual`, labels are too few to tell, and a class's name may be all that a long text shares. */
+  private readonly usual?: Usual;
+  private readonly nameStems: Set<number>;
+
   constructor(
     private readonly index: TextIndex,
-    private readonly usual: Usual | undefined,
-  ) {}
+    { usual, names = [] }: { usual?: Usual; names?: readonly ClassName[] },
+  ) {
+    this.usual = usual;
+    this.nameStems = new Set(names.flatMap(({ text }) => stemsOf(text)));
+  }
 
   /** The answer, or an abstention. `copies` counts the texts in the index that its learner must not have seen. */
   judge(text: string, { support, ...answer }: LearnerAnswer, copies = 0): LearnerAnswer {
-    return this.isAlike(wordsOf(this.index, text, copies), support) ? answer : { ...answer, ...ABSTENTION };
+    return this.isAlike(text, copies, support) ? answer : { ...answer, ...ABSTENTION };
   }
 
-  private isAlike(words: Words, support = SUPPORT.tagger): boolean {
+  private isAlike(text: string, copies: number, support = SUPPORT.tagger): boolean {
     const { usual } = this;
-    if (!usual) return words.knownWeight > 0;
+    // A name may be all that a long text shares. The index cannot tell, as it has the other properties' names too.
+    if (!usual) return support >= SUPPORT_WITHOUT_NAME || stemsOf(text).some((stem) => this.nameStems.has(stem));
+    const words = wordsOf(this.index, text, copies);
     if (words.all === 0 && usual.all >= 1) return false;
     const strangeness = strangenessOf(words, usual);
     if (strangeness <= (usual.strangest ?? -1)) return true;

@@ -8,6 +8,11 @@ const STEM_LENGTH = 4;
 /** Shifted, so that it stays a small integer, which maps handle fastest. */
 const stemOf = (word: string): number => hashOf(word.slice(0, STEM_LENGTH), 1) >>> 2;
 
+export const stemsOf = (text: string): number[] =>
+  tokensOf(text)
+    .filter(isWord)
+    .map(({ word }) => stemOf(word));
+
 /** Words, their beginnings (for inflections and typos), and pairs of them (for scripts without spaces). */
 function termsOf(text: string): Set<number> {
   const terms = new Set<number>();

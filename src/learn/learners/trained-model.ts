@@ -76,7 +76,7 @@ export class PropertyModel {
   private readonly likeness: Likeness;
 
   constructor(
-    { shape, approach, groups, usual }: StoredProperty,
+    { shape, approach, groups, usual, names }: StoredProperty,
     private readonly hashes: string[],
     private readonly index: TextIndex,
     readonly learner: Learner | undefined,
@@ -84,7 +84,7 @@ export class PropertyModel {
     this.shape = shape;
     this.method = approach.method;
     this.obstacle = approach.obstacle;
-    this.likeness = new Likeness(index, usual);
+    this.likeness = new Likeness(index, { usual, names });
     this.templates = new Templates(shape);
     const measuresMatches = groups.some(({ matched }) => matched);
     this.counts = { examples: 0, texts: 0 };

@@ -49,7 +49,7 @@ export function* updateSteps(trained: TrainedModel, sets: readonly TrainingSet[]
     const model = yield* updatedModel(change, vocabulary as Vocabulary);
     if (earlier.model && !model) return undefined;
     const learner = trained.properties.get(earlier.name)?.learner;
-    const likeness = new Likeness(index, earlier.usual);
+    const likeness = new Likeness(index, earlier);
     const templates = new Set(earlier.groups.map(({ template }) => template));
     for (const group of added) {
       const kind = templates.has(group.template) ? "matched" : "unseen";
