@@ -3,7 +3,7 @@ import { isEmpty } from "../extract/merge/compare.js";
 import { recordText } from "../extract/prompt/build.js";
 import { auditChances } from "../learn/calibration/reviews.js";
 import { isClassifier, predictionsFor, type RecordFacts } from "../learn/estimates/terms.js";
-import { describeMeasure, type PropertyModel } from "../learn/index.js";
+import { describeMeasure, type PropertyModel, type TrainedModel } from "../learn/index.js";
 import { textHash } from "../learn/learners/text.js";
 import type { Answer } from "../learn/learners/types.js";
 import type { PageRow, PageValue, Trust } from "./page-data.js";
@@ -26,9 +26,13 @@ export function keptRow(row: PageRow, { inputs, properties }: ReportRecord): Kep
 }
 
 /** Notes in the rows what the totals are estimated from. The result is in the order of the listing's properties. */
-export async function addPredictions(listing: Listing, measurements: Measurements, kept: KeptRow[]): Promise<Trust[]> {
+export function addPredictions(
+  listing: Listing,
+  measurements: Measurements,
+  model: TrainedModel | undefined,
+  kept: KeptRow[],
+): Trust[] {
   const { rules, guidance, decisions, trained } = measurements;
-  const model = await trained?.trainedModel();
   const withText = kept.filter(({ inputs = [] }) => inputs.length > 0);
   const texts = withText.map(({ inputs = [] }) => recordText(inputs, guidance));
   const hashes = texts.map(textHash);

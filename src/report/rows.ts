@@ -1,4 +1,4 @@
-import { isPlainObject } from "../base/data.js";
+import { isPlainObject, memoized } from "../base/data.js";
 import type { Json } from "../base/json.js";
 import type { ReportRecord, ReportValue } from "../dataset/listing.js";
 import { itemsOf } from "../extract/merge/compare.js";
@@ -8,7 +8,10 @@ import { labelOf, recordName } from "./labels.js";
 import type { PageRow, PageValue } from "./page-data.js";
 import { remarkOn } from "./reasons.js";
 
-const labelsOf = (value: Json = null): string[] => itemsOf(value).map(labelOf);
+/** Most values are one of a few classes, so the rows share their lists. */
+const labelsOfText = memoized((text) => itemsOf(text).map(labelOf), 10_000);
+const labelsOf = (value: Json = null): string[] =>
+  typeof value === "string" ? labelsOfText(value) : itemsOf(value).map(labelOf);
 const unlessEmpty = (labels: string[]): string[] | undefined => (labels.length > 0 ? labels : undefined);
 
 /** A record as the page gets it. What is absent or false is left out, as it is paid for in every row. */

@@ -38,10 +38,12 @@ export async function reportOnAll(whole: Listing, request: WholeRequest): Promis
     whole.columns.filter(isCarried),
   );
   const { kind, name, columns, redact } = listing;
+  const measurements = await listing.measurements();
+  // Loading takes several times the model's size, which is best spent before the rows are there.
+  const model = await measurements.trained?.trainedModel();
   const { kept, outcomes, isCut } = await collect(listing, request);
   const rows = kept.map(({ row }) => row);
   const { time, where = [], node = [] } = request;
-  const measurements = await listing.measurements();
   const context = { ...measurements.guidance, time, redact };
   const { days, notes: dateNotes } = daysOf(choice.over, dates.slice(0, rows.length), context, request);
   const notes = [
@@ -56,7 +58,7 @@ export async function reportOnAll(whole: Listing, request: WholeRequest): Promis
     about: { kind, name, time, conditions },
     notes,
     outcomes: outcomesOf(outcomes),
-    trust: await addPredictions(listing, measurements, kept),
+    trust: addPredictions(listing, measurements, model, kept),
     columns: columns.map((column) => column.name),
     choice: { ...choice, over: days && choice.over },
     rows,

@@ -132,7 +132,7 @@ describe("report --all", () => {
       for (;;) yield Array.from({ length: 1000 }, () => ({ externalId: String(read++), properties: [] }));
     }
     const empty = { properties: [], targets: [], idColumns: [], columns: [], notes: [], report: { columns: [] } };
-    const listing = { ...empty, name: "big", pages: pages() };
+    const listing = { ...empty, name: "big", pages: pages(), measurements: async () => ({}) };
     await expect(reportOnAll(listing, {})).rejects.toThrow(/at most 100000 records, and big has more.*--where/);
     expect(read).toBe(101_000);
   });
