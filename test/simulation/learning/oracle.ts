@@ -123,7 +123,7 @@ export class LearningOracle {
   }
 
   #stored(call, { key, columns }) {
-    if (key === "_reset") return this.leases.resetRequested(call, columns);
+    if (key === "_reset") return this.leases.resetRequested(call);
     if (key === "_metadata") this.writes.historyCleared(columns.history_cleared_at);
     if (key === "_metadata") return this.leases.written(call, columns);
     if (key === "_learning") return this.#noted(call, columns);

@@ -49,7 +49,7 @@ export class Writes {
     const { unrecorded: was, state, slots } = order;
     const { editedAt, items } = slots.mode;
     if (was && was.editedAt !== editedAt && (was.isUnheard || was.call !== call)) {
-      slots.mode.blurredBy ??= "edit before the record";
+      slots.mode.blurredBy = "edit before the record";
       if (items[0] === was.value) slots.mode.written.add(was.value);
     }
     order.unrecorded = state.status === "pending" ? { call, editedAt, value: state.last_value } : undefined;
@@ -97,7 +97,8 @@ export class Writes {
       journal.check("values-match-text", state.text_hash === hashOf(order.text), what);
       journal.check("undo-holds", order.undone !== answer, what);
     }
-    if (isDefault && value !== null && !slot.blurredBy && !order.isReviewed && !this.leases.hasBeenShared) {
+    const isInDoubt = slot.blurredBy === "edit before the record";
+    if (isDefault && value !== null && !isInDoubt && !order.isReviewed && !this.leases.hasBeenShared) {
       journal.check("never-puts-back", !slot.rejected.has(value), () => `${what()}, which someone had removed`);
       if (slot.rejected.size > 0) journal.count("write-after-removal");
     }

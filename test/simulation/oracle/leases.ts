@@ -1,7 +1,7 @@
 /** CDF's Date header drops milliseconds, so a lease can end a little before its call's deadline. */
 const LEASE_SLACK_MS = 2000;
 
-/** Follows `_metadata`: who holds the lease, and whether generations start when they should and only then. */
+/** Follows `_metadata`: who holds the lease, and whether generations start and history goes only when they should. */
 export class Leases {
   generation;
   /** Two calls have won the lease together at some time. */
@@ -11,7 +11,8 @@ export class Leases {
   #holders = new Set();
   #generations = new Set();
   #generationsAllowed = 1;
-  #clearedAt = null;
+  #clearings = new Set();
+  #clearingsAllowed = 0;
   #step = 0;
   #lastTakenAt = 0;
   #lastDeletedAt = 0;
@@ -30,16 +31,17 @@ export class Leases {
     seen.leaseRead = metadata?.lease?.run_id;
   }
 
-  resetRequested({ seen }, { clear }) {
+  resetRequested({ seen, plan }) {
     if (seen.hasRequestedReset) return;
     seen.hasRequestedReset = true;
-    this.journal.note(clear ? "reset-with-clear" : "reset");
+    this.journal.note(plan.payload.clearHistory ? "reset-with-clear" : "reset");
+    if (plan.payload.clearHistory) this.#clearingsAllowed++;
     this.#generationsAllowed++;
     this.owedReset = "resetState";
   }
 
   deleted() {
-    this.#generationsAllowed++;
+    this.#metadataLost();
     this.#lastDeletedAt = ++this.#step;
     this.owedReset ??= "deletion";
   }
@@ -47,6 +49,7 @@ export class Leases {
   written(call, metadata) {
     const { seen } = call;
     if (!seen.generation) this.#taken(call, metadata);
+    this.#noteClearing(call, metadata.history_cleared_at);
     if (!metadata.lease) this.#holders.delete(call);
     if (seen.metadataReadAt < this.#lastDeletedAt && this.owedReset === "deletion") {
       this.journal.note("limit:deletion-overwritten");
@@ -60,7 +63,7 @@ export class Leases {
     this.#holders.delete(call);
   }
 
-  #taken(call, { generation, lease, history_cleared_at }) {
+  #taken(call, { generation, lease }) {
     const { seen } = call;
     const holder = [...this.#holders].find((other) => other.seen.runId === seen.leaseRead);
     const isFree = !holder || holder.deadlineMs - this.world.clock.now() < LEASE_SLACK_MS;
@@ -74,18 +77,27 @@ export class Leases {
     const isCalledFor = this.#generations.size <= this.#generationsAllowed;
     this.journal.check("never-paid-twice", isCalledFor, () => `${call.name} started over with no reset`);
     this.owedReset = undefined;
-    if (history_cleared_at !== this.#clearedAt) this.#historyCleared();
-    this.#clearedAt = history_cleared_at;
   }
 
   /** RAW has no conditional write, so one call's `_metadata` can replace another's, generation and all. */
   #shared() {
     this.journal.note("limit:shared-lease");
     this.hasBeenShared = true;
-    this.#generationsAllowed++;
+    this.#metadataLost();
   }
 
-  #historyCleared() {
+  /** Nothing tells any more that the request in `_reset` was carried out. */
+  #metadataLost() {
+    this.#generationsAllowed++;
+    if (this.#clearingsAllowed > 0) this.#clearingsAllowed++;
+  }
+
+  /** Only a new time voids rows, and it excuses much, so someone must have asked for it. */
+  #noteClearing(call, time) {
+    if (!time || this.#clearings.has(time)) return;
+    this.#clearings.add(time);
+    const isCalledFor = this.#clearings.size <= this.#clearingsAllowed;
+    this.journal.check("history-is-kept", isCalledFor, () => `${call.name} cleared the history unasked`);
     for (const { slots } of this.plant.orders.values()) {
       for (const slot of Object.values(slots)) if (slot.written.size > 0) slot.blurredBy ??= "cleared history";
     }

@@ -150,7 +150,7 @@ export class Oracle {
   }
 
   #stored(call, { key, columns }) {
-    if (key === "_reset") return this.leases.resetRequested(call, columns);
+    if (key === "_reset") return this.leases.resetRequested(call);
     if (key !== "_metadata") return this.answers.stored(call, columns);
     this.leases.written(call, columns);
     if (this.leases.hasBeenShared) this.#recordedModelCalls = 0;
