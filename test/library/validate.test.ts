@@ -153,12 +153,17 @@ describe("in handle", () => {
   });
 
   it("a held value that is judged again does not get past it", async () => {
-    const world = new CodedWorld({ property: { minAccuracy: 0.99 } });
-    world.add("coded", 200, { into: "mode" });
-    const open = world.add("open", 20);
-    expect((await world.later().call()).held).toBe(20);
-    world.add("more", 300, { into: "mode" });
-    await world.later().call({}, { validate: rejecting("leak") });
-    expect(world.written(open)).toEqual(open.filter(({ mode }) => mode !== "leak"));
+    const released = async (options) => {
+      const world = new CodedWorld({ property: { minAccuracy: 0.99 } });
+      world.add("coded", 200, { into: "mode" });
+      const open = world.add("open", 20);
+      expect((await world.later().call()).held).toBe(20);
+      world.add("more", 300, { into: "mode" });
+      await world.later().call({}, options);
+      return world.written(open);
+    };
+    const unchecked = await released({});
+    expect(new Set(unchecked.map(({ mode }) => mode))).toEqual(new Set(["leak", "noise", "heat", "stuck"]));
+    expect(await released({ validate: rejecting("leak") })).toEqual(unchecked.filter(({ mode }) => mode !== "leak"));
   });
 });
