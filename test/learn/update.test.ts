@@ -24,6 +24,15 @@ describe("a few more labels", () => {
     expect(["hissing", coded[7].text].map((text) => mode.nearest(text, 1)[0].id)).toEqual(["new", "7"]);
   });
 
+  it("do not move the answers to texts that share only common words with them", () => {
+    const scores = (trained) => {
+      const { learner } = trained.properties.get("mode");
+      return ["pump", "valve", "motor"].map((part) => learner.answer(`${part} at`).score);
+    };
+    const before = scores(TrainedModel.load(saved));
+    expect(scores(updated)).toEqual(before.map((score) => expect.closeTo(score, 2)));
+  });
+
   it("leave the other checks as they were, and are checked by a learner that never saw them", () => {
     expect(heldOutOf(updated).filter(({ id }) => id !== "new")).toEqual(heldOutOf(TrainedModel.load(saved)));
     expect(heldOutOf(updated).find(({ id }) => id === "new").learner.right).toBe(false);

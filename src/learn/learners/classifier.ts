@@ -47,14 +47,14 @@ export function* adjustClassifier(
   model: ClassifierModel,
   shape: Shape,
   added: readonly LabelledVector[],
-  features: number,
+  { size: features, common }: Vocabulary,
 ): Steps<ClassifierModel | undefined> {
   const { method, classes, mayBeEmpty } = model;
   const samples = samplesOf({ method, shape }, added, classes);
   const isNew = (own: Sample): boolean =>
     own.classes.length === 0 ? !mayBeEmpty : own.classes.includes(-1) && classes.length < MOST_CLASSES;
   if (samples.some(isNew)) return undefined;
-  return { ...model, ...(yield* separate(samples, { classes: classes.length, features }, model)) };
+  return { ...model, ...(yield* separate(samples, { classes: classes.length, features, common }, model)) };
 }
 
 const classesIn = ({ method }: Kind, label: Value): readonly Value[] => (method === "class" ? [label] : itemsOf(label));

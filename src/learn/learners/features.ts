@@ -22,6 +22,8 @@ const SHARES = [0.35, 0.65];
 const WORD_STRENGTH = 1.5;
 /** Rarities are stored in a byte each. */
 const RARITY_SCALE = 32;
+/** A feature is common if more labelled texts have it. */
+const COMMON = 10;
 const TEXTS_PER_STEP = 200;
 
 /** The hashes of a text's features, in order. Those of token `t` stand before `ends[t]`. */
@@ -75,6 +77,8 @@ export interface StoredVocabulary {
 /** The features of the labelled texts, numbered from 0, and how rare each is. */
 export class Vocabulary {
   readonly size: number;
+  /** The features numbered under this are common. */
+  readonly common: number;
   /** For each bucket, the feature's number above its rarity's byte, so that one read from memory gives both. */
   private readonly entries: Int32Array;
   /** The rarity of a feature that no text has, or just one. */
@@ -92,6 +96,7 @@ export class Vocabulary {
     }
     for (let byte = 0; byte < 256; byte++) (next[byte + 1] as number) += next[byte] as number;
     this.size = next[256] as number;
+    this.common = next[rarity(COMMON, texts)] as number;
     for (let bucket = 0; bucket < rarities.length; bucket++) {
       const byte = rarities[bucket] as number;
       if (byte) this.entries[bucket] = ((next[byte] as number)++ << 8) | byte;

@@ -34,10 +34,13 @@ export interface Sample {
 
 export type Planes = Weights & { biases: number[] };
 
-/** With `earlier`, the samples adjust its weights, and its biases stay. */
+/**
+ * With `earlier`, the samples adjust its weights. Its biases stay, and so do the weights of the first `common` features:
+ * many texts have set those, and are not there to object.
+ */
 export function* separate(
   samples: readonly Sample[],
-  { classes, features }: { classes: number; features: number },
+  { classes, features, common = 0 }: { classes: number; features: number; common?: number },
   earlier?: Planes,
 ): Steps<Planes> {
   const width = Math.ceil(classes / Math.ceil((classes * features + 1) / BLOCK_SIZE));
@@ -46,7 +49,7 @@ export function* separate(
   for (let first = 0; first < classes; first += width) {
     const block = new Block(first, Math.min(width, classes - first), features);
     block.emphasise(census);
-    yield* earlier ? block.adjust(earlier, samples) : block.fit(samples);
+    yield* earlier ? block.adjust(earlier, samples, common) : block.fit(samples);
     columns.push(...columnsOf(block.weights, block.width, LEAST_WEIGHT));
     biases.push(...block.biases);
   }
@@ -134,8 +137,9 @@ class Block {
     yield* this.descend(samples, BIAS_STEP, 1 + names.length / Math.max(1, labels.length));
   }
 
-  *adjust(earlier: Planes, samples: readonly Sample[]): Steps<void> {
+  *adjust(earlier: Planes, samples: readonly Sample[], common: number): Steps<void> {
     const { first, width } = this;
+    this.emphasis.fill(0, 0, common * width);
     const row = new Float64Array(earlier.biases.length);
     for (let feature = 0; feature < earlier.starts.length - 1; feature++) {
       addWeights(earlier, feature, 1, row.fill(0));

@@ -95,5 +95,5 @@ function* updatedModel({ earlier, groups, added }: Change, vocabulary: Vocabular
     return (yield* fitter(withoutCopies(groups.filter(isLabelled)))).model;
   }
   const coded = added.filter(isLabelled).map(({ text, value }) => ({ vector: vocabulary.vectorOf(text), value }));
-  return yield* adjustClassifier(model, shape, coded, vocabulary.size);
+  return yield* adjustClassifier(model, shape, coded, vocabulary);
 }
