@@ -3,6 +3,7 @@ import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { licences } from "./licences.js";
 import buildPages from "./pages.js";
 
 const shared = {
@@ -40,6 +41,7 @@ await build({
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   splitting: true,
+  plugins: [licences],
   external: Object.keys({ ...dependencies, ...peerDependencies }).filter((name) => !INLINED.includes(name)),
 });
 chmodSync("dist/cli.js", 0o755);
@@ -49,7 +51,7 @@ await build({
   ...shared,
   entryPoints: ["functions/fn_ai_property_extractor/main.ts"],
   outfile: "dist/function/extractor.mjs",
-  plugins: [bundlePackages],
+  plugins: [bundlePackages, licences],
   // Every call starts by parsing this file. Names are kept, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

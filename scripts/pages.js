@@ -1,4 +1,5 @@
 import { build } from "esbuild";
+import { licences } from "./licences.js";
 
 const PAGES = { report: "src/report/browser", review: "src/review/browser", open: "src/open/browser" };
 
@@ -13,6 +14,7 @@ export default async function buildPages() {
     bundle: true,
     minify: true,
     format: "esm",
+    plugins: [licences],
     logLevel: "warning",
   });
 }

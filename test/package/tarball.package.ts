@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { installedFrom, itServesPrograms } from "./installed.js";
@@ -41,4 +41,21 @@ it("stages a Toolkit module that holds the bundle, and nothing of the local proj
   const code = readFileSync(join(cwd, bundle), "utf8");
   expect(code).toContain("ExtractionPipelineExtId");
   expect(code).not.toMatch(/libsql|node-llama-cpp|csv-parse/);
+});
+
+it.each([
+  ["chunks", ["zod", "yaml", "jsonrepair"]],
+  ["function", ["zod", "openai", "undici"]],
+  ["pages", ["preact"]],
+])("has the licences of the packages that are built into dist/%s", (name, packages) => {
+  const folder = join(cwd, "node_modules/ai-property-extractor/dist", name);
+  const built = readdirSync(folder).map((file) => readFileSync(join(folder, file), "utf8"));
+  for (const one of packages) {
+    const [file] = readdirSync(join("node_modules", one)).filter((each) => each.startsWith("LICENSE"));
+    const licence = readFileSync(join("node_modules", one, file), "utf8").trim();
+    expect(
+      built.some((code) => code.includes(licence)),
+      one,
+    ).toBe(true);
+  }
 });
