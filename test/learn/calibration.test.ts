@@ -99,10 +99,10 @@ describe("the threshold", () => {
 
   it("does not count repeats as further checks", () => {
     const distinct = orders(20).map((own, row) => ({ ...own, text: `${own.text} ${"x".repeat(row)}` }));
-    const repeated = (copies) => distinct.flatMap((own) => copies.map((copy) => ({ ...own, id: `${own.id}-${copy}` })));
-    expect(thresholdFor(calibrated("class", repeated([1, 2, 3, 4, 5, 6])).calibration, 0.9)).toMatchObject({
+    const repeats = distinct.flatMap((own) => [1, 2, 3].map((copy) => ({ ...own, id: `${own.id}-${copy}` })));
+    expect(thresholdFor(calibrated("class", repeats).calibration, 0.9)).toMatchObject({
       confidence: null,
-      checksNeeded: thresholdFor(calibrated("class", repeated([1, 2])).calibration, 0.9).checksNeeded,
+      checksNeeded: thresholdFor(calibrated("class", distinct).calibration, 0.9).checksNeeded,
     });
   });
 
