@@ -3,7 +3,7 @@ import type { ReviewStatus } from "../pipeline/operate/decisions.js";
 import type { ImportedDecisions } from "../review/import-decisions.js";
 import type { Imported } from "../review/sheet/import.js";
 import type { PropertyProgress } from "../review/types.js";
-import { counted, formatTime } from "./terminal/format.js";
+import { counted, formatNumber, formatTime } from "./terminal/format.js";
 
 const MAX_LISTED = 50;
 
@@ -14,7 +14,7 @@ export function describeImport(imported: Imported | ImportedDecisions): string[]
   const applied = counted(confirmed + corrected + noValue, "decision");
   const listed = notApplied.slice(0, MAX_LISTED);
   return [
-    `Applied ${applied}: ${confirmed} confirmed, ${corrected} corrected, ${noValue} with no value.`,
+    `Applied ${applied}: ${describeVerdicts(imported)}.`,
     alreadyApplied > 0 && `${counted(alreadyApplied, `${kind} was`, `${kind}s were`)} applied before.`,
     unmatched > 0 &&
       `${counted(unmatched, "decision has", "decisions have")} no uncoded record with the same text that a run has answered.`,
@@ -38,7 +38,14 @@ export function describeAccuracies(properties: Omit<PropertyProgress, "left">[])
   });
 }
 
-export function describeReviews({ property, confirmed, corrected, noValue, lastTime, audit }: ReviewStatus): string {
-  const counts = `${confirmed} confirmed, ${corrected} corrected, ${noValue} with no value`;
-  return `${property}: ${counts}, last at ${formatTime(lastTime)}${audit ? `; all its answers, held or not, are ${describeAccuracy(audit)}` : ""}`;
+export function describeReviews({ property, lastTime, audit, ...counts }: ReviewStatus): string {
+  return `${property}: ${describeVerdicts(counts)}, last at ${formatTime(lastTime)}${audit ? `; all its answers, held or not, are ${describeAccuracy(audit)}` : ""}`;
+}
+
+function describeVerdicts({
+  confirmed,
+  corrected,
+  noValue,
+}: Record<"confirmed" | "corrected" | "noValue", number>): string {
+  return `${formatNumber(confirmed)} confirmed, ${formatNumber(corrected)} corrected, ${formatNumber(noValue)} with no value`;
 }

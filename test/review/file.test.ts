@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readXlsx } from "hucre";
 import { expect, test } from "vitest";
+import { ITEMS_PER_READ } from "../../src/review/decision-log.js";
 import { csvOf, rowsIn, sheetsOf } from "../support/reviewing.js";
 import { userFolder } from "../support/user-folder.js";
 
@@ -137,4 +138,28 @@ test("free text that people code as classes has a drop-down, and a new class mus
   await handIn(rows.map((row, at) => ({ ...row, rightValue: typed[at] })));
   const parts = rowsIn(folder.read("in.extracted.csv")).map(({ part }) => part);
   expect(parts.slice(30)).toEqual([classes.ankle, "Knee", classes.thumb]);
+});
+
+test("a sheet that is read in several batches is applied whole, or not at all", async () => {
+  const coded = Array.from({ length: 30 }, (_, at) => (at % 2 ? "pump" : "fan")).map((part, at) => ({
+    text: `${part} broken ${"x".repeat(at)}`,
+    part,
+  }));
+  const uncoded = Array.from({ length: ITEMS_PER_READ + 1 }, (_, at) => ({ text: `pump broken ${at}`, part: "" }));
+  const folder = userFolder({
+    "config.yaml":
+      "llm: {provider: none}\nextraction: {textProperty: text, properties: [{property: part, minAccuracy: 0.99}]}",
+    "in.csv": csvOf([...coded, ...uncoded]),
+  });
+  const review = (line) => folder.run(`review in.csv --config config.yaml ${line}`);
+  const { sheet, handIn } = sheetsOf(folder, review);
+  await folder.run("extract in.csv --config config.yaml");
+  const rows = (await sheet()).map((row) => ({ ...row, correct: "yes" }));
+
+  const refused = await handIn([...rows, { ...rows[0], correct: "no" }]);
+  expect(JSON.stringify(refused.json)).toContain("line 5003: Line 2 decides it otherwise");
+  folder.write("filled.csv", csvOf(rows));
+  expect((await review("--import filled.csv")).stdout).toContain("Applied 5,001 decisions: 5,001 confirmed");
+  const parts = rowsIn(folder.read("in.extracted.csv")).map(({ part }) => part);
+  expect(parts.slice(coded.length)).toEqual(uncoded.map(() => "pump"));
 });
