@@ -244,7 +244,7 @@ async function extractInto(job: TableJob, open: OpenJob): Promise<TableResult> {
   const totals = withRowCounts(totalsOf(call, outcome), written, input);
   const hasOtherWarnings = call.log.warnings.size > warningsBefore + warnings.length;
   const isClean = totals.status === "success" && written.failedRows === 0 && !hasOtherWarnings;
-  if (basis && isAnswered && isUnchanged && isClean) {
+  if (basis && isAnswered && isUnchanged && isClean && basis === (await basisOf(input, file, job))) {
     const outputHash = file.snapshots.list()[0]?.fileHash;
     file.notes.finished = { basis, outputHash, texts: scan.keys.size, learning: outcome.learning, warnings, written };
     file.write();

@@ -24,7 +24,7 @@ export async function basisOf(
     [packageVersion(), FORMAT],
     [config, pipeline.config, pipeline.plan.rules.map(({ definition }) => definition)],
     [table.fileHash, input.path, input.sheet, input.encoding, files.decisions.path, files.mode],
-    JSON.stringify(answers.reviews.all()),
+    JSON.stringify([answers.reviews.all(), exports.map(({ keys }) => keys.sort())]),
   ]);
 }
 

@@ -98,6 +98,24 @@ describe("a decision", () => {
     expect(await user.extract("feb.csv --learn-from kept.csv")).toMatchObject({ learning: [{ labels: 40 }] });
   });
 
+  it("trains on an export whose extract has restored a lost decisions file", async () => {
+    const user = await audited();
+    await user.extract("jan.csv");
+    for (let losses = 0; losses < 2; losses++) {
+      rmSync(user.path("c.decisions.db"));
+      await user.extract("jan.csv");
+    }
+    expect(await user.extract("feb.csv")).toMatchObject({ learning: [{ labels: 40 }] });
+  });
+
+  it("leaves extract nothing to do once it has trained", async () => {
+    const user = await audited();
+    await user.extract("jan.csv");
+    const { ino } = statSync(user.path("jan.extracted.csv"));
+    await user.extract("jan.csv");
+    expect(statSync(user.path("jan.extracted.csv")).ino).toBe(ino);
+  });
+
   it("trains eval on an export that was never extracted", async () => {
     const user = await audited({ "few.csv": coded(FEB.slice(0, 12)) });
     const { json } = await user.run("eval few.csv --json");
