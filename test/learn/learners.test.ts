@@ -23,6 +23,19 @@ describe("the classifier", () => {
     expect(suggestions("engine oerheating")).toEqual(["engine", "overheating"]);
   });
 
+  it.each([1, 3, 9, 10, 15, 30])("still follows the names after %i labels, most of them of one class", (count) => {
+    const parts = ["pump", "valve", "motor"];
+    const [places, faults] = ["north south upper lower main".split(" "), "leaking noisy stuck worn".split(" ")];
+    const all = Array.from({ length: 60 }, (_, row) =>
+      example(row, `${places[row % 5]} ${parts[row % 3]} ${faults[row % 4]} ${100 + row}`, parts[row % 3]),
+    ).sort((a, b) => parts.indexOf(a.value) - parts.indexOf(b.value));
+    const names = parts.map((value) => ({ text: value, value }));
+    const { properties } = fitted([{ name: "part", shape: "class", examples: all.slice(0, count), names }]);
+    const rest = all.slice(count);
+
+    expect(rest.map(({ text }) => properties.get("part").answer(text).value)).toEqual(rest.map(({ value }) => value));
+  });
+
   it("quotes the words that weighed most as they are written, and ranks the other classes", () => {
     const { evidence, alternatives } = property.reasons("İİ the valve is OVERHEATING", "Heat");
     expect(evidence[0]).toBe("OVERHEATING");
