@@ -152,7 +152,7 @@ export const CASES = {
       for (let edit = 0; edit < 50; edit++) {
         load(stage.project, 1, () => workOrder(edit * 20_000 * bench.scale + 7, EDIT));
       }
-      const run = await stage.measure({ count: 50, edit: EDIT });
+      const run = await stage.measure({ count: 50 });
       const verdicts = [atMost(50, run.asked, count, "records asked"), under(100, run.requests, count, "requests")];
       return { run, verdicts };
     },
@@ -164,7 +164,7 @@ export const CASES = {
       const stage = await bench.open("parked");
       const run = await stage.measure({ count: 0 });
       load(stage.project, 10, (index) => workOrder(index, EDIT));
-      const edits = await stage.measure({ count: 10, edit: EDIT });
+      const edits = await stage.measure({ count: 10 });
       const verdicts = [
         under(15, run.requests, count, "requests when idle"),
         under(100, run.kilobytes, count, "kB read when idle"),

@@ -95,10 +95,8 @@ export function* changedSince(project, timeMs) {
   } while (cursor);
 }
 
-/** An edited text changes only `component`, as the other target is in `add_new_only` mode. */
-export function isRight(values, { hasLinks = false, edit = "" } = {}) {
-  const { component, equipment } = answerFor(values.description);
-  const { discipline } = answerFor(values.description.replace(edit, ""));
+export function isRight(values, { hasLinks = false } = {}) {
+  const { component, discipline, equipment } = answerFor(values.description);
   const link = hasLinks ? `asset-${equipment.replace("KA", "-KA-")}` : undefined;
   return values.component === component && values.discipline === discipline && values.equipment?.externalId === link;
 }
