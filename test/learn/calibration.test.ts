@@ -306,6 +306,16 @@ describe("audits", () => {
     expect([threshold.auditFailed, passes(threshold, 0.99)]).toEqual([auditFailed, !auditFailed]);
   });
 
+  it("that refute the written values still fail when a retraining lifts the threshold over all of them", () => {
+    const calibration = calibrate(
+      "class",
+      heldOutOf(5000, () => 0.98, seededRandom(1)),
+    );
+    const audited = withAudits(calibration, auditsOf(12, 0, 0.5));
+    const threshold = thresholdFor({ ...audited, audit: { ...audited.audit, written: audited.audit.overall } }, 0.9);
+    expect(threshold).toMatchObject({ confidence: null, auditFailed: true, accuracy: { share: 0, basis: "audit" } });
+  });
+
   it("raise the alert even when they close the threshold by their number", () => {
     const calibration = calibrate(
       "class",
