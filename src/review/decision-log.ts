@@ -81,28 +81,19 @@ export class DecisionLog {
       (open[at] ?? []).map((candidate) => ({ candidate, review: this.reviewOf(request, candidate, time) })),
     );
     const refusals = (decisions.length > 0 ? await this.source.apply(decisions) : []).values();
-    const results = requests.map(
-      (
-        {
-          id,
-          item: {
-            candidates: [first],
-          },
-        },
-        at,
-      ): DecisionResult => {
-        const own = open[at] ?? [];
-        const earlier = first && own.length === 0 ? this.decisionOn(first) : undefined;
-        if (first && earlier && earlier.id !== id)
-          return { applied: [], refused: [{ ...decidedBy(earlier), candidate: first }] };
-        const outcomes = own.map(() => refusals.next().value);
-        if (!outcomes.some(Boolean)) return { applied: own, refused: [] };
-        return {
-          applied: own.filter((_, index) => !outcomes[index]),
-          refused: own.flatMap((candidate, index) => (outcomes[index] ? { ...outcomes[index], candidate } : [])),
-        };
-      },
-    );
+    const results = requests.map(({ id, item }, at): DecisionResult => {
+      const [first] = item.candidates;
+      const own = open[at] ?? [];
+      const earlier = first && own.length === 0 ? this.decisionOn(first) : undefined;
+      if (first && earlier && earlier.id !== id)
+        return { applied: [], refused: [{ ...decidedBy(earlier), candidate: first }] };
+      const outcomes = own.map(() => refusals.next().value);
+      if (!outcomes.some(Boolean)) return { applied: own, refused: [] };
+      return {
+        applied: own.filter((_, index) => !outcomes[index]),
+        refused: own.flatMap((candidate, index) => (outcomes[index] ? { ...outcomes[index], candidate } : [])),
+      };
+    });
     await this.refresh();
     return results;
   }

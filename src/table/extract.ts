@@ -128,12 +128,10 @@ export function rewriteOutput(job: TableJob, { retrains = false } = {}): Promise
 async function retrain(job: TableJob, open: OpenJob, scan: InputScan, history: History): Promise<void> {
   const { call, input, file } = open;
   const { stopCause } = await new Answering({
-    ...{
-      call,
-      pipeline: input.pipeline,
-      store: file,
-      asksNoModel: true,
-    },
+    call,
+    pipeline: input.pipeline,
+    store: file,
+    asksNoModel: true,
     spentThisMonth: spentThisMonth(call, file.notes),
     dataset: await datasetOf(job, open, history),
     failuresLocation: `the column ${ERROR_COLUMN}`,

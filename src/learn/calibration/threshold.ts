@@ -47,10 +47,10 @@ export function thresholdFor(calibration: Calibration, minAccuracy: number): Thr
   const contradicts = (own: Audit["levels"]): boolean =>
     !!coded && refutes(checksFrom(own, coded.confidence), minAccuracy);
   const isShifted = coded !== undefined && (fallsShort(calibration, coded, minAccuracy) || contradicts(otherAudits));
-  // A retraining can lift the threshold over every audited value, which is no answer to the audit.
-  const isUnanswered = ({ written, levels: present }: Audit): boolean =>
+  // A retraining can lift the threshold over every audited value. The audit then stands until a right one passes.
+  const staysRefuted = ({ written, levels: present }: Audit): boolean =>
     !!coded && refutes(written, minAccuracy) && checksFrom(present, coded.confidence).right === 0;
-  const auditFailed = !!audit && (contradicts(audit.shown) || contradicts(audit.levels) || isUnanswered(audit));
+  const auditFailed = !!audit && (contradicts(audit.shown) || contradicts(audit.levels) || staysRefuted(audit));
   const isAuditOnly = auditFailed || isShifted;
   const trusted = isAuditOnly ? undefined : coded;
   const byCoded: Threshold = {

@@ -22,8 +22,8 @@ const SHARES = [0.35, 0.65];
 const WORD_STRENGTH = 1.5;
 /** Rarities are stored in a byte each. */
 const RARITY_SCALE = 32;
-/** A feature is common if more labelled texts have it. */
-const COMMON = 10;
+/** A feature that more labelled texts have is common. */
+const MOST_TEXTS_OF_RARE = 10;
 const TEXTS_PER_STEP = 200;
 
 /** The hashes of a text's features, in order. Those of token `t` stand before `ends[t]`. */
@@ -96,7 +96,7 @@ export class Vocabulary {
     }
     for (let byte = 0; byte < 256; byte++) (next[byte + 1] as number) += next[byte] as number;
     this.size = next[256] as number;
-    this.common = next[rarity(COMMON, texts)] as number;
+    this.common = next[rarity(MOST_TEXTS_OF_RARE, texts)] as number;
     for (let bucket = 0; bucket < rarities.length; bucket++) {
       const byte = rarities[bucket] as number;
       if (byte) this.entries[bucket] = ((next[byte] as number)++ << 8) | byte;

@@ -8,10 +8,12 @@ const STEM_LENGTH = 4;
 /** Shifted, so that it stays a small integer, which maps handle fastest. */
 const stemOf = (word: string): number => hashOf(word.slice(0, STEM_LENGTH), 1) >>> 2;
 
-export const stemsOf = (text: string): number[] =>
+const wordsOf = (text: string): string[] =>
   tokensOf(text)
     .filter(isWord)
-    .map(({ word }) => stemOf(word));
+    .map(({ word }) => word);
+
+export const stemsOf = (text: string): number[] => wordsOf(text).map(stemOf);
 
 /** Words, their beginnings (for inflections and typos), and pairs of them (for scripts without spaces). */
 function termsOf(text: string): Set<number> {
@@ -87,11 +89,7 @@ export class TextIndex {
 
   /** How many texts have each distinct word, and how many have one that begins like it. A record's properties ask in turn. */
   readonly wordsIn = memoized((text) => {
-    const words = new Set(
-      tokensOf(text)
-        .filter(isWord)
-        .map(({ word }) => word),
-    );
+    const words = new Set(wordsOf(text));
     return Array.from(words, (word) => ({
       word,
       texts: this.textsWith(hashOf(word) >>> 2),

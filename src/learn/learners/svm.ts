@@ -36,7 +36,7 @@ export type Planes = Weights & { biases: number[] };
 
 /**
  * With `earlier`, the samples adjust its weights. Its biases stay, and so do the weights of the first `common` features:
- * many texts have set those, and are not there to object.
+ * a change in those would shift the scores of all the texts that have them.
  */
 export function* separate(
   samples: readonly Sample[],
