@@ -48,8 +48,9 @@ export class Leases {
 
   written(call, metadata) {
     const { seen } = call;
+    const generationsBefore = this.#generations.size;
     if (!seen.generation) this.#taken(call, metadata);
-    this.#noteClearing(call, metadata.history_cleared_at);
+    this.#noteClearing(call, metadata.history_cleared_at, this.#generations.size > generationsBefore);
     if (!metadata.lease) this.#holders.delete(call);
     if (seen.metadataReadAt < this.#lastDeletedAt && this.owedReset === "deletion") {
       this.journal.note("limit:deletion-overwritten");
@@ -92,11 +93,11 @@ export class Leases {
     if (this.#clearingsAllowed > 0) this.#clearingsAllowed++;
   }
 
-  /** Only a new time voids rows, and it excuses much, so someone must have asked for it. */
-  #noteClearing(call, time) {
+  /** Only a new time voids rows, and it excuses much, so it must be asked for and start a generation. */
+  #noteClearing(call, time, startsGeneration) {
     if (!time || this.#clearings.has(time)) return;
     this.#clearings.add(time);
-    const isCalledFor = this.#clearings.size <= this.#clearingsAllowed;
+    const isCalledFor = startsGeneration && this.#clearings.size <= this.#clearingsAllowed;
     this.journal.check("history-is-kept", isCalledFor, () => `${call.name} cleared the history unasked`);
     for (const { slots } of this.plant.orders.values()) {
       for (const slot of Object.values(slots)) if (slot.written.size > 0) slot.blurredBy ??= "cleared history";
